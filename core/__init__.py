@@ -1,0 +1,1 @@
+"""Everything but widgets. docs/python.md lists the public names."""

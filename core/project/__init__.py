@@ -1,0 +1,1 @@
+"""The project file: a GeoPackage of layers, with our catalogue, journal and audit log."""

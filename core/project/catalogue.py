@@ -1,0 +1,136 @@
+"""What is known about each layer and column, beyond what the GeoPackage standard records."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ..errors import unknown
+from ..words import meanings
+from ..words.text import name_words, plural, singular
+
+Kind = Literal["text", "integer", "real", "boolean", "date", "datetime"]
+Shape = Literal["point", "line", "polygon"]
+
+# Layers named like this hold entries: one row of `feed_log` is not "a feed log".
+_COLLECTIONS = {"log", "register", "inventory", "census", "data", "table", "list", "survey", "herd",
+                "flock", "weather", "quality", "history", "feed", "water", "tally"}  # fmt: skip
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Link(Entry):
+    layer: str
+    column: str
+
+
+class Column(Entry):
+    name: str
+    kind: Kind
+    unit: str | None = None
+    meaning: str | None = None
+    codes: dict[str, str] = {}
+    link: Link | None = None
+    display_name: str | None = None
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind in ("integer", "real")
+
+    @property
+    def is_time(self) -> bool:
+        return self.kind in ("date", "datetime")
+
+    @property
+    def sense(self) -> meanings.Meaning | None:
+        return meanings.known().get(self.meaning or "")
+
+    @property
+    def is_quantity(self) -> bool:
+        """A number that can be averaged: not an ID, a code or a link."""
+        if not self.is_number or self.codes or self.link:
+            return False
+        if self.sense:
+            return self.sense.holds == "number" or self.meaning == "planted"
+        return self.unit is not None or not meanings.is_identifier(self.name)
+
+
+class Layer(Entry):
+    name: str
+    columns: tuple[Column, ...]
+    key: str | None = None
+    """The column whose values people use as the rows' names."""
+    shape: Shape | None = None
+    crs: str | None = None
+    position: tuple[str, str] | None = None
+    """The x and y columns that its points were made from."""
+    display_name: str | None = None
+
+    def find(self, name: str) -> Column | None:
+        exact = (column for column in self.columns if column.name == name)
+        loose = (column for column in self.columns if column.name.casefold() == name.casefold())
+        return next(exact, None) or next(loose, None)
+
+    def column(self, name: str) -> Column:
+        if found := self.find(name):
+            return found
+        raise unknown(f"column in {self.name} called", name, (c.name for c in self.columns), 12)
+
+    def meaning(self, meaning: str) -> Column | None:
+        return next((column for column in self.columns if column.meaning == meaning), None)
+
+    @property
+    def label(self) -> str:
+        return self.display_name or " ".join(self.name.replace("_", " ").split())
+
+    @property
+    def noun(self) -> str:
+        """What one row is called."""
+        *first, last = self.label.lower().split() or ["row"]
+        return " ".join([*first, f"{last} entry" if last in _COLLECTIONS else singular(last)])
+
+    @property
+    def nouns(self) -> str:
+        return plural(self.noun)
+
+    def label_of(self, column: Column) -> str:
+        """A column's name in the trade's words, where that cannot be taken for another column."""
+        if column.display_name:
+            return column.display_name
+        sense = column.sense
+        vague = (
+            "identifier",
+            "head_count",
+            "person",
+            "date",
+            "species",
+            "harvest",
+            "health",
+            "planted",
+        )
+        alone = sum(other.meaning == column.meaning for other in self.columns) == 1
+        if sense and alone and (sense.name not in vague or len(column.name) < 3 < len(sense.label)):
+            return sense.label
+        words, unit = meanings.split_unit(column.name)
+        if (
+            column.is_number
+            and unit
+            and not any(
+                other is not column and meanings.split_unit(other.name)[0] == words
+                for other in self.columns
+            )
+        ):
+            return " ".join(words)
+        return column.name.replace("_", " ").strip() if name_words(column.name) else column.name
+
+
+class Limit(Entry):
+    """The safe range of one measure."""
+
+    meaning: str
+    low: float | None = None
+    high: float | None = None
+    unit: str | None = None
+    action: str = ""
+    source: str = ""

@@ -1,0 +1,109 @@
+"""A write, worked out in full before anyone is asked to approve it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .catalogue import Layer, Limit
+from .values import Cell
+
+MOST_ROWS_REPORTED = 1000
+
+
+@dataclass(frozen=True)
+class Row:
+    """A whole row, exactly as stored."""
+
+    cells: Mapping[str, Cell]
+    geometry: bytes | None = None
+
+
+@dataclass(frozen=True)
+class RowChange:
+    name: str
+    fid: int | None
+    old: Row | None
+    new: Row | None
+
+    def changed_columns(self) -> list[str]:
+        old, new = (row.cells if row else {} for row in (self.old, self.new))
+        return [name for name in (new or old) if old.get(name) != new.get(name)]
+
+
+@dataclass(frozen=True)
+class LayerEdit:
+    layer: Layer
+    rows: tuple[RowChange, ...]
+
+    def tally(self) -> dict[str, int]:
+        added = sum(row.old is None for row in self.rows)
+        deleted = sum(row.new is None for row in self.rows)
+        return {"added": added, "updated": len(self.rows) - added - deleted, "deleted": deleted}
+
+
+@dataclass(frozen=True, eq=False)
+class NewLayer:
+    layer: Layer
+    cells: Mapping[str, Sequence[Cell]]
+    rows: int
+    geometries: np.ndarray | None = None
+    placed: int = 0
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class CatalogueEdit:
+    old: Layer
+    new: Layer
+
+
+@dataclass(frozen=True)
+class Taught:
+    """A phrase of the project's own. `means` is None to forget it."""
+
+    phrase: str
+    means: str | None
+    meant: str | None = None
+
+
+@dataclass(frozen=True)
+class ChangeSet:
+    summary: str
+    """One sentence, written by our code and never by a model."""
+    edits: tuple[LayerEdit, ...] = ()
+    new_layers: tuple[NewLayer, ...] = ()
+    documents: tuple[Document, ...] = ()
+    catalogue: tuple[CatalogueEdit, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    words: tuple[Taught, ...] = ()
+    reason: str = ""
+    notes: tuple[str, ...] = ()
+    """What was assumed, and what to look at before approving."""
+
+    def report(self, most: int = MOST_ROWS_REPORTED) -> dict[str, Any]:
+        """The change as JSON, without geometry."""
+        report: dict[str, Any] = {"summary": self.summary, "notes": list(self.notes)}
+        if self.new_layers:
+            report["layers"] = [
+                {"name": new.layer.name, "rows": new.rows, "placed": new.placed}
+                for new in self.new_layers
+            ]
+        if self.edits:
+            edit = self.edits[0]
+            rows = [
+                {
+                    "id": row.name,
+                    "old": row.old and dict(row.old.cells),
+                    "new": row.new and dict(row.new.cells),
+                }
+                for row in edit.rows[:most]
+            ]
+            report |= {"layer": edit.layer.name, **edit.tally(), "rows": rows}
+        return report

@@ -1,0 +1,243 @@
+"""The one owner of a project file's connection."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ..errors import FieldhandError
+from . import blobs, journal, reading, schema, writing
+from .catalogue import Limit
+from .changes import ChangeSet, LayerEdit, Row
+from .journal import AuditEntry, Author, JournalEntry, Settled
+from .schema import OURS
+from .shapes import LON_LAT
+from .snapshot import Snapshot, Table
+
+_WAIT_MS = 3000
+_FAULTS = {
+    "SQLITE_BUSY": "is in use by another program. Finish the edit there, then try again",
+    "SQLITE_LOCKED": "is in use by another program. Finish the edit there, then try again",
+    "SQLITE_READONLY": "cannot be written: it is read-only, or was moved or deleted",
+    "SQLITE_FULL": "cannot be written: the disk is full",
+    "SQLITE_CANTOPEN": "cannot be opened: check that its folder exists and may be written to",
+    "SQLITE_IOERR": "cannot be read or written: check the disk that it is on",
+    "SQLITE_NOTADB": "is not a Fieldhand project, or is damaged",
+    "SQLITE_CORRUPT": "is damaged",
+}
+
+
+class StorageError(FieldhandError):
+    """The file or its disk failed us. The project is as it was."""
+
+
+@contextmanager
+def _plain_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if code not in _FAULTS:
+            raise
+        raise StorageError(f"{path.name} {_FAULTS[code]}. Nothing was changed.") from error
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        f"{path.resolve().as_uri()}?mode={mode}",
+        uri=True,
+        isolation_level=None,
+        check_same_thread=False,
+        timeout=_WAIT_MS / 1000,
+    )
+    blobs.register_functions(connection)
+    return connection
+
+
+class Project:
+    """An open project. Any thread may call it; `snapshot` never waits."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise FieldhandError(f"There is no project at {path}.")
+        self.path = path
+        self.snapshot = Snapshot(0, {})
+        self._lock = threading.RLock()
+        self._unwritten_calls: list[AuditEntry] = []
+        self._seen: tuple[int, int] | None = None
+        with _plain_faults(path):
+            self._connection = _connect(path, "rw")
+        try:
+            with self.reading() as connection:
+                version = schema.version_of(connection, path.name)
+            if version < schema.FORMAT_VERSION:
+                with self.writing() as connection:
+                    schema.migrate(connection, version)
+            with self.reading():
+                self._publish()
+        except BaseException:
+            self._connection.close()
+            raise
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        if path.exists():
+            raise FieldhandError(f"{path.name} already exists, and was left as it is.")
+        with _plain_faults(path):
+            connection = _connect(path, "rwc")
+            try:
+                connection.execute("BEGIN")
+                schema.create(connection)
+                writing.register_crs(connection, LON_LAT)
+                connection.execute("COMMIT")
+            finally:
+                connection.close()
+        return cls(path)
+
+    def close(self) -> None:
+        with self._lock:
+            self._write_calls()
+            self._connection.close()
+
+    @contextmanager
+    def _transaction(self, begin: str, wait: bool) -> Iterator[sqlite3.Connection]:
+        with self._lock, _plain_faults(self.path):
+            self._connection.execute(f"PRAGMA busy_timeout = {_WAIT_MS if wait else 0}")
+            self._connection.execute(begin)
+            try:
+                yield self._connection
+                self._connection.execute("COMMIT")
+            finally:
+                if self._connection.in_transaction:
+                    self._connection.execute("ROLLBACK")
+
+    @contextmanager
+    def reading(self, wait: bool = True) -> Iterator[sqlite3.Connection]:
+        with self._transaction("BEGIN", wait) as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self, wait: bool = True) -> Iterator[sqlite3.Connection]:
+        """For our own tables. Records change only through `apply`."""
+        with self._transaction("BEGIN IMMEDIATE", wait) as connection:
+            yield connection
+
+    def refresh(self) -> Snapshot:
+        """The snapshot, with any other program's edits. A locked file gives the last one."""
+        with suppress(StorageError), self.reading(wait=False):
+            if self._versions() != self._seen:
+                self._publish()
+        return self.snapshot
+
+    def _versions(self) -> tuple[int, int]:
+        data, layout = (
+            self._connection.execute(f"PRAGMA {name}_version").fetchone()[0]
+            for name in ("data", "schema")
+        )
+        return data, layout
+
+    def _publish(self, patched: Sequence[Table] = ()) -> None:
+        connection = self._connection
+        held = {**self.snapshot.tables, **{table.name: table for table in patched}}
+        tables = {}
+        for name, revision in reading.layer_revisions(connection).items():
+            table = held.get(name)
+            if (
+                table is None
+                or revision is None
+                or revision != table.revision
+                or list(table.values) != list(reading.storage_of(connection, name).kinds)
+            ):
+                table = reading.read_table(connection, name, revision)
+            tables[name] = table
+        limits = connection.execute(f"SELECT entry FROM {OURS}_limits ORDER BY id").fetchall()
+        documents = connection.execute(f"SELECT name FROM {OURS}_documents ORDER BY 1").fetchall()
+        self._seen = self._versions()
+        self.snapshot = Snapshot(
+            self.snapshot.number + 1,
+            tables,
+            tuple(Limit.model_validate_json(entry) for (entry,) in limits),
+            tuple(name for (name,) in documents),
+            dict(connection.execute(f"SELECT phrase, means FROM {OURS}_words").fetchall()),
+        )
+
+    def rows(self, layer: str, fids: Sequence[int]) -> dict[int, Row]:
+        with self.reading() as connection:
+            return reading.read_rows(connection, layer, fids)
+
+    def encode(self, layer: str, geometries: np.ndarray) -> list[bytes | None]:
+        """Geometries, already in the layer's system, as the layer stores them."""
+        with self.reading() as connection:
+            return blobs.encode(geometries, reading.storage_of(connection, layer).srs_id)
+
+    def document(self, name: str) -> bytes | None:
+        with self.reading() as connection:
+            query = f"SELECT content FROM {OURS}_documents WHERE name = ?"
+            found = connection.execute(query, (name,)).fetchone()
+        return found[0] if found else None
+
+    def apply(self, change: ChangeSet, author: Author, settled: Settled | None = None) -> ChangeSet:
+        """Write a change with its journal entry and key: all of it, or none."""
+        with self._lock:
+            with self.writing() as connection:
+                if settled and journal.find_settled(connection, settled.key):
+                    raise FieldhandError("This change was already made.")
+                if self._versions() != self._seen:
+                    self._publish()
+                for entry in change.catalogue:
+                    if self.snapshot.table(entry.old.name).layer != entry.old:
+                        raise writing.StaleError(f"The settings of {entry.old.label} changed.")
+                applied = writing.apply(connection, change)
+                journal.record_change(connection, applied, author)
+                if settled:
+                    journal.settle(connection, settled)
+                patched = [self._patched(edit) for edit in applied.edits]
+            # The change is safe on disk: a fault now only puts off seeing it until `refresh`.
+            self._seen = None
+            with suppress(StorageError), self.reading():
+                self._publish(patched)
+        return applied
+
+    def _patched(self, edit: LayerEdit) -> Table:
+        name = edit.layer.name
+        revision = reading.layer_revisions(self._connection)[name]
+        written = [row.fid for row in edit.rows if row.new and row.fid is not None]
+        gone = np.array([row.fid for row in edit.rows if not row.new], dtype=np.int64)
+        moved = any(
+            row.old and row.new and row.old.geometry != row.new.geometry for row in edit.rows
+        )
+        fresh = reading.read_table(self._connection, name, revision, written)
+        return self.snapshot.table(name).patched(gone, fresh, moved)
+
+    def settled(self, key: str) -> Settled | None:
+        with self.reading() as connection:
+            return journal.find_settled(connection, key)
+
+    def settle(self, settled: Settled) -> None:
+        with self.writing() as connection:
+            journal.settle(connection, settled)
+
+    def audit(self, entry: AuditEntry) -> None:
+        with self._lock:
+            self._unwritten_calls.append(entry)
+            self._write_calls()
+
+    def _write_calls(self) -> None:
+        # A locked or read-only project still answers; its entries wait for a later chance.
+        if self._unwritten_calls:
+            with suppress(StorageError):
+                with self.writing(wait=False) as connection:
+                    journal.record_calls(connection, self._unwritten_calls)
+                self._unwritten_calls = []
+
+    def audit_log(self) -> list[AuditEntry]:
+        with self.reading() as connection:
+            return journal.audit_log(connection) + self._unwritten_calls
+
+    def history(self) -> list[JournalEntry]:
+        with self.reading() as connection:
+            return journal.history(connection)

@@ -1,0 +1,148 @@
+"""Layers and rows, from the file into memory."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from . import blobs
+from .catalogue import Kind, Layer, Shape
+from .changes import Row
+from .describing import choose_key, describe_column
+from .schema import OURS, quoted
+from .snapshot import Table
+from .values import Values
+
+_SHAPES: dict[str, Shape] = {"POINT": "point", "LINESTRING": "line", "POLYGON": "polygon"}
+
+
+@dataclass(frozen=True)
+class Storage:
+    """How a layer lies in the file now. Another program may have added or dropped columns."""
+
+    name: str
+    fid: str
+    kinds: dict[str, Kind]
+    geometry: str | None
+    geometry_type: str
+    srs_id: int
+    crs: str | None
+
+
+def _kind(declared: str) -> Kind | None:
+    declared = declared.upper()
+    if "INT" in declared:
+        return "integer"
+    if declared.startswith("BLOB"):
+        return None
+    named: dict[str, Kind] = {"REAL": "real", "DOUBLE": "real", "FLOAT": "real", "DATE": "date",
+                              "DATETIME": "datetime", "BOOLEAN": "boolean"}  # fmt: skip
+    return named.get(declared, "text")
+
+
+def storage_of(connection: sqlite3.Connection, name: str) -> Storage:
+    spatial = connection.execute(
+        "SELECT column_name, geometry_type_name, srs_id, organization, organization_coordsys_id,"
+        " definition FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id)"
+        " WHERE table_name = ?",
+        (name,),
+    ).fetchone()
+    geometry, geometry_type, srs_id, authority, code, wkt = spatial or (None, "", 0, "", 0, None)
+    crs = f"EPSG:{code}" if authority.upper() == "EPSG" else None if wkt == "undefined" else wkt
+    columns = connection.execute("SELECT name, type, pk FROM pragma_table_info(?)", (name,))
+    fid, kinds = "rowid", {}
+    for column, declared, is_fid in columns.fetchall():
+        if is_fid:
+            fid = column
+        elif column != geometry and (kind := _kind(declared)):
+            kinds[column] = kind
+    return Storage(name, fid, kinds, geometry, geometry_type, srs_id, crs)
+
+
+def layer_revisions(connection: sqlite3.Connection) -> dict[str, int | None]:
+    """Each layer's revision; None where no trigger of ours is there to keep it current."""
+    found = connection.execute(
+        f"SELECT c.table_name, CASE WHEN 3 = (SELECT count(*) FROM sqlite_master t"
+        f"  WHERE t.type = 'trigger' AND t.tbl_name = c.table_name AND t.name LIKE '{OURS}%')"
+        f" THEN l.revision END"
+        f" FROM gpkg_contents c JOIN sqlite_master m ON m.name = c.table_name AND m.type = 'table'"
+        f" LEFT JOIN {OURS}_layers l ON l.name = c.table_name"
+        f" WHERE c.data_type IN ('features', 'attributes') ORDER BY c.rowid"
+    )
+    return dict(found.fetchall())
+
+
+def catalogue_entry(connection: sqlite3.Connection, name: str) -> Layer | None:
+    found = connection.execute(f"SELECT catalogue FROM {OURS}_layers WHERE name = ?", (name,))
+    text = found.fetchone()
+    return Layer.model_validate_json(text[0]) if text else None
+
+
+def _select(
+    connection: sqlite3.Connection, storage: Storage, fids: Sequence[int] | None
+) -> Iterator[Any]:
+    names = [storage.fid, *storage.kinds]
+    columns = ", ".join(
+        [*map(quoted, names), quoted(storage.geometry) if storage.geometry else "NULL"]
+    )
+    where = (
+        "" if fids is None else f"WHERE {quoted(storage.fid)} IN (SELECT value FROM json_each(?))"
+    )
+    return connection.execute(
+        f"SELECT {columns} FROM {quoted(storage.name)} {where} ORDER BY 1",
+        () if fids is None else (json.dumps(list(fids)),),
+    )
+
+
+def read_rows(connection: sqlite3.Connection, name: str, fids: Sequence[int]) -> dict[int, Row]:
+    storage = storage_of(connection, name)
+    return {
+        fid: Row(dict(zip(storage.kinds, cells, strict=True)), geometry)
+        for fid, *cells, geometry in _select(connection, storage, fids)
+    }
+
+
+def read_table(
+    connection: sqlite3.Connection,
+    name: str,
+    revision: int | None,
+    fids: Sequence[int] | None = None,
+) -> Table:
+    storage = storage_of(connection, name)
+    rows = list(_select(connection, storage, fids))
+    numbers, *cells, stored = ([row[i] for row in rows] for i in range(len(storage.kinds) + 2))
+    values = {
+        column: Values.of(kind, held)
+        for (column, kind), held in zip(storage.kinds.items(), cells, strict=True)
+    }
+    entry = catalogue_entry(connection, name)
+    shape = (entry and entry.shape) or _shape_of(storage, stored)
+    shapes = blobs.to_shapes(shape, storage.crs, stored) if shape and storage.crs else None
+    layer = _reconciled(name, entry, values).model_copy(
+        update={"shape": shapes and shape, "crs": shapes and storage.crs}
+    )
+    return Table(layer, np.array(numbers, dtype=np.int64), values, shapes, revision)
+
+
+def _shape_of(storage: Storage, stored: list[bytes | None]) -> Shape | None:
+    if named := _SHAPES.get(storage.geometry_type.upper().removeprefix("MULTI")):
+        return named
+    dimension = int(np.max(shapely.get_dimensions(blobs.decode(stored)), initial=-1))
+    return list(_SHAPES.values())[dimension] if dimension >= 0 else None
+
+
+def _reconciled(name: str, entry: Layer | None, values: dict[str, Values]) -> Layer:
+    """The catalogue entry, made to fit the columns that are really there."""
+    known = {(column.name, column.kind): column for column in entry.columns} if entry else {}
+    columns = tuple(
+        known.get((column, held.kind)) or describe_column(name, column, held)
+        for column, held in values.items()
+    )
+    if entry is None:
+        return Layer(name=name, columns=columns, key=choose_key(name, columns, values))
+    key = entry.key if entry.key in values else None
+    return entry.model_copy(update={"columns": columns, "key": key})

@@ -1,0 +1,156 @@
+"""An unchanging view of the whole project, which any thread may read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import unknown
+from ..words import meanings
+from ..words.text import name_words, singular
+from .catalogue import Column, Layer, Limit
+from .shapes import Shapes, local_plane
+from .values import Values
+
+
+@dataclass(frozen=True)
+class Log:
+    """A layer that records the same things again and again."""
+
+    time: Column
+    owner: Column | None
+    """What each row is about, such as the pond; None where there is just one such thing."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    layer: Layer
+    fids: np.ndarray
+    """Each row's number in the file, ascending."""
+    values: Mapping[str, Values]
+    shapes: Shapes | None = None
+    revision: int | None = None
+
+    def __len__(self) -> int:
+        return len(self.fids)
+
+    @property
+    def name(self) -> str:
+        return self.layer.name
+
+    def rows_of(self, fids: np.ndarray) -> np.ndarray:
+        """The rows that have these numbers; any since deleted are left out."""
+        return np.flatnonzero(np.isin(self.fids, fids))
+
+    def row_name(self, row: int) -> str:
+        """What people call one row: its ID, or for a log its subject and date."""
+        if self.layer.key:
+            columns = [self.layer.key]
+        else:
+            columns = [c.name for c in (self.log.owner, self.log.time) if c] if self.log else []
+        cells = [self.values[column].cell(row) for column in columns]
+        return ", ".join(str(c) for c in cells if c is not None) or f"row {self.fids[row]}"
+
+    @cached_property
+    def time(self) -> Column | None:
+        """The column that says when each row was recorded, as against planted or born."""
+        times = [column for column in self.layer.columns if column.is_time]
+        plain = next((column for column in times if column.meaning == "date"), None)
+        if plain or not times:
+            return plain
+        return times[0] if len(times) == 1 and not self.shapes and not self.layer.key else None
+
+    @cached_property
+    def log(self) -> Log | None:
+        if self.time is None:
+            return None
+        when = self.values[self.time.name]
+        candidates = [c for c in self.layer.columns if c.name != self.layer.key and _may_own(c)]
+        candidates.sort(key=lambda c: (not c.link, not meanings.is_identifier(c.name)))
+        for owner in candidates:
+            if owner.link and not self.shapes and not self.layer.key:
+                return Log(self.time, owner)
+            owners, names = self.values[owner.name].classes
+            visits = len(np.unique(owners * (len(self) + 1) + when.classes[0]))
+            if visits >= max(0.8 * len(self), 1.3 * len(names)):
+                return Log(self.time, owner)
+        unnamed = not self.shapes and not self.layer.key
+        return Log(self.time, None) if unnamed and when.is_unique else None
+
+    def patched(self, gone: np.ndarray, fresh: "Table", moved: bool) -> "Table":
+        """This table less the rows `gone`, with the rows of `fresh` added or replaced.
+
+        Columns that did not change are shared, so all that was worked out from them is kept.
+        """
+        kept = np.flatnonzero(~np.isin(self.fids, np.concatenate([gone, fresh.fids])))
+        order = np.concatenate([kept, len(self) + np.arange(len(fresh))])
+        every_fid = np.concatenate([self.fids, fresh.fids])
+        order = order[np.argsort(every_fid[order], kind="stable")]
+        same_rows = np.array_equal(every_fid[order], self.fids)
+        replaced = self.rows_of(fresh.fids)
+        values = {
+            name: old
+            if same_rows and old.take(replaced).cells() == fresh.values[name].cells()
+            else old.followed_by(fresh.values[name]).take(order)
+            for name, old in self.values.items()
+        }
+        shapes = self.shapes
+        if shapes and fresh.shapes and (moved or not same_rows):
+            shapes = shapes.followed_by(fresh.shapes).take(order)
+        return Table(fresh.layer, every_fid[order], values, shapes, fresh.revision)
+
+
+def _may_own(column: Column) -> bool:
+    if column.meaning not in (None, "identifier") or column.codes:
+        return False
+    whole = column.kind == "integer" and not column.is_quantity
+    return column.kind == "text" or whole or _is_place_word(column.name)
+
+
+def _is_place_word(header: str) -> bool:
+    places = {"pond", "tank", "cage", "pen", "plot", "hive", "site", "station", "house", "block"}
+    return " ".join(map(singular, name_words(header))) in places
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    number: int
+    tables: Mapping[str, Table]
+    limits: tuple[Limit, ...] = ()
+    documents: tuple[str, ...] = ()
+    own_words: Mapping[str, str] = field(default_factory=dict)
+    """Phrases that this project was taught, and what each stands for."""
+    memo: dict[Any, Any] = field(default_factory=dict)
+    """Room for whatever other modules work out from this snapshot."""
+
+    def find(self, name: str) -> Table | None:
+        loose = (t for t in self.tables.values() if t.name.casefold() == name.casefold())
+        return self.tables[name] if name in self.tables else next(loose, None)
+
+    def table(self, name: str) -> Table:
+        found = self.find(name)
+        if found is None:
+            raise unknown("layer called", name, self.tables, 12)
+        return found
+
+    @cached_property
+    def _ground(self) -> Shapes | None:
+        placed = [t.shapes for t in self.tables.values() if t.shapes and t.shapes.centre]
+        true = [shapes for shapes in placed if shapes.is_true_to_scale]
+        return max(true or placed, key=lambda shapes: len(shapes.xy), default=None)
+
+    @cached_property
+    def plane(self) -> str | None:
+        """The metric system in which layers are compared and drawn."""
+        if self._ground is None or self._ground.centre is None:
+            return None
+        return self._ground.crs if self.plane_is_native else local_plane(*self._ground.centre)
+
+    @property
+    def plane_is_native(self) -> bool:
+        return self._ground is not None and self._ground.is_true_to_scale
+
+    def on_plane(self, table: Table) -> Shapes | None:
+        return table.shapes.to(self.plane) if table.shapes and self.plane else None

@@ -1,0 +1,1 @@
+"""Units, numbers and dates, and what a column's name means."""

@@ -1,0 +1,147 @@
+"""What a column holds, found from its name, unit and values."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from ...resources import FOLDER
+from . import units
+from .numbers import exact, with_unit
+from .text import name_words, singular
+
+Holds = Literal["number", "text", "time"]
+
+_BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+# These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
+_NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "current", "value", "level", "the"}
+# As a header's last word these are as often something else (`water_in`, `block_c`, `dbh_h`).
+_DOUBTFUL_UNITS = {"in", "°C", "°F", "h", "t", "mi"}
+_ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
+
+
+@dataclass(frozen=True)
+class Meaning:
+    name: str
+    label: str
+    headers: list[str]
+    hints: list[str] | None = None
+    holds: Holds | Literal["any"] = "number"
+    measures: str | None = None
+    unit: str | None = None
+    possible: tuple[float, float] | None = None
+    possible_unit: str | None = None
+    adds: bool | None = None
+    better: Literal["higher", "lower"] | None = None
+
+    def bounds(self, unit: str | None) -> tuple[float, float] | None:
+        """The possible values in a column's unit, as far as they can be known."""
+        if self.possible is None:
+            return None
+        low, high = self.possible
+        if self.possible_unit is None:
+            return low, high
+        if unit and units.comparable(unit, self.possible_unit):
+            return (
+                units.convert(float(low), self.possible_unit, unit),
+                units.convert(float(high), self.possible_unit, unit),
+            )
+        return (0, float("inf")) if low >= 0 else None
+
+    def why_impossible(self, value: float, unit: str | None) -> str | None:
+        bounds = self.bounds(unit)
+        if bounds is None or bounds[0] <= value <= bounds[1]:
+            return None
+        low, high = bounds
+        rule = (
+            f"it cannot be below {exact(low)}"
+            if high == float("inf")
+            else f"it must be from {low:g} to {with_unit(f'{high:g}', unit)}"
+        )
+        return f"{with_unit(exact(value), unit)} is not a possible {self.label}: {rule}."
+
+
+@cache
+def known() -> dict[str, Meaning]:
+    table = tomllib.loads((FOLDER / "trade" / "meanings.toml").read_text("utf-8"))
+    return {name: Meaning(name, **entry) for name, entry in table.items()}
+
+
+@cache
+def _by_header() -> dict[str, Meaning]:
+    return {"".join(h.split()): meaning for meaning in known().values() for h in meaning.headers}
+
+
+def _named(words: list[str]) -> Meaning | None:
+    plain = [word for word in words if word not in _NEUTRAL]
+    return _by_header().get("".join(words)) or _by_header().get("".join(plain))
+
+
+def split_unit(header: str) -> tuple[list[str], str | None]:
+    """A header's words, and the unit that it ends with: `DO (mg/L)`, `do_mg_l`."""
+    if (bracket := _BRACKETED.search(header)) and bracket.start():
+        inside, words = bracket[1], name_words(header[: bracket.start()])
+        unit = units.symbol_for(inside) or units.symbol_for(re.split("[—–,;]", inside)[-1])
+        if unit or _named(words):
+            return words, unit
+    words = name_words(header.replace("/L", "/l").replace("_Mg", "_t"))
+    for length in (3, 2, 1):
+        rest, unit = words[:-length], units.symbol_for(" ".join(words[-length:]))
+        if not rest or not unit:
+            continue
+        if rest[-1] == "per":  # `stems_per_ha` is not an area.
+            return words, None
+        meaning = _named(rest)
+        if unit in _DOUBTFUL_UNITS and not (meaning and meaning.holds == "number"):
+            continue
+        if units.kind_of(unit) == "area" and not _is_area(rest, meaning):
+            return words, None
+        return rest, unit
+    return words, units.symbol_for(words[0]) if words in (["hectares"], ["acres"], ["ha"]) else None
+
+
+def _is_area(words: list[str], meaning: Meaning | None) -> bool:
+    """Tells `area_ha` from `stems_ha`, which is a number for each hectare."""
+    named = meaning is not None and meaning.name in ("area", "basal_area")
+    return named or bool({"area", "size", "surface"} & set(words))
+
+
+def is_identifier(header: str) -> bool:
+    words = name_words(header)
+    return bool(words) and words[-1] in _ID_ENDINGS
+
+
+def find_meaning(
+    header: str, holds: Holds, unit: str | None, typical: float | None, layer: str
+) -> Meaning | None:
+    """What a column means. `typical` is its median, if it holds numbers."""
+    words = split_unit(header)[0] if holds == "number" else name_words(_BRACKETED.sub("", header))
+    own = [singular(word) for word in name_words(layer)]
+    meaning = _named(words) or _named([word for word in words if word not in own])
+    if meaning is None and typical is not None and typical > 0:
+        meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
+    if meaning is None or meaning.holds not in (holds, "any"):
+        return None
+    if unit and meaning.measures and units.kind_of(unit) != meaning.measures:
+        return None
+    if (
+        unit
+        and meaning.name in ("head_count", "deaths", "basal_area")
+        and (units.kind_of(unit) != "area")
+    ):
+        return None
+    return meaning
+
+
+def usual_unit(meaning: Meaning, typical: float | None) -> str | None:
+    """The unit that a column must have, given its meaning and values. Lengths are never guessed."""
+    if typical is None:
+        return meaning.unit
+    if meaning.name == "temperature":
+        return "°C" if typical < 36 else None
+    if meaning.name == "wood_density":
+        return "g/cm3" if typical < 2 else "kg/m3"
+    if meaning.name == "oxygen" and typical > 30:  # Per cent of saturation, most likely.
+        return None
+    return meaning.unit
