@@ -1,0 +1,1 @@
+"""One kind of question, `Query`, and the engine that answers it."""

@@ -1,0 +1,135 @@
+"""Tests a column's values against a condition."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..errors import FieldhandError, unknown
+from ..project.catalogue import Column
+from ..project.values import Values
+from ..words import dates, units
+from ..words.numbers import read_number
+from ..words.text import fold, identity
+from .fields import Field
+from .query import OPPOSITE, Condition, Period, Value
+
+COMPARE: dict[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq, "!=": operator.ne, "<": operator.lt,
+    "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
+_TRUTH = {"true": 1.0, "yes": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "0": 0.0}
+
+
+def holds(field: Field, condition: Condition) -> np.ndarray:
+    """For each row of the field's own table. A blank passes no test but "blank"."""
+    values, op = field.own, condition.op
+    if op in ("blank", "not blank"):
+        return values.blank if op == "blank" else ~values.blank
+    if op in ("!=", "not between", "not contains"):
+        return ~holds(field, condition.model_copy(update={"op": OPPOSITE[op]})) & ~values.blank
+    column = field.column
+    if op == "contains":
+        part = fold(str(condition.values[0]))
+        return _of_classes(values, [part in fold(str(value)) for value in values.distinct])
+    if column.is_time:
+        return _in_time(field, condition)
+    if op == "=" and not column.is_quantity and column.kind != "boolean":
+        chosen = np.zeros(len(values.distinct), dtype=bool)
+        for value in condition.values:
+            chosen[_classes_named(field, value)] = True
+        return _of_classes(values, chosen)
+    if column.kind == "text":
+        raise FieldhandError(f"{column.name} holds text, so it cannot be compared by size.")
+    numbers = [number_for(column, value, condition.unit) for value in condition.values]
+    # Worked-out values carry binary dust: 0.1 + 0.2 must not be "over 0.3".
+    data = np.round(values.data, 9) if field.formula else values.data
+    if op == "=":
+        return np.isin(data, numbers)
+    if op == "between":
+        return (data >= min(numbers)) & (data <= max(numbers))
+    return COMPARE[op](data, numbers[0])
+
+
+def _of_classes(values: Values, chosen: np.ndarray | list[bool]) -> np.ndarray:
+    return np.append(np.asarray(chosen, dtype=bool), False)[values.classes[0]]
+
+
+def codes_for(column: Column, word: Value) -> list[str]:
+    return [code for code, means in column.codes.items() if fold(means) == fold(str(word))]
+
+
+def _classes_named(field: Field, value: Value) -> list[int]:
+    known, column = field.own.by_identity, field.column
+    codes = codes_for(column, value)
+    found = [place for name in codes or [value] for place in known.get(identity(name), [])]
+    # A pond that has no readings yet is still a pond; one that is nowhere is never counted as 0.
+    listed = field.linked().own.by_identity
+    if (
+        found
+        or codes
+        or identity(value) in (*map(identity, column.codes),)
+        or identity(value) in listed
+    ):
+        return found
+    raise unknown(field.label, value, [*column.codes.values()] or field.linked().own.distinct)
+
+
+def number_for(column: Column, value: Value, unit: str | None) -> float:
+    """A given value as a number in the column's own unit."""
+    if column.kind == "boolean":
+        number = _TRUTH.get(identity(value))
+    else:
+        number = read_number(value) if isinstance(value, str) else float(value)
+    if number is None:
+        wanted = "yes or no" if column.kind == "boolean" else "numbers"
+        raise FieldhandError(f"{column.name} holds {wanted}, and “{value}” is not one.")
+    if unit is None:
+        return number
+    symbol = units.symbol_for(unit) or unit
+    if column.unit is None:
+        raise FieldhandError(
+            f"The unit of {column.name} is not known, so it cannot be set against"
+            f" {units.shown(symbol)}. Give its unit in the layer's settings."
+        )
+    return units.convert(number, symbol, column.unit)
+
+
+def _in_time(field: Field, condition: Condition) -> np.ndarray:
+    spans = []
+    for value in condition.values:
+        moment = dates.read_iso(str(value))
+        if moment is None:
+            raise FieldhandError(f"“{value}” is not a date. Write it as YYYY-MM-DD.")
+        start = dates.to_seconds(moment)
+        spans.append((start, start + {10: dates.DAY, 16: 60}.get(len(str(value)), 1)))
+    data, (start, end) = field.own.data, spans[0]
+    if condition.op == "=":
+        return np.any([(data >= start) & (data < end) for start, end in spans], axis=0)
+    if condition.op == "between":
+        return (data >= min(spans)[0]) & (data < max(spans)[1])
+    tests = {"<": data < start, "<=": data < end, ">": data >= end, ">=": data >= start}
+    return tests[condition.op]
+
+
+def in_period(field: Field, period: Period) -> np.ndarray:
+    if not field.column.is_time:
+        raise FieldhandError(f"{field.column.name} does not hold dates.")
+    data, passing = field.own.data, ~field.own.blank
+    if period.start:
+        passing = passing & (data >= dates.to_seconds(period.start))
+    if period.end:
+        passing = passing & (data < dates.to_seconds(period.end) + dates.DAY)
+    if period.after is None and period.before is None:
+        return passing
+    clock = data % dates.DAY
+    if not np.any(clock > 0):
+        raise FieldhandError(
+            f"The {field.table.layer.nouns} have dates but no times of day,"
+            " so they cannot be told apart by the hour."
+        )
+    after = dates.clock_seconds(period.after) if period.after else 0
+    before = dates.clock_seconds(period.before) if period.before else dates.DAY
+    late, early = clock >= after, clock < before
+    return passing & ((late & early) if after < before else (late | early))

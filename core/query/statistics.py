@@ -1,0 +1,210 @@
+"""One figure for each group."""
+
+import numpy as np
+
+from ..errors import FieldhandError
+from ..project.snapshot import Table
+from ..project.values import Values
+from ..words import units
+from ..words.numbers import amount
+from ..words.text import counted
+from . import joins, places
+from .fields import Field, area_field, own_field
+from .grouping import Groups, possible_rows
+from .query import Measure, Query
+from .reading import measure_words
+from .result import ResultColumn
+from .selecting import Scope, passes
+
+
+def summarise(stat: str, data: np.ndarray, member_of: np.ndarray, count: int) -> np.ndarray:
+    """A statistic of each group's values, none of them blank. NaN for a group that has none."""
+    sizes = np.bincount(member_of, minlength=count)
+    if stat == "count":
+        return sizes.astype(float)
+    if stat in ("min", "max"):
+        found = np.full(count, np.nan)
+        (np.fmin if stat == "min" else np.fmax).at(found, member_of, data)
+        return found
+    if stat == "range":
+        high, low = (summarise(end, data, member_of, count) for end in ("max", "min"))
+        return high - low
+    if stat == "median":
+        ordered = np.append(data[np.lexsort((data, member_of))], np.nan)
+        starts = np.cumsum(sizes) - sizes
+        middle = (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
+        return np.where(sizes > 0, middle, np.nan)
+    sums = np.bincount(member_of, data, count).astype(float)
+    if stat == "sum":
+        return sums
+    with np.errstate(all="ignore"):
+        means = sums / sizes
+        if stat == "mean":
+            return means
+        squares = np.bincount(member_of, (data - means[member_of]) ** 2, count)
+        return np.where(sizes > 1, np.sqrt(squares / (sizes - 1)), np.nan)
+
+
+def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> ResultColumn:
+    field = scope.field(measure.column) if measure.column else None
+    label = measure_words(scope, measure)
+    rows, member_of = groups.rows, groups.member_of
+    ground = None
+    if measure.per:
+        ground, on_it = _ground(scope, query, groups, units.symbol_for(measure.per) or measure.per)
+        rows, member_of = rows[on_it], member_of[on_it]
+    values = field.at(rows) if field else Values("real", np.ones(len(rows)))
+    if field:
+        _check(scope, measure, field, values)
+        rows, member_of = rows[~values.blank], member_of[~values.blank]
+    data, unit = values.data[~values.blank].astype(float), field and field.column.unit
+    kind = "real"
+    if measure.stat == "share":
+        figures, unit = _shares(scope, query, rows, data, member_of, groups.count), "%"
+    elif measure.stat == "distinct":
+        classes = values.classes[0][~values.blank]
+        pairs = np.unique(member_of * (len(classes) + 1) + classes) // (len(classes) + 1)
+        figures, unit, kind = summarise("count", data, pairs, groups.count), None, "integer"
+    else:
+        figures = summarise(measure.stat, data, member_of, groups.count)
+        if measure.stat == "count":
+            unit, kind = None, "integer"
+        elif measure.stat in ("sum", "min", "max", "range") or values.kind in ("date", "datetime"):
+            kind = "integer" if values.kind == "boolean" else values.kind
+        if measure.stat == "sum":
+            # Rows that are all blank add up to nothing known, not to zero.
+            filled = np.bincount(member_of, minlength=groups.count)
+            figures[(filled == 0) & (np.bincount(groups.member_of, minlength=groups.count) > 0)] = (
+                np.nan
+            )
+    if ground is not None and measure.per:
+        with np.errstate(all="ignore"):
+            figures = np.where(ground > 0, figures / ground, np.nan)
+        unit, kind = f"{unit or ''}/{units.symbol_for(measure.per)}", "real"
+    name = "_".join(filter(None, [measure.stat, field and field.column.name, measure.per]))
+    is_time = kind in ("date", "datetime")
+    return ResultColumn(name, label, Values(kind, figures), unit, is_figure=not is_time)
+
+
+def _check(scope: Scope, measure: Measure, field: Field, values: Values) -> None:
+    column = field.column
+    dated = column.is_time and measure.stat in ("min", "max")
+    arithmetic = measure.stat not in ("count", "distinct") and not dated
+    if arithmetic and not column.is_number and column.kind != "boolean":
+        raise FieldhandError(f"{column.name} does not hold numbers, so it has no {measure.stat}.")
+    if measure.stat in ("sum", "share") and field.path and field.adds_up:
+        raise FieldhandError(
+            f"Adding up the {field.label} of {field.table.layer.nouns} for every"
+            f" {scope.subject.layer.noun} would count it many times. Ask about {field.table.name}."
+        )
+    scope.note_formula(field)
+    if blanks := int(values.blank.sum()):
+        skipped = f"{counted(blanks, scope.subject.layer.noun)} with no {field.label}"
+        if measure.stat == "sum":
+            scope.cautions.append(f"This is a partial total: it leaves out {skipped}.")
+        else:
+            scope.note(f"Skipped: {skipped}.")
+
+
+def _shares(
+    scope: Scope,
+    query: Query,
+    rows: np.ndarray,
+    data: np.ndarray,
+    member_of: np.ndarray,
+    count: int,
+) -> np.ndarray:
+    marked = [any_of for any_of in query.where if any_of[0].share]
+    marked_places = [place for place in query.places if place.share]
+    part = np.zeros(len(scope.subject), dtype=bool)
+    part[rows] = True
+    known = np.ones(len(rows), dtype=bool)
+    for any_of in marked:
+        part = passes(scope, any_of, part)
+        if not any("blank" in condition.op for condition in any_of):
+            tested = [scope.field(condition.column) for condition in any_of]
+            # A tree that stands in no plot is known not to be in plot A.
+            known &= ~np.all(
+                [one.at(rows).blank & (not one.path or not one.is_key) for one in tested], axis=0
+            )
+    for place in marked_places:
+        part = part & places.in_place(scope.snapshot, scope.subject, place, part)
+    if unknown := int((~known).sum()):
+        scope.note(f"Skipped: {counted(unknown, scope.subject.layer.noun)} where that is blank.")
+    wholes = np.bincount(member_of, data * known, count)
+    with np.errstate(all="ignore"):
+        if not marked and not marked_places:
+            return 100 * wholes / wholes.sum()
+        parts = np.bincount(member_of, data * part[rows], count)
+        if count == 1:
+            scope.note(f"That is {amount(parts[0], None)} of {amount(wholes[0], None)}.")
+        return 100 * parts / wholes
+
+
+def _ground_layer(scope: Scope, query: Query) -> Table:
+    """The layer whose area the rows are spread over."""
+    snapshot, subject = scope.snapshot, scope.subject
+    above = joins.paths_from(snapshot, subject)
+    named = [scope.any_field(g.column).linked().table for g in query.group_by]
+    named += [scope.any_field(c.column).linked().table for c in query.conditions()]
+    named += [snapshot.table(place.layer) for place in query.places]
+    for table in [subject, *named]:
+        if table.name in above and area_field(snapshot, table):
+            return table
+    held = {
+        name: int((joins.follow(snapshot, path).parent >= 0).sum())
+        for name, path in above.items()
+        if path and area_field(snapshot, snapshot.tables[name])
+    }
+    if not any(held.values()):
+        raise FieldhandError(
+            f"No area is known for the ground that the {subject.layer.nouns} are on."
+        )
+    return snapshot.tables[max(held, key=lambda name: held[name])]
+
+
+def _ground(scope: Scope, query: Query, groups: Groups, per: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's area, and which of the rows stand on it."""
+    snapshot, table = scope.snapshot, _ground_layer(scope, query)
+    area = area_field(snapshot, table)
+    assert area is not None and area.column.unit is not None
+    areas = units.convert(area.own.data, area.column.unit, per)
+    if table is scope.subject:
+        if table.log and not query.latest:
+            raise FieldhandError(
+                f"Each area stands many times in {table.name}, so it cannot be added up."
+            )
+        on_it = ~np.isnan(areas[groups.rows])
+        return np.bincount(groups.member_of[on_it], areas[groups.rows][on_it], groups.count), on_it
+    elsewhere = any(
+        p.relation != "inside" or snapshot.table(p.layer) is not table for p in query.places
+    )
+    if elsewhere or (query.selected and not len(scope.selection.get(table.name, ()))):
+        raise FieldhandError(
+            f"A figure for each {per} needs whole {table.layer.nouns} to divide by."
+        )
+    path = joins.paths_from(snapshot, scope.subject)[table.name]
+    seen = own_field(snapshot, table, area.column.name, path)
+    allowed = possible_rows(scope, query, seen) & ~np.isnan(areas)
+    on_it = joins.follow(snapshot, path).down(allowed)[groups.rows]
+    if off := int((~on_it).sum()):
+        scope.note(f"Left out: {counted(off, scope.subject.layer.noun)} on no known area.")
+    total = float(areas[allowed].sum())
+    by_ground = [g for g in query.group_by if scope.field(g.column).linked().table is not scope.subject
+                 and scope.field(g.column).linked().table.name in joins.paths_from(snapshot, table)]  # fmt: skip
+    if not by_ground:
+        scope.note(
+            f"Divided by {amount(total, per)}: {counted(int(allowed.sum()), table.layer.noun)}."
+        )
+        return np.full(groups.count, total), on_it
+    if groups.field is None or groups.classes is None or groups.field.table is scope.subject:
+        raise FieldhandError(f"A figure for each {per} can be grouped by {table.layer.noun} alone.")
+    by = groups.field
+    classes = by.own.classes[0]
+    if by.table is not table:
+        onward = joins.follow(snapshot, joins.paths_from(snapshot, table)[by.table.name])
+        classes = np.append(classes, -1)[onward.parent]
+    counted_in = allowed & (classes >= 0)
+    scope.note(f"Divided by the area of each {by.label}.")
+    ground = np.bincount(classes[counted_in], areas[counted_in], len(by.own.distinct))
+    return ground[groups.classes], on_it
