@@ -1,0 +1,1 @@
+"""The loop that lets a brain call tools until it has an answer."""

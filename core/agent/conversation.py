@@ -1,0 +1,94 @@
+"""What was asked, done and answered: the memory that every brain reads."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from ..project.changes import ChangeSet
+from ..query.result import Result
+from ..tools.calls import Call, Step
+from ..tools.context import Run
+
+AnswerStatus = Literal[
+    "answered", "clarify", "declined", "needs_approval", "changed", "stopped", "failed"
+]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A brain's last word on a question."""
+
+    status: AnswerStatus
+    text: str
+    choices: tuple[str, ...] = ()
+    """For `clarify`: any of them may be the next question."""
+    shown: tuple[Step, ...] | None = None
+    """The steps whose results are the answer; all of them, if None."""
+    notes: tuple[str, ...] = ()
+    """How the words were taken: a spelling mended, one column chosen of two."""
+
+
+@dataclass(frozen=True)
+class Calls:
+    calls: tuple[Call, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    status: AnswerStatus
+    text: str
+    brain: str = ""
+    results: tuple[Result, ...] = ()
+    change: ChangeSet | None = None
+    choices: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    ms: float = 0
+
+    def report(self) -> dict[str, Any]:
+        """As `fieldhand ask --json` prints it."""
+        figures = [result for result in self.results if result.value is not None]
+        tables = [result for result in self.results if result.columns]
+        figure = figures[0] if len(figures) == 1 else None
+        return {
+            "status": self.status,
+            "text": self.text,
+            "value": figure.value if figure else None,
+            "unit": figure.unit if figure else None,
+            "table": tables[-1].table() if tables else None,
+            "read_as": [result.reading for result in self.results],
+            "cautions": [text for result in self.results for text in result.cautions],
+            "basis": [*self.notes, *(text for result in self.results for text in result.basis)],
+            "choices": list(self.choices),
+            "citations": [],
+            "change": self.change.report() if self.change else None,
+            "unsupported": [],
+            "steps": [
+                {"tool": s.call.tool, "arguments": s.call.arguments, "status": s.status, "ms": s.ms}
+                for s in self.steps
+            ],
+            "brain": self.brain,
+            "ms": self.ms,
+        }
+
+
+@dataclass
+class Turn:
+    question: str
+    steps: list[Step] = field(default_factory=list)
+    answer: Answer | None = None
+    memo: Any = None
+    """The answering brain's own notes, for the rest of this turn and for follow-ups."""
+
+
+@dataclass
+class Conversation:
+    turns: list[Turn] = field(default_factory=list)
+
+
+class Brain(Protocol):
+    name: str
+
+    def think(self, conversation: Conversation, run: Run) -> Calls | Reply:
+        """The next move on the conversation's last turn."""
+        ...

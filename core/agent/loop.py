@@ -1,0 +1,68 @@
+"""One loop for any brain: think, call, and think again, within the budget."""
+
+import logging
+from dataclasses import replace
+
+from ..errors import FieldhandError, StoppedError
+from ..tools.context import Run
+from ..tools.executor import Executor
+from .conversation import Answer, Brain, Conversation, Reply, Turn
+
+log = logging.getLogger(__name__)
+
+
+def answer(brain: Brain, executor: Executor, conversation: Conversation, run: Run) -> Answer:
+    run = replace(run, proposer=brain.name)
+    turn = Turn(run.question)
+    conversation.turns.append(turn)
+    try:
+        reply = _until_reply(brain, executor, conversation, run)
+    except StoppedError as stopped:
+        reply = Reply("stopped", f"{stopped} There is no answer.", shown=())
+    except FieldhandError as error:
+        reply = Reply("failed", str(error), shown=())
+    except Exception:
+        log.exception("The brain %s failed", brain.name)
+        reply = Reply(
+            "failed", "Fieldhand met a fault of its own. Its log has the details.", shown=()
+        )
+    turn.answer = _concluded(turn, reply, brain.name, round(1000 * run.budget.seconds_used, 1))
+    return turn.answer
+
+
+def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, run: Run) -> Reply:
+    turn = conversation.turns[-1]
+    while True:
+        run.cancel.check()
+        run.budget.check()
+        move = brain.think(conversation, run)
+        if isinstance(move, Reply):
+            return move
+        run.budget.spend_steps(len(move.calls))
+        turn.steps += [executor.execute(call, run) for call in move.calls]
+        if stopped := next((step for step in turn.steps if step.status == "stopped"), None):
+            raise StoppedError(stopped.message)
+
+
+def _concluded(turn: Turn, reply: Reply, brain: str, ms: float) -> Answer:
+    """What happened to the records is told by the steps, whatever the brain says."""
+    status, text = reply.status, reply.text
+    writes = [step for step in turn.steps if step.status in ("changed", "needs_approval")]
+    made = [step for step in writes if step.status == "changed"]
+    if status in ("stopped", "failed"):
+        text += "".join(f" Already done: {step.message}." for step in made)
+    elif writes:
+        status = "changed" if made else "needs_approval"
+    shown = turn.steps if reply.shown is None else reply.shown
+    return Answer(
+        turn.question,
+        status,
+        text,
+        brain,
+        tuple(step.result for step in shown if step.result),
+        (made or writes)[-1].change if writes else None,
+        reply.choices,
+        reply.notes,
+        tuple(turn.steps),
+        ms,
+    )

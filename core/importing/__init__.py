@@ -1,0 +1,1 @@
+"""Files in: each is read, typed and placed, and becomes a ChangeSet to approve."""

@@ -1,0 +1,63 @@
+"""A tool call, how it ended, and the events that tell of it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from uuid import uuid4
+
+from ..project.changes import ChangeSet
+from ..query.result import Result
+
+Status = Literal[
+    "ok", "error", "refused", "needs_approval", "denied", "changed", "stopped", "outcome_unknown"
+]
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict[str, Any]
+    id: str = field(default_factory=lambda: uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One record feeds the trace, the brain and the command line."""
+
+    call: Call
+    title: str
+    status: Status
+    data: dict[str, Any]
+    """What a brain reads: JSON, capped in size."""
+    ms: float = 0
+    result: Result | None = None
+    change: ChangeSet | None = None
+    replayed: bool = False
+
+    @property
+    def message(self) -> str:
+        return str(
+            self.data.get("error") or self.data.get("answer") or self.data.get("summary", "")
+        )
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened in a run. `parent` is the step that it happened within."""
+
+    parent: str | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class StepStarted(Event):
+    call: Call
+    title: str
+
+
+@dataclass(frozen=True)
+class ApprovalAwaited(Event):
+    call: Call
+
+
+@dataclass(frozen=True)
+class StepEnded(Event):
+    step: Step

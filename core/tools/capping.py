@@ -1,0 +1,55 @@
+"""A tool's output as JSON small enough for a model to read."""
+
+import json
+from typing import Any
+
+from ..project.changes import ChangeSet
+from ..query.result import Result
+from .tool import Output
+
+MOST_CHARACTERS = 4000
+MOST_ROWS = 25
+MOST_COLUMNS = 16
+_SLICE_ADVICE = "Ask for a slice: add conditions, a period, or order with a limit."
+
+
+def size(data: object) -> int:
+    return len(json.dumps(data, ensure_ascii=False, default=str))
+
+
+def capped(output: Output) -> dict[str, Any]:
+    if isinstance(output, ChangeSet):
+        data = output.report(most=3)
+        if size(data) > MOST_CHARACTERS:
+            data = output.report(most=0)
+    else:
+        data = _of_result(output) if isinstance(output, Result) else output
+    if size(data) <= MOST_CHARACTERS:
+        return data
+    text = json.dumps(data, ensure_ascii=False, default=str)
+    cut = f"Only the first {MOST_CHARACTERS // 2} of {len(text)} characters are shown."
+    return {"start": text[: MOST_CHARACTERS // 2], "cut": f"{cut} {_SLICE_ADVICE}"}
+
+
+def _short(cell: object) -> object:
+    return float(f"{cell:.7g}") if isinstance(cell, float) and abs(cell) < 1e6 else cell
+
+
+def _of_result(result: Result) -> dict[str, Any]:
+    data: dict[str, Any] = {"answer": result.headline, "read_as": result.reading}
+    if result.value is not None:
+        data |= {"value": result.value, "unit": result.unit}
+    data["basis"] = " ".join([*result.cautions, *result.basis])
+    if not result.columns or (result.value is not None and len(result.columns) == 1):
+        return data
+    data["columns"] = [
+        f"{column.name} ({column.unit})" if column.unit else column.name
+        for column in result.columns[:MOST_COLUMNS]
+    ]
+    rows = [list(map(_short, row[:MOST_COLUMNS])) for row in result.rows(slice(MOST_ROWS))]
+    while rows and size([data, rows]) > MOST_CHARACTERS - 200:
+        rows = rows[: len(rows) // 2]
+    data["rows"] = rows
+    if len(rows) < result.row_count:
+        data["cut"] = f"Only {len(rows)} of {result.row_count} rows are shown. {_SLICE_ADVICE}"
+    return data

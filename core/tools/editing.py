@@ -1,0 +1,204 @@
+"""The tools that propose changes to records. None of them writes: each returns a ChangeSet."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+import numpy as np
+import shapely
+from pydantic import Field
+
+from ..errors import FieldhandError
+from ..project import blobs
+from ..project.changes import ChangeSet, LayerEdit, Row, RowChange
+from ..project.shapes import LON_LAT, reproject
+from ..project.snapshot import Snapshot, Table
+from ..project.values import Cell
+from ..query import joins
+from ..query.fields import own_field
+from ..query.query import Rows, Value
+from ..query.reading import rows_words, value_words
+from ..query.result import Result
+from ..query.selecting import Scope, select
+from ..words.numbers import with_unit
+from ..words.text import counted, identity, listed
+from .context import Run
+from .entering import stored_value
+from .tool import tool
+
+MOST_ROWS = 100_000
+
+Cells = Annotated[dict[str, Value | None], Field(min_length=1)]
+_VALUES_HELP = 'By column. A number may carry its unit, as "14 cm"'
+
+
+class Deletion(Rows):
+    reason: str = ""
+
+
+class Update(Deletion):
+    values: Cells = Field(description=_VALUES_HELP)
+
+
+def _chosen(run: Run, asked: Rows) -> tuple[Scope, np.ndarray, dict[int, Row]]:
+    snapshot = run.project.snapshot
+    scope = Scope(snapshot, snapshot.table(asked.layer), run.today, run.selection)
+    if any(part.share for part in (*asked.conditions(), *asked.places)):
+        raise FieldhandError("Share marks have no meaning in a change.")
+    rows = np.flatnonzero(select(scope, asked))
+    if not len(rows):
+        raise FieldhandError(f"There are no {rows_words(scope, asked)}. Nothing was changed.")
+    if len(rows) > MOST_ROWS:
+        raise FieldhandError(f"One change may touch at most {MOST_ROWS:,} rows, not {len(rows):,}.")
+    stored = run.project.rows(scope.subject.name, scope.subject.fids[rows].tolist())
+    if len(stored) != len(rows):
+        raise FieldhandError("The records changed just now. Ask again.")
+    return scope, rows, stored
+
+
+def _described(scope: Scope, asked: Rows, count: int) -> str:
+    words = rows_words(scope, asked, count, brief=True)
+    names_itself = any(
+        c.column == scope.subject.layer.key and c.op == "=" for c in asked.conditions()
+    )
+    return words if names_itself else f"{count:,} {words}"
+
+
+def _cells(snapshot: Snapshot, table: Table, given: Cells, notes: list[str]) -> dict[str, Cell]:
+    return {
+        table.layer.column(name).name: stored_value(snapshot, table, name, value, notes)
+        for name, value in given.items()
+    }
+
+
+def _cell_words(snapshot: Snapshot, table: Table, name: str, cell: Cell) -> tuple[str, str]:
+    field = own_field(snapshot, table, name)
+    said = "blank" if cell is None else with_unit(value_words(field, cell), field.column.unit)
+    return field.label, said
+
+
+def _position_columns(table: Table) -> tuple[str, str, str] | None:
+    """The columns that a layer of points was placed from, and their coordinate system."""
+    layer = table.layer
+    if layer.position and layer.crs and all(name in table.values for name in layer.position):
+        return (*layer.position, layer.crs)
+    x, y = layer.meaning("longitude"), layer.meaning("latitude")
+    return (x.name, y.name, LON_LAT) if x and y and layer.shape == "point" else None
+
+
+def _placed(run: Run, table: Table, cells: Mapping[str, Cell], old: Row | None) -> Row:
+    """The row, with its point kept in step with its coordinate columns."""
+    columns = _position_columns(table)
+    if columns is None or (old and all(old.cells[name] == cells[name] for name in columns[:2])):
+        return Row(cells, old.geometry if old else None)
+    x, y = cells[columns[0]], cells[columns[1]]
+    if not isinstance(x, int | float) or not isinstance(y, int | float):
+        return Row(cells)
+    xy = reproject(np.array([[x, y]], dtype=float), columns[2], table.layer.crs or columns[2])
+    return Row(cells, run.project.encode(table.name, shapely.points(xy))[0])
+
+
+def _linked_notes(
+    snapshot: Snapshot, table: Table, rows: np.ndarray, columns: set[str]
+) -> list[str]:
+    """Warn of rows elsewhere that would be left pointing at nothing."""
+    chosen = np.zeros(len(table), dtype=bool)
+    chosen[rows] = True
+    notes = []
+    for other in snapshot.tables.values():
+        for column in other.layer.columns:
+            hop = joins.link_hop(snapshot, other, column)
+            if hop and hop.target is table and column.link and column.link.column in columns:
+                if count := int(joins.follow(snapshot, (hop,)).down(chosen).sum()):
+                    notes.append(
+                        f"{counted(count, other.layer.noun)} will be kept, linked to nothing."
+                    )
+    return notes
+
+
+def _duplicate_notes(table: Table, cells: Mapping[str, Cell], rows: int) -> list[str]:
+    key = table.layer.key
+    if key and cells.get(key) is not None:
+        taken = identity(cells[key]) in table.values[key].by_identity
+        if taken or rows > 1:
+            return [f"More than one {table.layer.noun} will be called {cells[key]}."]
+    return []
+
+
+@tool("Preparing the change", "write")
+def update_records(run: Run, update: Update) -> ChangeSet | Result:
+    """Propose new values for the matching rows."""
+    scope, rows, stored = _chosen(run, update)
+    snapshot, table = scope.snapshot, scope.subject
+    notes: list[str] = []
+    cells = _cells(snapshot, table, update.values, notes)
+    changes = tuple(
+        RowChange(table.row_name(row), fid, old, _placed(run, table, {**old.cells, **cells}, old))
+        for row, (fid, old) in zip(rows, stored.items(), strict=True)
+        if any(old.cells[name] != cell for name, cell in cells.items())
+    )
+    said = [_cell_words(snapshot, table, name, cell) for name, cell in cells.items()]
+    which = _described(scope, update, len(changes) or len(rows))
+    if not changes:
+        already = listed(f"{label} is already {value}" for label, value in said)
+        return Result(f"Nothing to change: for {which}, {already}.", which)
+    if len(changes) < len(rows):
+        notes.append(f"{counted(len(rows) - len(changes), table.layer.noun)} already had that.")
+    notes += _linked_notes(snapshot, table, rows, set(cells))
+    notes += _duplicate_notes(table, cells, len(changes))
+    summary = f"Set {listed(f'{label} to {value}' for label, value in said)} for {which}"
+    edits = (LayerEdit(table.layer, changes),)
+    return ChangeSet(summary, edits, reason=update.reason, notes=(*notes, *scope.cautions))
+
+
+@tool("Preparing the deletion", "write")
+def delete_records(run: Run, deletion: Deletion) -> ChangeSet:
+    """Propose deleting the matching rows."""
+    scope, rows, stored = _chosen(run, deletion)
+    table = scope.subject
+    changes = tuple(
+        RowChange(table.row_name(row), fid, old, None)
+        for row, (fid, old) in zip(rows, stored.items(), strict=True)
+    )
+    notes = _linked_notes(scope.snapshot, table, rows, set(table.values))
+    if len(rows) == len(table):
+        notes.append(f"This is every {table.layer.noun} in the project.")
+    summary = f"Delete {_described(scope, deletion, len(rows))}"
+    edits = (LayerEdit(table.layer, changes),)
+    return ChangeSet(summary, edits, reason=deletion.reason, notes=tuple(notes))
+
+
+@tool("Preparing the new record", "write")
+def add_records(
+    run: Run,
+    layer: str,
+    rows: Annotated[list[Cells], Field(min_length=1, max_length=1000)],
+    reason: str = "",
+) -> ChangeSet:
+    """Propose new rows.
+
+    Args:
+        rows: Each row's values by column
+    """
+    snapshot = run.project.snapshot
+    table = snapshot.table(layer)
+    naming = [table.layer.key] if table.layer.key else []
+    if table.log:
+        naming = [column.name for column in (table.log.owner, table.log.time) if column]
+    notes: list[str] = []
+    changes = []
+    for given in rows:
+        cells = dict.fromkeys(table.values) | _cells(snapshot, table, given, notes)
+        if missing := [name for name in naming if cells[name] is None]:
+            raise FieldhandError(f"A new {table.layer.noun} needs its {listed(missing)}.")
+        new = _placed(run, table, cells, None)
+        name = ", ".join(_cell_words(snapshot, table, one, cells[one])[1] for one in naming)
+        if table.shapes and not blobs.decode([new.geometry])[0]:
+            notes.append(
+                f"The new {table.layer.noun} has no position, so the map will not show it."
+            )
+        notes += _duplicate_notes(table, cells, 1)
+        changes.append(RowChange(name or "new", None, None, new))
+    names = listed((f"({change.name})" for change in changes), most=3) if naming else ""
+    summary = f"Add {counted(len(changes), table.layer.noun)} {names}".strip()
+    edits = (LayerEdit(table.layer, tuple(changes)),)
+    return ChangeSet(summary, edits, reason=reason, notes=tuple(dict.fromkeys(notes)))

@@ -1,0 +1,153 @@
+"""The one gate. Every call, from any brain, dialog or peer, passes the same stages in order."""
+
+import logging
+import threading
+from collections.abc import Iterable
+from concurrent.futures import Future
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from ..errors import FieldhandError, StoppedError, unknown
+from ..project import journal
+from ..project.changes import ChangeSet
+from ..project.journal import AuditEntry, Author, Settled
+from ..query.result import Result
+from .calls import ApprovalAwaited, Call, Status, Step, StepEnded, StepStarted
+from .capping import capped
+from .context import Proposal, Run
+from .tool import Output, Tool
+
+RESERVED = frozenset(
+    {"person", "user", "user_id", "actor", "role", "key", "idempotency_key", "approved", "approver"}
+)
+_UNKNOWN = "It did not finish, so it may or may not have taken effect. It will not be retried."
+
+log = logging.getLogger(__name__)
+
+
+class _EndedError(FieldhandError):
+    """A stage ended the call."""
+
+    def __init__(self, status: Status, message: str, change: ChangeSet | None = None) -> None:
+        super().__init__(message)
+        self.status: Status = status
+        self.change = change
+
+
+class Executor:
+    def __init__(self, tools: Iterable[Tool]) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+
+    def execute(self, call: Call, run: Run, key: str | None = None) -> Step:
+        """Run one call. Errors and denials come back as data; `key` makes a retry safe."""
+        tool = self.tools.get(call.tool)
+        title = tool.title if tool else f"Calling {call.tool}"
+        run.emit(StepStarted(call, title, parent=run.parent))
+        began = run.budget.seconds_used
+        try:
+            step = self._through_stages(call, run, key)
+        except _EndedError as ended:
+            step = Step(call, title, ended.status, {"error": str(ended)}, change=ended.change)
+        except StoppedError as stopped:
+            step = Step(call, title, "stopped", {"error": str(stopped)})
+        except FieldhandError as error:
+            step = Step(call, title, "error", {"error": str(error), **error.details})
+        except Exception:
+            log.exception("The tool %s failed", call.tool)
+            fault = "Fieldhand met a fault of its own. The details are in its log."
+            step = Step(call, title, "error", {"error": fault})
+        step = replace(step, ms=round(1000 * (run.budget.seconds_used - began), 1))
+        run.project.audit(
+            AuditEntry(
+                journal.now(), run.person, run.role, run.proposer, call.tool, key,
+                "replayed" if step.replayed else step.status,
+                journal.digest(call.arguments), journal.digest(step.data),
+            )
+        )  # fmt: skip
+        run.emit(StepEnded(step, parent=run.parent))
+        return step
+
+    def _through_stages(self, call: Call, run: Run, key: str | None) -> Step:
+        run.cancel.check()
+        tool = self.tools.get(call.tool)
+        if tool is None:
+            raise unknown("tool called", call.tool, self.tools, 12)
+        if named := sorted(name for name in call.arguments if name.casefold() in RESERVED):
+            why = "who is asking, their role and the key come from Fieldhand alone"
+            raise _EndedError("refused", f"“{named[0]}” cannot be an argument: {why}.")
+        arguments = tool.validate(call.arguments)
+        if tool.effect == "read":
+            return _finished(call, tool, "ok", _within_limits(tool, arguments, call, run))
+        if run.role != "editor":
+            raise _EndedError("refused", "A viewer can ask questions, but cannot make changes.")
+        digest = journal.digest([tool.name, arguments.model_dump(mode="json")])
+        if key and (settled := run.project.settled(key)):
+            if settled.digest != digest:
+                raise _EndedError("refused", "That key was already used for a different request.")
+            status: Status = settled.status  # pyright: ignore[reportAssignmentType]
+            return Step(call, tool.title, status, settled.result, replayed=True)
+        carry_out = _write if tool.effect == "write" else _act_outside
+        return carry_out(tool, arguments, call, run, Settled(key or call.id, digest, "", {}))
+
+
+def _finished(call: Call, tool: Tool, status: Status, output: Output) -> Step:
+    result = output if isinstance(output, Result) else None
+    change = output if isinstance(output, ChangeSet) else None
+    return Step(call, tool.title, status, capped(output), result=result, change=change)
+
+
+def _within_limits(tool: Tool, arguments: BaseModel, call: Call, run: Run) -> Output:
+    """Python cannot kill a thread, so one that overruns is left to finish unheard."""
+    output: Future[Output] = Future()
+
+    def work() -> None:
+        try:
+            run.project.refresh()
+            output.set_result(tool.run(replace(run, parent=call.id), arguments))
+        except BaseException as error:
+            output.set_exception(error)
+
+    threading.Thread(target=work, name=f"tool {tool.name}", daemon=True).start()
+    try:
+        return run.cancel.wait_for(output, min(tool.seconds, run.budget.seconds_left))
+    except TimeoutError:
+        run.budget.check()
+        raise _EndedError("error", f"It took longer than {tool.seconds:g} seconds.") from None
+
+
+def _approve(tool: Tool, call: Call, run: Run, change: ChangeSet | None) -> None:
+    if run.approver is None:
+        raise _EndedError("needs_approval", "This needs approval. Nothing was changed.", change)
+    run.emit(ApprovalAwaited(call, parent=run.parent))
+    with run.budget.paused():
+        decision = run.approver(Proposal(call, tool.title, change, run.proposer, run.question))
+    if decision == "aborted" or run.cancel.is_set:
+        raise _EndedError("stopped", "Stopped before approval. Nothing was changed.")
+    if decision != "approved":
+        raise _EndedError("denied", "The user said no. Nothing was changed.", change)
+
+
+def _write(tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket: Settled) -> Step:
+    change = _within_limits(tool, arguments, call, run)
+    if not isinstance(change, ChangeSet):
+        return _finished(call, tool, "ok", change)
+    _approve(tool, call, run, change)
+    step = _finished(call, tool, "changed", change)
+    author = Author(run.person, run.proposer, run.question)
+    applied = run.project.apply(change, author, replace(ticket, status="changed", result=step.data))
+    return replace(step, change=applied)
+
+
+def _act_outside(tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket: Settled) -> Step:
+    _approve(tool, call, run, None)
+    # Settled first, so that even a crash in mid-call cannot lead to a second attempt.
+    run.project.settle(replace(ticket, status="outcome_unknown", result={"error": _UNKNOWN}))
+    try:
+        step = _finished(call, tool, "ok", _within_limits(tool, arguments, call, run))
+    except (_EndedError, StoppedError):
+        raise _EndedError("outcome_unknown", _UNKNOWN) from None
+    except FieldhandError as error:
+        step = Step(call, tool.title, "error", {"error": str(error)})
+    run.project.settle(replace(ticket, status=step.status, result=step.data))
+    return step

@@ -1,0 +1,23 @@
+"""Which tools there are, and who is offered them."""
+
+from ..importing.options import ImportOptions
+from ..project.changes import ChangeSet
+from .asking import calculate, check_limits, describe, query
+from .context import Run
+from .editing import add_records, delete_records, update_records
+from .tool import tool
+
+
+@tool("Reading the file", "write", seconds=1800)
+def import_file(run: Run, options: ImportOptions) -> ChangeSet:
+    """Propose adding a data file or a document to the project."""
+    from ..importing.importer import prepare  # GDAL is slow to load.
+
+    return prepare(run.project.snapshot, options)
+
+
+FOR_BRAINS = (
+    describe, query, calculate, check_limits, add_records, update_records, delete_records,
+)  # fmt: skip
+# A brain never chooses which of the machine's files to read.
+FOR_PEOPLE = (*FOR_BRAINS, import_file)
