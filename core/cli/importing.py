@@ -1,0 +1,105 @@
+"""`fieldhand import`."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import FieldhandError
+
+
+def _pairs(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = [one.rpartition("=") for one in given]
+    if not all(name and value for name, _, value in pairs):
+        raise click.BadParameter(f"write it as {option.metavar}")
+    return {name: value for name, _, value in pairs}
+
+
+def _codes(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, Any]:
+    from ..importing.options import read_codes
+
+    try:
+        return {name: read_codes(text) for name, text in _pairs(context, option, given).items()}
+    except FieldhandError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _import(project: Path, file: Path, yes: bool, options: dict[str, Any]) -> dict[str, Any]:
+    from ..assistant import Assistant
+    from . import terminal
+
+    with Assistant.open(project, create=True, approver=terminal.approver(yes)) as assistant:
+        step = assistant.import_file(file, **options)
+    if step.change is None:
+        return {
+            "status": "needs_input" if "needs" in step.data else "refused",
+            "message": step.message,
+        }
+    report, done = step.change.report(), step.status == "changed"
+    message = report["summary"] + (": done." if done else ": not done. Add --yes to import it.")
+    status = "imported" if done else "preview"
+    return {
+        "status": status,
+        "message": message,
+        "layers": report.get("layers", []),
+        "notes": report["notes"],
+    }
+
+
+def _import_or_create(
+    project: Path, file: Path, yes: bool, options: dict[str, Any]
+) -> dict[str, Any]:
+    if project.exists():
+        return _import(project, file, yes, options)
+    # An import that does not happen must leave no project behind.
+    try:
+        with tempfile.TemporaryDirectory(dir=project.parent, prefix=".fieldhand-") as folder:
+            draft = Path(folder, project.name)
+            report = _import(draft, file, yes, options)
+            if report["status"] == "imported":
+                if project.exists():
+                    raise FieldhandError(
+                        f"Another program has just made {project.name}. Try again."
+                    )
+                draft.rename(project)
+            return report
+    except OSError as error:
+        raise FieldhandError(f"{project} cannot be created: {error.strerror}.") from None
+
+
+@click.command("import")
+@click.argument("project", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--layer", help="Name of the new layer.")
+@click.option("--x", help="The column of eastings or longitudes.")
+@click.option("--y", help="The column of northings or latitudes.")
+@click.option("--crs", metavar="EPSG:N", help="Coordinate system, where the file does not say.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Where dates read both ways.")
+@click.option("--unit", "units", multiple=True, metavar="COLUMN=UNIT", callback=_pairs)
+@click.option("--codes", multiple=True, metavar="COLUMN=A:alive,D:dead", callback=_codes)
+@click.option("--link", "links", multiple=True, metavar="COLUMN=LAYER.COLUMN", callback=_pairs)
+@click.option("--yes", is_flag=True, help="Import without asking.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
+@click.pass_context
+def import_(
+    context: click.Context, /, project: Path, file: Path, yes: bool, as_json: bool, **options: Any
+) -> None:
+    """Add a data FILE or a document to PROJECT, which is created if it is missing."""
+    from . import terminal
+
+    if project.suffix.lower() != ".gpkg":
+        raise click.UsageError("PROJECT comes first, and its name must end in .gpkg.")
+    try:
+        report = _import_or_create(project, file, yes, options)
+    except FieldhandError as error:
+        report = {"status": "refused", "message": str(error)}
+    if as_json:
+        terminal.print_json({"layers": [], "notes": []} | report)
+    else:
+        click.echo("\n".join([report["message"], *report.get("notes", [])]))
+    context.exit(0 if report["status"] in ("imported", "preview") else 1)

@@ -1,0 +1,46 @@
+"""The `fieldhand` command."""
+
+import logging
+from collections.abc import Callable
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..settings import home
+from .asking import ask
+from .importing import import_
+
+OpenWindow = Callable[[Path | None], int]
+
+
+class _WindowByDefault(click.Group):
+    """`fieldhand farm.gpkg` is short for `fieldhand open farm.gpkg`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or (args[0] not in self.commands and Path(args[0]).suffix):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_WindowByDefault, commands=[ask, import_])
+@click.version_option(package_name="fieldhand")
+def fieldhand() -> None:
+    """Ask your field records. With no command, or just a PROJECT, opens the window."""
+    handler = RotatingFileHandler(
+        home() / "fieldhand.log", maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
+    )
+    logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s %(message)s")
+
+
+@fieldhand.command("open")
+@click.argument("project", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.pass_context
+def open_(context: click.Context, project: Path | None) -> None:
+    """Open the window on PROJECT, else on the last project or the sample."""
+    context.exit(context.obj(project))
+
+
+def run(open_window: OpenWindow) -> Any:
+    return fieldhand(obj=open_window, prog_name="fieldhand")

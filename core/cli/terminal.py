@@ -1,0 +1,106 @@
+"""Answers, steps and approvals as a terminal shows them."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..agent.conversation import Answer
+from ..project.changes import ChangeSet
+from ..query.headline import cell_words
+from ..tools.calls import Event, StepEnded
+from ..tools.context import Approver, Decision, Proposal
+
+MOST_ROWS_SHOWN = 20
+
+
+def console(errors: bool = False) -> Console:
+    return Console(stderr=errors, markup=False, highlight=False, emoji=False)
+
+
+def _safe(text: object) -> Text:
+    """Cells are other people's text, and must not steer the terminal."""
+    return Text("".join(letter if letter.isprintable() else " " for letter in str(text)))
+
+
+def print_json(report: dict[str, Any]) -> None:
+    click.echo(json.dumps(report, default=str))
+
+
+def _table(
+    out: Console, headings: Sequence[str], rows: Iterable[Sequence[object]], total: int
+) -> None:
+    table = Table(box=None, header_style="bold")
+    for heading in headings:
+        table.add_column(_safe(heading))
+    for row in rows:
+        table.add_row(*map(_safe, row))
+    out.print(table)
+    if total > MOST_ROWS_SHOWN:
+        out.print(f"… and {total - MOST_ROWS_SHOWN:,} more", style="dim")
+
+
+def print_answer(answer: Answer) -> None:
+    out = console()
+    out.print(_safe(answer.text), style="bold")
+    for choice in answer.choices:
+        out.print(_safe(f"  · {choice}"))
+    for result in answer.results:
+        if result.row_count > 1:
+            columns = result.columns[: result.leading or 8]
+            shown = range(min(result.row_count, MOST_ROWS_SHOWN))
+            rows = ([cell_words(column, row, unit=False) for column in columns] for row in shown)
+            _table(out, [column.heading for column in columns], rows, result.row_count)
+        for caution in result.cautions:
+            out.print(_safe(caution), style="yellow")
+        out.print(
+            _safe(" ".join([f"Read as: {result.reading}.", *answer.notes, *result.basis])),
+            style="dim",
+        )
+    if answer.status == "needs_approval" and answer.change:
+        print_change(out, answer.change)
+
+
+def print_change(out: Console, change: ChangeSet) -> None:
+    for edit in change.edits:
+        cells = [
+            (
+                row.name,
+                name,
+                *("" if side is None else side.cells[name] for side in (row.old, row.new)),
+            )
+            for row in edit.rows[:MOST_ROWS_SHOWN]
+            for name in row.changed_columns()
+        ]
+        _table(out, ["row", "column", "old", "new"], cells, len(edit.rows))
+    for note in change.notes:
+        out.print(_safe(note))
+
+
+def print_step(event: Event) -> None:
+    if isinstance(event, StepEnded):
+        step = event.step
+        line = f"{step.title}: {step.status}, {step.ms:g} ms  {step.call.tool} {json.dumps(step.call.arguments)}"
+        console(errors=True).print(_safe(line), style="dim", soft_wrap=True)
+
+
+def _ask_on_terminal(proposal: Proposal) -> Decision:
+    out = console(errors=True)
+    out.print(_safe(proposal.change.summary if proposal.change else proposal.title), style="bold")
+    if proposal.change:
+        print_change(out, proposal.change)
+    try:
+        return "approved" if click.confirm("Approve?", default=False, err=True) else "denied"
+    except click.Abort:
+        return "aborted"
+
+
+def approver(yes: bool) -> Approver | None:
+    if yes:
+        return lambda proposal: "approved"
+    return _ask_on_terminal if sys.stdin and sys.stdin.isatty() else None

@@ -1,0 +1,1 @@
+"""The built-in brain: a semantic parser that accounts for every word, or declines."""

@@ -1,0 +1,244 @@
+"""The built-in brain: reads the question, calls the tools, and says what they found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..agent.conversation import Calls, Conversation, Reply, Turn
+from ..errors import FieldhandError
+from ..project.snapshot import Snapshot
+from ..query.query import Query, Rows
+from ..query.reading import read, reading_scope, rows_words
+from ..query.result import Result
+from ..tools.calls import Call, Step
+from ..tools.context import Run
+from ..words.numbers import amount
+from ..words.text import fold, listed, sentence
+from .following import Before
+from .parser import Parser, Reading
+from .phrases import UnreadableError
+
+_TIE = 0.15
+_MOST_TRIED = 4
+
+
+@dataclass
+class Memo:
+    parts: list[str]
+    before: Before | None
+    preferred: frozenset[str]
+    """What this conversation's earlier choices rested on."""
+    running: list[Reading] = field(default_factory=list)
+    shown: list[Step] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    choices: dict[str, Reading] = field(default_factory=dict)
+
+
+class Interpreter:
+    name = "Built-in"
+
+    def think(self, conversation: Conversation, run: Run) -> Calls | Reply:
+        turn = conversation.turns[-1]
+        parser = Parser(run.project.refresh(), run.today, any(map(len, run.selection.values())))
+        try:
+            if turn.memo is None:
+                turn.memo = _begin(conversation, parser)
+                if turn.memo.running:
+                    return _calls(turn.memo.running)
+            elif reply := _take_results(turn, parser.snapshot):
+                return reply
+            memo: Memo = turn.memo
+            if not memo.parts:
+                return Reply(
+                    "answered",
+                    " ".join(memo.said),
+                    shown=tuple(memo.shown),
+                    notes=tuple(memo.notes),
+                )
+            return _next_part(memo, parser)
+        except UnreadableError as error:
+            if turn.memo is None:
+                return Reply("declined", str(error))
+            turn.memo.before = None
+            return Reply(
+                "declined", " ".join([*turn.memo.said, str(error)]), shown=tuple(turn.memo.shown)
+            )
+
+
+def _begin(conversation: Conversation, parser: Parser) -> Memo:
+    question = conversation.turns[-1].question
+    last = conversation.turns[-2] if len(conversation.turns) > 1 else None
+    earlier = last.memo if last and isinstance(last.memo, Memo) else None
+    preferred = earlier.preferred if earlier else frozenset[str]()
+    for choice, reading in earlier.choices.items() if earlier else ():
+        if earlier and fold(choice) == fold(question.strip()):
+            others = {
+                source
+                for other in earlier.choices.values()
+                if other is not reading
+                for source in other.sources
+            }
+            learnt = reading.sources - others if reading.tool == "query" else frozenset[str]()
+            return Memo(earlier.parts, None, (preferred - others) | learnt, [reading])
+    before = earlier.before if earlier else _recalled(last, parser)
+    return Memo(parser.parts(question), before, preferred)
+
+
+def _recalled(turn: Turn | None, parser: Parser) -> Before | None:
+    """A click or a model leaves no parse behind, but its answer's reading can be parsed."""
+    result = turn.answer.results[-1] if turn and turn.answer and turn.answer.results else None
+    if result is None or result.query is None:
+        return None
+    try:
+        reading = parser.readings(result.reading, None)[0]
+    except FieldhandError:
+        return None
+    is_same = reading.request and reading.arguments == result.query.arguments()
+    return (
+        Before(reading.request, result.query.layer, result) if reading.request and is_same else None
+    )
+
+
+def _calls(readings: Sequence[Reading]) -> Calls:
+    return Calls(tuple(Call(reading.tool, reading.arguments) for reading in readings))
+
+
+def _tied(readings: Sequence[Reading]) -> list[Reading]:
+    return [reading for reading in readings if reading.cost <= readings[0].cost + _TIE]
+
+
+def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
+    readings = parser.readings(memo.parts.pop(0), memo.before)[:_MOST_TRIED]
+    tied = _tied(readings)
+    if readings[0].tool.endswith("_records"):
+        # A change is never guessed at, not even between a likely and a less likely reading.
+        return _ask_back(memo, parser.snapshot, tied) if len(tied) > 1 else _run(memo, tied)
+    liked = [reading for reading in tied if reading.sources & memo.preferred]
+    if len(tied) > 1 and len(liked) == 1:
+        memo.notes.append("Taken as you chose before.")
+        return _run(memo, liked)
+    if len(tied) > 1 or readings[0].tool != "query":
+        return _run(memo, tied)
+    return _run(memo, [readings[0], *(one for one in readings[1:2] if _is_rival(readings[0], one))])
+
+
+def _is_rival(best: Reading, other: Reading) -> bool:
+    """The same question, answered from another column."""
+    same = ("measures", "group_by", "having", "order", "limit", "overall")
+    return (
+        other.tool == "query"
+        and other.request == best.request
+        and all(
+            len(str(best.arguments.get(part))) > 4 == (len(str(other.arguments.get(part))) > 4)
+            or bool(best.arguments.get(part)) == bool(other.arguments.get(part))
+            for part in same
+        )
+        and best.sources != other.sources
+    )
+
+
+def _run(memo: Memo, readings: list[Reading]) -> Calls:
+    memo.running = readings
+    return _calls(readings)
+
+
+def _choice_words(snapshot: Snapshot, reading: Reading) -> str:
+    arguments = reading.arguments
+    if reading.tool == "query":
+        return sentence(read(snapshot, Query.model_validate(arguments)))
+    if "layer" not in arguments:
+        return "Describe the project"
+    layer = snapshot.table(arguments["layer"]).layer
+    if reading.tool == "add_records":
+        return f"Add a new {layer.noun}: {', '.join(f'{k} {v}' for k, v in arguments['rows'][0].items())}"
+    if not reading.tool.endswith("_records"):
+        return f"{sentence(reading.tool.replace('_', ' '))}: {layer.label}"
+    rows = Rows.model_validate({k: v for k, v in arguments.items() if k in Rows.model_fields})
+    which = rows_words(reading_scope(snapshot, rows), rows, 1 if rows.latest else None)
+    if reading.tool == "delete_records":
+        return f"Delete {which}"
+    values = listed(
+        f"{name} to {'blank' if v is None else v}" for name, v in arguments["values"].items()
+    )
+    return f"Set {values} for {'the ' * rows.latest}{which}"
+
+
+def _ask_back(memo: Memo, snapshot: Snapshot, readings: Sequence[Reading]) -> Reply:
+    memo.choices = {_choice_words(snapshot, reading): reading for reading in readings}
+    memo.before = None
+    text = " ".join([*memo.said, "That could mean more than one thing. Which do you mean?"])
+    return Reply("clarify", text, tuple(memo.choices), shown=tuple(memo.shown))
+
+
+def _agree(one: Result, other: Result) -> bool:
+    if one.value is not None or other.value is not None:
+        return (
+            one.value is not None
+            and other.value is not None
+            and abs(one.value - other.value) <= 1e-9 * abs(one.value)
+        )
+    if one.row_count != other.row_count or not (one.columns and other.columns):
+        return False
+    width = None if one.query and one.query.measures else 1
+    return [row[:width] for row in one.rows(slice(500))] == [
+        row[:width] for row in other.rows(slice(500))
+    ]
+
+
+def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
+    """Note what the last calls found; a Reply if the turn ends here."""
+    memo: Memo = turn.memo
+    readings, steps = memo.running, turn.steps[-len(memo.running) :]
+    tied = len(_tied(readings))
+    found = [(r, s) for r, s in zip(readings[:tied], steps, strict=False) if s.result]
+    if len(found) > 1 and not all(
+        s.result and found[0][1].result and _agree(found[0][1].result, s.result) for _, s in found
+    ):
+        return _ask_back(memo, snapshot, [reading for reading, _ in found])
+    reading, step = found[0] if found else (readings[0], steps[0])
+    memo.notes += reading.notes
+    if step.result is None:
+        memo.before = None
+        return _unanswered(memo, step)
+    text = step.result.headline
+    if len(readings) > tied and (rival := steps[-1].result):
+        text += _compared(memo, reading, readings[-1], step.result, rival)
+    memo.said.append(text)
+    memo.shown.append(step)
+    layer = reading.arguments.get("layer")
+    memo.before = Before(reading.request, layer, step.result) if reading.request and layer else None
+    return None
+
+
+def _compared(memo: Memo, used: Reading, other: Reading, result: Result, rival: Result) -> str:
+    mine, theirs = (
+        [s for s in sorted(a.sources - b.sources) if "." in s]
+        for a, b in ((used, other), (other, used))
+    )
+    figures = [s for s in mine if any(s.endswith(f".{c}") for c in used.arguments.get("show", []))]
+    mine, theirs = (
+        figures or mine,
+        [s for s in theirs if s.split(".")[-1] in other.arguments.get("show", [])] or theirs,
+    )
+    if not mine or not theirs:
+        return ""
+    if _agree(result, rival):
+        memo.notes.append(f"Used {listed(mine)}; {listed(theirs)} agrees.")
+        return ""
+    if rival.value is None:
+        memo.notes.append(f"Used {listed(mine)}; {listed(theirs)} could also serve.")
+        return ""
+    return f" That is from {listed(mine)}; {listed(theirs)} disagrees, and gives {amount(rival.value, rival.unit)}."
+
+
+def _unanswered(memo: Memo, step: Step) -> Reply:
+    summary = step.change.summary if step.change else ""
+    if step.status == "changed":
+        return Reply(
+            "changed", f"Done: {summary[:1].lower()}{summary[1:]}.", notes=tuple(memo.notes)
+        )
+    if step.status == "needs_approval":
+        return Reply("needs_approval", f"{summary}? This needs approval, so nothing was changed.")
+    if step.status == "denied":
+        return Reply("declined", "You said no, so nothing was changed.")
+    return Reply("declined", " ".join([*memo.said, step.message]), shown=tuple(memo.shown))

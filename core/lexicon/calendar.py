@@ -1,0 +1,172 @@
+"""Finds dates, periods and times of day in a question."""
+
+import re
+from calendar import monthrange
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, time, timedelta
+
+from .tags import Clock, Days, Tag
+from .vocabulary import Key, phrases, sections, singulars
+
+ANY_YEAR = 2000  # A leap year, so that 29 February can be said.
+_SLASHED = re.compile(r"([0-9]{1,2})/([0-9]{1,2})/([0-9]{4})")
+_CLOCK = re.compile(r"([0-9]{1,2})(?:[:.]([0-9]{2})(?::([0-9]{2}))?)?")
+_STEP_DAYS = {"day": 1, "week": 7, "fortnight": 14}
+
+Found = Iterator[tuple[int, tuple[Tag, ...]]]
+
+
+def _take(words: Sequence[str], at: int, said: str) -> int | None:
+    """Where one of these phrases ends, if it starts here."""
+    ends = [at + len(key) for key in phrases(said) if tuple(words[at : at + len(key)]) == key]
+    return max(ends, default=None)
+
+
+def _whole(words: Sequence[str], at: int, low: int, high: int) -> int | None:
+    word = words[at] if at < len(words) else ""
+    spelt = phrases(sections()["numbers"]["words"])
+    is_digits = word.isascii() and word.isdecimal() and len(word) <= 4
+    number = int(word) if is_digits else spelt.index((word,)) if (word,) in spelt else None
+    return number if number is not None and low <= number <= high else None
+
+
+def _place_in(names: list[str], words: Sequence[str], at: int) -> int | None:
+    return next((i for i, said in enumerate(names) if _take(words, at, said)), None)
+
+
+def time_step(key: Key) -> str | None:
+    steps = sections()["time"]["steps"]
+    return next((step for step, said in steps.items() if singulars(key) in phrases(said)), None)
+
+
+def _month(year: int, month: int, has_year: bool = True) -> Days:
+    return Days(date(year, month, 1), date(year, month, monthrange(year, month)[1]), has_year)
+
+
+def _months_back(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 - months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def _back(today: date, step: str, count: int) -> date:
+    if step in _STEP_DAYS:
+        return today - timedelta(days=_STEP_DAYS[step] * count)
+    return _months_back(today, count * (12 if step == "year" else 1))
+
+
+def _containing(day: date, step: str) -> Days:
+    if step == "week":
+        monday = day - timedelta(days=day.weekday())
+        return Days(monday, monday + timedelta(days=6))
+    if step == "month":
+        return _month(day.year, day.month)
+    return Days(date(day.year, 1, 1), date(day.year, 12, 31)) if step == "year" else Days(day, day)
+
+
+def find_times(words: Sequence[str], at: int, today: date) -> Found:
+    """Each reading that starts at this word: where it ends, and its tags."""
+    for finder in (_written_dates, _named_dates, _relative_dates, _clocks):
+        # 31 June is no date, so its words are left over and the question is not answered.
+        with suppress(ValueError, OverflowError):
+            yield from finder(words, at, today)
+
+
+def _written_dates(words: Sequence[str], at: int, today: date) -> Found:
+    word = words[at]
+    if len(word) == 10 and word[4] == "-":
+        yield at + 1, (Days(date.fromisoformat(word), date.fromisoformat(word)),)
+    elif parts := _SLASHED.fullmatch(word):
+        one, other, year = map(int, parts.groups())
+        for day, month in {(one, other), (other, one)}:  # Both ways tie, so the asker is asked.
+            if month <= 12:
+                yield at + 1, (Days(date(year, month, day), date(year, month, day)),)
+    elif len(word) == 4 and (year := _whole(words, at, 1800, 2200)):
+        yield at + 1, (Days(date(year, 1, 1), date(year, 12, 31), cost=0.4),)
+
+
+def _named_dates(words: Sequence[str], at: int, today: date) -> Found:
+    vocabulary = sections()["time"]
+    suffixes = sections()["numbers"]["suffixes"]
+    day, end = _whole(words, at, 1, 31), at
+    if day:
+        end = _take(words, at + 1, suffixes) or at + 1
+        end = _take(words, end, vocabulary["of"]) or end
+    month = _place_in(vocabulary["months"], words, end)
+    if month is None:
+        return
+    end += 1
+    if not day and (day := _whole(words, end, 1, 31)):
+        yield end, (_month(ANY_YEAR, month + 1, has_year=False),)
+        end = _take(words, end + 1, suffixes) or end + 1
+    after_comma = _take(words, end, f",|{vocabulary['of']}") or end
+    year = _whole(words, after_comma, 1800, 2200)
+    end = after_comma + 1 if year else end
+    for said, back in ((vocabulary["this"], 0), (vocabulary["previous"], 1)):
+        if (
+            not year
+            and (next_word := _take(words, end, said))
+            and time_step(tuple(words[next_word:][:1])) == "year"
+        ):
+            year, end = today.year - back, next_word + 1
+    if day:
+        moment = date(year or ANY_YEAR, month + 1, day)
+        yield end, (Days(moment, moment, year is not None),)
+    else:
+        yield end, (_month(year or ANY_YEAR, month + 1, year is not None),)
+
+
+def _relative_dates(words: Sequence[str], at: int, today: date) -> Found:
+    vocabulary = sections()["time"]
+    for said, back in vocabulary["days_ago"].items():
+        if end := _take(words, at, said):
+            yield end, (_containing(today - timedelta(days=back), "day"),)
+    if (count := _whole(words, at, 1, 9999)) and (end := _take(words, at + 2, vocabulary["ago"])):
+        step = time_step((words[at + 1],))
+        if step in _STEP_DAYS:
+            yield end, (_containing(_back(today, step, count), "day"),)
+    this, previous, past = (_take(words, at, vocabulary[w]) for w in ("this", "previous", "past"))
+    start = past or previous or this or at
+    if (weekday := _place_in(vocabulary["weekdays"], words, start)) is not None:
+        back = (today.weekday() - weekday) % 7 or (7 if past or previous else 0)
+        yield start + 1, (_containing(today - timedelta(days=back), "day"),)
+    if start == at or start >= len(words):
+        return
+    if (month := _place_in(vocabulary["months"], words, start)) is not None and not past:
+        earlier = not this and month + 1 >= today.month
+        yield start + 1, (_month(today.year - earlier, month + 1),)
+    if this and (
+        part := _part_of_day(words[start], is_loose=words[start] == next(iter(vocabulary["parts"])))
+    ):
+        yield start + 1, (Days(today, today), part)
+    count = _whole(words, start, 1, 9999)
+    step = time_step(tuple(words[start + bool(count) :][:1]))
+    end = start + bool(count) + 1
+    if step is None or step == "hour" or (this and count):
+        return
+    if count or past or step == "fortnight":
+        yield end, (Days(_back(today, step, count or 1) + timedelta(days=1), today),)
+    elif this:
+        yield end, (Days(_containing(today, step).first, today),)
+    elif step != "day":
+        yield end, (_containing(_back(today, step, 1), step),)
+
+
+def _part_of_day(word: str, is_loose: bool = False) -> Clock | None:
+    hours = sections()["time"]["parts"].get(word)
+    return Clock(time(hours[0]), time(hours[1] % 24), is_loose) if hours else None
+
+
+def _clocks(words: Sequence[str], at: int, today: date) -> Found:
+    vocabulary = sections()["time"]
+    if part := _part_of_day(words[at]):
+        yield at + 1, (part,)
+    if words[at] in vocabulary["clocks"]:
+        yield at + 1, (Clock(time(vocabulary["clocks"][words[at]])),)
+    if parts := _CLOCK.fullmatch(words[at]):
+        hour, minute, second = (int(part or 0) for part in parts.groups())
+        morning, evening = (_take(words, at + 1, vocabulary[half]) for half in ("am", "pm"))
+        if (end := morning or evening) and hour <= 12:
+            yield end, (Clock(time(hour % 12 + 12 * bool(evening), minute, second)),)
+        elif ":" in words[at]:
+            yield at + 1, (Clock(time(hour, minute, second)),)

@@ -1,0 +1,134 @@
+"""The nouns of a project: its layers and columns, under every name that people give them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from ..project.catalogue import Column, Layer
+from ..project.snapshot import Snapshot
+from ..query.fields import derived_of
+from ..query.query import ROW_NUMBER
+from ..words import meanings
+from ..words.text import name_words, stem
+from .tags import CREATURES, Name, Sense
+from .vocabulary import Key, grammar_words, phrases, sections, singulars, tokens
+
+SYNONYM, STAND_IN, PART, ROOT = 0.7, 1.4, 1.5, 1.0
+"""What it costs to take a word for a column that it does not spell."""
+_MOST_NAME_WORDS = 5
+_PUNCTUATION = frozenset("-.()[]/,:")
+
+
+def plain_key(text: str) -> Key:
+    """The words of a name or value, as a question would have them."""
+    return without_marks(tuple(token.word for token in tokens(text)))
+
+
+def without_marks(key: Key) -> Key:
+    return tuple(word for word in key if word not in _PUNCTUATION)
+
+
+def _spellings(name: str) -> set[Key]:
+    split = tuple(name_words(name))
+    return {split, ("".join(split),), plain_key(name)}
+
+
+def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
+    for name in (layer.name, layer.label, layer.noun):
+        yield from ((key, 0) for key in _spellings(name))
+    words = singulars(tuple(word for word in name_words(layer.label) if not word.isdecimal()))
+    yield words, 0.2
+    # `deer_exclosure` is an exclosure, not a deer; but `tree_inventory` holds trees.
+    is_collection = layer.noun.endswith(" entry")
+    head = words[:-1] if is_collection else words[-1:]
+    if len(words) > 1:
+        yield (
+            head,
+            PART + 0.5 if is_collection and layer.meaning("date") and not layer.shape else SYNONYM,
+        )
+    for group in map(phrases, sections()["things"]["alike"]):
+        if head in group or words in group:
+            yield from ((key, STAND_IN) for key in group)
+
+
+def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
+    bare = tuple(
+        meanings.split_unit(column.name)[0] if column.is_number else name_words(column.name)
+    )
+    yield from ((key, 0) for key in _spellings(column.name) | {bare})
+    yield plain_key(layer.label_of(column)), 0.1
+    vocabulary = sections()
+    for meaning, said in vocabulary["meanings"].items():
+        stands_in = vocabulary["stand_ins"].get(meaning, ())
+        if meaning == column.meaning or (meaning,) == bare:
+            yield from ((key, SYNONYM) for key in phrases(said))
+        elif column.meaning in stands_in:
+            yield from (
+                (key, STAND_IN + 0.7 * stands_in.index(column.meaning)) for key in phrases(said)
+            )
+    if column.name == layer.key:
+        yield from ((key, STAND_IN) for key in phrases(vocabulary["meanings"]["identifier"]))
+    if len(bare) > 1 and meanings.is_identifier(column.name):
+        yield bare[:-1], 0.3 if bare[-1] != "name" else SYNONYM
+    elif 1 < len(bare) <= _MOST_NAME_WORDS and column.meaning in (None, "date"):
+        for size in range(1, len(bare)):
+            for part in combinations(bare, size):
+                if not all(
+                    word.isdecimal() or len(word) < 3 or (word,) in grammar_words() for word in part
+                ):
+                    yield part, PART + 0.2 * (len(bare) - size - 1) + 0.2 * (column.kind == "text")
+        yield bare[::-1], 0.3
+
+
+def _creature_keys(layer: Layer) -> Iterator[Key]:
+    """Ponds hold fish, and so a log of ponds is about fish too."""
+    about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
+    about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
+    words = {(word,) for name in about for word in singulars(tuple(name_words(name)))}
+    for creatures, homes in sections()["things"]["creatures"].items():
+        if words & set(phrases(homes)):
+            yield from phrases(creatures)
+
+
+class Names:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._senses: dict[Key, dict[tuple[str, str | None], float]] = {}
+        for table in snapshot.tables.values():
+            layer = table.layer
+            for key, cost in _layer_keys(layer):
+                self._add(key, layer.name, None, cost)
+            for key in _creature_keys(layer):
+                self._add(key, layer.name, CREATURES, 0.3)
+            derived = [one.column for one in derived_of(snapshot, table).values()]
+            for column in (*layer.columns, *derived):
+                if column.name != ROW_NUMBER or not layer.key:
+                    # A stored diameter comes before one worked out from the girth.
+                    extra = 0.1 * (column in derived)
+                    for key, cost in _column_keys(layer, column):
+                        self._add(key, layer.name, column.name, cost + extra)
+        self._by_root = {tuple(map(stem, key)): key for key in self._senses}
+        vocabulary = sections()
+        self._meanings = {
+            singulars(key): meaning
+            for meaning, said in vocabulary["meanings"].items()
+            for key in phrases(said)
+        }
+        self._sorts = {
+            sort: set(phrases(vocabulary["things"][sort])) for sort in ("rows", "log_rows")
+        }
+        self.words = {word for key in (*self._senses, *self._meanings) for word in key}
+
+    def _add(self, key: Key, layer: str, column: str | None, cost: float) -> None:
+        if key:
+            known = self._senses.setdefault(singulars(key), {})
+            known[layer, column] = min(cost, known.get((layer, column), cost))
+
+    def find(self, said: Key, by_root: bool) -> Name | None:
+        key = singulars(said)
+        senses, extra = self._senses.get(key), 0
+        if senses is None and by_root and key not in self._meanings:
+            senses, extra = self._senses.get(self._by_root.get(tuple(map(stem, key)), ())), ROOT
+        sorts = frozenset(sort for sort, keys in self._sorts.items() if key in keys)
+        if not senses and not sorts and key not in self._meanings:
+            return None
+        found = tuple(Sense(*place, cost + extra) for place, cost in (senses or {}).items())
+        return Name(found, self._meanings.get(key), sorts, is_plural=key != said)

@@ -1,0 +1,265 @@
+"""Finds every way to read a question's words, likeliest first. No word goes untagged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ..project.snapshot import Snapshot
+from ..words.numbers import read_number
+from ..words.text import listed
+from .calendar import find_times, time_step
+from .entries import MOST_WORDS, Entries
+from .names import Names, plain_key, without_marks
+from .tags import Days, Name, Named, Number, Quoted, Tag, Unit, Unknown, Word
+from .vocabulary import Key, Token, every_word, grammar_words, phrases, sections, tokens, unit_tag
+
+MOST_TAGGINGS = 48
+_WITHIN = 4.0
+"""Taggings that cost this much more than the best are not tried."""
+_UNKNOWN_COST = 30.0
+_EACH_TAG = 1.2
+"""So that "basal area" is one phrase rather than two."""
+_SMALL_WORDS = (
+    "article",
+    "be",
+    "was",
+    "in",
+    "to",
+    "as",
+    "by",
+    "or",
+    "and",
+    "of",
+    "for",
+    "it",
+    "lacking",
+)
+
+Edge = tuple[int, tuple[Tag, ...]]
+
+
+@dataclass(frozen=True)
+class Tagging:
+    tags: tuple[Tag, ...]
+    cost: float
+
+
+class Lexicon:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.names = Names(snapshot)
+        self.entries = Entries(snapshot)
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Lexicon":
+        if cls not in snapshot.memo:
+            snapshot.memo[cls] = cls(snapshot)
+        return snapshot.memo[cls]
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        return sorted(
+            word for word in self.names.words | self.entries.words() | every_word() if len(word) > 3
+        )
+
+    def in_plain_words(self, text: str) -> str:
+        """The text with the project's own phrases replaced by what they stand for."""
+        for phrase, means in sorted(
+            self.snapshot.own_words.items(), key=lambda pair: -len(pair[0])
+        ):
+            key, found = plain_key(phrase), tokens(text)
+            for at in range(len(found) - len(key), -1, -1):
+                if tuple(token.word for token in found[at : at + len(key)]) == key:
+                    text = text[: found[at].start] + means + text[found[at + len(key) - 1].end :]
+        return text
+
+    def taggings(self, text: str, today: date) -> list[Tagging]:
+        found = tokens(text)
+        edges = self._edges(text, found, today)
+        covered = {
+            place
+            for at, starting in enumerate(edges)
+            for end, _ in starting
+            for place in range(at, end)
+        }
+        mended = {
+            at: word
+            for at in range(len(found))
+            if at not in covered and (word := self._mend(found[at].word))
+        }
+        if mended:
+            respelt = [
+                replace(token, word=mended.get(at, token.word)) for at, token in enumerate(found)
+            ]
+            edges = self._edges(text, respelt, today)
+        reached: list[list[Tagging]] = [[Tagging((), 0)], *([] for _ in found)]
+        for at, token in enumerate(found):
+            best = sorted(reached[at], key=lambda tagging: tagging.cost)[:MOST_TAGGINGS]
+            for end, tags in [*edges[at], (at + 1, (Unknown(cost=_UNKNOWN_COST),))]:
+                start, stop = token.start, found[end - 1].end
+                slips = [
+                    f"“{text[found[i].start : found[i].end]}” as “{mended[i]}”"
+                    for i in mended
+                    if at <= i < end
+                ]
+                note = f"Read {listed(slips)}." if slips else ""
+                placed = tuple(
+                    replace(tag, text=text[start:stop], start=start, end=stop, note=note)
+                    for tag in tags
+                )
+                cost = _EACH_TAG + sum(tag.cost for tag in tags)
+                reached[end] += [Tagging(one.tags + placed, one.cost + cost) for one in best]
+        ranked = sorted(reached[-1], key=lambda tagging: tagging.cost)[:MOST_TAGGINGS]
+        return [tagging for tagging in ranked if tagging.cost <= ranked[0].cost + _WITHIN]
+
+    def _mend(self, word: str) -> str | None:
+        """The one known word that this is a slip for. Short words have too many neighbours."""
+        if len(word) < 4 or not word.isalpha() or word in every_word():
+            return None
+        near = process.extract(
+            word, self._spellings, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 9), limit=8
+        )
+        close = [(edits, known) for known, edits, _ in near if _is_slip(word, known)]
+        fewest = {known for edits, known in close if edits == min(close)[0]}
+        return min(fewest, key=len) if len({known.rstrip("s") for known in fewest}) == 1 else None
+
+    def _edges(self, text: str, found: Sequence[Token], today: date) -> list[list[Edge]]:
+        words = [token.word for token in found]
+        edges: list[list[Edge]] = [list(find_times(words, at, today)) for at in range(len(found))]
+        for at in range(len(found)):
+            for end in range(at + 1, min(at + MOST_WORDS + 4, len(found)) + 1):
+                said = text[found[at].start : found[end - 1].end]
+                tags = list(self._tags(tuple(words[at:end]), said))
+                if end == at + 1 and tags:
+                    before = [
+                        tag for starting in edges[:at] for stop, (*_, tag) in starting if stop == at
+                    ]
+                    tags = _in_context(tags, said, before, words[end:], text.isupper(), at == 0)
+                edges[at] += [(end, (tag,)) for tag in tags]
+            if words[at] == "may" and words[at + 1 : at + 2] == ["i"]:
+                edges[at] = [edge for edge in edges[at] if not isinstance(edge[1][0], Days)]
+        return edges
+
+    def _tags(self, key: Key, said: str) -> Iterator[Tag]:
+        if len(key) == 1 and said[0] in '"“' and len(said) > 1:
+            options = self.entries.find(plain_key(said[1:-1]), said[1:-1], False)
+            yield from [Named(options)] * bool(options)
+            yield Quoted(said[1:-1], cost=0.5)
+            return
+        grammar = grammar_words().get(key, [])
+        plain = without_marks(key)
+        name = options = None
+        if plain and plain[0] == key[0] and (plain[-1] == key[-1] or key[-1] in ")]."):
+            by_root = not grammar and not all(word in every_word() for word in plain[1:] or [""])
+            by_root = by_root and (len(plain) > 1 or time_step(plain) is None)
+            name, options = self.names.find(plain, by_root), self.entries.find(plain, said, by_root)
+            if key.count("(") != key.count(")") or ("," in key and "," not in str(options)):
+                name = options = None
+        is_ours = bool(name and any(sense.cost < 0.3 for sense in name.senses)) or bool(
+            options and min(o.cost for o in options) < 0.4
+        )
+        for tag in grammar:
+            # A word that names something here is never ignored.
+            if not (is_ours and tag == Word("filler") and len(said) > 2):
+                yield tag
+        if name:
+            lacking = 0 if name.senses or name.sorts else 1
+            yield replace(name, cost=lacking + 0.5 * bool(grammar))
+        if options:
+            yield Named(options, cost=0.1 * bool(name) + 0.3 * bool(grammar))
+        if unit := unit_tag(key):
+            yield replace(unit, cost=0.2)
+        if step := time_step(key):
+            yield Word("step", step)
+        if (number := _number(key)) is not None:
+            yield Number(number, cost=0.2 * bool(grammar))
+
+
+def _is_slip(word: str, known: str) -> bool:
+    """A changed letter in a short word makes another word (burnt, burst) as often as a slip."""
+    if word[0] != known[0]:
+        return False
+    swapped = sorted(word) == sorted(known)
+    return (
+        swapped
+        or len(word) >= 7
+        or (len(word) >= 5 and len(word) != len(known) and word[-1] == known[-1])
+        or (len(word) >= 5 and known[:-1] == word)
+    )
+
+
+def _number(key: Key) -> float | None:
+    spelt = sections()["numbers"]
+    if key in phrases(spelt["words"]):
+        return phrases(spelt["words"]).index(key)
+    return spelt["others"].get(" ".join(key), read_number(key[0]) if len(key) == 1 else None)
+
+
+def _in_context(
+    tags: list[Tag],
+    said: str,
+    before: list[Tag],
+    after: list[str],
+    is_shouted: bool,
+    is_first: bool,
+) -> list[Tag]:
+    """Settles the small words that are also names: plot A, DO, 12 in."""
+    roles = {tag.role for tag in tags if isinstance(tag, Word)}
+    capitals = (
+        said.isupper()
+        and not is_shouted
+        and said != "I"
+        and not (is_first and len(said) == 1 and after)
+    )
+    after_number = any(isinstance(tag, Number) for tag in before)
+    after_roles = {
+        tag.role for tag in grammar_words().get(tuple(after[:1]), ()) if isinstance(tag, Word)
+    }
+    before_roles = {tag.role for tag in before if isinstance(tag, Word)}
+    at_end = not after or bool(after_roles & {"stop", "comma", "and", "or"})
+    if len(said) == 1 or roles:
+        # "m" is a metre only after a number, "in" or "per"; "in" is an inch only where a phrase ends.
+        fits = (after_number or bool(before_roles & {"in", "each", "or"})) and (
+            at_end or not roles - {"share"} or bool(after_roles & {"in", "with", "be"})
+        )
+        tags = [tag for tag in tags if fits or not isinstance(tag, Unit)]
+        if fits and after_number and any(isinstance(tag, Unit) for tag in tags) and "in" in roles:
+            return [tag for tag in tags if isinstance(tag, Unit)]
+    named = [tag for tag in tags if isinstance(tag, Named)]
+    if named and (roles & {*_SMALL_WORDS, "filler"} or len(said) == 1):
+        columns = {(option.layer, option.column) for option in named[0].options}
+        layers = {layer for layer, _ in columns}
+        follows_its_name = any(
+            (sense.layer, sense.column) in columns
+            or (sense.column is None and sense.layer in layers)
+            for tag in before
+            if isinstance(tag, Name) and not (tag.is_plural and said.islower() and not at_end)
+            for sense in tag.senses
+        )
+        is_letter = len(said) == 1
+        if (follows_its_name and (is_letter or at_end or capitals)) or (
+            capitals and not after_number
+        ):
+            return [tag for tag in tags if not isinstance(tag, Word)]
+        if roles and not (at_end and (is_letter or "be" in before_roles or "to" in before_roles)):
+            tags = [tag for tag in tags if not isinstance(tag, Named)]
+        elif roles and is_letter:
+            return named
+    nouns = [tag for tag in tags if isinstance(tag, Name)]
+    if nouns and roles & set(_SMALL_WORDS):
+        is_verb = bool(
+            after_roles & {"filler", "article", "them", "these", "it", "not", "any", "all"}
+        )
+        is_noun = nouns[0].meaning is not None and (capitals or not is_verb)
+        if is_noun and (capitals or nouns[0].senses):
+            return [replace(tag, cost=0) for tag in nouns] + [
+                replace(tag, cost=2) for tag in tags if isinstance(tag, Word) and not capitals
+            ]
+        return [
+            tag for tag in tags if not isinstance(tag, Name) or (tag.senses and tag.meaning is None)
+        ]
+    return tags

@@ -1,0 +1,140 @@
+"""The vocabulary files, merged, and the splitting of text into tokens."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ...resources import FOLDER
+from ..words import units
+from ..words.text import fold, singular
+from .tags import Tag, Unit, Word
+
+Key = tuple[str, ...]
+
+_TOKEN = re.compile(
+    r"""“[^”]*”|"[^"]*"
+      | [0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9]) | [0-9]{1,2}/[0-9]{1,2}/[0-9]{2,4}
+      | [0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?
+      | (?:(?<![\w)%.-])(?<![0-9)]\ )-)?
+        (?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)? | [0-9]+[.,][0-9]+ | (?<![\w.])\.[0-9]+
+           | [0-9]+(?![^\W_]))
+      | [^\W_]+ | [^\s_'’`]""",
+    re.VERBOSE,
+)
+_NUMBER_THEN_LETTERS = re.compile(r"([0-9]+)([^\W\d_]+[23²³]?)")
+
+
+@dataclass(frozen=True)
+class Token:
+    word: str
+    """Folded."""
+    start: int
+    end: int
+
+
+def _merge(into: dict[str, Any], more: dict[str, Any]) -> None:
+    for name, value in more.items():
+        old = into.get(name)
+        if isinstance(old, dict):
+            _merge(old, value)
+        elif isinstance(old, str):
+            into[name] = f"{old}|{value}"
+        elif isinstance(old, list) and name in ("months", "weekdays"):
+            into[name] = [f"{one}|{other}" for one, other in zip(old, value, strict=True)]
+        else:
+            into[name] = old + value if name == "alike" and old else value
+
+
+@cache
+def sections() -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for path in sorted((FOLDER / "vocabulary").glob("*.toml")):
+        _merge(merged, tomllib.loads(path.read_text("utf-8")))
+    return merged
+
+
+@cache
+def phrases(listed: str) -> tuple[Key, ...]:
+    return tuple(tuple(fold(phrase).split()) for phrase in listed.split("|") if phrase.strip())
+
+
+def singulars(key: Key) -> Key:
+    return tuple(map(singular, key))
+
+
+@cache
+def unit_words() -> dict[Key, str]:
+    spelt = {
+        tuple(token[0] for token in _TOKEN.finditer(fold(spelling))): symbol
+        for symbol, unit in units.known().items()
+        for spelling in unit.spellings
+    }
+    spoken = {key: symbol for symbol, said in sections()["units"].items() for key in phrases(said)}
+    return {singulars(key): symbol for key, symbol in (spelt | spoken).items()}
+
+
+def tokens(text: str) -> list[Token]:
+    found = []
+    for match in _TOKEN.finditer(text):
+        word, start, end = fold(match[0]), *match.span()
+        parts = _NUMBER_THEN_LETTERS.fullmatch(word)
+        suffixes = phrases(sections()["numbers"]["suffixes"])
+        if parts and ((singular(parts[2]),) in unit_words() or (parts[2],) in suffixes):
+            middle = start + len(parts[1])
+            found += [Token(parts[1], start, middle), Token(parts[2], middle, end)]
+        else:
+            found.append(Token(word, start, end))
+    return found
+
+
+@cache
+def grammar_words() -> dict[Key, list[Tag]]:
+    """Every phrase that means the same in any project."""
+    found: dict[Key, list[Tag]] = {}
+
+    def add(said: str, tag: Tag) -> None:
+        for key in phrases(said):
+            found.setdefault(key, []).append(tag)
+
+    vocabulary = sections()
+    for role, said in vocabulary["roles"].items():
+        add(said, Word(role))
+    for section, role in (
+        ("comparisons", "compare"), ("trailing_comparisons", "or_more"), ("statistics", "stat"),
+    ):  # fmt: skip
+        for value, said in vocabulary[section].items():
+            add(said, Word(role, value))
+    for name, scale in vocabulary["scales"].items():
+        for end in ("highest", "lowest"):
+            add(scale.get(end, ""), Word(end, name))
+        for way, op in (("more", ">"), ("less", "<")):
+            add(scale.get(way, ""), Word("compare_on", (op, name)))
+        add(scale.get("asks", ""), Word("scale", name))
+    for step, said in vocabulary["time"]["every"].items():
+        add(said, Word("every", step))
+    return found
+
+
+def unit_tag(key: Key) -> Unit | None:
+    symbol = unit_words().get(singulars(key))
+    return Unit(symbol) if symbol else None
+
+
+def scale_meanings(scale: str) -> list[str]:
+    return sections()["scales"][scale]["of"]
+
+
+@cache
+def every_word() -> frozenset[str]:
+    """Words that the vocabulary knows are never taken for slips of the pen."""
+
+    def strings(node: Any) -> list[str]:
+        if isinstance(node, dict):
+            return [*node, *strings(list(node.values()))]
+        if isinstance(node, list):
+            return [text for item in node for text in strings(item)]
+        return [node] if isinstance(node, str) else []
+
+    return frozenset(word for text in strings(sections()) for key in phrases(text) for word in key)

@@ -1,0 +1,1 @@
+"""The window. Nothing here loads Qt until the window is asked for."""
