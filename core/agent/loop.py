@@ -2,8 +2,10 @@
 
 import logging
 from dataclasses import replace
+from uuid import uuid4
 
 from ..errors import FieldhandError, StoppedError
+from ..project.journal import digest
 from ..tools.context import Run
 from ..tools.executor import Executor
 from .conversation import Answer, Brain, Conversation, Reply, Turn
@@ -31,15 +33,20 @@ def answer(brain: Brain, executor: Executor, conversation: Conversation, run: Ru
 
 
 def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, run: Run) -> Reply:
-    turn = conversation.turns[-1]
+    turn, turn_id = conversation.turns[-1], uuid4().hex
     while True:
         run.cancel.check()
         run.budget.check()
         move = brain.think(conversation, run)
         if isinstance(move, Reply):
             return move
-        run.budget.spend_steps(len(move.calls))
-        turn.steps += [executor.execute(call, run) for call in move.calls]
+        run.budget.spend_steps(len(move.calls) or 1)
+        for call in move.calls:
+            # A brain that repeats an outside call is told how the first one ended.
+            key = digest([turn_id, call.tool, call.arguments])
+            turn.steps.append(
+                executor.execute(call, run, key if executor.acts_outside(call) else None)
+            )
         if stopped := next((step for step in turn.steps if step.status == "stopped"), None):
             raise StoppedError(stopped.message)
 
@@ -53,6 +60,8 @@ def _concluded(turn: Turn, reply: Reply, brain: str, ms: float) -> Answer:
         text += "".join(f" Already done: {step.message}." for step in made)
     elif writes:
         status = "changed" if made else "needs_approval"
+    elif status in ("changed", "needs_approval"):
+        status, text = "failed", "Nothing was changed."
     shown = turn.steps if reply.shown is None else reply.shown
     return Answer(
         turn.question,

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..agent.conversation import Answer
-from ..project.changes import ChangeSet
+from ..project.changes import ChangeSet, Row
 from ..query.headline import cell_words
 from ..tools.calls import Event, StepEnded
 from ..tools.context import Approver, Decision, Proposal
@@ -66,14 +66,14 @@ def print_answer(answer: Answer) -> None:
         print_change(out, answer.change)
 
 
+def _cell(row: Row | None, name: str) -> object:
+    return "" if row is None or row.cells[name] is None else row.cells[name]
+
+
 def print_change(out: Console, change: ChangeSet) -> None:
     for edit in change.edits:
         cells = [
-            (
-                row.name,
-                name,
-                *("" if side is None else side.cells[name] for side in (row.old, row.new)),
-            )
+            (row.name, name, _cell(row.old, name), _cell(row.new, name))
             for row in edit.rows[:MOST_ROWS_SHOWN]
             for name in row.changed_columns()
         ]
@@ -85,7 +85,8 @@ def print_change(out: Console, change: ChangeSet) -> None:
 def print_step(event: Event) -> None:
     if isinstance(event, StepEnded):
         step = event.step
-        line = f"{step.title}: {step.status}, {step.ms:g} ms  {step.call.tool} {json.dumps(step.call.arguments)}"
+        called = f"{step.call.tool} {json.dumps(step.call.arguments)}"
+        line = f"{step.title}: {step.status}, {step.ms:g} ms  {called}"
         console(errors=True).print(_safe(line), style="dim", soft_wrap=True)
 
 

@@ -66,6 +66,8 @@ def _numbers(header: str, words: set[str], decimal_comma: bool, notes: list[str]
         if is_measure:
             return "real", {word: float(word) for word in words}
         return "integer", {word: int(word) for word in words}
+    if not is_measure and meanings.is_identifier(header):
+        return None  # Stems 12.1 and 12.10 are two stems.
     marked = [word for word in words if not _INTEGER.fullmatch(word)]
     if decimal_comma and all(map(_COULD_BE_THOUSANDS.fullmatch, marked)):
         notes.append(f"{header} is kept as text: {min(marked)} could be thousands or a decimal.")
@@ -91,10 +93,8 @@ def _in_order(words: set[str], order: str) -> dict[str, datetime] | None:
         if parts is None:
             return None
         day, month = (parts[1], parts[2]) if order == "dmy" else (parts[2], parts[1])
-        clock = (
-            f" {parts[4].zfill(5) if parts[4][1:2] != ':' else '0' + parts[4]}" if parts[4] else ""
-        )
-        moment = dates.read_iso(f"{parts[3]}-{month:0>2}-{day:0>2}{clock}")
+        clock = re.sub(r"^(?=[0-9]:)", "0", parts[4] or "")
+        moment = dates.read_iso(f"{parts[3]}-{month:0>2}-{day:0>2} {clock}".strip())
         if moment is None:
             return None
         moments[word] = moment

@@ -10,7 +10,7 @@ import shapely
 from ..errors import FieldhandError, unknown
 from ..project.catalogue import Column, Layer, Link
 from ..project.changes import ChangeSet, Document, NewLayer
-from ..project.describing import choose_key, describe_column
+from ..project.describing import choose_key, describe_column, on_the_map
 from ..project.snapshot import Snapshot
 from ..project.values import Values
 from ..query.joins import by_link
@@ -38,10 +38,8 @@ def _prepare(snapshot: Snapshot, options: ImportOptions, path: Path) -> ChangeSe
     suffix = path.suffix.lower()
     if not path.is_file():
         raise FieldhandError(f"There is no file at {path}.")
-    size, most = (
-        path.stat().st_size,
-        MOST_DOCUMENT_BYTES if suffix in DOCUMENT_SUFFIXES else MOST_BYTES,
-    )
+    size = path.stat().st_size
+    most = MOST_DOCUMENT_BYTES if suffix in DOCUMENT_SUFFIXES else MOST_BYTES
     if not size:
         raise FieldhandError(f"{path.name} is empty.")
     if size > most:
@@ -128,7 +126,7 @@ def _new_layer(snapshot: Snapshot, source: sources.Source, options: ImportOption
     if placed is None:
         return NewLayer(layer, source.columns, source.rows)
     shape = SHAPES[max(int(shapely.get_dimensions(placed.geometries).max()), 0)]
-    layer = layer.model_copy(update={"shape": shape, "crs": placed.crs, "position": placed.columns})
+    layer = on_the_map(layer, shape, placed.crs).model_copy(update={"position": placed.columns})
     on_map = int((~shapely.is_missing(placed.geometries)).sum())
     return NewLayer(layer, source.columns, source.rows, placed.geometries, on_map)
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyproj
 import shapely
+from pyproj.exceptions import CRSError
 
 from ..errors import FieldhandError
 from ..project.catalogue import Layer, Shape
-from ..project.shapes import LON_LAT, reproject
+from ..project.shapes import LON_LAT, points_at, reproject
 from ..project.values import Values
 from ..words.text import counted, listed
 from .options import ImportOptions, NeedsInputError
@@ -29,7 +30,7 @@ class Placed:
 def _system(text: str) -> str:
     try:
         system = pyproj.CRS.from_user_input(text).to_2d()
-    except pyproj.exceptions.CRSError:
+    except CRSError:
         raise FieldhandError(f"“{text[:60]}” is not a known coordinate system.") from None
     if not (system.is_projected or system.is_geographic):
         raise NeedsInputError(f"The positions are not tied to the earth. {_ASK_CRS}", "crs")
@@ -77,6 +78,13 @@ def place(
     crs = _system(given)
     xy = np.column_stack([values[x].data, values[y].data])
     filled = ~np.isnan(xy).any(axis=1) & xy.any(axis=1)
+    named_as_degrees = layer.column(x).meaning == "longitude" and filled.any()
+    if named_as_degrees and pyproj.CRS(crs).is_projected and _on_earth(xy[filled], LON_LAT).all():
+        raise NeedsInputError(
+            f"{x} and {y} look like degrees, but {pyproj.CRS(crs).name} is not in degrees."
+            f" Leave out --crs, or give the one that they are in, such as --crs {LON_LAT}.",
+            "crs",
+        )
     usable = filled & _on_earth(xy, crs)
     if 2 * usable.sum() < filled.sum():
         raise NeedsInputError(
@@ -91,7 +99,7 @@ def place(
             f" coordinates are blank, 0,0 or impossible: {rows}."
         )
     source.notes.append(f"Placed by {x} and {y}, in {pyproj.CRS(crs).name}.")
-    return Placed(np.where(usable, shapely.points(xy), np.array(None)), crs, (x, y))
+    return Placed(np.where(usable, points_at(xy), np.array(None)), crs, (x, y))
 
 
 def _from_geometry(source: Source, geometries: np.ndarray, options: ImportOptions) -> Placed:

@@ -24,6 +24,7 @@ from ..words.text import counted
 
 MOST_COLUMNS = 1900  # SQLite's own limit is 2,000.
 _SEPARATORS = ",;\t|"
+_ROW_NUMBERS = ("fid", "ogc_fid", "objectid")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # GDAL picks a driver by content, and some (VRT) read other files or the network.
 _SIGNATURES = {".shp": b"\x00\x00\x27\x0a", ".gpkg": b"SQLite format 3\x00"}
@@ -79,7 +80,8 @@ def read_delimited(path: Path) -> Source:
     notes = [] if separator == "," else [f"Read {separator!r} as the separator."]
     headers, *rows = rows
     width = len(headers)
-    if 2 * sum(map(bool, map(str.strip, headers))) <= sum(map(bool, rows[-1])) > 2:
+    named, filled = (sum(bool(cell.strip()) for cell in row) for row in (headers, rows[-1]))
+    if filled > 2 and 2 * named <= filled:
         raise FieldhandError(
             f"The first row of {path.name} is a title, not column headers. Remove it."
         )
@@ -135,6 +137,11 @@ def _read_layer(target: str, layer: str | None, name: str) -> Source:
     )
     source = Source(name, {}, len(fids if fids is not None else ()), crs=about["crs"])
     headers = _distinct_headers([str(header) for header in about["fields"]], source.notes)
+    if layer and fids is not None:
+        # GDAL keeps a table's primary key out of its fields, though it may be the tree's tag.
+        key = pyogrio.read_info(target, layer=layer)["fid_column"]
+        if key and key.casefold() not in (*_ROW_NUMBERS, *map(str.casefold, headers)):
+            source.columns[key], source.kinds[key] = fids.tolist(), "integer"
     for header, declared, array in zip(headers, about["dtypes"], arrays, strict=True):
         kind, cells = _typed(str(declared), array, header)
         source.columns[header] = cells

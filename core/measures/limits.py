@@ -1,7 +1,7 @@
 """Sets the latest readings against the project's limits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -31,6 +31,12 @@ GENERAL = (
 )
 FRESH_DAYS = 2
 _MOST_NAMED = 5
+# The gravest first.
+_STATES: dict[Verdict, str] = {
+    "needs action": "needs action",
+    "unknown": "cannot be called safe",
+    "within limits": "is within limits",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,8 @@ class Finding:
     value: float | None = None
     when: date | None = None
     is_old: bool = False
+    dissent: str = ""
+    """What an undated record says, where it falls on the other side of the limit."""
 
     @property
     def side(self) -> Side | None:
@@ -63,11 +71,9 @@ class Finding:
         if self.side:
             edge = self.limit.low if self.side == "low" else self.limit.high
             said += f" is {'below' if self.side == 'low' else 'above'} {exact(edge or 0)}"
-        return said + (
-            f" (an old reading, from {dates.spoken(self.when)})"
-            if self.is_old and self.when
-            else ""
-        )
+        if self.is_old and self.when:
+            said += f" (an old reading, from {dates.spoken(self.when)})"
+        return said
 
 
 def _label(limit: Limit) -> str:
@@ -78,12 +84,10 @@ def _label(limit: Limit) -> str:
 def limit_words(limit: Limit) -> str:
     if limit.low is not None and limit.high is not None:
         span = f"{exact(limit.low)} to {exact(limit.high)}"
+    elif limit.high is not None:
+        span = f"at most {exact(limit.high)}"
     else:
-        span = (
-            f"at most {exact(limit.high)}"
-            if limit.high is not None
-            else f"at least {exact(limit.low or 0)}"
-        )
+        span = f"at least {exact(limit.low or 0)}"
     return f"{_label(limit)} {with_unit(span, limit.unit)}"
 
 
@@ -143,19 +147,26 @@ def _findings(
         found = found or {}
         asked = Rows(layer=table.name, latest=table.log is not None)
         values = table.values[column.name]
-        for row in np.flatnonzero(
-            select(Scope(snapshot, table, today), asked, [column.name]) & ~values.blank
-        ):
+        latest = select(Scope(snapshot, table, today), asked, [column.name]) & ~values.blank
+        times = table.values[table.time.name] if table.time else None
+        for row in np.flatnonzero(latest).tolist():
             value = float(values.data[row])
             if column.unit and limit.unit:
                 value = units.convert(value, column.unit, limit.unit)
-            seconds = table.values[table.log.time.name].data[row] if table.log else None
-            when = None if seconds is None else dates.from_seconds(seconds).date()
-            name = identity(table.values[owner].cell(row))
-            if name not in found or (when and when >= (found[name].when or date.min)):
-                is_old = when is not None and (today - when).days > FRESH_DAYS
-                found[name] = Finding(limit, value, when, is_old)
+            when = None
+            if times is not None and not times.blank[row]:
+                when = dates.from_seconds(times.data[row]).date()
+            is_old = when is not None and (today - when).days > FRESH_DAYS
+            name, new = identity(table.values[owner].cell(row)), Finding(limit, value, when, is_old)
+            found[name] = _weightier(found[name], new, table) if name in found else new
     return found
+
+
+def _weightier(held: Finding, new: Finding, table: Table) -> Finding:
+    """The later of two findings. With nothing to tell them apart, the one outside the limits."""
+    if held.when and not new.when and held.side != new.side:
+        return replace(held, dissent=f"{table.layer.label} has {new.words().split(' is ')[0]}")
+    return max(held, new, key=lambda one: (one.when or date.min, one.side is not None))
 
 
 def _choose(snapshot: Snapshot, layer: str | None) -> Watched:
@@ -219,7 +230,7 @@ def check(
 
 def _verdict(findings: Sequence[Finding]) -> Verdict:
     verdicts = {finding.verdict for finding in findings}
-    return next((v for v in ("needs action", "unknown") if v in verdicts), "within limits")
+    return next(verdict for verdict in _STATES if verdict in verdicts)
 
 
 def _is_wanted(findings: Sequence[Finding], only: str | None) -> bool:
@@ -244,8 +255,7 @@ def _result(
     def told(row: int) -> str:
         findings, verdict = everything[row], _verdict(everything[row])
         reasons = listed(f.words() for f in findings if f.verdict == verdict)
-        state = {"needs action": "needs action", "unknown": "cannot be called safe"}
-        return f"{sentence(noun)} {names.cell(row)} {state.get(verdict, 'is within limits')}: {reasons}."
+        return f"{sentence(noun)} {names.cell(row)} {_STATES[verdict]}: {reasons}."
 
     ordered = sorted(shown, key=lambda row: _verdict(shown[row]) != "needs action")
     said = [told(row) for row in ordered[:_MOST_NAMED]]
@@ -276,9 +286,15 @@ def _result(
     actions = dict.fromkeys(
         f.limit.action for fs in shown.values() for f in fs if f.side and f.limit.action
     )
+    dissents = [
+        f"For {noun} {names.cell(row)} the dated reading was used, but the layer {one.dissent}."
+        for row, findings in everything.items()
+        for one in findings
+        if one.dissent
+    ]
     return Result(
         headline=" ".join([*said, f"Checked: {checked}."]),
-        reading=f"latest readings of {counted(len(everything), noun)} against the limits: {checked}",
+        reading=f"latest readings of {counted(len(everything), noun)} against limits: {checked}",
         columns=tuple(columns),
         basis=(
             *actions,
@@ -287,6 +303,7 @@ def _result(
         cautions=(
             *([f"These are {GENERAL_SOURCE}."] if limits[0] in GENERAL else []),
             *([f"No recent reading for {noun} {listed(unknowns, most=5)}."] if unknowns else []),
+            *dissents[:_MOST_NAMED],
         ),
         highlight={table.name: table.fids[rows]} if table.shapes and len(rows) else {},
         row_features=Features(table.name, table.fids[rows]) if table.shapes else None,

@@ -14,6 +14,8 @@ Shape = Literal["point", "line", "polygon"]
 # Layers named like this hold entries: one row of `feed_log` is not "a feed log".
 _COLLECTIONS = {"log", "register", "inventory", "census", "data", "table", "list", "survey", "herd",
                 "flock", "weather", "quality", "history", "feed", "water", "tally"}  # fmt: skip
+# For these meanings, the header says more than our own label would.
+_VAGUE = {"identifier", "head_count", "person", "date", "species", "harvest", "health", "planted"}
 
 
 class Entry(BaseModel):
@@ -99,28 +101,14 @@ class Layer(Entry):
         if column.display_name:
             return column.display_name
         sense = column.sense
-        vague = (
-            "identifier",
-            "head_count",
-            "person",
-            "date",
-            "species",
-            "harvest",
-            "health",
-            "planted",
-        )
         alone = sum(other.meaning == column.meaning for other in self.columns) == 1
-        if sense and alone and (sense.name not in vague or len(column.name) < 3 < len(sense.label)):
-            return sense.label
+        if sense and alone:
+            is_initials = len(column.name) < 3 < len(sense.label)
+            if is_initials or sense.name not in _VAGUE:
+                return sense.label
         words, unit = meanings.split_unit(column.name)
-        if (
-            column.is_number
-            and unit
-            and not any(
-                other is not column and meanings.split_unit(other.name)[0] == words
-                for other in self.columns
-            )
-        ):
+        namesakes = sum(meanings.split_unit(other.name)[0] == words for other in self.columns)
+        if column.is_number and unit and namesakes <= 1:
             return " ".join(words)
         return column.name.replace("_", " ").strip() if name_words(column.name) else column.name
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..words import meanings
 from ..words.text import name_words, singular
-from .catalogue import Column
+from .catalogue import Column, Layer, Shape
 from .values import Values
 
 
@@ -22,6 +22,17 @@ def describe_column(layer: str, name: str, values: Values, unit: str | None = No
     if meaning and column.is_number:
         unit = unit or meanings.usual_unit(meaning, typical)
     return column.model_copy(update={"unit": unit, "meaning": meaning and meaning.name})
+
+
+def on_the_map(layer: Layer, shape: Shape | None, crs: str | None) -> Layer:
+    """The entry with its shape. An outline's own area outranks a recorded one of unknown unit."""
+    columns = tuple(
+        column.model_copy(update={"meaning": None})
+        if shape == "polygon" and column.meaning == "area" and not column.unit
+        else column
+        for column in layer.columns
+    )
+    return layer.model_copy(update={"shape": shape, "crs": crs, "columns": columns})
 
 
 def choose_key(layer: str, columns: Sequence[Column], values: Mapping[str, Values]) -> str | None:

@@ -12,7 +12,7 @@ import shapely
 from . import blobs
 from .catalogue import Kind, Layer, Shape
 from .changes import Row
-from .describing import choose_key, describe_column
+from .describing import choose_key, describe_column, on_the_map
 from .schema import OURS, quoted
 from .snapshot import Table
 from .values import Values
@@ -71,7 +71,8 @@ def layer_revisions(connection: sqlite3.Connection) -> dict[str, int | None]:
         f" THEN l.revision END"
         f" FROM gpkg_contents c JOIN sqlite_master m ON m.name = c.table_name AND m.type = 'table'"
         f" LEFT JOIN {OURS}_layers l ON l.name = c.table_name"
-        f" WHERE c.data_type IN ('features', 'attributes') ORDER BY c.rowid"
+        f" WHERE c.data_type IN ('features', 'attributes')"
+        f" AND c.table_name != 'layer_styles' ORDER BY c.rowid"  # QGIS keeps its styles there.
     )
     return dict(found.fetchall())
 
@@ -122,9 +123,7 @@ def read_table(
     entry = catalogue_entry(connection, name)
     shape = (entry and entry.shape) or _shape_of(storage, stored)
     shapes = blobs.to_shapes(shape, storage.crs, stored) if shape and storage.crs else None
-    layer = _reconciled(name, entry, values).model_copy(
-        update={"shape": shapes and shape, "crs": shapes and storage.crs}
-    )
+    layer = on_the_map(_reconciled(name, entry, values), shapes and shape, shapes and storage.crs)
     return Table(layer, np.array(numbers, dtype=np.int64), values, shapes, revision)
 
 

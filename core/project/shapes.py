@@ -30,6 +30,10 @@ def reproject(xy: np.ndarray, source: str, target: str) -> np.ndarray:
     return moved
 
 
+def points_at(xy: np.ndarray) -> np.ndarray:
+    return np.asarray(shapely.points(xy))
+
+
 @dataclass(frozen=True, eq=False)
 class Shapes:
     """Plain points are kept as coordinates alone: a million Shapely points cost too much."""
@@ -61,7 +65,7 @@ class Shapes:
     def geometries(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         if self.outlines is not None:
             return self.outlines[rows]
-        return np.where(self.placed[rows], shapely.points(self.xy[rows]), np.array(None))
+        return np.where(self.placed[rows], points_at(self.xy[rows]), np.array(None))
 
     def take(self, rows: np.ndarray) -> "Shapes":
         outlines = None if self.outlines is None else self.outlines[rows]

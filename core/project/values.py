@@ -69,7 +69,7 @@ class Values:
 
     def _plain(self, held: Any) -> Cell:
         if self.kind == "text":
-            return self.words[held] if held >= 0 else None
+            return self.words[int(held)] if held >= 0 else None
         if not np.isfinite(held):
             return None
         if self.kind == "date":

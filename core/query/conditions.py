@@ -32,7 +32,9 @@ def holds(field: Field, condition: Condition) -> np.ndarray:
     column = field.column
     if op == "contains":
         part = fold(str(condition.values[0]))
-        return _of_classes(values, [part in fold(str(value)) for value in values.distinct])
+        words = {identity(code): word for code, word in column.codes.items()}
+        texts = (f"{value}\n{words.get(identity(value), '')}" for value in values.distinct)
+        return _of_classes(values, [part in fold(text) for text in texts])
     if column.is_time:
         return _in_time(field, condition)
     if op == "=" and not column.is_quantity and column.kind != "boolean":
@@ -64,14 +66,11 @@ def _classes_named(field: Field, value: Value) -> list[int]:
     known, column = field.own.by_identity, field.column
     codes = codes_for(column, value)
     found = [place for name in codes or [value] for place in known.get(identity(name), [])]
+    if field.is_key:  # Where tags 0104 and 104 both exist, each names its own tree.
+        found = [place for place in found if field.own.distinct[place] == value] or found
     # A pond that has no readings yet is still a pond; one that is nowhere is never counted as 0.
-    listed = field.linked().own.by_identity
-    if (
-        found
-        or codes
-        or identity(value) in (*map(identity, column.codes),)
-        or identity(value) in listed
-    ):
+    is_code = bool(codes) or identity(value) in map(identity, column.codes)
+    if found or is_code or identity(value) in field.linked().own.by_identity:
         return found
     raise unknown(field.label, value, [*column.codes.values()] or field.linked().own.distinct)
 

@@ -51,7 +51,7 @@ def _in_unit(query: Query, columns: Sequence[ResultColumn]) -> list[ResultColumn
     if query.unit is None:
         return list(columns)
     wanted = units.symbol_for(query.unit) or query.unit
-    converted = []
+    converted, fits = [], False
     for column in columns:
         above, slash, below = (column.unit or "").rpartition("/")
         target = f"{wanted}/{below}" if slash and units.comparable(above, wanted) else wanted
@@ -59,20 +59,12 @@ def _in_unit(query: Query, columns: Sequence[ResultColumn]) -> list[ResultColumn
             data = units.convert(column.values.data, column.unit, target)
             if column.name.startswith(("std_", "range_")):  # A spread has no zero point to shift.
                 data = data - units.convert(0.0, column.unit, target)
-            column = replace(column, values=Values("real", data), unit=target)
+            column, fits = replace(column, values=Values("real", data), unit=target), True
         converted.append(column)
-    if not any(
-        column.unit and column.unit.split("/")[0] == wanted.split("/")[0] for column in converted
-    ):
-        about = columns[0] if columns else None
-        why = (
-            f": it is in {units.shown(about.unit)}"
-            if about and about.unit
-            else ": its unit is not known"
-        )
-        raise FieldhandError(
-            f"The {about.label if about else 'answer'} cannot be given in {units.shown(wanted)}{why}."
-        )
+    if not fits:
+        label, unit = (columns[0].label, columns[0].unit) if columns else ("answer", None)
+        why = f"it is in {units.shown(unit)}" if unit else "its unit is not known"
+        raise FieldhandError(f"The {label} cannot be given in {units.shown(wanted)}: {why}.")
     return converted
 
 
@@ -132,8 +124,9 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
     if only and only.values.blank[0] and query.show:
         name = f"{subject.layer.noun} {subject.row_name(rows[0])}"
         raise FieldhandError(f"No {only.label} is recorded for {name}.")
+    others = [column for column in columns if column.name not in naming]
     return {
-        "headline": headline.of_rows(scope, query, rows, asked),
+        "headline": headline.of_rows(scope, query, rows, asked, others),
         "columns": tuple(columns),
         "value": value,
         "unit": only.unit if only and value is not None else None,
@@ -202,6 +195,8 @@ def _by_group(
             raise _nothing(scope, query)
         figure = summarise(query.overall, data, np.zeros(len(data), dtype=np.int64), 1)
         counts = query.overall == "count"
+        if not counts and not first.is_figure:
+            raise FieldhandError(f"The {first.label} is a date, so it cannot be summed up.")
         values = Values("integer" if counts else "real", figure)
         overall = ResultColumn(query.overall, "", values, None if counts else first.unit, True)
         sentence = headline.of_overall(scope, query, first, overall)

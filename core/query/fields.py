@@ -11,7 +11,7 @@ from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import meanings
-from ..words.text import listed
+from ..words.text import listed, name_words, singular
 from . import joins
 from .derived import Derived, derived_columns, needs_of
 from .query import ROW_NUMBER
@@ -122,8 +122,17 @@ def area_field(snapshot: Snapshot, table: Table) -> Field | None:
     recorded = table.layer.meaning("area")
     mapped = [name for name in derived_of(snapshot, table) if name.endswith("mapped_area")]
     mapped += ["area"] * ("area" in derived_of(snapshot, table))
-    names = [recorded.name] if recorded and recorded.unit else mapped
+    usable = recorded and recorded.unit and _is_own_area(table, recorded)
+    names = [recorded.name] if recorded and usable else mapped
     return own_field(snapshot, table, names[0]) if names else None
+
+
+def _is_own_area(table: Table, column: Column) -> bool:
+    """A `plot_area` on every tree is the plot's, and adding it up would count it many times."""
+    whose = set(meanings.split_unit(column.name)[0]) & {"plot", "pond"}
+    owner = table.log.owner.name if table.log and table.log.owner else table.layer.key
+    own = {singular(word) for word in name_words(f"{table.name} {owner or ''}")}
+    return table.layer.shape == "polygon" or whose <= own
 
 
 def names_things(field: Field) -> bool:

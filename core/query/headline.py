@@ -1,19 +1,24 @@
 """The one plain sentence that an answer leads with."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ..project.snapshot import Log
 from ..project.values import Cell
 from ..words import dates
 from ..words.numbers import amount, exact, rounded, with_unit
 from ..words.text import counted, listed, plural, sentence
+from .fields import area_field
+from .grouping import worded
 from .query import Query
 from .reading import OP_WORDS, STAT_WORDS, group_words, part_words, rows_words, target_words
 from .result import ResultColumn
 from .selecting import Scope
 
 _MOST_NAMED = 6
+_MOST_TOLD = 4
 
 
 def cell_words(column: ResultColumn, row: int, unit: bool = True) -> str:
@@ -78,12 +83,12 @@ def of_groups(
     what = f"{figure.label} of {rows}"
     if query.order and query.limit and total:
         tied = total > 1 and figure.values.data[0] == figure.values.data[-1]
+        extreme, best = f"the {query.order} {_bare(what)}", cell_words(figure, 0)
         if total == 1:
-            return f"{sentence(by)} {called[0]} has the {query.order} {_bare(what)}: {cell_words(figure, 0)}."
+            return f"{sentence(by)} {called[0]} has {extreme}: {best}."
         if tied:
-            names_said = f"{sentence(plural(by))} {_some(called, total)}"
-            return f"{names_said} tie for the {query.order} {_bare(what)}: {cell_words(figure, 0)}."
-        return f"The {counted(total, by)} with the {query.order} {_bare(what)}: {_some(with_figures, total)}."
+            return f"{sentence(plural(by))} {_some(called, total)} tie for {extreme}: {best}."
+        return f"The {counted(total, by)} with {extreme}: {_some(with_figures, total)}."
     if query.having:
         how_many = (
             f"{counted(total, by)} {'has' if total == 1 else 'have'}" if total else f"No {by} has"
@@ -109,7 +114,7 @@ _ANY_OR_NONE = ([(">", 0)], [("=", 0)])
 
 
 def _bare(what: str) -> str:
-    """ "The highest pH", not "the highest highest pH"."""
+    """So as not to say "the highest highest pH"."""
     return what.removeprefix("highest ").removeprefix("lowest ")
 
 
@@ -117,10 +122,8 @@ def having_words(query: Query, figure: ResultColumn, rows: str) -> str:
     tests = [(limit.op, limit.value) for limit in query.having]
     if figure.name == "count" and tests in _ANY_OR_NONE:
         return rows if tests == _ANY_OR_NONE[0] else f"no {rows}"
-    limits = listed(
-        f"{OP_WORDS[op].removeprefix('is').strip() or 'exactly'} {with_unit(exact(value), figure.unit)}"
-        for op, value in tests
-    )
+    words = {op: said.removeprefix("is ") for op, said in OP_WORDS.items()} | {"=": "exactly"}
+    limits = listed(f"{words[op]} {with_unit(exact(value), figure.unit)}" for op, value in tests)
     return f"{limits} {rows}" if figure.name == "count" else f"{figure.label} {limits} among {rows}"
 
 
@@ -135,8 +138,48 @@ def of_overall(scope: Scope, query: Query, figure: ResultColumn, overall: Result
     return f"The {STAT_WORDS[query.overall or 'mean']} {what} per {by} is {said}."
 
 
-def of_rows(scope: Scope, query: Query, rows: np.ndarray, asked: Sequence[ResultColumn]) -> str:
-    """For a listing. `asked` are the columns shown or sorted by."""
+def _is_named(scope: Scope, query: Query) -> bool:
+    """Whether the question did no more than name its rows."""
+    key = scope.subject.layer.key
+    fields = [scope.any_field(c.column) if c.op == "=" else None for c in query.conditions()]
+    by_key = all(one and one.path == () and one.column.name == key for one in fields)
+    return bool(fields) and by_key and not (query.places or query.period or query.without)
+
+
+def _of_record(scope: Scope, row: int, columns: Sequence[ResultColumn]) -> str:
+    """One row by its name and its first few values."""
+    layer = scope.subject.layer
+    filled = [
+        replace(column, values=worded(scope.field(column.name), column.values))
+        for column in columns
+        if not column.values.blank[0] and column.name not in (layer.position or ())
+    ]
+    told = [f"{column.label} {cell_words(column, 0)}" for column in filled[:_MOST_TOLD]]
+    if not told and (area := area_field(scope.snapshot, scope.subject)) and not area.own.blank[row]:
+        told = [f"{area.label} {amount(area.own.data[row], area.column.unit)}"]
+    name = f"{sentence(layer.noun)} {scope.subject.row_name(row)}"
+    return f"{name}: {listed(told)}." if told else f"{name} has nothing else recorded."
+
+
+def _of_reading(scope: Scope, query: Query, log: Log, row: int) -> str:
+    """One row of a log, by what it is about and when."""
+    subject = scope.subject
+    words = f"{'Latest' if query.latest else 'The'} {subject.layer.noun}"
+    if log.owner and (owner := subject.values[log.owner.name].cell(row)) is not None:
+        words += f" for {subject.layer.label_of(log.owner)} {owner}"
+    when = subject.values[log.time.name]
+    day = "undated" if when.blank[row] else dates.spoken(dates.from_seconds(when.data[row]))
+    return f"{words}, {day}"
+
+
+def of_rows(
+    scope: Scope,
+    query: Query,
+    rows: np.ndarray,
+    asked: Sequence[ResultColumn],
+    record: Sequence[ResultColumn],
+) -> str:
+    """For a listing. `asked` are the columns shown or sorted by; `record`, all but the names."""
     subject, total = scope.subject, len(rows)
     if not total:
         return f"There are no {_brief(scope, query)}."
@@ -168,19 +211,12 @@ def of_rows(scope: Scope, query: Query, rows: np.ndarray, asked: Sequence[Result
         return f"The {total:,} {which} {rank}{tie}: {_some(pairs, total)}."
     if total == 1 and place and len(asked) == 1:
         return f"{sentence(subject.layer.noun)} {called[0]} is {figures[0]} from {target}."
+    if total == 1 and not asked and _is_named(scope, query):
+        return _of_record(scope, rows[0], record)
+    if total == 1 and subject.log and (asked or (query.latest and record)):
+        first_few = (f"{c.label} {cell_words(c, 0)}" for c in record[:_MOST_TOLD])
+        return f"{_of_reading(scope, query, subject.log, rows[0])}: {told or listed(first_few)}."
     if total == 1 and asked:
-        if subject.log:
-            owner = subject.log.owner
-            who = (
-                f" for {subject.layer.label_of(owner)} {subject.values[owner.name].cell(rows[0])}"
-                if owner
-                else ""
-            )
-            when = dates.spoken(
-                dates.from_seconds(subject.values[subject.log.time.name].data[rows[0]])
-            )
-            lead = f"{'Latest' if query.latest else 'The'} {subject.layer.noun}{who}, {when}"
-            return f"{lead}: {told}."
         name = (
             f"the {subject.layer.noun}"
             if len(subject) == 1
@@ -189,9 +225,8 @@ def of_rows(scope: Scope, query: Query, rows: np.ndarray, asked: Sequence[Result
         if len(asked) == 1:
             return f"The {asked[0].label} of {name} is {figures[0]}."
         return f"{sentence(name)}: {told}."
+    # A limit that was reached says nothing of how many there are.
+    which = f"{'the first ' * (total == query.limit)}{total:,} {_brief(scope, query, total)}"
     if asked and query.show:
-        what = listed(column.label for column in asked)
-        return (
-            f"{sentence(what)} of {total:,} {_brief(scope, query, total)}: {_some(pairs, total)}."
-        )
-    return f"{total:,} {_brief(scope, query, total)}: {_some(pairs, total)}."
+        which = f"{listed(column.label for column in asked)} of {which}"
+    return f"{sentence(which)}: {_some(pairs, total)}."

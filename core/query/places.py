@@ -53,8 +53,9 @@ def distances(snapshot: Snapshot, subject: Table, place: Place, rows: np.ndarray
         wanted &= ~chosen
     asked = np.flatnonzero(wanted)
     features, others = own.geometries(asked), shapes.geometries(np.flatnonzero(chosen))
-    (found, nearest), metres = shapely.STRtree(others).query_nearest(
-        features, return_distance=True, all_matches=False, exclusive=same_layer and not place.values
+    index, among_themselves = shapely.STRtree(others), same_layer and not place.values
+    (found, nearest), metres = index.query_nearest(
+        features, return_distance=True, all_matches=False, exclusive=among_themselves
     )
     if not snapshot.plane_is_native and len(found):
         gaps = shapely.shortest_line(features[found], others[nearest])
@@ -62,6 +63,10 @@ def distances(snapshot: Snapshot, subject: Table, place: Place, rows: np.ndarray
         metres = EARTH.inv(*ends[0::2].T.copy(), *ends[1::2].T.copy())[2]
     result = np.full(len(subject), np.nan)
     result[asked[found]] = metres
+    if among_themselves:
+        # `exclusive` also passes over another stem at the very same spot.
+        meeting = np.bincount(index.query(features, "intersects")[0], minlength=len(asked))
+        result[asked[meeting > 1]] = 0
     return result
 
 

@@ -157,17 +157,19 @@ class Query(Rows):
         sums_up = bool(self.measures or self.group_by)
         marked = any(part.share for part in (*self.conditions(), *self.places))
         shares = any(measure.stat == "share" for measure in self.measures)
+        grouped = bool(self.group_by)
+        mixed = any(len({condition.share for condition in any_of}) > 1 for any_of in self.where)
+        distances = sum(place.relation == "distance" for place in self.places)
         problems = {
-            "having and overall need group_by": (self.having or self.overall) and not self.group_by,
+            "having and overall need group_by": (self.having or self.overall) and not grouped,
             "show and order_by are for listing rows": sums_up and (self.show or self.order_by),
-            "order needs order_by, or group_by": self.order and not (self.order_by or self.group_by),
-            "a limit on one figure has no effect": self.limit and self.measures and not self.group_by,
+            "order needs order_by, or group_by": self.order and not (self.order_by or grouped),
+            "a limit on one figure has no effect": self.limit and self.measures and not grouped,
             "share marks need the stat share": marked and not shares,
-            "share needs a marked condition, or group_by": shares and not (marked or self.group_by),
-            "only one distance can be measured": sum(
-                place.relation == "distance" for place in self.places
-            ) > 1,
-        }  # fmt: skip
+            "share needs a marked condition, or group_by": shares and not (marked or grouped),
+            "only one distance can be measured": distances > 1,
+            "conditions joined by “or” must all have the share mark, or none": mixed,
+        }
         if found := [problem for problem, is_there in problems.items() if is_there]:
             raise ValueError("; ".join(found))
         return self

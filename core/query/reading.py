@@ -139,7 +139,7 @@ def _condition_words(scope: Scope, condition: Condition) -> str:
 
 
 def _where_words(scope: Scope, where: Sequence[Sequence[Condition]]) -> str:
-    """Conditions in words. "Either" opens each choice, so that "and" and "or" cannot be mixed up."""
+    """Conditions in words. "Either" opens each choice, to keep "and" and "or" apart."""
     return " and ".join(
         "either " * (len(any_of) > 1) + " or ".join(_condition_words(scope, c) for c in any_of)
         for any_of in where

@@ -110,8 +110,12 @@ def select(scope: Scope, asked: Rows, needed: Sequence[str] = ()) -> np.ndarray:
         if any_of not in late:
             rows = passes(scope, any_of, rows)
     if latest:
-        tested = [c.column for any_of in late for c in any_of if "blank" not in c.op]
-        rows = _latest(scope, rows, [*needed, *tested])
+        tested = [
+            [condition.column for condition in any_of]
+            for any_of in late
+            if not any("blank" in condition.op for condition in any_of)
+        ]
+        rows = _latest(scope, rows, [*([name] for name in needed), *tested])
     for any_of in late:
         rows = passes(scope, any_of, rows)
     for place in asked.places:
@@ -179,15 +183,17 @@ def _judged_at_latest(
     return figures if figures or needed else about_rows
 
 
-def _latest(scope: Scope, rows: np.ndarray, needed: Sequence[str]) -> np.ndarray:
+def _latest(scope: Scope, rows: np.ndarray, needed: Sequence[Sequence[str]]) -> np.ndarray:
+    """Each thing's newest row among those that have a value in one column of each list."""
     subject = scope.subject
     if subject.time is None:
         raise FieldhandError(f"The {subject.layer.nouns} have no dates, so none is the latest.")
     when = subject.values[subject.time.name]
     usable = rows & ~when.blank
-    for used in map(scope.field, needed):
-        if not used.path and used.table is subject:
-            usable = usable & ~used.own.blank
+    for any_of in needed:
+        fields = [scope.field(name) for name in any_of]
+        if all(not used.path and used.table is subject for used in fields):
+            usable = usable & ~np.all([used.own.blank for used in fields], axis=0)
     owner = subject.log.owner if subject.log else None
     owners = subject.values[owner.name].classes[0] + 1 if owner else np.zeros(len(subject), int)
     newest = np.full(owners.max(initial=0) + 1, -np.inf)

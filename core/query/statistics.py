@@ -74,9 +74,8 @@ def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> Res
         if measure.stat == "sum":
             # Rows that are all blank add up to nothing known, not to zero.
             filled = np.bincount(member_of, minlength=groups.count)
-            figures[(filled == 0) & (np.bincount(groups.member_of, minlength=groups.count) > 0)] = (
-                np.nan
-            )
+            sizes = np.bincount(groups.member_of, minlength=groups.count)
+            figures[(filled == 0) & (sizes > 0)] = np.nan
     if ground is not None and measure.per:
         with np.errstate(all="ignore"):
             figures = np.where(ground > 0, figures / ground, np.nan)
@@ -129,6 +128,8 @@ def _shares(
             )
     for place in marked_places:
         part = part & places.in_place(scope.snapshot, scope.subject, place, part)
+    if marked_places and scope.subject.shapes:
+        known &= scope.subject.shapes.placed[rows]
     if unknown := int((~known).sum()):
         scope.note(f"Skipped: {counted(unknown, scope.subject.layer.noun)} where that is blank.")
     wholes = np.bincount(member_of, data * known, count)
@@ -190,9 +191,8 @@ def _ground(scope: Scope, query: Query, groups: Groups, per: str) -> tuple[np.nd
     if off := int((~on_it).sum()):
         scope.note(f"Left out: {counted(off, scope.subject.layer.noun)} on no known area.")
     total = float(areas[allowed].sum())
-    by_ground = [g for g in query.group_by if scope.field(g.column).linked().table is not scope.subject
-                 and scope.field(g.column).linked().table.name in joins.paths_from(snapshot, table)]  # fmt: skip
-    if not by_ground:
+    grouped_by = {scope.field(g.column).linked().table.name for g in query.group_by}
+    if not (grouped_by - {scope.subject.name}) & set(joins.paths_from(snapshot, table)):
         scope.note(
             f"Divided by {amount(total, per)}: {counted(int(allowed.sum()), table.layer.noun)}."
         )

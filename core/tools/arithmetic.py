@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -30,6 +31,9 @@ _TOO_LARGE = f"That number would have more than {MOST_DIGITS} digits."
 def evaluate(expression: str) -> int | float:
     if len(expression) > LONGEST:
         raise FieldhandError(f"An expression may have at most {LONGEST} characters.")
+    # Python would take the first for a comment, and `10% + 5` for a remainder.
+    if re.search(r"#|%\s*[-+−]", expression):
+        raise FieldhandError(f"“{expression}” cannot be worked out. Write 10% as 10 / 100.")
     text = expression.translate({ord("×"): "*", ord("÷"): "/", ord("−"): "-", ord("^"): "**"})
     try:
         value = _value(ast.parse(text.strip(), mode="eval").body)

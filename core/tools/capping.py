@@ -28,7 +28,9 @@ def capped(output: Output) -> dict[str, Any]:
         return data
     text = json.dumps(data, ensure_ascii=False, default=str)
     cut = f"Only the first {MOST_CHARACTERS // 2} of {len(text)} characters are shown."
-    return {"start": text[: MOST_CHARACTERS // 2], "cut": f"{cut} {_SLICE_ADVICE}"}
+    # These are what people are shown, so they outlast the cut.
+    said = {name: str(data[name])[:500] for name in ("error", "answer", "summary") if name in data}
+    return said | {"start": text[: MOST_CHARACTERS // 2], "cut": f"{cut} {_SLICE_ADVICE}"}
 
 
 def _short(cell: object) -> object:
@@ -46,6 +48,8 @@ def _of_result(result: Result) -> dict[str, Any]:
         f"{column.name} ({column.unit})" if column.unit else column.name
         for column in result.columns[:MOST_COLUMNS]
     ]
+    if hidden := len(result.columns[MOST_COLUMNS:]):
+        data["more_columns"] = f"{hidden} more. Name those that you need in show."
     rows = [list(map(_short, row[:MOST_COLUMNS])) for row in result.rows(slice(MOST_ROWS))]
     while rows and size([data, rows]) > MOST_CHARACTERS - 200:
         rows = rows[: len(rows) // 2]

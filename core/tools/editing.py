@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
-import shapely
 from pydantic import Field
 
 from ..errors import FieldhandError
 from ..project import blobs
 from ..project.changes import ChangeSet, LayerEdit, Row, RowChange
-from ..project.shapes import LON_LAT, reproject
+from ..project.shapes import LON_LAT, points_at, reproject
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Cell
 from ..query import joins
@@ -94,7 +93,7 @@ def _placed(run: Run, table: Table, cells: Mapping[str, Cell], old: Row | None) 
     if not isinstance(x, int | float) or not isinstance(y, int | float):
         return Row(cells)
     xy = reproject(np.array([[x, y]], dtype=float), columns[2], table.layer.crs or columns[2])
-    return Row(cells, run.project.encode(table.name, shapely.points(xy))[0])
+    return Row(cells, run.project.encode(table.name, points_at(xy))[0])
 
 
 def _linked_notes(
@@ -107,11 +106,10 @@ def _linked_notes(
     for other in snapshot.tables.values():
         for column in other.layer.columns:
             hop = joins.link_hop(snapshot, other, column)
-            if hop and hop.target is table and column.link and column.link.column in columns:
-                if count := int(joins.follow(snapshot, (hop,)).down(chosen).sum()):
-                    notes.append(
-                        f"{counted(count, other.layer.noun)} will be kept, linked to nothing."
-                    )
+            if not (hop and hop.target is table and column.link and column.link.column in columns):
+                continue
+            if count := int(joins.follow(snapshot, (hop,)).down(chosen).sum()):
+                notes.append(f"{counted(count, other.layer.noun)} will be kept, linked to nothing.")
     return notes
 
 

@@ -3,8 +3,6 @@
 import re
 from datetime import time
 
-import numpy as np
-
 from ..errors import FieldhandError, unknown
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Cell
@@ -65,8 +63,14 @@ def _quantity(field: Field, given: Value, notes: list[str]) -> int | float:
 
 
 def _known(field: Field, given: Value) -> Cell:
-    places = field.own.by_identity.get(identity(given))
-    return field.own.distinct[places[0]] if places else None
+    spellings = [field.own.distinct[i] for i in field.own.by_identity.get(identity(given), [])]
+    return given if given in spellings and isinstance(given, str) else next(iter(spellings), None)
+
+
+def _holds_kinds(field: Field) -> bool:
+    """Whether it has a few words that recur, among which a new one may be a slip."""
+    is_free = field.is_key or field.column.meaning == "remarks" or field.column.codes
+    return not is_free and 0 < len(field.own.distinct) < _MOST_KINDS
 
 
 def _name(field: Field, given: Value, notes: list[str]) -> Cell:
@@ -85,9 +89,8 @@ def _name(field: Field, given: Value, notes: list[str]) -> Cell:
         if (spelt := _known(linked, given)) is None:
             raise unknown(linked.table.layer.noun, given, linked.own.distinct)
         given = spelt
-    elif not field.is_key and column.meaning != "remarks" and len(field.own.distinct) < _MOST_KINDS:
-        if not np.all(field.own.blank) and not column.codes:
-            notes.append(f"No other {field.table.layer.noun} has the {field.label} “{given}”.")
+    elif _holds_kinds(field):
+        notes.append(f"No other {field.table.layer.noun} has the {field.label} “{given}”.")
     if column.is_number:
         return _quantity(field, given, notes)
     text = given.strip() if isinstance(given, str) else exact(given)

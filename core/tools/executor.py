@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import replace
+from uuid import uuid4
 
 from pydantic import BaseModel
 
@@ -39,6 +40,9 @@ class Executor:
     def __init__(self, tools: Iterable[Tool]) -> None:
         self.tools = {tool.name: tool for tool in tools}
 
+    def acts_outside(self, call: Call) -> bool:
+        return call.tool in self.tools and self.tools[call.tool].effect == "outside"
+
     def execute(self, call: Call, run: Run, key: str | None = None) -> Step:
         """Run one call. Errors and denials come back as data; `key` makes a retry safe."""
         tool = self.tools.get(call.tool)
@@ -52,7 +56,7 @@ class Executor:
         except StoppedError as stopped:
             step = Step(call, title, "stopped", {"error": str(stopped)})
         except FieldhandError as error:
-            step = Step(call, title, "error", {"error": str(error), **error.details})
+            step = Step(call, title, "error", capped({"error": str(error), **error.details}))
         except Exception:
             log.exception("The tool %s failed", call.tool)
             fault = "Fieldhand met a fault of its own. The details are in its log."
@@ -88,7 +92,8 @@ class Executor:
             status: Status = settled.status  # pyright: ignore[reportAssignmentType]
             return Step(call, tool.title, status, settled.result, replayed=True)
         carry_out = _write if tool.effect == "write" else _act_outside
-        return carry_out(tool, arguments, call, run, Settled(key or call.id, digest, "", {}))
+        # Not the call's own id: a model may number its calls from 0 in every reply.
+        return carry_out(tool, arguments, call, run, Settled(key or uuid4().hex, digest, "", {}))
 
 
 def _finished(call: Call, tool: Tool, status: Status, output: Output) -> Step:
@@ -148,6 +153,9 @@ def _act_outside(tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket:
     except (_EndedError, StoppedError):
         raise _EndedError("outcome_unknown", _UNKNOWN) from None
     except FieldhandError as error:
-        step = Step(call, tool.title, "error", {"error": str(error)})
+        step = Step(call, tool.title, "error", capped({"error": str(error)}))
+    except Exception:
+        log.exception("The tool %s failed", tool.name)
+        raise _EndedError("outcome_unknown", _UNKNOWN) from None
     run.project.settle(replace(ticket, status=step.status, result=step.data))
     return step

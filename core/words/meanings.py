@@ -125,11 +125,9 @@ def find_meaning(
         return None
     if unit and meaning.measures and units.kind_of(unit) != meaning.measures:
         return None
-    if (
-        unit
-        and meaning.name in ("head_count", "deaths", "basal_area")
-        and (units.kind_of(unit) != "area")
-    ):
+    # `fish_kg` is not a number of fish, nor `ba_m2_ha` a basal area that adds up.
+    allowed = {"head_count": None, "deaths": None, "basal_area": "area"}
+    if unit and meaning.name in allowed and units.kind_of(unit) != allowed[meaning.name]:
         return None
     return meaning
 

@@ -3,7 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -98,4 +98,4 @@ def convert(amount: Amount, source: str, target: str) -> Amount:
     scale, shift = _scale_and_shift(source, target)
     converted = amount * scale + shift
     # 300 mm must be 30 cm exactly, or "over 300 mm" would take in a tree of 30 cm.
-    return converted if isinstance(converted, np.ndarray) else float(f"{converted:.11g}")
+    return cast(Amount, converted if np.ndim(converted) else float(f"{converted:.11g}"))

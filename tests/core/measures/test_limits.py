@@ -1,0 +1,81 @@
+from datetime import date
+
+import pytest
+
+from fieldhand.core.measures import limits
+from fieldhand.core.project.catalogue import Limit
+from fieldhand.core.project.changes import ChangeSet
+from fieldhand.core.project.journal import Author
+from support import imported, result_of
+
+
+def verdicts(assistant, **arguments):
+    return {row[0]: row[1] for row in assistant.call("check_limits", arguments).result.rows()}
+
+
+def record(farm, *rows):
+    rows = [{"date": "2026-07-01", "pond": "A", **row} for row in rows]
+    assert farm.call("add_records", {"layer": "readings", "rows": rows}).status == "changed"
+
+
+def test_each_pond_is_judged_at_its_latest_reading(farm):
+    assert verdicts(farm) == {"A": "within limits", "B": "needs action", "C": "needs action"}
+    assert list(verdicts(farm, only="failing", measures=["oxygen"])) == ["C"]
+
+
+def test_the_answer_names_the_reason_and_what_was_checked(farm):
+    assert farm.call("check_limits", {"names": ["B"]}).message == (
+        "Pond B needs action: pH 6.2 is below 6.5."
+        " Checked: pH 6.5 to 8.5 and oxygen at least 4 mg/L."
+    )
+
+
+@pytest.mark.parametrize(("ph", "verdict"), [(8.5, "within limits"), (8.51, "needs action")])
+def test_the_limit_itself_is_within_limits(farm, ph, verdict):
+    record(farm, {"ph": ph})
+    assert verdicts(farm)["A"] == verdict
+
+
+def test_of_two_readings_on_one_day_the_bad_one_counts(farm):
+    record(farm, {"do_mg_l": 2}, {"do_mg_l": 7})
+    assert verdicts(farm)["A"] == "needs action"
+
+
+def test_a_blank_does_not_hide_the_last_bad_value(farm):
+    record(farm, {"pond": "C", "ph": 7})
+    assert verdicts(farm)["C"] == "needs action"
+
+
+def test_old_or_missing_readings_are_never_called_safe(farm):
+    farm.call("add_records", {"layer": "ponds", "rows": [{"pond": "D"}]})
+    assert verdicts(farm)["D"] == "unknown"
+    assert limits.check(farm.project.snapshot, date(2026, 8, 1)).rows()[0][:2] == ["A", "unknown"]
+
+
+def test_a_single_old_survey_is_not_called_safe(empty, tmp_path):
+    (tmp_path / "ponds.csv").write_text("pond,date,ph\nA,2025-01-05,7\nB,2025-01-05,7.2\n")
+    imported(empty, tmp_path / "ponds.csv")
+    assert verdicts(empty) == {"A": "unknown", "B": "unknown"}
+
+
+def test_a_ponds_own_value_that_disagrees_is_pointed_out(farm):
+    farm.call("update_records", {"layer": "ponds", "values": {"ph": 5}})
+    cautions = farm.call("check_limits", {"names": ["A"]}).result.cautions
+    assert "For pond A the dated reading was used, but the layer ponds has pH 5." in cautions
+
+
+def test_the_projects_own_limits_replace_the_general_ones(farm):
+    own = Limit(meaning="temperature", high=50, unit="°F")
+    farm.project.apply(ChangeSet("Set limits", limits=(own,)), Author("tester", "test"))
+    assert set(verdicts(farm).values()) == {"needs action"}
+
+
+def test_an_unknown_pond_or_measure_is_an_error(farm):
+    assert "A, B, C" in farm.call("check_limits", {"names": ["Z"]}).data["error"]
+    assert "oxygen" in farm.call("check_limits", {"measures": ["lead"]}).data["error"]
+
+
+def test_biomass_and_basal_area_convert_their_inputs(farm):
+    assert result_of(farm, "ponds", show=["biomass"]).rows()[1][:2] == ["B", pytest.approx(372)]
+    basal_area = result_of(farm, "trees", show=["basal_area"]).rows()[0][1]
+    assert basal_area == pytest.approx(3.14159265 * 13.7**2 / 40000)

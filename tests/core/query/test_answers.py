@@ -1,0 +1,125 @@
+"""What an answer says, and where it refuses to give a figure."""
+
+import pytest
+
+from support import imported, result_of
+
+COUNT = [{"stat": "count"}]
+
+
+def where(name, *values, op="="):
+    return [[{"column": name, "op": op, "values": list(values)}]]
+
+
+@pytest.fixture
+def holding(empty, tmp_path):
+    def holding(layer, text, **options):
+        (tmp_path / f"{layer}.csv").write_text(text)
+        imported(empty, tmp_path / f"{layer}.csv", **options)
+        return empty
+
+    return holding
+
+
+@pytest.mark.parametrize(
+    ("layer", "name", "value", "headline"),
+    [
+        ("plots", "plot", "A", "Plot A: area 1 ha."),
+        (
+            "ponds",
+            "pond",
+            "B",
+            "Pond B: species tilapia, count 1,200, average weight 310 g and pH 6.2.",
+        ),
+    ],
+)
+def test_one_named_row_is_told_by_its_values(farm, layer, name, value, headline):
+    assert result_of(farm, layer, where=where(name, value)).headline == headline
+
+
+def test_a_limited_list_does_not_pass_for_a_count(farm):
+    assert result_of(farm, "trees", limit=2).headline == "The first 2 trees: T001 and T002."
+
+
+def test_the_reading_says_every_part_of_the_query(farm):
+    asked = where("plots.plot", "A") + where("dbh_cm", 30, op=">")
+    result = result_of(
+        farm, "trees", where=asked, measures=[{"stat": "mean", "column": "height_m"}]
+    )
+    assert result.reading == "average height of trees in plot A where diameter is over 30 cm"
+
+
+def test_a_reading_lights_up_its_pond(farm):
+    lit = result_of(farm, "readings", where=where("pond", "B"), latest=True).highlight
+    assert {layer: fids.tolist() for layer, fids in lit.items()} == {"ponds": [2]}
+
+
+def test_a_spread_of_temperatures_is_converted_without_the_offset(farm):
+    measures = [{"stat": "range", "column": "temp_c"}]
+    celsius, fahrenheit = (
+        result_of(farm, "readings", measures=measures, unit=unit).value for unit in ("°C", "°F")
+    )
+    assert fahrenheit == pytest.approx(1.8 * celsius)
+
+
+@pytest.mark.parametrize(
+    ("layer", "measure", "more", "cause"),
+    [
+        ("feed_log", {"column": "feed_kg"}, {"period": {"start": "2026-08-01"}}, "Nothing is"),
+        ("readings", {"column": "ponds.count"}, {}, "many times"),
+        ("trees", {"column": "species"}, {}, "not hold numbers"),
+        ("trees", {"column": "dbh_cm"}, {"unit": "kg"}, "cannot be given in kg"),
+        ("ponds", {"column": "biomass", "per": "ha"}, {"unit": "kg/m3"}, "cannot be given"),
+    ],
+)
+def test_a_total_that_would_mislead_is_refused(farm, layer, measure, more, cause):
+    asked = {"layer": layer, "measures": [{"stat": "sum", **measure}], **more}
+    assert cause in farm.call("query", asked).data["error"]
+
+
+def test_a_total_with_blanks_is_called_partial(holding):
+    site = holding("ponds", "pond,count\nA,5\nB,\n")
+    result = result_of(site, "ponds", measures=[{"stat": "sum", "column": "count"}])
+    assert result.value == 5 and "partial" in result.cautions[0]
+
+
+def test_a_plot_area_repeated_on_each_tree_is_not_added_up(holding):
+    site = holding("trees", "tag,plot,plot_area_m2\n1,A,500\n2,A,500\n")
+    step = site.call("query", {"layer": "trees", "measures": [{"stat": "count", "per": "ha"}]})
+    assert "No area is known" in step.message
+
+
+def test_a_ponds_recorded_area_gives_its_density(holding):
+    site = holding("ponds", "pond,pond_area_m2,count\nA,500,100\nB,1500,300\n")
+    measures = [{"stat": "sum", "column": "count", "per": "ha"}]
+    assert result_of(site, "ponds", measures=measures).value == pytest.approx(2000)
+
+
+def test_two_stems_on_one_spot_are_neighbours(holding):
+    text = "tag,x,y\nA,540000,9200000\nB,540000,9200000\nC,540003,9200004\n"
+    site = holding("trees", text, crs="EPSG:32749")
+    rows = result_of(site, "trees", places=[{"relation": "distance", "layer": "trees"}]).rows()
+    assert [row[1] for row in rows] == [0, 0, 5]
+
+
+def test_either_condition_is_judged_on_a_latest_reading_that_lacks_the_other(farm):
+    row = {"date": "2026-07-01", "pond": "A", "do_mg_l": 1}
+    farm.call("add_records", {"layer": "readings", "rows": [row]})
+    either = [where("do_mg_l", 2, op="<")[0] + where("ph", 5, op="<")[0]]
+    assert result_of(farm, "readings", where=either, latest=True, measures=COUNT).value == 1
+
+
+def test_an_undated_reading_can_be_shown(farm):
+    farm.call(
+        "update_records", {"layer": "readings", "where": where("row", 1), "values": {"date": None}}
+    )
+    assert (
+        "undated: pH 7.1"
+        in result_of(farm, "readings", where=where("row", 1), show=["ph"]).headline
+    )
+
+
+def test_a_share_mark_on_half_of_an_or_is_refused(farm):
+    either = [[where("species", "Teak")[0][0], {"column": "health", "op": "blank", "share": True}]]
+    step = farm.call("query", {"layer": "trees", "where": either, "measures": [{"stat": "share"}]})
+    assert "share mark" in step.data["error"]
