@@ -1,6 +1,8 @@
 """The `fieldhand` command."""
 
+import io
 import logging
+import sys
 from collections.abc import Callable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -28,6 +30,8 @@ class _WindowByDefault(click.Group):
 @click.version_option(package_name="fieldhand")
 def fieldhand() -> None:
     """Ask your field records. With no command, or just a PROJECT, opens the window."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A pipe's code page may lack “ or ².
     handler = RotatingFileHandler(
         home() / "fieldhand.log", maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
     )

@@ -1,7 +1,7 @@
 """Decides what a column of text holds, and reads every cell as that."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, time
 
 from ..project.catalogue import Kind
@@ -39,11 +39,18 @@ def read_column(
     )
     if kind == "text":
         _note_strays(header, words, notes)
+    elif kind in ("integer", "real") and words and _is_named_for(header, "time"):
+        notes.append(f"{header} is kept as numbers. If they are dates, save them as YYYY-MM-DD.")
     lookup: dict[Cell, Cell] = {cell: read[text] for cell, text in filled.items()}
     return kind, list(map(lookup.get, cells))
 
 
 Reading = tuple[Kind, Mapping[str, Cell]] | None
+
+
+def _is_named_for(header: str, holds: meanings.Holds) -> bool:
+    meaning = meanings.find_meaning(header, holds, None, None, "")
+    return meaning is not None and meaning.holds == holds
 
 
 def _is_number(word: str) -> bool:
@@ -128,9 +135,11 @@ def _moments(header: str, words: set[str], order: str | None, notes: list[str]) 
 
 
 def _note_strays(header: str, words: set[str], notes: list[str]) -> None:
-    """Say why a column that is nearly all numbers or dates could not be read as such."""
-    for what, fits in (("numbers", _is_number), ("dates", dates.read_iso)):
+    """Say why a column that looks or is named like numbers or dates could not be read as such."""
+    kinds: list[tuple[str, meanings.Holds, Callable[[str], object]]]
+    kinds = [("numbers", "number", _is_number), ("dates", "time", dates.read_iso)]
+    for what, holds, fits in kinds:
         strays = sorted(word for word in words if not fits(word))
-        if strays and 3 * len(strays) < len(words):
+        if strays and (3 * len(strays) < len(words) or _is_named_for(header, holds)):
             shown = listed((f"“{word[:30]}”" for word in strays), most=3)
             notes.append(f"{header} is kept as text, because some cells are not {what}: {shown}.")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sqlite3
 import warnings
 from collections import Counter
@@ -20,10 +21,13 @@ import shapely
 from ..errors import FieldhandError
 from ..project.catalogue import Kind
 from ..project.values import Cell
+from ..words import units
+from ..words.numbers import read_number
 from ..words.text import counted
 
 MOST_COLUMNS = 1900  # SQLite's own limit is 2,000.
 _SEPARATORS = ",;\t|"
+_SUMMARY = re.compile(r"((grand )?totals?|sum|summe|average|mean|jumlah):?", re.IGNORECASE)
 _ROW_NUMBERS = ("fid", "ogc_fid", "objectid")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # GDAL picks a driver by content, and some (VRT) read other files or the network.
@@ -93,11 +97,27 @@ def read_delimited(path: Path) -> Source:
     if short := sum(count for size, count in Counter(map(len, rows)).items() if size < width):
         notes.append(f"{counted(short, 'row')} ended early; the missing cells are blank.")
         rows = [row + [""] * (width - len(row)) for row in rows]
+    _refuse_rows_that_are_no_records(path, rows)
     cells = [[row[place] for row in rows] for place in range(width)]
     used = [i for i in range(width) if headers[i].strip() or any(map(str.strip, cells[i]))]
     names = _distinct_headers([headers[place] for place in used], notes)
     columns: dict[str, list[Any]] = {n: cells[place] for n, place in zip(names, used, strict=True)}
     return Source(path.stem, columns, len(rows), decimal_comma=separator != ",", notes=notes)
+
+
+def _refuse_rows_that_are_no_records(path: Path, rows: list[list[str]]) -> None:
+    """Taken as records, these would add one to every count, and double every total."""
+    if len(rows) < 2:
+        return
+    opening = [(a.strip(" ()[]"), b) for a, b in zip(rows[0], rows[1], strict=True) if a.strip()]
+    if all(units.symbol_for(cell) and read_number(below) is not None for cell, below in opening):
+        raise FieldhandError(
+            f"The row under the headers of {path.name} holds units, not a record. Remove it, and"
+            " put each unit in its header, such as “dbh (cm)”."
+        )
+    place, label = next((i, cell.strip()) for i, cell in enumerate(rows[-1]) if cell.strip())
+    if _SUMMARY.fullmatch(label) and all(row[place].strip() != label for row in rows[:-1]):
+        raise FieldhandError(f"The last row of {path.name}, “{label}”, is not a record. Remove it.")
 
 
 def read_gis(path: Path) -> list[Source]:

@@ -225,7 +225,12 @@ def check(
         for row in rows
     }
     shown = {row: findings for row, findings in everything.items() if _is_wanted(findings, only)}
-    return _result(things, [limit for limit, _ in read], everything, shown, only)
+    checked = [limit for limit, _ in read]
+    result = _result(things, checked, everything, shown, only)
+    if skipped := listed(_label(limit) for limit in limits if limit not in checked):
+        caution = f"Not checked, for want of readings that can be used: {skipped}."
+        return replace(result, cautions=(caution, *result.cautions))
+    return result
 
 
 def _verdict(findings: Sequence[Finding]) -> Verdict:

@@ -67,6 +67,11 @@ def test_a_viewer_cannot_edit_even_with_yes(ask):
     assert (answer["status"], answer["change"]) == ("declined", None)
 
 
+def test_output_survives_a_narrow_code_page(farm):
+    arguments = ["ask", str(farm.project.path), "What is the total basal area?"]
+    assert "m?" in CliRunner(charset="ascii").invoke(fieldhand, arguments).stdout
+
+
 def test_exit_status_of_ask(ask, tmp_path):
     assert ask("What will the weather be on the moon?").exit_code == 0
     assert run("ask", tmp_path / "missing.gpkg", COUNT).exit_code == 1

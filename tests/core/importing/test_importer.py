@@ -94,6 +94,11 @@ def test_a_row_with_no_position_is_kept(empty, written):
     assert step.data["layers"] == [{"name": "trees", "rows": 3, "placed": 1}]
 
 
+@pytest.mark.parametrize("text", ["date\n2 May 2026", "date\n46144", "dbh_cm\n13.7 cm"])
+def test_a_column_that_is_not_what_its_name_says_is_pointed_out(empty, written, text):
+    assert "is kept as" in imported(empty, written(text)).change.notes[0]
+
+
 def test_a_document_is_stored_byte_for_byte(farm):
     assert farm.project.document("pond-sop.md") == (SAMPLE / "pond-sop.md").read_bytes()
 
@@ -130,6 +135,8 @@ def test_geojson_in_metres_is_not_taken_for_degrees(empty, written):
         ("a.csv", "tag,dbh\n", "no rows"),
         ("a.csv", "tag,dbh\nA,1,2\n", "3 cells"),
         ("a.csv", 'tag,dbh\n"A,1\nB,2\n', "line"),
+        ("a.csv", "pond,feed\nA,1\nB,2\nTotal,3\n", "last row"),
+        ("a.csv", "tag,dbh\n,(cm)\nA,2\n", "holds units"),
         ("a.geojson", '{"type": "FeatureColl', "damaged"),
         ("a.gpkg", "words", "damaged"),
         ("a.xyz", "1 2 3", "cannot be imported"),

@@ -58,6 +58,12 @@ def test_a_single_old_survey_is_not_called_safe(empty, tmp_path):
     assert verdicts(empty) == {"A": "unknown", "B": "unknown"}
 
 
+def test_a_limit_that_could_not_be_checked_is_named(empty, tmp_path):
+    (tmp_path / "ponds.csv").write_text("pond,ph,do_mg_l\nA,7,low\n")
+    imported(empty, tmp_path / "ponds.csv")
+    assert empty.call("check_limits", {}).result.cautions[0].endswith("used: oxygen.")
+
+
 def test_a_ponds_own_value_that_disagrees_is_pointed_out(farm):
     farm.call("update_records", {"layer": "ponds", "values": {"ph": 5}})
     cautions = farm.call("check_limits", {"names": ["A"]}).result.cautions
