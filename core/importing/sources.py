@@ -24,6 +24,7 @@ from ..project.values import Cell
 from ..words import units
 from ..words.numbers import read_number
 from ..words.text import counted
+from .cells import BLANKS
 
 MOST_COLUMNS = 1900  # SQLite's own limit is 2,000.
 _SEPARATORS = ",;\t|"
@@ -105,12 +106,20 @@ def read_delimited(path: Path) -> Source:
     return Source(path.stem, columns, len(rows), decimal_comma=separator != ",", notes=notes)
 
 
+def _is_unit(cell: str) -> bool:
+    return cell[0] + cell[-1] in ("()", "[]") or units.symbol_for(cell) is not None
+
+
 def _refuse_rows_that_are_no_records(path: Path, rows: list[list[str]]) -> None:
     """Taken as records, these would add one to every count, and double every total."""
     if len(rows) < 2:
         return
-    opening = [(a.strip(" ()[]"), b) for a, b in zip(rows[0], rows[1], strict=True) if a.strip()]
-    if all(units.symbol_for(cell) and read_number(below) is not None for cell, below in opening):
+    are_units = [
+        _is_unit(cell) and read_number(below) is not None
+        for cell, below in zip(map(str.strip, rows[0]), rows[1], strict=True)
+        if cell.casefold() not in BLANKS
+    ]
+    if are_units and all(are_units):
         raise FieldhandError(
             f"The row under the headers of {path.name} holds units, not a record. Remove it, and"
             " put each unit in its header, such as “dbh (cm)”."

@@ -136,7 +136,7 @@ def test_geojson_in_metres_is_not_taken_for_degrees(empty, written):
         ("a.csv", "tag,dbh\nA,1,2\n", "3 cells"),
         ("a.csv", 'tag,dbh\n"A,1\nB,2\n', "line"),
         ("a.csv", "pond,feed\nA,1\nB,2\nTotal,3\n", "last row"),
-        ("a.csv", "tag,dbh\n,(cm)\nA,2\n", "holds units"),
+        ("a.csv", "tag,dbh,n\n-,cm,(stems)\nA,2,1\n", "holds units"),
         ("a.geojson", '{"type": "FeatureColl', "damaged"),
         ("a.gpkg", "words", "damaged"),
         ("a.xyz", "1 2 3", "cannot be imported"),
