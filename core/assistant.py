@@ -1,5 +1,6 @@
 """The one door to the core, for the window, the command line and other programs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -9,13 +10,15 @@ from .agent import loop
 from .agent.conversation import Answer, Brain, Calls, Conversation, Reply
 from .importing.options import ImportOptions
 from .interpreter.brain import Interpreter
+from .lexicon.tagger import Lexicon
 from .project.project import Project
 from .query.query import Query
 from .query.selecting import Selection
-from .tools.calls import Call, Step
+from .tools.calls import Call, Event, Step
 from .tools.context import Approver, Budget, Cancel, Role, Run
 from .tools.executor import Executor
 from .tools.toolbox import FOR_BRAINS, FOR_PEOPLE
+from .words import units
 
 
 class _Click:
@@ -41,7 +44,7 @@ class Assistant:
         project: Project,
         *,
         approver: Approver | None = None,
-        on_event: Any = None,
+        on_event: Callable[[Event], object] | None = None,
         role: Role = "editor",
         today: date | None = None,
     ) -> None:
@@ -68,6 +71,11 @@ class Assistant:
 
     def close(self) -> None:
         self.project.close()
+
+    def warm_up(self) -> None:
+        """Load what the first question would otherwise wait for."""
+        Lexicon.of(self.project.snapshot)
+        units.convert(1.0, "kg", "g")
 
     def new_conversation(self) -> None:
         self.conversation = Conversation()

@@ -18,7 +18,7 @@ from ..words import units
 from ..words.text import counted, identity, listed, name_words, singular
 from . import sources
 from .cells import read_column
-from .options import DOCUMENT_SUFFIXES, GIS_SUFFIXES, TABLE_SUFFIXES, ImportOptions
+from .options import DOCUMENT_SUFFIXES, GIS_SUFFIXES, TABLE_SUFFIXES, ImportOptions, NeedsInputError
 from .placing import SHAPES, place
 
 MOST_BYTES = 2 * 1024**3
@@ -110,7 +110,10 @@ def _new_layer(snapshot: Snapshot, source: sources.Source, options: ImportOption
     if not name or name.casefold().startswith(_RESERVED_PREFIXES) or not name.isprintable():
         raise FieldhandError(f"A layer cannot be called “{name}”. Choose a name with --layer.")
     if snapshot.find(name) is not None:
-        raise FieldhandError(f"The project already has a layer called {name}. Choose another name.")
+        raise NeedsInputError(
+            f"The project already has a layer called {name}. Choose another name with --layer.",
+            "layer",
+        )
     columns, values = [], {}
     for header, cells in source.columns.items():
         kind = source.kinds.get(header)
@@ -121,7 +124,7 @@ def _new_layer(snapshot: Snapshot, source: sources.Source, options: ImportOption
             source.columns[header] = cells
         values[header] = Values.of(kind, cells)
         columns.append(_column(snapshot, name, header, values[header], options, notes))
-    layer = Layer(name=name, columns=tuple(columns), key=choose_key(name, columns, values))
+    layer = Layer(name=name, columns=tuple(columns)).named_by(choose_key(name, columns, values))
     placed = place(source, layer, values, options)
     if placed is None:
         return NewLayer(layer, source.columns, source.rows)

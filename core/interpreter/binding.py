@@ -15,7 +15,7 @@ from ..query.derived import needs_of
 from ..query.fields import Field, derived_of, names_things, own_field, reference
 from ..query.query import ROW_NUMBER, Value
 from ..words import meanings, units
-from ..words.text import identity, listed, name_words
+from ..words.text import identity, listed, name_words, singular
 from .phrases import Test, UnreadableError
 
 T = TypeVar("T")
@@ -106,6 +106,21 @@ class Binder:
         for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
             if field := self.pick_field(self.by_meaning(meaning.lstrip("-"))):
                 return field, meaning.startswith("-")
+        # `net_depth` will do for "deepest", and a harvest's only mass for "heaviest".
+        headers = {
+            header
+            for meaning in wanted[:1]
+            if meaning in meanings.known()
+            for header in meanings.known()[meaning].headers
+        }
+        alike = [f for f in self.quantities() if headers & set(name_words(f.column.name))]
+        alike = alike or [
+            f
+            for f in self.quantities()
+            if scale == "weight" and fits_unit(f, "kg") and f.column.meaning != "feed"
+        ]
+        if field := self.pick_field((0.8, f) for f in alike):
+            return field, False
         labels = [meanings.known()[m].label for m in wanted[:1] if m in meanings.known()]
         raise self.lacks(labels[0] if labels else scale)
 
@@ -132,7 +147,9 @@ class Binder:
         senses = (s for s in name.senses if s.layer == self.subject.name and s.column == CREATURES)
         return next((sense.cost for sense in senses), None)
 
-    def role(self, tag: Name | Word) -> tuple[Role, Field | None]:
+    def role(
+        self, tag: Name | Word, as_amount: bool = False, asks_which: bool = False
+    ) -> tuple[Role, Field | None]:
         if isinstance(tag, Word):
             field, backwards = self.on_scale(tag.value)
             if backwards:
@@ -145,11 +162,33 @@ class Binder:
         if as_subject is not None and not is_tally:
             options.append((as_subject, ("subject", None)))
         if as_creatures is not None and (is_tally or as_subject is None):
-            options.append((as_creatures, ("creatures", None)))
+            is_kind = any(
+                not f.path and f.column.kind == "text" and cost < 0.3
+                for cost, f in self.candidates(tag)
+            )
+            options.append((as_creatures - (is_kind and not asks_which), ("creatures", None)))
         for cost, field in self.candidates(tag):
             column = field.column
             role = "quantity" if column.is_quantity else "time" if column.is_time else "category"
-            if not (field.is_key and not field.path):
+            if (
+                not field.path
+                and column == self.subject.time
+                and tag.meaning != "date"
+                and not tag.text.lower().endswith(("date", "time", "day"))
+            ):
+                options.append(
+                    (cost + 0.3, ("subject", None))
+                )  # "Treated" speaks of treatments, not of `treated_on`.
+            elif (
+                as_subject is not None
+                and not field.path
+                and names_things(field)
+                and not self._names_wholes(field, as_subject)
+            ):
+                continue
+            elif role == "quantity" and as_amount:
+                options.append((cost - 0.7 * (as_subject is not None), (role, field)))
+            elif not (field.is_key and not field.path):
                 options.append(
                     (cost + 0.7 * (as_subject is not None and as_subject <= cost), (role, field))
                 )
@@ -160,6 +199,11 @@ class Binder:
             raise self.lacks(f"“{tag.text}”", tag.meaning)
         return found
 
+    def _names_wholes(self, field: Field, as_subject: float) -> bool:
+        """`treeID` on a layer of stems names trees. A number that starts again in each plot does not."""
+        distinct = len(field.own.classes[1])
+        return as_subject > 1 and 0.3 * len(self.subject) < distinct < 0.95 * len(self.subject)
+
     def is_flow(self, field: Field) -> bool:
         """Whether a log's rows add up over time (feed), rather than replace each other (pH)."""
         things = sections()["things"]
@@ -168,7 +212,16 @@ class Binder:
         is_event = _mentions(field.table.name, things["events"])
         if field.column.meaning:
             return is_event or field.column.meaning in _FLOWS
-        return is_event or _mentions(field.column.name, things["flows"])
+        words = name_words(field.column.name)
+        is_tally = (
+            field.column.kind == "integer" and bool(words) and singular(words[-1]) != words[-1]
+        )
+        is_amount = field.table.log is not None and (
+            is_tally
+            or fits_unit(field, "L")
+            or (fits_unit(field, "kg") and not {"weight", "wt"} & set(words))
+        )
+        return is_event or is_amount or _mentions(field.column.name, things["flows"])
 
     def adds_up(self, field: Field) -> bool:
         return (

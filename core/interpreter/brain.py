@@ -124,17 +124,9 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
 
 def _is_rival(best: Reading, other: Reading) -> bool:
     """The same question, answered from another column."""
-    same = ("measures", "group_by", "having", "order", "limit", "overall")
-    return (
-        other.tool == "query"
-        and other.request == best.request
-        and all(
-            len(str(best.arguments.get(part))) > 4 == (len(str(other.arguments.get(part))) > 4)
-            or bool(best.arguments.get(part)) == bool(other.arguments.get(part))
-            for part in same
-        )
-        and best.sources != other.sources
-    )
+    parts = ("measures", "group_by", "having", "order", "limit", "overall", "show")
+    is_alike = all((part in best.arguments) == (part in other.arguments) for part in parts)
+    return other.tool == "query" and other.request == best.request and is_alike
 
 
 def _run(memo: Memo, readings: list[Reading]) -> Calls:

@@ -19,7 +19,7 @@ VERBS = ("set", "add", "record", "delete", "clear")
 _ALLOWED = {
     "all", "each", "it", "them", "these", "selection", "latest", "last", "now", "only", "be", "was",
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
-    "inside", "by", "table", "lacking", "also_this",
+    "inside", "by", "table", "lacking", "also_this", "there",
 }  # fmt: skip
 
 
@@ -68,6 +68,9 @@ def verb_of(items: Sequence[Tag]) -> str | None:
         isinstance(item_at(items, 0), Test)
         and is_word(items, 1, "be", "have")
         and items[-1].text != "?"
+        and not any(
+            is_word(items, at, "which", "what", "count", "show") for at in range(len(items))
+        )
     )
     return (
         "set"
@@ -181,7 +184,8 @@ def _assignments(items: list[Tag], text: str) -> list[Assignment]:
         figures = [
             test for test in tests if not test.options and not isinstance(test.values[0], str)
         ]
-        for test in figures or tests[1:][-1:]:
+        refers = any(is_word(items, i, "it", "them", "these") for i in range(len(items)))
+        for test in figures or tests[0 if refers else 1 :][-1:]:
             if is_word(items, items.index(test) - 1, "with", "in", "of", "for"):
                 raise UnreadableError("Say what the new value is, such as “… to 31.5”.", 2)
             found.append(Assignment(None, test))
@@ -236,6 +240,7 @@ def _value(binder: Binder, assignment: Assignment) -> tuple[str, Value | None]:
                     f"“{given.text}” is not a value that {held.label if held else binder.subject.layer.nouns} can have.",
                     2,
                 )
+            binder.cost += held is None and given.text.lower() in ("yes", "no")
             return found[0].column.name, found[1].values[0]
         if given.options:
             given = Quoted(given.text)

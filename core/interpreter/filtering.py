@@ -13,6 +13,8 @@ from .binding import Binder, fits_unit
 from .periods import period_of
 from .phrases import Request, Span, Test, UnreadableError, Whereabouts, stray
 
+_YEAR_HEADERS = ("year", "yr", "measyear", "surveyyear", "censusyear", "yearmeasured")
+
 
 @dataclass(frozen=True)
 class Bound:
@@ -140,7 +142,7 @@ def _bind(
             spare[:] = [one for one in spare if one not in lost]
             if held is None:
                 raise binder.lacks("head count")
-    elif test.stat != "":
+    elif test.stat != "" and not test.counts:
         named = test.name or test.scale
         held = (
             _named_field(binder, test)
@@ -176,7 +178,7 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
 
 
 def _log_first(binder: Binder, held: Field) -> float:
-    return 0.5 if held.table.log and held.path == () else 0
+    return 0.5 if held.table.log and held.path == () and not binder.is_flow(held) else 0
 
 
 def _implied_field(
@@ -210,7 +212,14 @@ def _target_options(
         return [(cost, (layer, None, ())) for layer, cost in (layers or {}).items()]
     if test.negated or test.op != "=" or test.alternatives:
         raise stray(test)
-    found = [(o.cost, (o.layer, o.column, o.values)) for o in test.options if not o.negated]
+    found = [
+        (
+            o.cost + bool(snapshot.tables[o.layer].layer.column(o.column).link),
+            (o.layer, o.column, o.values),
+        )
+        for o in test.options
+        if not o.negated
+    ]
     for table in snapshot.tables.values() if test.name else ():
         there = Binder(snapshot, table, binder.today)
         try:
@@ -286,7 +295,9 @@ def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
 def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     """ "In 2018", for a layer that has a column of years but no dates."""
     layer, span = binder.subject.layer, spans[0]
-    years = [c for c in layer.columns if c.is_number and name_words(c.name) == ["year"]]
+    years = [
+        c for c in layer.columns if c.is_number and "".join(name_words(c.name)) in _YEAR_HEADERS
+    ]
     ends = [days for days in (span.first, span.last) if days]
     if len(spans) > 1 or not years or not ends or any((d.last - d.first).days < 364 for d in ends):
         others = [column.name for column in layer.columns if column.is_time]

@@ -68,6 +68,16 @@ def _slots(snapshot: Snapshot, test: Test) -> set[object]:
     return slots
 
 
+def names_a_place(snapshot: Snapshot, before: Before, request: Request) -> bool:
+    """Whether "there" means what the last question or answer named."""
+    if any("thing" in _slots(snapshot, test) for test in request.tests) or request.places:
+        return False
+    query = before.result.query if before.result else None
+    return bool(query and query.limit) or any(
+        "thing" in _slots(snapshot, test) for test in before.request.tests
+    )
+
+
 def _is_figure(test: Test) -> bool:
     return bool(test.values) and not isinstance(test.values[0], str)
 
@@ -232,7 +242,7 @@ def complete(snapshot: Snapshot, before: Before, new: Request) -> Request:
             role: at for role, at in old.said.items() if role in _CARRIED and not things
         } | new.said
         if new.has("share"):
-            said["part"] = -1 if "part" not in new.said else new.said["part"]
+            said["part"] = new.said.get("part", -1)
             said["counting"] = 0
         return replace(new, nouns=nouns, tests=tests, places=places, spans=spans, said=said)
     return _edited(snapshot, old, new, replace(old, tests=tests, places=places, spans=spans))
@@ -290,7 +300,7 @@ def _edited(snapshot: Snapshot, old: Request, new: Request, merged: Request) -> 
         ):
             nouns += figures
         else:
-            raise UnreadableError("I could not tell how that follows. Ask it in full.", 5)
+            raise UnreadableError("I could not tell how that follows. Ask it in full.", 2)
         unit = new.unit
     has_focus = any(
         not _is_quantity(snapshot, n) and n.cues & {"which", "limit", "rank"} for n in old.nouns

@@ -29,7 +29,7 @@ _GLUE = (
 )  # fmt: skip
 _FLAGS = (
     *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
-    "versus", "times", "also_this", "only", "it", "them", "these", "remaining", "distance", "not",
+    "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining", "distance", "not",
     "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
 )  # fmt: skip
 _REFUSALS = {
@@ -69,6 +69,9 @@ def gather(items: Sequence[Tag]) -> Request:
                 cues |= request.nouns[-1].cues & {"each", "by"} | {"joined"}
             elif isinstance(item_at(items, at - 1), Name):
                 cues.add("adjoining")
+            if isinstance(item, Name) and item.meaning == "person" and at == 0:
+                cues.add("which")
+                request.said["which"] = item.start
             request.nouns.append(Noun(item, frozenset(cues), tuple(stats)))
             cues, stats = set(), []
         elif isinstance(item, Test):
@@ -98,6 +101,11 @@ def gather(items: Sequence[Tag]) -> Request:
             )  # pyright: ignore[reportArgumentType]
             ranks.append((rank, at))
             cues |= set() if rank.only_sorts else {"rank"}
+        elif item.role == "moves" and (
+            isinstance(item_at(items, at + 1), Whereabouts)
+            or is_word(items, at + 1, "in", "inside", "to")
+        ):
+            continue
         elif item.role == "per":
             request.per = item.value
         elif item.role == "first" and is_word(items, at - 1, *_ENDS):
@@ -123,12 +131,13 @@ def _take_word(request: Request, items: Sequence[Tag], at: int, cues: set[str]) 
         raise UnreadableError("There are too many negatives in that for me to be sure of it.", 2)
     if (
         role == "to"
-        and not isinstance(item_at(items, at + 1), Unit)
+        and not isinstance(item_at(items, at + 1), Unit | Test)
         and at + 1 < len(items)
         and not is_word(items, at + 1, "stop", "count", "stat")
-    ):
-        if word.text not in "-–":
-            raise stray(word)
+    ) and word.text not in "-–":
+        raise stray(word)
+    if role in _ASKING:
+        cues -= {"in", "of"}
     if role in _VERBS:
         cues -= {"count", "each", "by"}
     if role in (*_CUES, "in", "of", "for", "have", "had", "with", "inside"):
@@ -171,8 +180,11 @@ def _take_number(request: Request, items: Sequence[Tag], at: int, cues: set[str]
         or (ahead > at + 1 and "in" not in cues)
     )
     ranked = any(is_word(items, i, *picking, "sorted") for i in range(len(items)))
-    if is_whole and request.limit is None and not number.text.startswith("0"):
-        if (
+    if (
+        is_whole
+        and request.limit is None
+        and not number.text.startswith("0")
+        and (
             (
                 is_word(items, skip(items, at - 1, -1, "of"), *picking)
                 and "in" not in cues
@@ -180,13 +192,14 @@ def _take_number(request: Request, items: Sequence[Tag], at: int, cues: set[str]
             )
             or is_word(items, at + 1, *picking)
             or (before_noun and (ranked or cues & {"show", "which"}))
-        ):
-            request.limit = int(number.value)
-            cues.add("limit")
-            return
+        )
+    ):
+        request.limit = int(number.value)
+        cues.add("limit")
+        return
     if number.unit or not is_whole or not number.text[0].isdigit():
         raise UnreadableError(f"I could not tell what {number.text} is a measure of.", 1)
-    request.tests.append(Test(values=(number.text,), text=number.text, start=number.start, cost=1))
+    request.tests.append(Test(values=(number.text,), text=number.text, start=number.start, cost=2))
 
 
 def _settle_ranks(request: Request, ranks: list[tuple[Rank, int]], items: Sequence[Tag]) -> None:

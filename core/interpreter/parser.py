@@ -8,23 +8,25 @@ from typing import Any
 
 from ..errors import FieldhandError
 from ..lexicon.tagger import Lexicon, Tagging
-from ..lexicon.tags import Clock, Days, Named, Number, Tag, Unknown, Word
+from ..lexicon.tags import Name, Tag, Unknown, Word
 from ..project.snapshot import Snapshot
+from ..query.joins import paths_from
 from ..words.text import listed
 from . import following
 from .binding import CLOSE, Binder, attempts
-from .composing import Composer
+from .composing import compose_query
 from .editing import VERBS, compose_edit, read_edit, verb_of
 from .following import Before
 from .gathering import gather
-from .grammar import Grammar
+from .grammar import phrases_of
 from .others import VERDICTS, compose_check, compose_description
 from .phrases import Request, Test, UnreadableError, is_word
+from .reasons import asides
 from .sums import read_sum
+from .teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _OPENERS = ("which", "what", "count", "much", "when", "show", "be", "scale")
-_RESTRICTING = ("only", "except", "compare", "compare_on", "before", "after", "since", "between")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Parser:
         """Two questions in one, apart: "is pond B safe, and what is its biomass?"."""
         if len(text) > LONGEST_QUESTION:
             raise UnreadableError(f"A question may have at most {LONGEST_QUESTION} characters.")
+        if read_teaching(text, self.lexicon.taggings(text, self.today)[0].tags):
+            return [text]
         text = self.lexicon.in_plain_words(text)
         tags = [
             t
@@ -90,14 +94,23 @@ class Parser:
             return [Reading("calculate", {"expression": expression})]
         self._failures = []
         taggings = self.lexicon.taggings(text, self.today)
-        found = self._readings(text, taggings, before) or self._with_reason(
-            text, taggings[0].tags, before
+        if Word("also_this") in taggings[0].tags:
+            taggings = [one for one in taggings if Word("also_this") in one.tags]
+        if taught := read_teaching(text, taggings[0].tags):
+            return [Reading("teach_phrase", taught)]
+        found = (
+            self._with_reason(text, taggings[0].tags, before, only_pronouns=True)
+            or self._readings(text, taggings, before)
+            or self._with_reason(text, taggings[0].tags, before)
         )
         if found:
             return found
         strangers = [tag for tag in taggings[0].tags if isinstance(tag, Unknown)]
         telling, _, message = max(
-            self._failures, key=lambda one: (one[0], -one[1]), default=(0, 0, "")
+            self._failures, key=lambda one: one[0] - one[1], default=(0, 0, "")
+        )
+        telling, _, message = next(
+            (one for one in self._failures if one[0] >= 6), (telling, 0, message)
         )
         if strangers and telling < 6:
             raise UnreadableError(self._unknown_words(text, strangers))
@@ -149,7 +162,7 @@ class Parser:
     def _of_tagging(
         self, text: str, tagging: Tagging, before: Before | None, lent: Sequence[Test]
     ) -> Iterator[Reading]:
-        items = Grammar(self.snapshot, tagging.tags).phrases()
+        items = phrases_of(self.snapshot, tagging.tags)
         build: Callable[[Binder], tuple[str, dict[str, Any]]]
         if verb := verb_of(items):
             edit = read_edit(verb, items, text)
@@ -164,7 +177,7 @@ class Parser:
         for binder, built in attempts(self.snapshot, self.today, build):
             cost = tagging.cost + binder.cost
             if isinstance(built, FieldhandError):
-                self._note(built, cost + 3 * (not _is_hinted(binder, request)))
+                self._note(built, cost + 3 * _out_of_reach(binder, request))
                 continue
             sources = frozenset(
                 {binder.subject.name, *(f"{f.table.name}.{f.column.name}" for f in binder.used)}
@@ -180,6 +193,12 @@ class Parser:
         if request.has("these") and self.has_selection:
             said = {role: at for role, at in request.said.items() if role not in ("these", "them")}
             return replace(request, said=said | {"selection": 0})
+        if (
+            request.has("there")
+            and before
+            and following.names_a_place(self.snapshot, before, request)
+        ):
+            request = replace(request, said=request.said | {"it": 0})
         refers = request.has("it", "them", "these")
         if is_edit and lent and (refers or not request.tests):
             return replace(request, tests=[*lent, *request.tests])
@@ -205,53 +224,34 @@ class Parser:
             and request.has("which")
             and not request.has("only")
         ):
-            if refers and not stands_alone:
+            if (refers and not stands_alone) or (
+                (request.has("also_this") or request.opening in ("and", "only"))
+                and not stands_alone
+            ):
                 raise UnreadableError("I could not tell what that refers to. Ask it in full.", 3)
             return request
         return following.complete(self.snapshot, before, request)
 
-    def _with_reason(self, text: str, tags: Sequence[Tag], before: Before | None) -> list[Reading]:
+    def _with_reason(
+        self, text: str, tags: Sequence[Tag], before: Before | None, only_pronouns: bool = False
+    ) -> list[Reading]:
         """An edit with its reason beside it: "the probe was out of the water; delete …"."""
-        verbs = [at for at in range(len(tags)) if is_word(tags, at, *VERBS)]
-        for at in range(1, len(tags) - 1) if verbs else ():
-            if not (
-                is_word(tags, at, "stop", "comma", "because") or tags[at].text in ("-", "–", "so")
-            ):
+        for aside in asides(self.snapshot, text, tags):
+            if only_pronouns and not (aside.is_referred_to and aside.subject):
                 continue
-            leads = at < verbs[0]
-            if not leads and at < verbs[-1]:
-                continue
-            said = tags[:at] if leads else tags[at + 1 :]
-            reason, command = text[: tags[at].start], text[tags[at].end :]
-            reason, command = (reason, command) if leads else (command, reason)
-            is_clause = is_word(tags, at, "because") or any(
-                is_word(said, i, "be", "was", "have", "had") for i in range(1, len(said))
-            )
-            restricts = any(is_word(said, i, *_RESTRICTING) for i in range(len(said))) or is_word(
-                said, 0, "with", "which", "not", "them"
-            )
-            if not is_clause or restricts:
-                continue
-            phrases = Grammar(self.snapshot, said).phrases()
-            lent = [phrases[0]] if isinstance(phrases[0], Test) and leads else []
-            has_details = any(
-                isinstance(tag, Named | Number | Days | Clock)
-                for tag in said
-                if not lent or tag.start >= lent[0].end
-            )
+            taggings = self.lexicon.taggings(aside.command, self.today)
             found = self._readings(
-                command, self.lexicon.taggings(command, self.today), before, lent
+                aside.command, taggings, before, [aside.subject] if aside.subject else []
             )
-            # A date or name in the reason might have been meant to narrow the change.
             found = [
-                r
-                for r in found
-                if r.tool.endswith("_records") and (not has_details or self._is_one_row(r))
+                one
+                for one in found
+                if one.tool.endswith("_records") and (aside.is_plain or self._is_one_row(one))
             ]
             if found:
                 return [
-                    replace(r, arguments=r.arguments | {"reason": reason.strip(" .,;")})
-                    for r in found
+                    replace(one, arguments=one.arguments | {"reason": aside.reason})
+                    for one in found
                 ]
         return []
 
@@ -261,16 +261,22 @@ class Parser:
         return (
             reading.tool == "add_records"
             or "period" in reading.arguments
-            or any(any_of[0]["column"] == key for any_of in where)
+            or any(
+                any_of[0]["column"] == key and len(any_of[0].get("values", ())) == 1
+                for any_of in where
+            )
         )
 
 
-def _is_hinted(binder: Binder, request: Request) -> bool:
-    """Whether the question points at this layer at all, so that its failure is worth telling."""
-    layers = {option.layer for test in request.tests for option in test.options}
+def _out_of_reach(binder: Binder, request: Request) -> float:
+    """How little the question points at this layer, so that its failure is not worth telling."""
     names = [noun.tag for noun in request.nouns] + [test.name for test in request.tests]
-    layers |= {sense.layer for name in names for sense in getattr(name, "senses", ())}
-    return binder.subject.name in layers
+    layers = [{option.layer for option in test.options} for test in request.tests]
+    layers += [{sense.layer for sense in name.senses} for name in names if isinstance(name, Name)]
+    above = set(paths_from(binder.snapshot, binder.subject))
+    return sum(
+        1 if not one & above else 0.3 * (binder.subject.name not in one) for one in layers if one
+    )
 
 
 def _compose(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
@@ -282,4 +288,4 @@ def _compose(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
         request,
         said={role: at for role, at in request.said.items() if role not in ("describe", "quality")},
     )
-    return "query", Composer(binder, plain).query().arguments()
+    return "query", compose_query(binder, plain).arguments()

@@ -10,7 +10,7 @@ from ..query.query import ROW_NUMBER
 from ..words import meanings
 from ..words.text import name_words, stem
 from .tags import CREATURES, Name, Sense
-from .vocabulary import Key, grammar_words, phrases, sections, singulars, tokens
+from .vocabulary import Key, every_word, grammar_words, phrases, sections, singulars, tokens
 
 SYNONYM, STAND_IN, PART, ROOT = 0.7, 1.4, 1.5, 1.0
 """What it costs to take a word for a column that it does not spell."""
@@ -25,6 +25,10 @@ def plain_key(text: str) -> Key:
 
 def without_marks(key: Key) -> Key:
     return tuple(word for word in key if word not in _PUNCTUATION)
+
+
+def _roots(key: Key) -> Key:
+    return tuple(stem(word.removesuffix("ment") or word) for word in key)
 
 
 def _spellings(name: str) -> set[Key]:
@@ -45,6 +49,10 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
             head,
             PART + 0.5 if is_collection and layer.meaning("date") and not layer.shape else SYNONYM,
         )
+    if is_collection:
+        yield words[-1:], STAND_IN
+    if layer.meaning("diameter") or layer.meaning("girth"):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["trees"]))
     for group in map(phrases, sections()["things"]["alike"]):
         if head in group or words in group:
             yield from ((key, STAND_IN) for key in group)
@@ -54,25 +62,37 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     bare = tuple(
         meanings.split_unit(column.name)[0] if column.is_number else name_words(column.name)
     )
-    yield from ((key, 0) for key in _spellings(column.name) | {bare})
-    yield plain_key(layer.label_of(column)), 0.1
+    # An area in no known unit is no use beside the outline's own.
+    doubt = PART * (bare == ("area",) and layer.shape == "polygon" and not column.unit)
+    yield from ((key, doubt) for key in _spellings(column.name) | {bare})
+    yield plain_key(layer.label_of(column)), doubt + 0.1
     vocabulary = sections()
     for meaning, said in vocabulary["meanings"].items():
         stands_in = vocabulary["stand_ins"].get(meaning, ())
         if meaning == column.meaning or (meaning,) == bare:
-            yield from ((key, SYNONYM) for key in phrases(said))
+            yield from ((key, doubt + SYNONYM) for key in phrases(said))
         elif column.meaning in stands_in:
             yield from (
                 (key, STAND_IN + 0.7 * stands_in.index(column.meaning)) for key in phrases(said)
             )
+    if (shorter := meanings.without_code_ending(column.name)) != column.name:
+        yield tuple(name_words(shorter)), 0.3
     if column.name == layer.key:
         yield from ((key, STAND_IN) for key in phrases(vocabulary["meanings"]["identifier"]))
+    if column.meaning == "identifier" and len(bare) == 1:
+        yield from ((bare + ending, 0.1) for ending in phrases(vocabulary["things"]["id_words"]))
     if len(bare) > 1 and meanings.is_identifier(column.name):
         yield bare[:-1], 0.3 if bare[-1] != "name" else SYNONYM
+        yield from (
+            (bare[:-1] + ending, 0.3) for ending in phrases(vocabulary["things"]["id_words"])
+        )
     elif 1 < len(bare) <= _MOST_NAME_WORDS and column.meaning in (None, "date"):
         for size in range(1, len(bare)):
             for part in combinations(bare, size):
-                if not all(
+                is_creature = any(
+                    singulars(part) in phrases(said) for said in vocabulary["things"]["creatures"]
+                )
+                if not (is_creature and column.is_number) and not all(
                     word.isdecimal() or len(word) < 3 or (word,) in grammar_words() for word in part
                 ):
                     yield part, PART + 0.2 * (len(bare) - size - 1) + 0.2 * (column.kind == "text")
@@ -105,7 +125,9 @@ class Names:
                     extra = 0.1 * (column in derived)
                     for key, cost in _column_keys(layer, column):
                         self._add(key, layer.name, column.name, cost + extra)
-        self._by_root = {tuple(map(stem, key)): key for key in self._senses}
+        self._by_root: dict[Key, dict[tuple[str, str | None], float]] = {}
+        for key, senses in self._senses.items():
+            self._by_root[_roots(key)] = senses | self._by_root.get(_roots(key), {})
         vocabulary = sections()
         self._meanings = {
             singulars(key): meaning
@@ -122,11 +144,29 @@ class Names:
             known = self._senses.setdefault(singulars(key), {})
             known[layer, column] = min(cost, known.get((layer, column), cost))
 
+    def _abbreviated(self, said: Key) -> dict[tuple[str, str | None], float] | None:
+        """`canopy_pos` for "canopy position". One word alone is too little to go on."""
+        for key, senses in self._senses.items() if len(said) > 1 else ():
+            pairs = list(zip(key, said, strict=False))
+            begins = all(
+                short == word
+                or (
+                    len(short) > 1
+                    and len(word) > 4
+                    and word.startswith(short)
+                    and word not in every_word()
+                )
+                for short, word in pairs
+            )
+            if len(key) == len(said) and begins and any(short == word for short, word in pairs):
+                return senses
+        return None
+
     def find(self, said: Key, by_root: bool) -> Name | None:
         key = singulars(said)
         senses, extra = self._senses.get(key), 0
         if senses is None and by_root and key not in self._meanings:
-            senses, extra = self._senses.get(self._by_root.get(tuple(map(stem, key)), ())), ROOT
+            senses, extra = self._by_root.get(_roots(key)) or self._abbreviated(key), ROOT
         sorts = frozenset(sort for sort, keys in self._sorts.items() if key in keys)
         if not senses and not sorts and key not in self._meanings:
             return None

@@ -39,6 +39,9 @@ _SMALL_WORDS = (
     "lacking",
 )
 
+_FIRM_ROLES = (*_SMALL_WORDS, "count", "stat", "which", "highest", "lowest", "record", "set")
+"""Other words of the grammar give way to a column of the same name, such as `bins`."""
+
 Edge = tuple[int, tuple[Tag, ...]]
 
 
@@ -154,8 +157,7 @@ class Lexicon:
         plain = without_marks(key)
         name = options = None
         if plain and plain[0] == key[0] and (plain[-1] == key[-1] or key[-1] in ")]."):
-            by_root = not grammar and not all(word in every_word() for word in plain[1:] or [""])
-            by_root = by_root and (len(plain) > 1 or time_step(plain) is None)
+            by_root = not grammar and time_step(plain) is None
             name, options = self.names.find(plain, by_root), self.entries.find(plain, said, by_root)
             if key.count("(") != key.count(")") or ("," in key and "," not in str(options)):
                 name = options = None
@@ -165,7 +167,8 @@ class Lexicon:
         for tag in grammar:
             # A word that names something here is never ignored.
             if not (is_ours and tag == Word("filler") and len(said) > 2):
-                yield tag
+                gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
+                yield replace(tag, cost=2.5) if gives_way else tag
         if name:
             lacking = 0 if name.senses or name.sorts else 1
             yield replace(name, cost=lacking + 0.5 * bool(grammar))
@@ -227,7 +230,13 @@ def _in_context(
             at_end or not roles - {"share"} or bool(after_roles & {"in", "with", "be"})
         )
         tags = [tag for tag in tags if fits or not isinstance(tag, Unit)]
-        if fits and after_number and any(isinstance(tag, Unit) for tag in tags) and "in" in roles:
+        if (
+            fits
+            and (after_number or said in ("m", "g", "t", "l"))
+            and any(isinstance(tag, Unit) for tag in tags)
+            and "share" not in roles
+            and ("in" in roles or said.islower() or not roles)
+        ):
             return [tag for tag in tags if isinstance(tag, Unit)]
     named = [tag for tag in tags if isinstance(tag, Named)]
     if named and (roles & {*_SMALL_WORDS, "filler"} or len(said) == 1):

@@ -13,7 +13,7 @@ Shape = Literal["point", "line", "polygon"]
 
 # Layers named like this hold entries: one row of `feed_log` is not "a feed log".
 _COLLECTIONS = {"log", "register", "inventory", "census", "data", "table", "list", "survey", "herd",
-                "flock", "weather", "quality", "history", "feed", "water", "tally"}  # fmt: skip
+                "flock", "weather", "quality", "history", "feed", "water", "tally", "diary", "book", "journal", "sheet"}  # fmt: skip
 # For these meanings, the header says more than our own label would.
 _VAGUE = {"identifier", "head_count", "person", "date", "species", "harvest", "health", "planted"}
 
@@ -68,6 +68,16 @@ class Layer(Entry):
     position: tuple[str, str] | None = None
     """The x and y columns that its points were made from."""
     display_name: str | None = None
+
+    def named_by(self, key: str | None) -> "Layer":
+        """With this key. A key's numbers are names, and not to be added up."""
+        columns = tuple(
+            c.model_copy(update={"meaning": "identifier"})
+            if c.name == key and c.is_number and not c.meaning
+            else c
+            for c in self.columns
+        )
+        return self.model_copy(update={"key": key, "columns": columns})
 
     def find(self, name: str) -> Column | None:
         exact = (column for column in self.columns if column.name == name)

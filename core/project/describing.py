@@ -57,7 +57,9 @@ def choose_key(layer: str, columns: Sequence[Column], values: Mapping[str, Value
             continue
         if not named and any(other.meaning == "date" for other in columns[:place]):
             continue
-        score = 2 * named + (place == 0) + (column.kind == "text")
+        score = (
+            2 * named + 4 * bool(words and words <= own) + (place == 0) + (column.kind == "text")
+        )
         if (named or place == 0 or column.meaning is None) and (best is None or score > best[0]):
             best = score, column.name
     return best[1] if best else None

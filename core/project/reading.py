@@ -46,9 +46,7 @@ def _kind(declared: str) -> Kind | None:
 
 def storage_of(connection: sqlite3.Connection, name: str) -> Storage:
     spatial = connection.execute(
-        "SELECT column_name, geometry_type_name, srs_id, organization, organization_coordsys_id,"
-        " definition FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id)"
-        " WHERE table_name = ?",
+        "SELECT column_name, geometry_type_name, srs_id, organization, organization_coordsys_id, definition FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id) WHERE table_name = ?",
         (name,),
     ).fetchone()
     geometry, geometry_type, srs_id, authority, code, wkt = spatial or (None, "", 0, "", 0, None)
@@ -142,6 +140,6 @@ def _reconciled(name: str, entry: Layer | None, values: dict[str, Values]) -> La
         for column, held in values.items()
     )
     if entry is None:
-        return Layer(name=name, columns=columns, key=choose_key(name, columns, values))
+        return Layer(name=name, columns=columns).named_by(choose_key(name, columns, values))
     key = entry.key if entry.key in values else None
     return entry.model_copy(update={"columns": columns, "key": key})

@@ -9,10 +9,12 @@ import numpy as np
 
 from ..errors import unknown
 from ..words import meanings
-from ..words.text import name_words, singular
+from ..words.text import name_words, singular, stem
 from .catalogue import Column, Layer, Limit
 from .shapes import Shapes, local_plane
 from .values import Values
+
+_VISITS = {stem(word) for word in ("measured", "survey", "cruise", "check", "inspection", "visit")}
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,12 @@ class Table:
         plain = next((column for column in times if column.meaning == "date"), None)
         if plain or not times:
             return plain
-        return times[0] if len(times) == 1 and not self.shapes and not self.layer.key else None
+        unmeant = [column for column in times if column.meaning is None]
+        if len(unmeant) != 1:
+            return None
+        # On a mapped thing, a lone date is as likely the day that it was built or stocked.
+        is_visit = _VISITS & {stem(word) for word in name_words(unmeant[0].name)}
+        return unmeant[0] if is_visit or (len(times) == 1 and not self.shapes) else None
 
     @cached_property
     def log(self) -> Log | None:
@@ -68,9 +75,15 @@ class Table:
             return None
         when = self.values[self.time.name]
         candidates = [c for c in self.layer.columns if c.name != self.layer.key and _may_own(c)]
+        if self.layer.key:  # Rows that have their own IDs are things, unless they are about others.
+            candidates = [c for c in candidates if c.link or c.meaning == "identifier"]
         candidates.sort(key=lambda c: (not c.link, not meanings.is_identifier(c.name)))
         for owner in candidates:
-            if owner.link and not self.shapes and not self.layer.key:
+            if (
+                owner.link
+                and not self.shapes
+                and (not self.layer.key or self._is_named_for_its_time())
+            ):
                 return Log(self.time, owner)
             owners, names = self.values[owner.name].classes
             visits = len(np.unique(owners * (len(self) + 1) + when.classes[0]))
@@ -78,6 +91,17 @@ class Table:
                 return Log(self.time, owner)
         unnamed = not self.shapes and not self.layer.key
         return Log(self.time, None) if unnamed and when.is_unique else None
+
+    def _is_named_for_its_time(self) -> bool:
+        """`harvests` with `harvested_on` holds events, even though each has a lot number."""
+        roots = [
+            {stem(word)[:5] for word in words}
+            for words in (
+                name_words(self.name)[-1:],
+                name_words(self.time.name if self.time else ""),
+            )
+        ]
+        return bool(roots[0] & roots[1]) or roots[1] <= {"date", "time"}
 
     def patched(self, gone: np.ndarray, fresh: "Table", moved: bool) -> "Table":
         """This table less the rows `gone`, with the rows of `fresh` added or replaced.

@@ -173,7 +173,8 @@ def _by_group(
     first = figures[0]
     kept = np.ones(groups.count, dtype=bool)
     for limit in query.having:
-        kept &= COMPARE[limit.op](np.round(first.values.data, 9), limit.value) & ~first.values.blank
+        tested = figures[limit.measure].values
+        kept &= COMPARE[limit.op](np.round(tested.data, 9), limit.value) & ~tested.blank
     chosen = np.flatnonzero(kept)
     chosen = chosen[_ranked(first.values.data[chosen], query, scope)]
     names = [*groups.names, *_full_names(groups)]
@@ -215,12 +216,30 @@ def _first_rows(field: Field, classes: np.ndarray) -> np.ndarray:
 
 
 def _full_names(groups: Groups) -> list[ResultColumn]:
-    """Beside a species code, the name that its own table gives it."""
+    """Beside a species code or a bare number, the name that its own table gives it."""
     by = groups.field
     if by is None or groups.classes is None or not by.path or not by.own.is_unique:
         return []
     layer = by.table.layer
     column = next(filter(None, map(layer.meaning, _NAME_MEANINGS)), None)
+    if (
+        column is None
+        and by.is_key
+        and all(identity(name).isdecimal() for name in by.own.distinct[:50])
+    ):
+        names = (
+            c
+            for c in layer.columns
+            if c.kind == "text" and c != by.column and by.table.values[c.name].is_unique
+        )
+        column = next(
+            (
+                c
+                for c in names
+                if " " in str(by.table.values[c.name].cell(0)) and c.meaning != "remarks"
+            ),
+            None,
+        )
     if column is None or by.column.meaning in _NAME_MEANINGS:
         return []
     values = by.table.values[column.name].take(_first_rows(by, groups.classes))

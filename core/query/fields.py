@@ -46,6 +46,17 @@ class Field:
     def label(self) -> str:
         if self.is_key and not self.column.display_name and self.path != ():
             return self.table.layer.noun
+        target = self.snapshot.tables.get(self.column.link.layer) if self.column.link else None
+        if (
+            target is not None
+            and not self.column.display_name
+            and meanings.is_identifier(self.column.name)
+        ):
+            return (
+                target.layer.noun.split()[-1]
+                if not target.layer.noun.endswith(" entry")
+                else self.table.layer.label_of(self.column)
+            )
         return self.table.layer.label_of(self.column)
 
     @property
@@ -79,8 +90,7 @@ def own_field(snapshot: Snapshot, table: Table, name: str, path: joins.Path | No
         return Field(snapshot, table, one.column, one.compute, one.formula, path)
     if needs := needs_of(name):
         raise FieldhandError(
-            f"{name.replace('_', ' ').capitalize()} cannot be worked out for {table.layer.nouns}:"
-            f" it needs {listed(needs)}, each in one column with a known unit."
+            f"{name.replace('_', ' ').capitalize()} cannot be worked out for {table.layer.nouns}: it needs {listed(needs)}, each in one column with a known unit."
         )
     names = [column.name for column in table.layer.columns] + list(derived)
     raise unknown(f"column in {table.name} called", name, names, 12)
@@ -94,8 +104,7 @@ def find_field(snapshot: Snapshot, subject: Table, name: str) -> Field:
                 path = joins.paths_from(snapshot, subject).get(table.name)
                 if path is None and subject.name not in joins.paths_from(snapshot, table):
                     raise FieldhandError(
-                        f"Nothing ties {table.layer.label} to {subject.layer.label}:"
-                        " neither links to the other or lies inside it."
+                        f"Nothing ties {table.layer.label} to {subject.layer.label}: neither links to the other or lies inside it."
                     )
                 return own_field(snapshot, table, name[len(table.name) + 1 :], path)
     return own_field(snapshot, subject, name)
@@ -106,8 +115,7 @@ def single_field(snapshot: Snapshot, subject: Table, name: str) -> Field:
     field = find_field(snapshot, subject, name)
     if field.path is None:
         raise FieldhandError(
-            f"Each {subject.layer.noun} has many {field.table.layer.nouns}."
-            f" Ask about the layer {field.table.name}, grouped by {subject.layer.noun}."
+            f"Each {subject.layer.noun} has many {field.table.layer.nouns}. Ask about the layer {field.table.name}, grouped by {subject.layer.noun}."
         )
     return field
 

@@ -1,6 +1,6 @@
 """Sorts rows into groups: by a column, a place, a size class or a time bucket."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,6 +79,12 @@ def _followed(scope: Scope, group: Group, rows: np.ndarray) -> Field:
     """Groups go by the linked layer, which knows the empty ones, unless it lacks some names."""
     field = scope.field(group.column)
     scope.note_formula(field)
+    if (
+        not field.is_key
+        and not field.column.link
+        and (merged := _one_spelling(field.own)) is not field.own
+    ):
+        return replace(field, read=lambda: merged)
     linked = field.linked()
     complete = not (linked.at(rows).blank & ~field.at(rows).blank).any()
     return linked if linked is not field and complete else field
@@ -103,8 +109,7 @@ def _with_overlaps(
             ]
             if len(again):
                 scope.cautions.append(
-                    f"Some {field.table.layer.nouns} overlap, so"
-                    f" {counted(len(again), scope.subject.layer.noun)} count in more than one."
+                    f"Some {field.table.layer.nouns} overlap, so {counted(len(again), scope.subject.layer.noun)} count in more than one."
                 )
     return rows, parents
 
@@ -127,6 +132,21 @@ def _stepped(field: Field, group: Group) -> Values:
     whole = np.nan_to_num(days).astype("int64").astype("datetime64[D]")
     first = whole.astype(f"datetime64[{step[0].upper()}]").astype("datetime64[s]").astype(float)
     return Values("date", np.where(values.blank, np.nan, first))
+
+
+def _one_spelling(values: Values) -> Values:
+    """`Teak` and `teak` are one group, as they are one value in a condition."""
+    if values.kind != "text" or len(values.words) > MOST_CLASSES:
+        return values
+    first: dict[str, int] = {}
+    codes = [
+        first.setdefault(word.strip().casefold(), code) for code, word in enumerate(values.words)
+    ]
+    return (
+        values
+        if len(first) == len(codes)
+        else Values("text", np.array([*codes, -1], np.int32)[values.data], values.words)
+    )
 
 
 def _ranks(names: Values) -> np.ndarray:

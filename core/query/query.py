@@ -116,6 +116,7 @@ class Measure(Part):
 class Threshold(Part):
     op: Comparison
     value: float
+    measure: int = Field(default=0, ge=0, description="Index into measures")
 
 
 class Rows(Part):
@@ -140,7 +141,7 @@ class Query(Rows):
 
     group_by: list[Group] = []
     measures: list[Measure] = []
-    having: list[Threshold] = Field(default=[], description="On each group's first measure")
+    having: list[Threshold] = []
     overall: Literal["count", "sum", "mean", "median", "min", "max"] | None = Field(
         default=None, description="Sums up the groups"
     )
@@ -162,6 +163,9 @@ class Query(Rows):
         distances = sum(place.relation == "distance" for place in self.places)
         problems = {
             "having and overall need group_by": (self.having or self.overall) and not grouped,
+            "having names a measure that is not there": any(
+                one.measure >= max(len(self.measures), 1) for one in self.having
+            ),
             "show and order_by are for listing rows": sums_up and (self.show or self.order_by),
             "order needs order_by, or group_by": self.order and not (self.order_by or grouped),
             "a limit on one figure has no effect": self.limit and self.measures and not grouped,

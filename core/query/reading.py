@@ -54,8 +54,15 @@ def read(snapshot: Snapshot, query: Query) -> str:
     if query.group_by:
         parts.append(f"for each {listed(group_words(scope, group) for group in query.group_by)}")
     if query.having:
-        limits = (f"{OP_WORDS[limit.op]} {exact(limit.value)}" for limit in query.having)
-        parts.append(f"keeping those where that {listed(limits)}")
+        tested = [
+            "that" if len(measures) == 1 else measure_words(scope, measures[one.measure])
+            for one in query.having
+        ]
+        limits = (
+            f"{what} {OP_WORDS[one.op]} {exact(one.value)}"
+            for what, one in zip(tested, query.having, strict=True)
+        )
+        parts.append(f"keeping those where {' and '.join(limits)}")
     if query.order or query.order_by:
         by = f" by {label(scope, scope.field(query.order_by))}" if query.order_by else ""
         parts.append(f"sorted{by} {query.order or 'lowest'} first")

@@ -90,7 +90,7 @@ def split_unit(header: str) -> tuple[list[str], str | None]:
         rest, unit = words[:-length], units.symbol_for(" ".join(words[-length:]))
         if not rest or not unit:
             continue
-        if rest[-1] == "per":  # `stems_per_ha` is not an area.
+        if "per" in (rest[-1], words[-length]):  # `stems_per_ha` is not an area.
             return words, None
         meaning = _named(rest)
         if unit in _DOUBTFUL_UNITS and not (meaning and meaning.holds == "number"):
@@ -109,7 +109,16 @@ def _is_area(words: list[str], meaning: Meaning | None) -> bool:
 
 def is_identifier(header: str) -> bool:
     words = name_words(header)
-    return bool(words) and words[-1] in _ID_ENDINGS
+    return bool(words) and (words[-1] in _ID_ENDINGS or without_code_ending(header) != header)
+
+
+def without_code_ending(header: str) -> str:
+    """Agencies run a header's words together in capitals: `COUNTYCD` is the county."""
+    return (
+        header[:-2]
+        if len(header) > 5 and header.isupper() and header.endswith(("CD", "ID"))
+        else header
+    )
 
 
 def find_meaning(
@@ -121,6 +130,8 @@ def find_meaning(
     meaning = _named(words) or _named([word for word in words if word not in own])
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
+    if meaning is None and holds == "text" and words[-1:] == ["by"]:
+        meaning = known()["person"]
     if meaning is None or meaning.holds not in (holds, "any"):
         return None
     if unit and meaning.measures and units.kind_of(unit) != meaning.measures:

@@ -1,0 +1,1 @@
+"""Maps and charts, drawn on matplotlib figures into plain pixels."""

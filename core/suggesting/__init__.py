@@ -1,0 +1,1 @@
+"""Questions to click, made from whatever the project holds."""

@@ -1,0 +1,57 @@
+"""Work done off the GUI thread, of which only the latest request matters."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+log = logging.getLogger(__name__)
+
+
+class Background(QObject):
+    """One thread. A job that has not yet started gives way to a newer one of the same name."""
+
+    _finished = Signal(object, object)
+
+    def __init__(self, parent: QObject, name: str) -> None:
+        super().__init__(parent)
+        self._waiting: dict[object, tuple[Callable[[], Any], Callable[[Any], object]]] = {}
+        self._changed = threading.Condition()
+        self._is_closed = False
+        self._finished.connect(self._deliver)
+        self._thread = threading.Thread(target=self._work, name=name, daemon=True)
+        self._thread.start()
+
+    def run(self, name: object, job: Callable[[], Any], then: Callable[[Any], object]) -> None:
+        """`then` gets the job's result, on the GUI thread."""
+        with self._changed:
+            self._waiting[name] = job, then
+            self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify()
+        self._thread.join(2)
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._is_closed)
+                if self._is_closed:
+                    return
+                job, then = self._waiting.pop(next(iter(self._waiting)))
+            try:
+                result = job()
+            except Exception:
+                log.exception("A background job failed")
+                continue
+            if not self._is_closed:
+                self._finished.emit(then, result)
+
+    @Slot(object, object)
+    def _deliver(self, then: Callable[[Any], object], result: object) -> None:
+        if not self._is_closed:
+            then(result)

@@ -1,0 +1,1 @@
+"""The conversation: questions, answers and the box to type in."""

@@ -1,0 +1,1 @@
+"""The map, and the card of what is picked on it."""

@@ -1,0 +1,155 @@
+"""The map with its tools, and the card of whatever is selected."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFormLayout,
+    QFrame,
+    QScrollArea,
+    QSpinBox,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)  # fmt: skip
+
+from ...core.query.selecting import Selection
+from ...core.suggesting.features import Card, card_for
+from ...core.words.text import sentence
+from ..background import Background
+from ..widgets import button, label, row, tip
+from .furniture import MARGIN
+from .view import MapView, Tool
+
+_CARD_WIDTH = 270
+_SCALE_HEIGHT = 58
+
+
+class FeatureCard(QFrame):
+    asked = Signal(object)
+    dismissed = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("overlay")
+        self.title = label(kind="title")
+        close = button("✕", self.dismissed.emit, "link")
+        close.setAccessibleName(self.tr("Clear the selection"))
+        self._scroll = QScrollArea()
+        self._scroll.setWidgetResizable(True)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        heading = row(self.title, close)
+        heading.setStretch(0, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 8, 6, 10)
+        layout.addLayout(heading)
+        layout.addWidget(self._scroll)
+        self.hide()
+
+    def show_card(self, card: Card) -> None:
+        self.title.setText(card.title)
+        body = QWidget()
+        layout, cells = QVBoxLayout(body), QFormLayout()
+        layout.setContentsMargins(0, 0, 6, 0)
+        layout.setSpacing(5)
+        cells.setVerticalSpacing(2)
+        for name, value in card.cells:
+            cells.addRow(label(sentence(name[:24]), "muted", wrap=False), label(value[:300]))
+        layout.addLayout(cells)
+        for suggestion in card.suggestions:
+            layout.addWidget(
+                button(suggestion.text, lambda one=suggestion: self.asked.emit(one), "question")
+            )
+        layout.addStretch()
+        self._scroll.setWidget(body)
+        self.show()
+
+    def wanted_height(self) -> int:
+        body = self._scroll.widget()
+        return 60 + (max(body.heightForWidth(_CARD_WIDTH - 20), 0) if body else 0)
+
+
+class MapPanel(QWidget):
+    def __init__(self, drawing: Background, finding: Background) -> None:
+        super().__init__()
+        self._finding = finding
+        self.view = MapView(drawing, finding)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.view)
+        self.card = FeatureCard(self)
+        self.card.dismissed.connect(lambda: self.view.picked.emit({}))
+        self._metres = QSpinBox(
+            suffix=" m", minimum=1, maximum=50_000, value=int(self.view.circle_metres)
+        )
+        self._metres.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self._metres.setAccessibleName(self.tr("Distance"))
+        self._metres.valueChanged.connect(
+            lambda metres: setattr(self.view, "circle_metres", metres)
+        )
+        self._metres.hide()
+        self.tools: dict[Tool, QToolButton] = {
+            "move": self._tool(
+                self.tr("Move"), self.tr("Drag to move. Click to select; Shift-click for more.")
+            ),
+            "box": self._tool(self.tr("Box"), self.tr("Drag a box to select.")),
+            "lasso": self._tool(self.tr("Lasso"), self.tr("Draw around what to select.")),
+            "circle": self._tool(
+                self.tr("Within"), self.tr("Click to select all within a distance of there.")
+            ),
+        }
+        group = QButtonGroup(self)
+        for name, made in self.tools.items():
+            made.setCheckable(True)
+            made.clicked.connect(lambda _=False, name=name: self._use(name))
+            group.addButton(made)
+        closer, farther, whole = (
+            self._tool("+", self.tr("Zoom in")),
+            self._tool("−", self.tr("Zoom out")),
+            self._tool(self.tr("All"), self.tr("Show everything")),
+        )
+        closer.clicked.connect(lambda: self.view.zoom(2))
+        farther.clicked.connect(lambda: self.view.zoom(-2))
+        whole.clicked.connect(lambda: self.view.bring_into_view({}))
+        self._bar = QFrame(self)
+        self._bar.setObjectName("overlay")
+        tools = row(*self.tools.values(), self._metres, closer, farther, whole, spacing=0)
+        tools.setContentsMargins(3, 3, 3, 3)
+        tools.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
+        self._bar.setLayout(tools)
+        self._bar.move(MARGIN, MARGIN)
+        self._use("move")
+
+    def _tool(self, text: str, help_text: str) -> QToolButton:
+        made = QToolButton()
+        made.setText(text)
+        made.setToolTip(tip(help_text))
+        made.setAccessibleDescription(help_text)
+        return made
+
+    def _use(self, tool: Tool) -> None:
+        self.view.tool = tool
+        self.tools[tool].setChecked(True)
+        self._metres.setVisible(tool == "circle")
+        self.view.setCursor(
+            Qt.CursorShape.ArrowCursor if tool == "move" else Qt.CursorShape.CrossCursor
+        )
+
+    def select(self, selection: Selection) -> None:
+        self.view.show_scene(selection=selection)
+        snapshot = self.view.scene.snapshot
+        self._finding.run("card", lambda: card_for(snapshot, selection), self._show_card)
+
+    def _show_card(self, card: Card | None) -> None:
+        if card is None:
+            self.card.hide()
+        else:
+            self.card.show_card(card)
+            self._place_card()
+
+    def _place_card(self) -> None:
+        height = min(self.card.wanted_height(), self.height() - MARGIN - _SCALE_HEIGHT)
+        self.card.setGeometry(self.width() - _CARD_WIDTH - MARGIN, MARGIN, _CARD_WIDTH, height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_card()

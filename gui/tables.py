@@ -1,0 +1,144 @@
+"""A result's table: it sorts, copies into a spreadsheet, and selects with the map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)  # fmt: skip
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QTableView
+
+from ..core.query.headline import cell_words
+from ..core.query.result import Features, ResultColumn
+from ..core.query.selecting import Selection
+from ..core.query.sheets import sorted_rows, spreadsheet_text
+from ..core.words.text import sentence
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_MOST_RUNS_SELECTED = 2000
+
+
+class ResultModel(QAbstractTableModel):
+    def __init__(self, columns: Sequence[ResultColumn]) -> None:
+        super().__init__()
+        self.columns = columns
+        self.order = np.arange(len(columns[0].values) if columns else 0)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def _alignment(self, section: int) -> Qt.AlignmentFlag:
+        side = (
+            Qt.AlignmentFlag.AlignRight
+            if self.columns[section].is_figure
+            else Qt.AlignmentFlag.AlignLeft
+        )
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return cell_words(
+                self.columns[index.column()], int(self.order[index.row()]), unit=False
+            )
+        return (
+            self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
+        )
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
+            return None
+        if role == Qt.ItemDataRole.DisplayRole:
+            return sentence(self.columns[section].heading)
+        return self._alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if 0 <= column < len(self.columns):
+            self.beginResetModel()
+            self.order = sorted_rows(
+                self.columns[column].values, order == Qt.SortOrder.DescendingOrder
+            )
+            self.endResetModel()
+
+
+class ResultTable(QTableView):
+    picked = Signal(object)
+    """A Selection, when the person chooses rows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._model = ResultModel(())
+        self._features: Features | None = None
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        self.horizontalHeader().setResizeContentsPrecision(60)
+        self.horizontalHeader().setMaximumSectionSize(320)
+        self.horizontalHeader().setHighlightSections(False)
+        self.setAccessibleName(self.tr("Table"))
+
+    def show_columns(self, columns: Sequence[ResultColumn], features: Features | None) -> None:
+        self._model, self._features = ResultModel(columns), features
+        self.setModel(self._model)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.setSortingEnabled(True)
+        self.resizeColumnsToContents()
+
+    def _chosen_rows(self) -> np.ndarray:
+        runs = [np.arange(run.top(), run.bottom() + 1) for run in self.selectionModel().selection()]
+        return self._model.order[np.unique(np.concatenate(runs))] if runs else self._model.order[:0]
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        super().selectionChanged(selected, deselected)
+        if self._features and self.hasFocus():
+            fids = np.unique(self._features.fids[self._chosen_rows()])
+            self.picked.emit({self._features.layer: fids[fids >= 0]} if (fids >= 0).any() else {})
+
+    def follow(self, selection: Selection) -> None:
+        """Select the rows of what is selected on the map."""
+        if self._features is None or self.hasFocus():
+            return
+        chosen = np.isin(
+            self._features.fids[self._model.order], selection.get(self._features.layer, ())
+        )
+        edges = np.flatnonzero(np.diff(np.concatenate([[0], chosen, [0]]))).reshape(-1, 2)
+        runs = QItemSelection()
+        for first, end in edges[:_MOST_RUNS_SELECTED].tolist():
+            runs.select(
+                self._model.index(first, 0),
+                self._model.index(end - 1, len(self._model.columns) - 1),
+            )
+        self.selectionModel().select(runs, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if len(edges):
+            self.scrollTo(self._model.index(int(edges[0, 0]), 0))
+
+    def copy(self, whole: bool = False) -> None:
+        rows = (
+            self._model.order
+            if whole or not self.selectionModel().hasSelection()
+            else self._chosen_rows()
+        )
+        QApplication.clipboard().setText(spreadsheet_text(self._model.columns, rows))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,134 @@
+"""The agent's thread. It owns the assistant, and speaks to the window only through signals."""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from ..core.assistant import Assistant
+from ..core.errors import FieldhandError, StoppedError
+from ..core.project.project import Project
+from ..core.tools.context import Cancel, Decision, Proposal
+
+log = logging.getLogger(__name__)
+
+Job = Callable[[Assistant, Cancel], Any]
+Then = Callable[[Any], object]
+
+
+class Worker(QObject):
+    happened = Signal(object)
+    approval_wanted = Signal(object, object)
+    """A Proposal, and the Future that takes the decision."""
+    published = Signal(object)
+    failed = Signal(str)
+    busy = Signal(bool)
+    _finished = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._assistant: Assistant | None = None
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Cancel, Then] | None] = (
+            queue.SimpleQueue()
+        )
+        self._unfinished: list[Cancel] = []
+        self._running = Cancel()
+        self._is_closed = False
+        self._finished.connect(self._deliver)
+        self._thread = threading.Thread(target=self._work, name="agent", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._unfinished)
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._running.is_set
+
+    def open(
+        self, path: Path, then: Then, make: Callable[[Path, date], object] | None = None
+    ) -> None:
+        """Open a project, first making it if there is a way to. A failure keeps the old one open."""
+
+        def job() -> Path:
+            if make:
+                make(path, date.today())
+            opened = Assistant(Project(path), approver=self._approve, on_event=self.happened.emit)
+            if self._assistant:
+                self._assistant.close()
+            self._assistant = opened
+            return path
+
+        self._submit(job, then)
+
+    def run(self, job: Job, then: Then = lambda result: None) -> None:
+        """`then` gets the job's result on the GUI thread, after any new snapshot is published."""
+
+        def with_assistant() -> Any:
+            if self._assistant is None:
+                raise FieldhandError("Open a project first.")
+            return job(self._assistant, self._running)
+
+        self._submit(with_assistant, then)
+
+    def stop(self) -> None:
+        for cancel in self._unfinished:
+            cancel.set()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self.stop()
+        self._jobs.put(None)
+        self._thread.join(5)
+
+    def _submit(self, job: Callable[[], Any], then: Then) -> None:
+        self._unfinished.append(Cancel())
+        self._jobs.put((job, self._unfinished[-1], then))
+        self.busy.emit(True)
+
+    def _approve(self, proposal: Proposal) -> Decision:
+        decision: Future[Decision] = Future()
+        self.approval_wanted.emit(proposal, decision)
+        try:
+            return self._running.wait_for(decision)
+        except StoppedError:
+            return "aborted"
+
+    def _work(self) -> None:
+        while (item := self._jobs.get()) and not self._is_closed:
+            job, self._running, then = item
+            try:
+                result = job()
+            except FieldhandError as error:
+                result = error
+            except Exception:
+                log.exception("A job failed")
+                result = FieldhandError(
+                    "Fieldhand met a fault of its own. Its log has the details."
+                )
+            if not self._is_closed:
+                self._finished.emit(then, result)
+            if self._assistant and self._jobs.empty():
+                self._assistant.warm_up()
+        if self._assistant:
+            self._assistant.close()
+
+    @Slot(object, object)
+    def _deliver(self, then: Then, result: object) -> None:
+        if self._is_closed:
+            return
+        self._unfinished.pop(0)
+        if self._assistant:
+            self.published.emit(self._assistant.project.snapshot)
+        if isinstance(result, FieldhandError):
+            self.failed.emit(str(result))
+        else:
+            then(result)
+        self.busy.emit(self.is_busy)
