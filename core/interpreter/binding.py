@@ -200,7 +200,7 @@ class Binder:
         return found
 
     def _names_wholes(self, field: Field, as_subject: float) -> bool:
-        """`treeID` on a layer of stems names trees. A number that starts again in each plot does not."""
+        """`treeID` on a layer of stems names trees; a number that restarts in each plot, not."""
         distinct = len(field.own.classes[1])
         return as_subject > 1 and 0.3 * len(self.subject) < distinct < 0.95 * len(self.subject)
 
@@ -244,7 +244,7 @@ class Binder:
         return field, option
 
     def identified(self, test: Test) -> tuple[Field, tuple[Value, ...]]:
-        """The column that holds these IDs. One that holds none still does, for the engine to say so."""
+        """The column that holds these IDs, or that should: the engine says if one is unknown."""
         if test.name:
             options = [
                 (c, f)

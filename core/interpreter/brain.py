@@ -142,7 +142,8 @@ def _choice_words(snapshot: Snapshot, reading: Reading) -> str:
         return "Describe the project"
     layer = snapshot.table(arguments["layer"]).layer
     if reading.tool == "add_records":
-        return f"Add a new {layer.noun}: {', '.join(f'{k} {v}' for k, v in arguments['rows'][0].items())}"
+        cells = ", ".join(f"{name} {value}" for name, value in arguments["rows"][0].items())
+        return f"Add a new {layer.noun}: {cells}"
     if not reading.tool.endswith("_records"):
         return f"{sentence(reading.tool.replace('_', ' '))}: {layer.label}"
     rows = Rows.model_validate({k: v for k, v in arguments.items() if k in Rows.model_fields})
@@ -220,7 +221,10 @@ def _compared(memo: Memo, used: Reading, other: Reading, result: Result, rival: 
     if rival.value is None:
         memo.notes.append(f"Used {listed(mine)}; {listed(theirs)} could also serve.")
         return ""
-    return f" That is from {listed(mine)}; {listed(theirs)} disagrees, and gives {amount(rival.value, rival.unit)}."
+    return (
+        f" That is from {listed(mine)}; {listed(theirs)} disagrees, and gives "
+        f"{amount(rival.value, rival.unit)}."
+    )
 
 
 def _unanswered(memo: Memo, step: Step) -> Reply:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..lexicon.tags import Name, Number, Quoted, Unit, Word
+from ..query.query import Op
 from ..words import units
 from .phrases import (
     Test,
@@ -18,7 +19,7 @@ from .sentence import Sentence, about
 _LINKING = ("be", "was", "of", "moves", "have", "had", "with", "ever", "in")
 
 
-_YEAR_OPS = {"before": "<", "after": ">", "since": ">="}
+_YEAR_OPS: dict[str, Op] = {"before": "<", "after": ">", "since": ">="}
 
 
 def join_times(line: Sentence, at: int) -> int | None:
@@ -115,14 +116,16 @@ def join_comparison(line: Sentence, at: int) -> int | None:
         while isinstance(line.at(noun), Test):
             noun += 1
         if isinstance(line.at(noun), Name):
-            test = replace(test, name=line.items.pop(noun), counts=True)  # pyright: ignore[reportArgumentType]
+            test = replace(test, name=line.at(noun), counts=True)
+            del line.items[noun]
     first = skip(line.items, first - 1, -1, "moves") + 1
     return line.put(first, end, test)
 
 
 def _bounds(line: Sentence, at: int) -> tuple[int, Test] | None:
     """over 30 cm; between 20 and 30; 30 or more; under pH 6.5; taller than 20 m"""
-    word, start = line.at(at), at + 1
+    word: Any = line.at(at)
+    start = at + 1
     name = None
     if (
         line.says(at, "compare", "between")
@@ -130,7 +133,7 @@ def _bounds(line: Sentence, at: int) -> tuple[int, Test] | None:
         and isinstance(line.at(start), Name)
     ):
         name, start = line.at(start), start + 1
-    if isinstance(word, Number):
+    if isinstance(line.at(at), Number):
         start = at
     low, high = line.at(start), line.at(start + 2)
     if not isinstance(low, Number):
@@ -139,7 +142,7 @@ def _bounds(line: Sentence, at: int) -> tuple[int, Test] | None:
         op, scale = word.value if word.role == "compare_on" else (word.value, None)
         return start + 1, Test(name=name, scale=scale, op=op, values=(low.value,), unit=low.unit)
     if line.says(at, *_YEAR_OPS) and low.value > 1800 and line.is_quantity(line.at(at - 1)):
-        return start + 1, Test(op=_YEAR_OPS[word.role], values=(low.value,))  # pyright: ignore[reportArgumentType]
+        return start + 1, Test(op=_YEAR_OPS[word.role], values=(low.value,))
     if line.says(at, "keeping") or (line.says(at, "be") and line.says(at - 1, "keeping")):
         return start + 1, Test(values=(low.value,))
     if word is low and line.says(at + 1, "or_more"):

@@ -47,6 +47,7 @@ class Draft:
         self.part_places: list[int] = []
         self.stats = list(dict.fromkeys(request.stats))
         self.per = request.per
+        self.each_row = False
         self.unit = request.unit
         self.wants_latest = request.has("latest", "now")
         self.mentions = [self._mention(noun) for noun in request.nouns]

@@ -236,8 +236,9 @@ def _value(binder: Binder, assignment: Assignment) -> tuple[str, Value | None]:
             ]
             found = binder.pick(options, lambda one: one[0].column.name)
             if found is None:
+                holder = held.label if held else binder.subject.layer.nouns
                 raise UnreadableError(
-                    f"“{given.text}” is not a value that {held.label if held else binder.subject.layer.nouns} can have.",
+                    f"“{given.text}” is not a value that {holder} can have.",
                     2,
                 )
             binder.cost += held is None and given.text.lower() in ("yes", "no")
@@ -248,11 +249,11 @@ def _value(binder: Binder, assignment: Assignment) -> tuple[str, Value | None]:
             field, values = binder.identified(given)
             if field.path != () or len(values) > 1:
                 raise stray(given)
-            return field.column.name, values[0]
+            return field.column.name, next(iter(values))
         else:
             about = given.name or (Word("scale", given.scale) if given.scale else None)
             held = held or (_column_of(binder, about) if about else None)
-            given = Number(float(given.values[0]), given.unit)
+            given = Number(float(next(iter(given.values))), given.unit)
     if isinstance(given, Number) and held is None and given.unit:
         held = binder.by_unit(given.unit, given.value)
     if held is None or held.formula:

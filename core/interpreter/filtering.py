@@ -84,7 +84,7 @@ class Filter:
 def bind_filter(
     binder: Binder, request: Request, spare: list[Field], in_use: Sequence[Field]
 ) -> Filter:
-    """`spare` are quantities named with no job yet: "did oxygen in pond A drop below 3" takes one."""
+    """`spare` are quantities with no job yet: "did oxygen in pond A drop below 3" takes one."""
     found = Filter()
     previous: list[Field] = []
     for test in request.tests:

@@ -347,6 +347,13 @@ def _edited(snapshot: Snapshot, old: Request, new: Request, merged: Request) -> 
     if new.has("all") and not any(changed):
         merged.tests = [test for test in merged.tests if "thing" not in _slots(snapshot, test)]
     return replace(
-        merged, nouns=nouns, stats=stats, rank=rank, said=said, unit=unit, limit=new.limit or old.limit,
-        per=new.per or old.per, class_width=new.class_width or old.class_width,
-    )  # fmt: skip
+        merged,
+        nouns=nouns,
+        stats=stats,
+        rank=rank,
+        said=said,
+        unit=unit,
+        limit=new.limit or old.limit,
+        per=new.per or old.per,
+        class_width=new.class_width or old.class_width,
+    )

@@ -29,8 +29,8 @@ _GLUE = (
 )  # fmt: skip
 _FLAGS = (
     *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
-    "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining", "distance", "not",
-    "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
+    "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
+    "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
 )  # fmt: skip
 _REFUSALS = {
     "future": "I can only tell what has been recorded, not what will happen.",
@@ -95,10 +95,10 @@ def gather(items: Sequence[Tag]) -> Request:
             stats.append(item.value)
         elif item.role in _ENDS:
             rank = Rank(
-                item.role,
+                "highest" if item.role == "highest" else "lowest",
                 item.value,
                 is_word(items, at + 1, "first") or item.text.lower().endswith("scending"),
-            )  # pyright: ignore[reportArgumentType]
+            )
             ranks.append((rank, at))
             cues |= set() if rank.only_sorts else {"rank"}
         elif item.role == "moves" and (
@@ -224,4 +224,4 @@ def _settle_ranks(request: Request, ranks: list[tuple[Rank, int]], items: Sequen
     if chosen:
         request.rank = chosen[0]
         if request.rank.scale == "merit" and ends:
-            request.rank = Rank(ends.pop(), "amount")
+            request.rank = Rank("highest" if "highest" in ends else "lowest", "amount")

@@ -71,10 +71,15 @@ def take_having(draft: Draft) -> None:
     for test in list(draft.filter.tests):
         held = test.field
         totals = bool(
-            held and test.is_figure and held.path == () and draft.binder.adds_up(held) and not test.alternatives
-            and (draft.focus_groups or (draft.per and draft.focus)) and not draft.request.has("ever", "never", "latest", "now", "lacking")
+            held
+            and test.is_figure
+            and held.path == ()
+            and draft.binder.adds_up(held)
+            and not test.alternatives
+            and (draft.focus_groups or (draft.per and draft.focus))
+            and not draft.request.has("ever", "never", "latest", "now", "lacking")
             and not any(m.role == "subject" and m is not draft.focus for m in draft.mentions)
-        )  # fmt: skip
+        )
         if not (test.is_on_groups or totals):
             continue
         if held is None and test.test.name is None:  # "harvested at least 3 times"

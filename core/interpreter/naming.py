@@ -107,7 +107,8 @@ def join_identifier(line: Sentence, at: int) -> int | None:
         negated=negated,
     )
     last = line.at(end + 2)
-    if is_number and name.is_plural and line.says(end + 1, "to") and isinstance(last, Number):
+    is_range = is_number and name.is_plural and line.says(end + 1, "to")
+    if is_range and isinstance(given, Number) and isinstance(last, Number):
         numbers = range(int(given.value), int(last.value) + 1)
         if 0 < len(numbers) <= 500:
             return line.put(at, end + 3, replace(test, values=tuple(map(str, numbers))))

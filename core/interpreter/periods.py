@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from typing import TypeGuard
 
 import numpy as np
 
@@ -32,6 +33,10 @@ def join_periods(items: list[Tag], is_dated: Callable[[Name], bool]) -> list[Tag
 
 def _later(clock: time, seconds: int) -> time:
     return (datetime.combine(date.min, clock) + timedelta(seconds=seconds)).time()
+
+
+def _is_moment(item: Tag | None) -> TypeGuard[Clock]:
+    return isinstance(item, Clock) and item.until is None
 
 
 def _span_at(items: list[Tag], at: int) -> tuple[int, int, Span]:
@@ -65,9 +70,9 @@ def _span_at(items: list[Tag], at: int) -> tuple[int, int, Span]:
             one, other = (other, one) if follows and other.last < one.first else (one, other)
             return first - opens, end + 2, Span(one, other)
         raise UnreadableError("Ask about those two dates one at a time, or say “between”.", 3)
-    if isinstance(one, Clock) and isinstance(other, Clock) and not (one.until or other.until):
-        if is_word(items, joiner, "to") or opens:
-            return first - opens, end + 2, Span(after=one.at, before=_later(other.at, 1))
+    is_range = is_word(items, joiner, "to") or opens
+    if is_range and _is_moment(one) and _is_moment(other):
+        return first - opens, end + 2, Span(after=one.at, before=_later(other.at, 1))
     word = item_at(items, at - 1)
     edge = _EDGES.get(word.role) if isinstance(word, Word) else None
     if isinstance(word, Word) and word.role == "compare" and word.value == "<=":

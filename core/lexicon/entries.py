@@ -12,7 +12,7 @@ from ..query.query import Value
 from ..words.text import identity, name_words, stem
 from .names import plain_key
 from .tags import Option
-from .vocabulary import Key, grammar_words, phrases, sections, singulars
+from .vocabulary import Key, grammar_words, phrases, roles_of, sections, singulars
 
 MOST_INDEXED = 30_000
 """A column with more values than this is searched for whole IDs only."""
@@ -104,9 +104,7 @@ def _by_one_word(
     """ "Oak" names the white oak and the red oak."""
     holders: dict[str, list[Value]] = {}
     for key, value, _ in worded:
-        negative = any(
-            tag.role in ("not", "lacking") for w in key for tag in grammar_words().get((w,), ())
-        )  # pyright: ignore[reportAttributeAccessIssue]
+        negative = any(roles_of(word) & {"not", "lacking"} for word in key)
         if 1 < len(key) <= 4 and not negative:
             for word in set(singulars(key)):
                 if len(word) > 2 and word.isalpha() and (word,) not in grammar_words():

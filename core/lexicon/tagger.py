@@ -225,7 +225,7 @@ def _in_context(
     before_roles = {tag.role for tag in before if isinstance(tag, Word)}
     at_end = not after or bool(after_roles & {"stop", "comma", "and", "or"})
     if len(said) == 1 or roles:
-        # "m" is a metre only after a number, "in" or "per"; "in" is an inch only where a phrase ends.
+        # "m" is a metre only after a number, "in" or "per"; "in" is an inch only at the end.
         fits = (after_number or bool(before_roles & {"in", "each", "or"})) and (
             at_end or not roles - {"share"} or bool(after_roles & {"in", "with", "be"})
         )
@@ -257,7 +257,7 @@ def _in_context(
         if roles and not (at_end and (is_letter or "be" in before_roles or "to" in before_roles)):
             tags = [tag for tag in tags if not isinstance(tag, Named)]
         elif roles and is_letter:
-            return named
+            return [*named]
     nouns = [tag for tag in tags if isinstance(tag, Name)]
     if nouns and roles & set(_SMALL_WORDS):
         is_verb = bool(
@@ -265,7 +265,8 @@ def _in_context(
         )
         is_noun = nouns[0].meaning is not None and (capitals or not is_verb)
         if is_noun and (capitals or nouns[0].senses):
-            return [replace(tag, cost=0) for tag in nouns] + [
+            as_nouns: list[Tag] = [replace(tag, cost=0) for tag in nouns]
+            return as_nouns + [
                 replace(tag, cost=2) for tag in tags if isinstance(tag, Word) and not capitals
             ]
         return [

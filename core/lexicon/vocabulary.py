@@ -117,6 +117,10 @@ def grammar_words() -> dict[Key, list[Tag]]:
     return found
 
 
+def roles_of(*words: str) -> set[str]:
+    return {tag.role for tag in grammar_words().get(words, ()) if isinstance(tag, Word)}
+
+
 def unit_tag(key: Key) -> Unit | None:
     symbol = unit_words().get(singulars(key))
     return Unit(symbol) if symbol else None

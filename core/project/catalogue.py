@@ -13,7 +13,8 @@ Shape = Literal["point", "line", "polygon"]
 
 # Layers named like this hold entries: one row of `feed_log` is not "a feed log".
 _COLLECTIONS = {"log", "register", "inventory", "census", "data", "table", "list", "survey", "herd",
-                "flock", "weather", "quality", "history", "feed", "water", "tally", "diary", "book", "journal", "sheet"}  # fmt: skip
+                "flock", "weather", "quality", "history", "feed", "water", "tally",
+                "diary", "book", "journal", "sheet"}  # fmt: skip
 # For these meanings, the header says more than our own label would.
 _VAGUE = {"identifier", "head_count", "person", "date", "species", "harvest", "health", "planted"}
 

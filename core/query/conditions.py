@@ -89,7 +89,8 @@ def number_for(column: Column, value: Value, unit: str | None) -> float:
     symbol = units.symbol_for(unit) or unit
     if column.unit is None:
         raise FieldhandError(
-            f"The unit of {column.name} is not known, so it cannot be set against {units.shown(symbol)}. Give its unit in the layer's settings."
+            f"The unit of {column.name} is not known, so it cannot be set against "
+            f"{units.shown(symbol)}. Give its unit in the layer's settings."
         )
     return units.convert(number, symbol, column.unit)
 
@@ -124,7 +125,8 @@ def in_period(field: Field, period: Period) -> np.ndarray:
     clock = data % dates.DAY
     if not np.any(clock > 0):
         raise FieldhandError(
-            f"The {field.table.layer.nouns} have dates but no times of day, so they cannot be told apart by the hour."
+            f"The {field.table.layer.nouns} have dates but no times of day, so they cannot be "
+            "told apart by the hour."
         )
     after = dates.clock_seconds(period.after) if period.after else 0
     before = dates.clock_seconds(period.before) if period.before else dates.DAY

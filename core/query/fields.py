@@ -90,7 +90,9 @@ def own_field(snapshot: Snapshot, table: Table, name: str, path: joins.Path | No
         return Field(snapshot, table, one.column, one.compute, one.formula, path)
     if needs := needs_of(name):
         raise FieldhandError(
-            f"{name.replace('_', ' ').capitalize()} cannot be worked out for {table.layer.nouns}: it needs {listed(needs)}, each in one column with a known unit."
+            f"{name.replace('_', ' ').capitalize()} cannot be worked out for "
+            f"{table.layer.nouns}: it needs {listed(needs)}, each in one column with a known "
+            "unit."
         )
     names = [column.name for column in table.layer.columns] + list(derived)
     raise unknown(f"column in {table.name} called", name, names, 12)
@@ -104,7 +106,8 @@ def find_field(snapshot: Snapshot, subject: Table, name: str) -> Field:
                 path = joins.paths_from(snapshot, subject).get(table.name)
                 if path is None and subject.name not in joins.paths_from(snapshot, table):
                     raise FieldhandError(
-                        f"Nothing ties {table.layer.label} to {subject.layer.label}: neither links to the other or lies inside it."
+                        f"Nothing ties {table.layer.label} to {subject.layer.label}: neither "
+                        "links to the other or lies inside it."
                     )
                 return own_field(snapshot, table, name[len(table.name) + 1 :], path)
     return own_field(snapshot, subject, name)
@@ -115,7 +118,8 @@ def single_field(snapshot: Snapshot, subject: Table, name: str) -> Field:
     field = find_field(snapshot, subject, name)
     if field.path is None:
         raise FieldhandError(
-            f"Each {subject.layer.noun} has many {field.table.layer.nouns}. Ask about the layer {field.table.name}, grouped by {subject.layer.noun}."
+            f"Each {subject.layer.noun} has many {field.table.layer.nouns}. Ask about the "
+            f"layer {field.table.name}, grouped by {subject.layer.noun}."
         )
     return field
 

@@ -109,7 +109,8 @@ def _with_overlaps(
             ]
             if len(again):
                 scope.cautions.append(
-                    f"Some {field.table.layer.nouns} overlap, so {counted(len(again), scope.subject.layer.noun)} count in more than one."
+                    f"Some {field.table.layer.nouns} overlap, so "
+                    f"{counted(len(again), scope.subject.layer.noun)} count in more than one."
                 )
     return rows, parents
 

@@ -93,7 +93,9 @@ def _check(scope: Scope, measure: Measure, field: Field, values: Values) -> None
         raise FieldhandError(f"{column.name} does not hold numbers, so it has no {measure.stat}.")
     if measure.stat in ("sum", "share") and field.path and field.adds_up:
         raise FieldhandError(
-            f"Adding up the {field.label} of {field.table.layer.nouns} for every {scope.subject.layer.noun} would count it many times. Ask about {field.table.name}."
+            f"Adding up the {field.label} of {field.table.layer.nouns} for every "
+            f"{scope.subject.layer.noun} would count it many times. Ask about "
+            f"{field.table.name}."
         )
     scope.note_formula(field)
     if blanks := int(values.blank.sum()):
