@@ -4,21 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from .agent import loop
+from .agent import loop, saving
 from .agent.conversation import Answer, Brain, Calls, Conversation, Reply
 from .importing.options import ImportOptions
 from .interpreter.brain import Interpreter
 from .lexicon.tagger import Lexicon
+from .models.intent import changes_asked_for
+from .models.keys import without_keys
 from .project.project import Project
 from .query.query import Query
 from .query.selecting import Selection
+from .settings import ModelChoice
 from .tools.calls import Call, Event, Step
 from .tools.context import Approver, Budget, Cancel, Role, Run
 from .tools.executor import Executor
-from .tools.toolbox import FOR_BRAINS, FOR_PEOPLE
+from .tools.toolbox import FOR_BRAINS, FOR_MODELS, FOR_PEOPLE
 from .words import units
+
+if TYPE_CHECKING:
+    from .models.brain import ModelBrain
 
 
 class _Click:
@@ -36,6 +42,11 @@ class _Click:
         return Reply("answered" if steps[0].result else "declined", steps[0].message)
 
 
+def _was_not_understood(answer: Answer) -> bool:
+    """As against understood and refused: no model can find a pond that is not there."""
+    return answer.status == "declined" and all(step.result for step in answer.steps)
+
+
 class Assistant:
     """One open project and one conversation. Ask one question at a time."""
 
@@ -47,10 +58,13 @@ class Assistant:
         on_event: Callable[[Event], object] | None = None,
         role: Role = "editor",
         today: date | None = None,
+        keeps_conversations: bool = False,
     ) -> None:
         self.project = project
         self.conversation = Conversation()
         self.brain: Brain = Interpreter()
+        self._model: ModelBrain | None = None
+        self._keeps_conversations = keeps_conversations
         self._today = today
         self._run = Run(
             project, role=role, approver=approver, emit=on_event or (lambda event: None)
@@ -69,7 +83,20 @@ class Assistant:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def use_model(self, choice: ModelChoice, *, may_send: bool = False) -> None:
+        """With `may_send`, the person has already agreed that data may leave the machine."""
+        if self._model and self._model.choice == choice:
+            return
+        if self._model:
+            self._model.close()
+        self._model = None
+        if choice.provider != "builtin":
+            from .models.brain import ModelBrain  # Its libraries take seconds to load.
+
+            self._model = ModelBrain(choice, may_send)
+
     def close(self) -> None:
+        self.use_model(ModelChoice())
         self.project.close()
 
     def warm_up(self) -> None:
@@ -94,11 +121,47 @@ class Assistant:
         selection: Selection | None = None,
         cancel: Cancel | None = None,
         budget: Budget | None = None,
+        allow_changes: bool = False,
+        use_builtin: bool = False,
     ) -> Answer:
         """Answer a question in words; with `query`, the words are only its caption."""
+        question = without_keys(question)
         run = replace(self._begin(question, cancel, budget or Budget()), selection=selection or {})
-        brain = _Click(query) if query else self.brain
-        return loop.answer(brain, Executor(FOR_BRAINS), self.conversation, run)
+        model = None if use_builtin or query else self._model
+        answer = None
+        if not (model and model.choice.takes_everything):
+            brain = _Click(query) if query else self.brain
+            answer = loop.answer(brain, Executor(FOR_BRAINS), self.conversation, run)
+        if model and (answer is None or _was_not_understood(answer)):
+            if answer:
+                self.conversation.turns.pop()
+            answer = self._ask_model(
+                model, replace(run, budget=budget or model.budget()), allow_changes
+            )
+        assert answer is not None
+        if self._keeps_conversations:
+            saving.save(self.project, self.conversation)
+        return answer
+
+    def _ask_model(self, model: "ModelBrain", run: Run, allow_changes: bool) -> Answer:
+        asked_for = (
+            None
+            if allow_changes
+            else changes_asked_for(self.project.refresh(), run.question, run.today)
+        )
+        answer = loop.answer(
+            model, Executor(FOR_MODELS), self.conversation, replace(run, may_propose=asked_for)
+        )
+        return replace(answer, offer="use_builtin") if answer.status == "failed" else answer
+
+    def reopen_conversation(self, conversation_id: str) -> list[Answer]:
+        self.conversation = saving.load(self.project, conversation_id)
+        return [turn.answer for turn in self.conversation.turns if turn.answer]
+
+    def delete_conversation(self, conversation_id: str) -> None:
+        saving.delete(self.project, conversation_id)
+        if conversation_id == self.conversation.id:
+            self.new_conversation()
 
     def call(
         self,

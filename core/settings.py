@@ -18,7 +18,33 @@ def home() -> Path:
     return folder
 
 
+Provider = Literal["builtin", "local", "ollama", "compatible", "anthropic", "openai"]
+
+
+class ModelChoice(BaseModel, frozen=True):
+    """Which language model to use, and within what limits. It never holds a key."""
+
+    provider: Provider = "builtin"
+    model: str = ""
+    """A model's name; for `local`, the path of a GGUF file."""
+    base_url: str = ""
+    server: str = ""
+    """Where `llama-server` is, if not on the PATH."""
+    takes_everything: bool = False
+    web_search: bool = False
+    tool_calls: Literal["auto", "native", "json"] = "auto"
+    context_tokens: int = 0
+    """0 to ask the server."""
+    steps: int = 12
+    seconds: int = 300
+    tokens: int = 100_000
+    dollars: float = 0.5
+
+
 class Settings(BaseModel):
+    model: ModelChoice = ModelChoice()
+    may_send: dict[str, list[str]] = {}
+    """For each project, the places that its data may be sent to."""
     recent: list[str] = []
     theme: Literal["system", "light", "dark"] = "system"
 
@@ -36,5 +62,10 @@ class Settings(BaseModel):
 
     def note_opened(self, project: Path) -> None:
         opened = str(project.resolve())
-        self.recent = [opened, *(path for path in self.recent if path != opened)][:MOST_RECENT]
-        self.save()
+        self.update(recent=[opened, *(one for one in self.recent if one != opened)][:MOST_RECENT])
+
+    def update(self, **changes: object) -> None:
+        """Change these, and keep whatever else was saved meanwhile."""
+        for name, value in changes.items():
+            setattr(self, name, value)
+        type(self).load().model_copy(update=changes).save()

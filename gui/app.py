@@ -29,7 +29,8 @@ def open_window(project: Path | None) -> int:
         tell(
             window,
             window.tr(
-                "Fieldhand met a fault of its own. Your records are safe, and its log has the details."
+                "Fieldhand met a fault of its own. Your records are safe, and its log has the"
+                " details."
             ),
         )
 

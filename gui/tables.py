@@ -102,7 +102,10 @@ class ResultTable(QTableView):
         self.resizeColumnsToContents()
 
     def _chosen_rows(self) -> np.ndarray:
-        runs = [np.arange(run.top(), run.bottom() + 1) for run in self.selectionModel().selection()]
+        chosen = self.selectionModel().selection()
+        runs = [
+            np.arange(chosen.at(i).top(), chosen.at(i).bottom() + 1) for i in range(chosen.count())
+        ]
         return self._model.order[np.unique(np.concatenate(runs))] if runs else self._model.order[:0]
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:

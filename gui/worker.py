@@ -55,7 +55,7 @@ class Worker(QObject):
     def open(
         self, path: Path, then: Then, make: Callable[[Path, date], object] | None = None
     ) -> None:
-        """Open a project, first making it if there is a way to. A failure keeps the old one open."""
+        """Open a project, after `make` has made it. A failure keeps the old one open."""
 
         def job() -> Path:
             if make:

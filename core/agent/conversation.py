@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
+from uuid import uuid4
 
 from ..project.changes import ChangeSet
 from ..query.result import Result
@@ -25,6 +26,7 @@ class Reply:
     """The steps whose results are the answer; all of them, if None."""
     notes: tuple[str, ...] = ()
     """How the words were taken: a spelling mended, one column chosen of two."""
+    unsupported: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class Answer:
     notes: tuple[str, ...] = ()
     steps: tuple[Step, ...] = ()
     ms: float = 0
+    unsupported: tuple[str, ...] = ()
+    """The figures and quotations in a model's text that no result bears out."""
+    offer: Literal["allow_changes", "use_builtin"] | None = None
+    """A way to ask the same question again."""
+    tokens: int = 0
+    dollars: float = 0
 
     def report(self) -> dict[str, Any]:
         """As `fieldhand ask --json` prints it."""
@@ -62,13 +70,15 @@ class Answer:
             "choices": list(self.choices),
             "citations": [],
             "change": self.change.report() if self.change else None,
-            "unsupported": [],
+            "unsupported": list(self.unsupported),
             "steps": [
                 {"tool": s.call.tool, "arguments": s.call.arguments, "status": s.status, "ms": s.ms}
                 for s in self.steps
             ],
             "brain": self.brain,
             "ms": self.ms,
+            "tokens": self.tokens,
+            "dollars": self.dollars,
         }
 
 
@@ -84,6 +94,11 @@ class Turn:
 @dataclass
 class Conversation:
     turns: list[Turn] = field(default_factory=list)
+    id: str = field(default_factory=lambda: uuid4().hex)
+    outside_text: list[str] = field(default_factory=list)
+    """Where other people's text came in from. It stays in a model's history, so this does too."""
+    memos: dict[object, Any] = field(default_factory=dict)
+    """Each brain's own notes on the whole conversation."""
 
 
 class Brain(Protocol):

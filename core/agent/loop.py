@@ -1,14 +1,19 @@
 """One loop for any brain: think, call, and think again, within the budget."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from uuid import uuid4
 
 from ..errors import FieldhandError, StoppedError
 from ..project.journal import digest
 from ..tools.context import Run
-from ..tools.executor import Executor
+from ..tools.executor import NOT_ASKED_FOR, Executor
 from .conversation import Answer, Brain, Conversation, Reply, Turn
+
+_MOST_AT_ONCE = 4
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +33,7 @@ def answer(brain: Brain, executor: Executor, conversation: Conversation, run: Ru
         reply = Reply(
             "failed", "Fieldhand met a fault of its own. Its log has the details.", shown=()
         )
-    turn.answer = _concluded(turn, reply, brain.name, round(1000 * run.budget.seconds_used, 1))
+    turn.answer = _concluded(turn, reply, run)
     return turn.answer
 
 
@@ -41,17 +46,23 @@ def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, r
         if isinstance(move, Reply):
             return move
         run.budget.spend_steps(len(move.calls) or 1)
-        for call in move.calls:
-            # A brain that repeats an outside call is told how the first one ended.
-            key = digest([turn_id, call.tool, call.arguments])
-            turn.steps.append(
-                executor.execute(call, run, key if executor.acts_outside(call) else None)
-            )
+        informed = replace(run, outside_text=tuple(conversation.outside_text))
+        for only_read, calls in groupby(move.calls, executor.only_reads):
+            if only_read:
+                with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
+                    turn.steps += pool.map(partial(executor.execute, run=informed), calls)
+                continue
+            for call in calls:
+                # A brain that repeats an outside call is told how the first one ended.
+                key = digest([turn_id, call.tool, call.arguments])
+                turn.steps.append(
+                    executor.execute(call, informed, key if executor.acts_outside(call) else None)
+                )
         if stopped := next((step for step in turn.steps if step.status == "stopped"), None):
             raise StoppedError(stopped.message)
 
 
-def _concluded(turn: Turn, reply: Reply, brain: str, ms: float) -> Answer:
+def _concluded(turn: Turn, reply: Reply, run: Run) -> Answer:
     """What happened to the records is told by the steps, whatever the brain says."""
     status, text = reply.status, reply.text
     writes = [step for step in turn.steps if step.status in ("changed", "needs_approval")]
@@ -67,11 +78,15 @@ def _concluded(turn: Turn, reply: Reply, brain: str, ms: float) -> Answer:
         turn.question,
         status,
         text,
-        brain,
+        run.proposer,
         tuple(step.result for step in shown if step.result),
         (made or writes)[-1].change if writes else None,
         reply.choices,
         reply.notes,
         tuple(turn.steps),
-        ms,
+        round(1000 * run.budget.seconds_used, 1),
+        reply.unsupported,
+        "allow_changes" if any(step.message == NOT_ASKED_FOR for step in turn.steps) else None,
+        run.budget.tokens_used,
+        run.budget.dollars_used,
     )

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, get_args
 
 import click
 
 from ..errors import FieldhandError
+from ..settings import ModelChoice, Provider, Settings
 
 
 def _conversations(batch: TextIO) -> list[list[str]]:
@@ -23,6 +24,20 @@ def _conversations(batch: TextIO) -> list[list[str]]:
             raise click.UsageError(f"Line {number} of the batch is not a JSON array of questions.")
         found.append(questions)
     return found
+
+
+def _chosen_model(name: str | None, **options: Any) -> ModelChoice:
+    saved = Settings.load().model
+    if name is None:
+        return saved
+    provider, _, model = name.partition(":")
+    if provider not in get_args(Provider) or bool(model) == (provider == "builtin"):
+        providers = ", ".join(get_args(Provider)[1:])
+        raise click.UsageError(f"--model is builtin, or PROVIDER:MODEL with one of {providers}.")
+    if provider == "compatible" and not options["base_url"]:
+        raise click.UsageError("compatible:MODEL needs --base-url.")
+    chosen = {"provider": provider, "model": model, "takes_everything": True, "context_tokens": 0}
+    return saved.model_copy(update=chosen | options)
 
 
 def _typed() -> Iterator[str]:
@@ -42,9 +57,10 @@ def _typed() -> Iterator[str]:
 @click.option(
     "--batch", type=click.File(encoding="utf-8-sig"), help="A JSON array of questions on each line."
 )
-@click.option(
-    "--model", default="builtin", type=click.Choice(["builtin"]), help="Which brain answers."
-)
+@click.option("--model", metavar="builtin|PROVIDER:MODEL", help="Default: as set in the window.")
+@click.option("--base-url", default="", help="The server's address, for compatible:MODEL.")
+@click.option("--tool-calls", type=click.Choice(["auto", "native", "json"]), default="auto")
+@click.option("--web-search", is_flag=True, help="Let the provider search the web.")
 @click.option("--today", type=click.DateTime(["%Y-%m-%d"]), help="The day that “today” means.")
 @click.option("--role", type=click.Choice(["viewer", "editor"]), default="editor")
 @click.option("--yes", is_flag=True, help="Approve the changes proposed.")
@@ -54,7 +70,10 @@ def ask(
     project: Path,
     questions: tuple[str, ...],
     batch: TextIO | None,
-    model: str,
+    model: str | None,
+    base_url: str,
+    tool_calls: str,
+    web_search: bool,
     today: datetime | None,
     role: Any,
     yes: bool,
@@ -70,6 +89,7 @@ def ask(
     conversations: Iterable[Iterable[str]] = (
         _conversations(batch) if batch else [questions or _typed()]
     )
+    choice = _chosen_model(model, base_url=base_url, tool_calls=tool_calls, web_search=web_search)
     try:
         assistant = Assistant.open(
             project,
@@ -77,12 +97,15 @@ def ask(
             on_event=terminal.print_step if trace else None,
             role=role,
             today=today and today.date(),
+            keeps_conversations=not batch,
         )
     except FieldhandError as error:
         if as_json:
             terminal.print_json({"status": "failed", "text": str(error)})
         raise click.ClickException(str(error)) from None
     with assistant:
+        # Naming a model on the command line is choosing to send it the question.
+        assistant.use_model(choice, may_send=model is not None)
         for conversation in conversations:
             assistant.new_conversation()
             for question in conversation:

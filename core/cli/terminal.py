@@ -13,7 +13,7 @@ from rich.text import Text
 from ..agent.conversation import Answer
 from ..project.changes import ChangeSet, Row
 from ..query.headline import cell_words
-from ..tools.calls import Event, StepEnded
+from ..tools.calls import Event, Noted, StepEnded
 from ..tools.context import Approver, Decision, Proposal
 
 MOST_ROWS_SHOWN = 20
@@ -48,6 +48,10 @@ def _table(
 def print_answer(answer: Answer) -> None:
     out = console()
     out.print(_safe(answer.text), style="bold")
+    if answer.unsupported:
+        out.print(
+            _safe(f"Not borne out by any result: {', '.join(answer.unsupported)}"), style="red"
+        )
     for choice in answer.choices:
         out.print(_safe(f"  · {choice}"))
     for result in answer.results:
@@ -83,7 +87,13 @@ def print_change(out: Console, change: ChangeSet) -> None:
 
 
 def print_step(event: Event) -> None:
-    if isinstance(event, StepEnded):
+    if isinstance(event, Noted):
+        console(errors=True).print(
+            _safe(f"{event.title} {json.dumps(event.details, default=str)}"),
+            style="dim",
+            soft_wrap=True,
+        )
+    elif isinstance(event, StepEnded):
         step = event.step
         called = f"{step.call.tool} {json.dumps(step.call.arguments)}"
         line = f"{step.title}: {step.status}, {step.ms:g} ms  {called}"
@@ -95,6 +105,13 @@ def _ask_on_terminal(proposal: Proposal) -> Decision:
     out.print(_safe(proposal.change.summary if proposal.change else proposal.title), style="bold")
     if proposal.change:
         print_change(out, proposal.change)
+    else:
+        out.print(_safe(json.dumps(proposal.call.arguments, ensure_ascii=False)))
+    if proposal.outside_text:
+        out.print(
+            _safe(f"The model has read text from {', '.join(proposal.outside_text)}."),
+            style="yellow",
+        )
     try:
         return "approved" if click.confirm("Approve?", default=False, err=True) else "denied"
     except click.Abort:
@@ -103,5 +120,6 @@ def _ask_on_terminal(proposal: Proposal) -> Decision:
 
 def approver(yes: bool) -> Approver | None:
     if yes:
-        return lambda proposal: "approved"
+        # --yes is about changes. It is no leave to send data off the machine.
+        return lambda proposal: "approved" if proposal.change else "denied"
     return _ask_on_terminal if sys.stdin and sys.stdin.isatty() else None

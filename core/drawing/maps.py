@@ -183,9 +183,17 @@ class MapDrawer:
             if clear and box[0] > 0 and box[2] < viewport.width and 0 < row < viewport.height:
                 taken.append(box)
                 self._axes.text(
-                    *viewport.ground(column, row), text, size=size, color=palette.text, ha="center", va="center",
-                    weight="bold" if size > 11 else "normal", path_effects=halo, parse_math=False, zorder=5,
-                )  # fmt: skip
+                    *viewport.ground(column, row),
+                    text,
+                    size=size,
+                    color=palette.text,
+                    ha="center",
+                    va="center",
+                    weight="bold" if size > 11 else "normal",
+                    path_effects=halo,
+                    parse_math=False,
+                    zorder=5,
+                )
 
 
 def _in_view(scene: Scene, table: Table, shapes: Shapes, viewport: Viewport) -> _InView:

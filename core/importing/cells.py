@@ -118,7 +118,8 @@ def _moments(header: str, words: set[str], order: str | None, notes: list[str]) 
         ways = {way: read for way in ("dmy", "mdy") if (read := _in_order(words, way))}
         if len(ways) == 2 and ways["dmy"] != ways["mdy"] and order is None:
             raise NeedsInputError(
-                f"The dates in {header}, such as {min(words)}, read either way: day first or month first. Say which with --date-order dmy or mdy.",
+                f"The dates in {header}, such as {min(words)}, read either way: day first or"
+                " month first. Say which with --date-order dmy or mdy.",
                 "date_order",
             )
         if not ways:

@@ -81,19 +81,22 @@ def place(
     named_as_degrees = layer.column(x).meaning == "longitude" and filled.any()
     if named_as_degrees and pyproj.CRS(crs).is_projected and _on_earth(xy[filled], LON_LAT).all():
         raise NeedsInputError(
-            f"{x} and {y} look like degrees, but {pyproj.CRS(crs).name} is not in degrees. Leave out --crs, or give the one that they are in, such as --crs {LON_LAT}.",
+            f"{x} and {y} look like degrees, but {pyproj.CRS(crs).name} is not in degrees. Leave"
+            f" out --crs, or give the one that they are in, such as --crs {LON_LAT}.",
             "crs",
         )
     usable = filled & _on_earth(xy, crs)
     if 2 * usable.sum() < filled.sum():
         raise NeedsInputError(
-            f"Most values in {x} and {y} are off the earth in {pyproj.CRS(crs).name}. Check which is which (--x, --y), and the coordinate system (--crs).",
+            f"Most values in {x} and {y} are off the earth in {pyproj.CRS(crs).name}. Check which"
+            " is which (--x, --y), and the coordinate system (--crs).",
             "crs",
         )
     if not usable.all():
         rows = listed(np.flatnonzero(~usable) + 1, most=5)
         source.notes.append(
-            f"{counted(int((~usable).sum()), 'row')} kept with no position, because the coordinates are blank, 0,0 or impossible: {rows}."
+            f"{counted(int((~usable).sum()), 'row')} kept with no position, because the"
+            f" coordinates are blank, 0,0 or impossible: {rows}."
         )
     source.notes.append(f"Placed by {x} and {y}, in {pyproj.CRS(crs).name}.")
     return Placed(np.where(usable, points_at(xy), np.array(None)), crs, (x, y))
@@ -117,6 +120,7 @@ def _from_geometry(source: Source, geometries: np.ndarray, options: ImportOption
         source.notes.append(f"{counted(int(absent.sum()), 'row')} kept with no position.")
     if crossed := int((~shapely.is_valid(geometries) & ~absent).sum()):
         source.notes.append(
-            f"{counted(crossed, 'outline')} not valid (crossing itself, for instance): kept as drawn, and mended for measuring."
+            f"{counted(crossed, 'outline')} not valid (crossing itself, for instance): kept as"
+            " drawn, and mended for measuring."
         )
     return Placed(np.where(absent, np.array(None), geometries), _system(given))

@@ -121,7 +121,8 @@ def _refuse_rows_that_are_no_records(path: Path, rows: list[list[str]]) -> None:
     ]
     if are_units and all(are_units):
         raise FieldhandError(
-            f"The row under the headers of {path.name} holds units, not a record. Remove it, and put each unit in its header, such as “dbh (cm)”."
+            f"The row under the headers of {path.name} holds units, not a record. Remove it, and"
+            " put each unit in its header, such as “dbh (cm)”."
         )
     place, label = next((i, cell.strip()) for i, cell in enumerate(rows[-1]) if cell.strip())
     if _SUMMARY.fullmatch(label) and all(row[place].strip() != label for row in rows[:-1]):
@@ -152,7 +153,9 @@ def _tables_in(path: Path) -> list[str]:
     """Real tables only: a view or virtual table can run code or reach for other files."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
         found = connection.execute(
-            "SELECT table_name FROM gpkg_contents JOIN sqlite_master ON name = table_name WHERE data_type IN ('features', 'attributes') AND type = 'table' AND rootpage > 0 AND name != 'layer_styles' ORDER BY gpkg_contents.rowid"
+            "SELECT table_name FROM gpkg_contents JOIN sqlite_master ON name = table_name WHERE"
+            " data_type IN ('features', 'attributes') AND type = 'table' AND rootpage > 0 AND"
+            " name != 'layer_styles' ORDER BY gpkg_contents.rowid"
         )
         return [name for (name,) in found]
 

@@ -46,7 +46,9 @@ def _kind(declared: str) -> Kind | None:
 
 def storage_of(connection: sqlite3.Connection, name: str) -> Storage:
     spatial = connection.execute(
-        "SELECT column_name, geometry_type_name, srs_id, organization, organization_coordsys_id, definition FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id) WHERE table_name = ?",
+        "SELECT column_name, geometry_type_name, srs_id, organization, organization_coordsys_id,"
+        " definition FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id) WHERE"
+        " table_name = ?",
         (name,),
     ).fetchone()
     geometry, geometry_type, srs_id, authority, code, wkt = spatial or (None, "", 0, "", 0, None)

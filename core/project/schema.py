@@ -95,6 +95,7 @@ def version_of(connection: sqlite3.Connection, file_name: str) -> int:
         raise FieldhandError(f"{file_name} is damaged: it has no format version.")
     if found[0] > FORMAT_VERSION:
         raise FieldhandError(
-            f"{file_name} is in project format {found[0]}, and this Fieldhand reads up to format {FORMAT_VERSION}. Update Fieldhand to open it."
+            f"{file_name} is in project format {found[0]}, and this Fieldhand reads up to format"
+            f" {FORMAT_VERSION}. Update Fieldhand to open it."
         )
     return found[0]

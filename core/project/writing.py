@@ -53,7 +53,8 @@ def register_crs(connection: sqlite3.Connection, crs: str) -> int:
     wkt = system.to_wkt("WKT1_GDAL") or system.to_wkt()
     code = int(crs[5:]) if crs.startswith("EPSG:") else None
     found = connection.execute(
-        "SELECT srs_id FROM gpkg_spatial_ref_sys WHERE (definition = ? AND ? IS NULL) OR (upper(organization) = 'EPSG' AND organization_coordsys_id = ?)",
+        "SELECT srs_id FROM gpkg_spatial_ref_sys WHERE (definition = ? AND ? IS NULL) OR"
+        " (upper(organization) = 'EPSG' AND organization_coordsys_id = ?)",
         (wkt, code, code),
     ).fetchone()
     if found:
@@ -125,19 +126,23 @@ def _store_entry(connection: sqlite3.Connection, layer: Layer) -> None:
         trigger = quoted(f"{OURS}_{layer.name}_{event}")
         connection.execute(f"DROP TRIGGER IF EXISTS {trigger}")
         connection.execute(
-            f"CREATE TRIGGER {trigger} AFTER {event} ON {quoted(layer.name)} BEGIN UPDATE {OURS}_layers SET revision = random() WHERE name = {literal}; END"
+            f"CREATE TRIGGER {trigger} AFTER {event} ON {quoted(layer.name)} BEGIN UPDATE"
+            f" {OURS}_layers SET revision = random() WHERE name = {literal}; END"
         )
 
 
 def _note_change(connection: sqlite3.Connection, name: str, geometries: np.ndarray) -> None:
     connection.execute(
-        "UPDATE gpkg_contents SET last_change = strftime('%Y-%m-%dT%H:%M:%fZ','now') WHERE table_name = ?",
+        "UPDATE gpkg_contents SET last_change = strftime('%Y-%m-%dT%H:%M:%fZ','now') WHERE"
+        " table_name = ?",
         (name,),
     )
     if not (shapely.is_missing(geometries) | shapely.is_empty(geometries)).all():
         west, south, east, north = shapely.total_bounds(geometries).tolist()
         connection.execute(
-            "UPDATE gpkg_contents SET min_x = min(coalesce(min_x, :w), :w), min_y = min(coalesce(min_y, :s), :s), max_x = max(coalesce(max_x, :e), :e), max_y = max(coalesce(max_y, :n), :n) WHERE table_name = :name",
+            "UPDATE gpkg_contents SET min_x = min(coalesce(min_x, :w), :w), min_y ="
+            " min(coalesce(min_y, :s), :s), max_x = max(coalesce(max_x, :e), :e), max_y ="
+            " max(coalesce(max_y, :n), :n) WHERE table_name = :name",
             {"w": west, "s": south, "e": east, "n": north, "name": name},
         )
 

@@ -61,3 +61,19 @@ class ApprovalAwaited(Event):
 @dataclass(frozen=True)
 class StepEnded(Event):
     step: Step
+
+
+@dataclass(frozen=True)
+class Noted(Event):
+    """Something for the trace that is no call of ours: a plan, a retry, a model's usage."""
+
+    title: str
+    details: dict[str, Any] = field(default_factory=dict)
+    ms: float | None = None
+
+
+@dataclass(frozen=True)
+class Wrote(Event):
+    """All that a model has written so far in its current reply. It is not yet checked."""
+
+    text: str

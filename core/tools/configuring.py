@@ -55,7 +55,8 @@ def configure_layer(
         update={"columns": tuple(changed.get(c.name, c) for c in old.columns), "key": key}
     )
     notes = [
-        f"{before.name}, {name.replace('_', ' ')}: {_said(getattr(before, name))} → {_said(getattr(after, name))}"
+        f"{before.name}, {name.replace('_', ' ')}: {_said(getattr(before, name))} →"
+        f" {_said(getattr(after, name))}"
         for before, after in zip(old.columns, new.columns, strict=True)
         for name in _SETTINGS
         if getattr(before, name) != getattr(after, name)
@@ -73,7 +74,7 @@ def configure_layer(
 
 @tool("Preparing the new word", "write")
 def teach_phrase(run: Run, phrase: str, means: str | None) -> ChangeSet:
-    """Propose that a phrase stands for other words in this project; with none, that it no longer does."""
+    """Propose what a phrase stands for in this project; with no meaning, forget it."""
     phrase = " ".join(phrase.casefold().split())
     if not phrase or max(len(phrase), len(means or "")) > LONGEST_PHRASE:
         raise FieldhandError(

@@ -40,6 +40,11 @@ class Cancel:
         if self.is_set:
             raise StoppedError("Stopped, as you asked.")
 
+    def sleep(self, seconds: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.is_set, seconds)
+        self.check()
+
     def wait_for(self, future: "Future[T]", seconds: float | None = None) -> T:
         """The future's result. Raises StoppedError on Stop, and TimeoutError when time is up."""
         future.add_done_callback(self._wake)
@@ -55,7 +60,11 @@ class Budget:
 
     steps: int = 12
     seconds: float = 120
+    tokens: int = 100_000
+    dollars: float = 0.5
     steps_used: int = 0
+    tokens_used: int = 0
+    dollars_used: float = 0
     _began: float = field(default_factory=time.monotonic)
 
     @property
@@ -69,6 +78,13 @@ class Budget:
     def check(self) -> None:
         if self.seconds_left <= 0:
             raise StoppedError(f"Stopped at the time limit of {self.seconds:g} seconds.")
+
+    def check_spending(self, tokens: int) -> None:
+        """Before a request to a model of about this size."""
+        if self.tokens_used + tokens > self.tokens:
+            raise StoppedError(f"Stopped at the limit of {self.tokens:,} tokens.")
+        if self.dollars_used >= self.dollars and self.dollars_used:
+            raise StoppedError(f"Stopped at the limit of ${self.dollars:.2f}.")
 
     def spend_steps(self, count: int) -> None:
         if self.steps_used + count > self.steps:
@@ -93,6 +109,8 @@ class Proposal:
     change: ChangeSet | None
     proposer: str
     question: str
+    outside_text: tuple[str, ...] = ()
+    """Where other people's text was read from, earlier in the conversation."""
 
 
 Approver = Callable[[Proposal], Decision]
@@ -119,3 +137,6 @@ class Run:
     cancel: Cancel = field(default_factory=Cancel)
     budget: Budget = field(default_factory=Budget)
     parent: str | None = None
+    may_propose: frozenset[str] | None = None
+    """The acting tools that the person's own words asked for; None for no restriction."""
+    outside_text: tuple[str, ...] = ()

@@ -22,6 +22,7 @@ from .tool import Output, Tool
 RESERVED = frozenset(
     {"person", "user", "user_id", "actor", "role", "key", "idempotency_key", "approved", "approver"}
 )
+NOT_ASKED_FOR = "The user did not ask for this change, so it cannot be proposed."
 _UNKNOWN = "It did not finish, so it may or may not have taken effect. It will not be retried."
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,9 @@ class Executor:
 
     def acts_outside(self, call: Call) -> bool:
         return call.tool in self.tools and self.tools[call.tool].effect == "outside"
+
+    def only_reads(self, call: Call) -> bool:
+        return call.tool not in self.tools or self.tools[call.tool].effect == "read"
 
     def execute(self, call: Call, run: Run, key: str | None = None) -> Step:
         """Run one call. Errors and denials come back as data; `key` makes a retry safe."""
@@ -85,6 +89,8 @@ class Executor:
             return _finished(call, tool, "ok", _within_limits(tool, arguments, call, run))
         if run.role != "editor":
             raise _EndedError("refused", "A viewer can ask questions, but cannot make changes.")
+        if run.may_propose is not None and tool.name not in run.may_propose:
+            raise _EndedError("refused", NOT_ASKED_FOR)
         digest = journal.digest([tool.name, arguments.model_dump(mode="json")])
         if key and (settled := run.project.settled(key)):
             if settled.digest != digest:
@@ -126,7 +132,9 @@ def _approve(tool: Tool, call: Call, run: Run, change: ChangeSet | None) -> None
         raise _EndedError("needs_approval", "This needs approval. Nothing was changed.", change)
     run.emit(ApprovalAwaited(call, parent=run.parent))
     with run.budget.paused():
-        decision = run.approver(Proposal(call, tool.title, change, run.proposer, run.question))
+        decision = run.approver(
+            Proposal(call, tool.title, change, run.proposer, run.question, run.outside_text)
+        )
     if decision == "aborted" or run.cancel.is_set:
         raise _EndedError("stopped", "Stopped before approval. Nothing was changed.")
     if decision != "approved":

@@ -23,8 +23,7 @@ def import_file(run: Run, options: ImportOptions) -> ChangeSet:
     return prepare(run.project.snapshot, options)
 
 
-FOR_BRAINS = (
-    describe, query, calculate, check_limits, add_records, update_records, delete_records, teach_phrase,
-)  # fmt: skip
+FOR_MODELS = (describe, query, calculate, check_limits, add_records, update_records, delete_records)
+FOR_BRAINS = (*FOR_MODELS, teach_phrase)
 # A brain never chooses which of the machine's files to read.
 FOR_PEOPLE = (*FOR_BRAINS, import_file, configure_layer)

@@ -1,4 +1,4 @@
-"""The legend, scale bar and north arrow. They are painted here so that they hold still in a drag."""
+"""The legend, scale bar and north arrow, painted here so that they hold still in a drag."""
 
 from collections.abc import Sequence
 

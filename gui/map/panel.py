@@ -1,5 +1,7 @@
 """The map with its tools, and the card of whatever is selected."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
@@ -101,7 +103,7 @@ class MapPanel(QWidget):
         group = QButtonGroup(self)
         for name, made in self.tools.items():
             made.setCheckable(True)
-            made.clicked.connect(lambda _=False, name=name: self._use(name))
+            made.clicked.connect(partial(self._use, name))
             group.addButton(made)
         closer, farther, whole = (
             self._tool("+", self.tr("Zoom in")),
@@ -127,7 +129,7 @@ class MapPanel(QWidget):
         made.setAccessibleDescription(help_text)
         return made
 
-    def _use(self, tool: Tool) -> None:
+    def _use(self, tool: Tool, _checked: bool = False) -> None:
         self.view.tool = tool
         self.tools[tool].setChecked(True)
         self._metres.setVisible(tool == "circle")

@@ -1,0 +1,135 @@
+"""Checks each figure and quotation in a model's answer against what the tools found."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ..lexicon.vocabulary import phrases, sections, tokens, unit_words
+from ..query.result import Result
+from ..tools.calls import Step
+from ..tools.capping import MOST_ROWS
+from ..words import units
+from ..words.numbers import read_number
+from ..words.text import fold, singular
+
+_QUOTATION = re.compile(r"“([^”]+)”|\"([^\"]+)\"")
+_LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)]\s", re.MULTILINE)
+_SHORTEST_QUOTATION = 4
+# What a sum may bring in by itself: small counts, and the factors between units.
+_CONSTANTS = {*range(13), 24, 30, 60, 100, 365, 1000, 10_000, 40_000, 1_000_000}
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    unit: str | None = None
+    text: str = ""
+    leeway: float = 0
+    """Half of its last written digit: what rounding could have moved it by."""
+
+
+def _leeway(written: str) -> float:
+    whole, _, fraction = written.replace(",", "").lstrip("-").partition(".")
+    if fraction:
+        return 0.5 * 10 ** -len(fraction)
+    # "About 1,200" may round 1,234; but a lone digit and zeros, as in 100, is too loose a match.
+    zeros = len(whole) - len(whole.rstrip("0"))
+    return 0.5 * 10 ** max(min(zeros, len(whole) - 2), 0)
+
+
+def _unit_after(words: list[str]) -> tuple[str | None, int]:
+    for size in (3, 2, 1):
+        key = tuple(map(singular, words[:size]))
+        symbol = unit_words().get(key) or (units.symbol_for("".join(key)) if "/" in key else None)
+        if (
+            len(key) == size
+            and symbol
+            and key != ("in",)
+            and key[-1] != "/"
+            and symbol in units.known()
+        ):
+            return (None, 0) if words[size : size + 1] in (["/"], ["per"]) else (symbol, size)
+    return None, 0
+
+
+def figures_in(text: str) -> Iterator[Figure]:
+    text = _LIST_NUMBER.sub(" ", text).replace('"', " ").replace("“", " ")
+    found, spelt = tokens(text), phrases(sections()["numbers"]["words"])
+    for at, token in enumerate(found):
+        number = read_number(token.word)
+        if number is None and (token.word,) in spelt[2:]:  # "One" is more often a pronoun.
+            number = spelt.index((token.word,))
+        if number is not None:
+            unit, size = _unit_after([one.word for one in found[at + 1 : at + 5]])
+            written = token.word if token.word[-1].isdigit() else "1"
+            yield Figure(number, unit, text[token.start : found[at + size].end], _leeway(written))
+        elif token.word[0].isdigit() and not token.word.isalnum():  # A date or a time.
+            yield from (
+                Figure(int(part), text=token.word) for part in re.findall(r"[0-9]+", token.word)
+            )
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(re.findall(r"\w+", fold(text)))
+
+
+@dataclass
+class Evidence:
+    figures: list[Figure] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+
+    def add_text(self, text: str) -> None:
+        self.texts.append(_squeezed(text))
+        self.figures += figures_in(text)
+
+    def add_result(self, result: Result) -> None:
+        self.add_text(" ".join([result.headline, *result.basis, *result.cautions]))
+        if result.value is not None:
+            self.figures.append(Figure(result.value, result.unit))
+        self.figures += [Figure(result.row_count)] * (result.row_count > 1)
+        for column in result.columns:
+            for cell in column.values.cells(slice(MOST_ROWS)):
+                if isinstance(cell, str):
+                    self.add_text(cell)
+                elif cell is not None:
+                    self.figures.append(Figure(cell, column.unit))
+
+    def add_steps(self, steps: Iterable[Step]) -> None:
+        """An error only echoes what the model sent, and so does a sum of invented numbers."""
+        for step in steps:
+            if step.call.tool == "calculate":
+                given = figures_in(str(step.call.arguments.get("expression")).replace("-", " - "))
+                if not all(one.value in _CONSTANTS or self.bears_out(one) for one in given):
+                    continue
+            if step.result:
+                self.add_result(step.result)
+            elif step.change or step.status == "ok":
+                self.add_text(json.dumps(step.data, ensure_ascii=False, default=str, indent=1))
+
+    def bears_out(self, said: Figure) -> bool:
+        for known in self.figures:
+            value = float(known.value)
+            if said.unit and known.unit and known.unit in units.known():
+                if not units.comparable(said.unit, known.unit):
+                    continue
+                value = units.convert(value, known.unit, said.unit)
+            # "Fell by 0.3" reports a result of -0.3.
+            if min(abs(value - said.value), abs(abs(value) - said.value)) <= said.leeway * (
+                1 + 1e-9
+            ):
+                return True
+        return False
+
+    def unsupported(self, answer: str) -> list[str]:
+        found = [one.text for one in figures_in(answer) if not self.bears_out(one)]
+        known = {word for text in self.texts for word in text.split()}
+        names = re.findall(r"\b[A-Za-z]+[0-9]{2,}\w*", answer)
+        found += [name for name in names if fold(name) not in known]
+        for quotation in (curly or straight for curly, straight in _QUOTATION.findall(answer)):
+            words = _squeezed(quotation)
+            if len(words.split()) >= _SHORTEST_QUOTATION and not any(
+                words in text for text in self.texts
+            ):
+                found.append(quotation)
+        return list(dict.fromkeys(found))

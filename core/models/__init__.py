@@ -1,0 +1,1 @@
+"""Language models as brains: providers, keys, guards and the local server."""

@@ -1,0 +1,32 @@
+"""Asks before a project's data first leaves the machine, and shows what would go."""
+
+from ..errors import FieldhandError, StoppedError
+from ..settings import ModelChoice, Settings
+from ..tools.calls import Call
+from ..tools.context import Proposal, Run
+from . import places, prompting
+
+SENDING = "send_to_model"
+
+
+def require(choice: ModelChoice, run: Run, earlier: str) -> None:
+    destination, project = places.destination(choice), str(run.project.path.resolve())
+    settings = Settings.load()
+    agreed = settings.may_send.get(project, [])
+    if destination is None or destination in agreed:
+        return
+    shown = {
+        "Your question": run.question,
+        "This conversation so far": earlier or "nothing yet",
+        "With each answer": "the rows and figures that the model asks for, up to 25 rows a step",
+        "With every question": prompting.instructions(run.project.snapshot),
+    }
+    title = f"Send this project's data to {destination}, now and from now on"
+    proposal = Proposal(Call(SENDING, shown), title, None, places.name_of(choice), run.question)
+    with run.budget.paused():
+        decision = run.approver(proposal) if run.approver else "denied"
+    if decision == "aborted":
+        raise StoppedError("Stopped. Nothing was sent.")
+    if decision != "approved":
+        raise FieldhandError(f"Nothing was sent: this project's data may not go to {destination}.")
+    settings.update(may_send=settings.may_send | {project: [*agreed, destination]})
