@@ -1,9 +1,15 @@
+import os
 import shutil
+import socket
 
+import keyring
 import pytest
 from hypothesis import HealthCheck, settings
+from keyring.backend import KeyringBackend
 
 from fieldhand.core.assistant import Assistant
+from fieldhand.core.models import keys, places
+from model_server import ModelServer
 from support import FARM_IMPORTS, SAMPLE, TODAY, approve, imported
 
 settings.register_profile(
@@ -23,6 +29,67 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("FIELDHAND_HOME", str(folder))
     return folder
+
+
+class MemoryKeyring(KeyringBackend):
+    priority = 0
+
+    def __init__(self):
+        self.held = {}
+
+    def get_password(self, service, username):
+        return self.held.get(username)
+
+    def set_password(self, service, username, password):
+        self.held[username] = password
+
+    def delete_password(self, service, username):
+        del self.held[username]
+
+
+@pytest.fixture(autouse=True)
+def memory_keyring(monkeypatch):
+    """Keeps every test, and any program that it starts, away from real keys."""
+    for name in [name for name in os.environ if name.endswith(("_API_KEY", "_AUTH_TOKEN"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.null.Keyring")
+    monkeypatch.setattr(keys, "_for_this_run", {})
+    monkeypatch.setattr(keys, "_seen", set())
+    keyring.set_keyring(backend := MemoryKeyring())
+    return backend
+
+
+@pytest.fixture(autouse=True)
+def no_real_providers(monkeypatch):
+    """No test can reach another machine, or an Ollama or LM Studio on this one."""
+    for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
+        monkeypatch.delenv(name)
+    look_up, connect = socket.getaddrinfo, socket.socket.connect
+
+    def check(host, port):
+        is_ours = places.is_loopback(host.decode() if isinstance(host, bytes) else host or "::1")
+        if not is_ours or any(f":{port}/" in one for one in places.USUAL_ADDRESSES.values()):
+            raise ConnectionRefusedError(f"Tests may not reach {host}:{port}")
+
+    def guarded_look_up(host, port, *more, **options):
+        check(host, port)
+        return look_up(host, port, *more, **options)
+
+    def guarded_connect(self, address):
+        if isinstance(address, tuple):
+            check(*address[:2])
+        return connect(self, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded_look_up)
+    monkeypatch.setattr(socket.socket, "connect", guarded_connect)
+
+
+@pytest.fixture
+def model_server():
+    """A scripted model on loopback, which speaks every provider's protocol."""
+    server = ModelServer()
+    yield server
+    server.close()
 
 
 @pytest.fixture(scope="session")
