@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal, Slot
+from shiboken6 import isValid
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +31,11 @@ class Background(QObject):
             self._waiting[name] = job, then
             self._changed.notify()
 
-    def close(self) -> None:
+    def close(self, wait: float = 5) -> None:
         with self._changed:
             self._is_closed = True
             self._changed.notify()
-        self._thread.join(2)
+        self._thread.join(wait)
 
     def _work(self) -> None:
         while True:
@@ -53,5 +54,6 @@ class Background(QObject):
 
     @Slot(object, object)
     def _deliver(self, then: Callable[[Any], object], result: object) -> None:
-        if not self._is_closed:
+        receiver = getattr(then, "__self__", None)
+        if not self._is_closed and (not isinstance(receiver, QObject) or isValid(receiver)):
             then(result)

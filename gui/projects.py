@@ -29,6 +29,7 @@ class Projects(QObject):
     opened = Signal(object)
     import_began = Signal(str)
     import_ended = Signal(object)
+    import_failed = Signal(str)
 
     def __init__(self, window: QWidget, worker: Worker, settings: Settings) -> None:
         super().__init__(window)
@@ -120,6 +121,7 @@ class Projects(QObject):
         self._worker.run(
             lambda assistant, cancel: assistant.import_file(path, cancel=cancel, **options),
             lambda step: self._imported(step, options),
+            self._failed,
         )
 
     def _imported(self, step: Step, options: dict[str, Any]) -> None:
@@ -131,7 +133,7 @@ class Projects(QObject):
             dialog.rejected.connect(self._next_file)
             dialog.open()
         elif step.status == "stopped":
-            self.forget_imports()
+            self._to_import.clear()
         else:
             self._next_file()
 
@@ -140,5 +142,6 @@ class Projects(QObject):
         if self._to_import:
             self._import({})
 
-    def forget_imports(self) -> None:
+    def _failed(self, message: str) -> None:
         self._to_import.clear()
+        self.import_failed.emit(message)

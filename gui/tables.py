@@ -1,6 +1,7 @@
 """A result's table: it sorts, copies into a spreadsheet, and selects with the map."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,7 @@ class ResultTable(QTableView):
         super().__init__()
         self._model = ResultModel(())
         self._features: Features | None = None
+        self._is_echo = False
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -96,10 +98,20 @@ class ResultTable(QTableView):
 
     def show_columns(self, columns: Sequence[ResultColumn], features: Features | None) -> None:
         self._model, self._features = ResultModel(columns), features
-        self.setModel(self._model)
+        with self._without_echo():
+            self.setModel(self._model)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.resizeColumnsToContents()
+
+    @contextmanager
+    def _without_echo(self) -> Iterator[None]:
+        """The map and the table each follow the other, and must not answer back."""
+        was_echo, self._is_echo = self._is_echo, True
+        try:
+            yield
+        finally:
+            self._is_echo = was_echo
 
     def _chosen_rows(self) -> np.ndarray:
         chosen = self.selectionModel().selection()
@@ -110,13 +122,16 @@ class ResultTable(QTableView):
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
-        if self._features and self.hasFocus():
+        if self._features and not self._is_echo and selected.count() + deselected.count():
             fids = np.unique(self._features.fids[self._chosen_rows()])
-            self.picked.emit({self._features.layer: fids[fids >= 0]} if (fids >= 0).any() else {})
+            with self._without_echo():
+                self.picked.emit(
+                    {self._features.layer: fids[fids >= 0]} if (fids >= 0).any() else {}
+                )
 
     def follow(self, selection: Selection) -> None:
         """Select the rows of what is selected on the map."""
-        if self._features is None or self.hasFocus():
+        if self._features is None or self._is_echo:
             return
         chosen = np.isin(
             self._features.fids[self._model.order], selection.get(self._features.layer, ())
@@ -128,7 +143,8 @@ class ResultTable(QTableView):
                 self._model.index(first, 0),
                 self._model.index(end - 1, len(self._model.columns) - 1),
             )
-        self.selectionModel().select(runs, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        with self._without_echo():
+            self.selectionModel().select(runs, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if len(edges):
             self.scrollTo(self._model.index(int(edges[0, 0]), 0))
 

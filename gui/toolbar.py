@@ -4,15 +4,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from ..core.settings import Settings
+from ..core.models import places
+from ..core.settings import ModelChoice, Settings
+from .asking import Asking
 from .projects import Projects
-from .widgets import label
+from .widgets import button, literal
 
 
 class Toolbar(QToolBar):
     theme_chosen = Signal(str)
+    model_wanted = Signal()
 
-    def __init__(self, projects: Projects, settings: Settings) -> None:
+    def __init__(self, projects: Projects, asking: Asking, settings: Settings) -> None:
         super().__init__()
         self.setMovable(False)
         project = self._menu(self.tr("&Project"))
@@ -22,9 +25,16 @@ class Toolbar(QToolBar):
         self.recent.aboutToShow.connect(lambda: projects.fill_recent(self.recent))
         project.addAction(self.tr("Open the sample"), projects.open_sample)
         self.addAction(self.tr("Import…"), QKeySequence("Ctrl+I"), projects.choose_files)
-        view, looks = self._menu(self.tr("&View")), QActionGroup(self)
+        conversation = self._menu(self.tr("&Conversation"))
+        conversation.addAction(
+            self.tr("New conversation"), QKeySequence("Ctrl+T"), asking.new_conversation
+        )
+        conversation.addAction(self.tr("Earlier conversations…"), asking.choose_conversation)
+        view, looks = self._menu(self.tr("&Settings")), QActionGroup(self)
+        view.addAction(self.tr("Language model…"), self.model_wanted.emit)
+        view.addSeparator()
         themes = {
-            "system": self.tr("As the system"),
+            "system": self.tr("Light or dark as the system"),
             "light": self.tr("Light"),
             "dark": self.tr("Dark"),
         }
@@ -37,9 +47,28 @@ class Toolbar(QToolBar):
         space = QWidget()
         space.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(space)
-        self.badge = label(self.tr("Built-in · nothing leaves this computer"), wrap=False)
+        self.badge = button("", self.model_wanted.emit)
         self.badge.setObjectName("badge")
         self.addWidget(self.badge)
+        self.show_model(settings.model)
+
+    def show_model(self, choice: ModelChoice) -> None:
+        model, place = places.name_of(choice)[:30], places.destination(choice)
+        brains = (
+            model
+            if choice.takes_everything
+            else self.tr("Built-in, then {model}").format(model=model)
+        )
+        where = (
+            self.tr("data goes to {place}").format(place=place)
+            if place
+            else self.tr("nothing leaves this computer")
+        )
+        self.badge.setText(
+            literal(f"{self.tr('Built-in') if choice.provider == 'builtin' else brains} · {where}")
+        )
+        self.badge.setProperty("leaves", place is not None)
+        self.badge.style().polish(self.badge)
 
     def _menu(self, text: str) -> QMenu:
         menu, opener = QMenu(self), QToolButton()

@@ -38,7 +38,11 @@ def tip(text: str) -> str:
 
 
 def button(text: str, on_click: Callable[[], object], kind: str = "") -> QPushButton:
-    made = _WrappingButton(text) if kind == "question" else QPushButton(literal(text))
+    made = (
+        _WrappingButton(text, kind)
+        if kind in ("question", "reading")
+        else QPushButton(literal(text))
+    )
     made.setProperty("kind", kind)
     made.setAutoDefault(False)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -78,17 +82,20 @@ def tell(parent: QWidget, text: str) -> None:
 
 
 class _WrappingButton(QPushButton):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, kind: str) -> None:
         super().__init__()
         self._layout = QHBoxLayout(self)
-        self._layout.setContentsMargins(11, 7, 11, 7)
+        self._layout.setContentsMargins(*((11, 7, 11, 7) if kind == "question" else (0, 1, 0, 1)))
         self._layout.addWidget(label(text))
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Minimum)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
 
     def sizeHint(self) -> QSize:
-        return QSize(120, self.fontMetrics().height() + 14)
+        return QSize(120, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def heightForWidth(self, width: int) -> int:
         return self._layout.heightForWidth(width)

@@ -28,7 +28,6 @@ class Worker(QObject):
     """A Proposal, and the Future that takes the decision."""
     published = Signal(object)
     failed = Signal(str)
-    busy = Signal(bool)
     _finished = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -60,7 +59,12 @@ class Worker(QObject):
         def job() -> Path:
             if make:
                 make(path, date.today())
-            opened = Assistant(Project(path), approver=self._approve, on_event=self.happened.emit)
+            opened = Assistant(
+                Project(path),
+                approver=self._approve,
+                on_event=self.happened.emit,
+                keeps_conversations=True,
+            )
             if self._assistant:
                 self._assistant.close()
             self._assistant = opened
@@ -68,15 +72,20 @@ class Worker(QObject):
 
         self._submit(job, then)
 
-    def run(self, job: Job, then: Then = lambda result: None) -> None:
-        """`then` gets the job's result on the GUI thread, after any new snapshot is published."""
+    def run(
+        self, job: Job, then: Then = lambda result: None, otherwise: Then | None = None
+    ) -> None:
+        """`then` gets the job's result on the GUI thread, after any new snapshot is published.
+
+        If it fails, the message goes to `otherwise`, or else out by `failed`.
+        """
 
         def with_assistant() -> Any:
             if self._assistant is None:
                 raise FieldhandError("Open a project first.")
             return job(self._assistant, self._running)
 
-        self._submit(with_assistant, then)
+        self._submit(with_assistant, then, otherwise)
 
     def stop(self) -> None:
         for cancel in self._unfinished:
@@ -88,10 +97,15 @@ class Worker(QObject):
         self._jobs.put(None)
         self._thread.join(5)
 
-    def _submit(self, job: Callable[[], Any], then: Then) -> None:
+    def _submit(self, job: Callable[[], Any], then: Then, otherwise: Then | None = None) -> None:
+        def end(result: object) -> None:
+            if isinstance(result, FieldhandError):
+                (otherwise or self.failed.emit)(str(result))
+            else:
+                then(result)
+
         self._unfinished.append(Cancel())
-        self._jobs.put((job, self._unfinished[-1], then))
-        self.busy.emit(True)
+        self._jobs.put((job, self._unfinished[-1], end))
 
     def _approve(self, proposal: Proposal) -> Decision:
         decision: Future[Decision] = Future()
@@ -127,8 +141,4 @@ class Worker(QObject):
         self._unfinished.pop(0)
         if self._assistant:
             self.published.emit(self._assistant.project.snapshot)
-        if isinstance(result, FieldhandError):
-            self.failed.emit(str(result))
-        else:
-            then(result)
-        self.busy.emit(self.is_busy)
+        then(result)

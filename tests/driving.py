@@ -5,12 +5,12 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QDialog
 
 LEFT = Qt.MouseButton.LeftButton
-PATIENCE_MS = 30_000
+PATIENCE_MS = 20_000
 
 
 class Driver:
     def __init__(self, qtbot, window):
-        self.qtbot, self.window, self.map = qtbot, window, window.map.view
+        self.qtbot, self.window, self.map = qtbot, window, window.stage.map.view
 
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
@@ -62,7 +62,7 @@ class Driver:
         self.settle()
 
     def names(self, marks, layer):
-        table = self.window.snapshot.table(layer)
+        table = self.window.stage.snapshot.table(layer)
         return [table.row_name(row) for row in table.rows_of(marks.get(layer, []))]
 
     def lit(self, layer):
@@ -73,10 +73,22 @@ class Driver:
         return self.names(self.map.frame.scene.selection, layer)
 
     def cell(self, layer, name, column):
-        table = self.window.snapshot.table(layer)
+        table = self.window.stage.snapshot.table(layer)
         return table.values[column].cell(table.values[table.layer.key].cells().index(name))
 
     def steps(self):
         trace = self.window.trace
         last = trace.topLevelItem(trace.topLevelItemCount() - 1)
         return [last.child(place) for place in range(last.childCount())]
+
+    def choose(self, drop, text):
+        """Picks from a drop-down with the mouse."""
+        place = drop.findText(text)
+        assert place >= 0, [drop.itemText(i) for i in range(drop.count())]
+        drop.showPopup()
+        view = drop.view()
+        index = view.model().index(place, 0)
+        view.scrollTo(index)
+        self.qtbot.mouseMove(view.viewport(), view.visualRect(index).center())
+        self.qtbot.mouseClick(view.viewport(), LEFT, pos=view.visualRect(index).center())
+        assert drop.currentText() == text

@@ -49,6 +49,7 @@ CREATE TABLE {OURS}_audit (
     id INTEGER PRIMARY KEY, time TEXT NOT NULL, person TEXT NOT NULL, role TEXT NOT NULL,
     proposer TEXT NOT NULL, tool TEXT NOT NULL, key TEXT, status TEXT NOT NULL,
     arguments_digest TEXT NOT NULL, result_digest TEXT NOT NULL);
+CREATE TABLE {OURS}_pins (text TEXT PRIMARY KEY, query TEXT);
 CREATE TABLE {OURS}_conversations (
     id TEXT PRIMARY KEY, time TEXT NOT NULL, title TEXT NOT NULL, turns TEXT NOT NULL)
 """,

@@ -1,12 +1,13 @@
 """The conversation, and the box to ask in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.suggesting.suggestion import Suggestion
-from ..widgets import button, clear, label, row
+from ..widgets import button, clear, label, literal, row
+from .box import QuestionBox
 from .card import AnswerCard
 
 
@@ -14,6 +15,8 @@ class ChatPanel(QWidget):
     asked = Signal(object)
     stop_wanted = Signal()
     import_wanted = Signal()
+    builder_wanted = Signal()
+    unpinned = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,17 +42,24 @@ class ChatPanel(QWidget):
         self._scroll.verticalScrollBar().actionTriggered.connect(
             lambda _: setattr(self, "_follows_end", False)
         )
-        self.box = QLineEdit(placeholderText=self.tr("Ask in your own words…"))
-        self.box.setAccessibleName(self.tr("Question"))
+        self.box = QuestionBox()
         self.box.returnPressed.connect(self._send)
         self.send = button(self.tr("Ask"), self._send, "primary")
         self.stop = button(self.tr("Stop"), self.stop_wanted.emit, "danger")
         self.stop.hide()
         composer = QFrame()
         composer.setObjectName("composer")
-        self.composer = QVBoxLayout(composer)
-        self.composer.setContentsMargins(12, 10, 12, 12)
-        self.composer.addLayout(row(self.box, self.send, self.stop))
+        lines = QVBoxLayout(composer)
+        lines.setContentsMargins(12, 10, 12, 12)
+        self.pins, self._starters = QMenu(self), QMenu(self)
+        self._pinned = button(self.tr("★ Pinned"), lambda: None, "chip")
+        self._pinned.setMenu(self.pins)
+        self._pinned.hide()
+        self._ideas = button(self.tr("Ideas"), lambda: None, "chip")
+        self._ideas.setMenu(self._starters)
+        self._build = button(self.tr("Build a question"), self.builder_wanted.emit, "chip")
+        lines.addLayout(row(self._build, self._ideas, self._pinned, None, spacing=6))
+        lines.addLayout(row(self.box, self.send, self.stop))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -63,7 +73,7 @@ class ChatPanel(QWidget):
 
     def _keep_latest_in_view(self, least: int = 0, most: int = 0) -> None:
         """Scroll to the end, but never past the top of the last question."""
-        last = self._turns.itemAt(self._turns.count() - 2)
+        last = self._turns.itemAt(self._turns.count() - 1)
         if self._follows_end and last:
             self._scroll.verticalScrollBar().setValue(max(last.geometry().top() - 10, 0) or most)
 
@@ -71,15 +81,25 @@ class ChatPanel(QWidget):
         self.send.setVisible(not is_busy)
         self.stop.setVisible(is_busy)
 
-    def clear_turns(self) -> None:
-        clear(self._turns)
-        self.cards = []
+    def clear_turns(self, keeping: Collection[AnswerCard]) -> None:
+        """A question asked while the project was opening is still to be answered."""
+        for card in [card for card in self.cards if card not in keeping]:
+            if turn := card.parentWidget():
+                self._turns.removeWidget(turn)
+                turn.hide()
+                turn.deleteLater()
+            self.cards.remove(card)
 
     def welcome(self, title: str, holds: str, suggestions: Sequence[Suggestion]) -> None:
         clear(self._welcome)
         self._welcome.addWidget(label(title, "title"))
         self._welcome.addWidget(label(holds, "muted"))
+        self._starters.clear()
+        self._ideas.setVisible(bool(suggestions))
         for suggestion in suggestions:
+            self._starters.addAction(
+                literal(suggestion.text), lambda one=suggestion: self.asked.emit(one)
+            )
             self._welcome.addWidget(
                 button(suggestion.text, lambda one=suggestion: self.asked.emit(one), "question")
             )
@@ -88,6 +108,20 @@ class ChatPanel(QWidget):
                 row(button(self.tr("Import a file…"), self.import_wanted.emit, "primary"), None)
             )
 
+    def show_pins(self, pinned: Sequence[Suggestion]) -> None:
+        self.pins.clear()
+        self._pinned.setVisible(bool(pinned))
+        unpin = QMenu(self.tr("Unpin"), self.pins)
+        for question in pinned:
+            self.pins.addAction(
+                literal(question.text[:90]), lambda one=question: self.asked.emit(one)
+            )
+            unpin.addAction(
+                literal(question.text[:90]), lambda one=question: self.unpinned.emit(one)
+            )
+        self.pins.addSeparator()
+        self.pins.addMenu(unpin)
+
     def add_turn(self, question: str) -> AnswerCard:
         bubble = label(question)
         bubble.setObjectName("question")
@@ -95,8 +129,13 @@ class ChatPanel(QWidget):
         bubble.setMinimumWidth(min(self.fontMetrics().horizontalAdvance(question) + 34, 310))
         card = AnswerCard()
         card.asked.connect(self.asked)
-        self._turns.addLayout(row(None, bubble))
-        self._turns.addWidget(card)
+        turn = QWidget()
+        layout = QVBoxLayout(turn)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(10)
+        layout.addLayout(row(None, bubble))
+        layout.addWidget(card)
+        self._turns.addWidget(turn)
         self.cards.append(card)
         self._follows_end = True
         return card

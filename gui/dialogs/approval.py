@@ -1,6 +1,5 @@
 """Shows exactly what would change, and asks. Everything in it comes from the ChangeSet."""
 
-import json
 from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
@@ -65,7 +64,7 @@ class ApprovalDialog(QDialog):
         self._decision = decision
         self.table: QTableView | None = None
         change = proposal.change
-        self.setWindowTitle(self.tr("Approve this change?"))
+        self.setWindowTitle(self.tr("Approve this change?") if change else self.tr("Allow this?"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(600)
         self._layout = QVBoxLayout(self)
@@ -82,10 +81,21 @@ class ApprovalDialog(QDialog):
                     "muted",
                 )
             )
+        if proposal.outside_text:
+            warning = self.tr(
+                "⚠ The model has read other people's text, from {sources}."
+                " Be sure that this is what you asked for."
+            )
+            self._layout.addWidget(
+                label(warning.format(sources=", ".join(proposal.outside_text)), "warning")
+            )
         if change:
             self._show_change(change)
         else:
-            self._add_text(json.dumps(proposal.call.arguments, indent=2, ensure_ascii=False))
+            self._layout.addWidget(label(self.tr("This is what is sent:")))
+            self._add_text(
+                "\n\n".join(f"{name}:\n{value}" for name, value in proposal.call.arguments.items())
+            )
         deletes = bool(change and any(edit.tally()["deleted"] for edit in change.edits))
         self.deny = button(self.tr("Deny"), self.reject)
         self.approve = button(self.tr("Approve"), self.accept, "danger" if deletes else "primary")
@@ -163,7 +173,7 @@ class ApprovalDialog(QDialog):
 
     def _add_text(self, text: str) -> None:
         box = QPlainTextEdit(text, readOnly=True)
-        box.setMaximumHeight(150)
+        box.setFixedHeight(190)
         self._layout.addWidget(box)
 
 

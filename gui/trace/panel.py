@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from ...core.tools.calls import ApprovalAwaited, Event, StepEnded, StepStarted
+from ...core.agent.conversation import Answer
+from ...core.tools.calls import ApprovalAwaited, Event, Noted, StepEnded, StepStarted
 from ..widgets import tip
 
 _MOST_QUESTIONS = 100
@@ -57,9 +58,14 @@ class TracePanel(QTreeWidget):
         self._question.setFont(0, font)
         self._question.setExpanded(True)
 
-    def end(self, ms: float) -> None:
+    def end(self, answer: Answer) -> None:
         if self._question:
-            self._set_time(self._question, ms)
+            self._set_time(self._question, answer.ms)
+            if answer.tokens:
+                cost = f", ${answer.dollars:.4f}" if answer.dollars else ""
+                self._question.setText(
+                    1, self.tr("{count} tokens").format(count=f"{answer.tokens:,}") + cost
+                )
             if not self._question.childCount():
                 QTreeWidgetItem(self._question, [self.tr("No records were read.")]).setDisabled(
                     True
@@ -80,6 +86,14 @@ class TracePanel(QTreeWidget):
                 self.tr("Arguments of {tool}").format(tool=event.call.tool),
                 event.call.arguments,
             )
+            self.scrollToItem(item)
+        elif isinstance(event, Noted):
+            item = QTreeWidgetItem(parent, [" ".join(event.title.split())])
+            item.setToolTip(0, tip(event.title))
+            if event.ms is not None:
+                self._set_time(item, event.ms)
+            if event.details:
+                self._detail(item, self.tr("Details"), event.details)
             self.scrollToItem(item)
         elif isinstance(event, ApprovalAwaited) and event.call.id in self._steps:
             self._steps[event.call.id].setText(1, self.tr("… Waiting for you"))

@@ -52,7 +52,9 @@ def test_ask_watch_deny_approve_and_reopen(app, open_window):
 
 
 def test_the_sample_ends_today(app):
-    assert max(app.window.snapshot.table("readings").values["date"].cells()) == str(date.today())
+    assert max(app.window.stage.snapshot.table("readings").values["date"].cells()) == str(
+        date.today()
+    )
 
 
 def test_enter_in_the_dialog_denies(app):
@@ -93,7 +95,7 @@ def test_clicking_an_earlier_answer_restores_its_map(app):
 
 def test_a_feature_shows_its_record_and_questions(app):
     app.drag(app.pixel(*POND_B))
-    assert "tilapia" in [one.text() for one in app.window.map.card.findChildren(QLabel)]
+    assert "tilapia" in [one.text() for one in app.window.stage.map.card.findChildren(QLabel)]
     app.click("What is the biomass of pond B?")
     assert app.answer().results[0].value == 372
 
@@ -122,7 +124,7 @@ def test_a_dropped_file_asks_what_it_does_not_say_and_is_imported(app, tmp_path)
     app.click("Continue", question)
     app.click("Approve", app.dialog(ApprovalDialog))
     app.settle()
-    assert app.window.snapshot.table("nests").layer.crs == "EPSG:32749"
+    assert app.window.stage.snapshot.table("nests").layer.crs == "EPSG:32749"
     assert app.ask("total eggs").results[0].value == 7
 
 

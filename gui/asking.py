@@ -1,0 +1,214 @@
+"""Runs the conversation: sends questions to the worker, and shows what comes back."""
+
+from collections import deque
+from concurrent.futures import Future
+from datetime import date
+from typing import Any
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtWidgets import QWidget
+
+from ..core.agent import saving
+from ..core.agent.conversation import Answer
+from ..core.agent.showing import answer_of
+from ..core.assistant import Assistant
+from ..core.models.keys import without_keys
+from ..core.query.query import Query
+from ..core.settings import Settings
+from ..core.suggesting import pins
+from ..core.suggesting.choices import choices_of
+from ..core.suggesting.follow_on import FollowOn, follow_on
+from ..core.suggesting.suggestion import Suggestion
+from ..core.tools.calls import Event, Noted, Step, StepStarted, Wrote
+from ..core.tools.context import Cancel, Decision, Proposal
+from .builder.dialog import Builder
+from .chat.card import AnswerCard
+from .chat.panel import ChatPanel
+from .dialogs.approval import ApprovalDialog
+from .dialogs.conversations import ConversationsDialog
+from .stage import Stage
+from .trace.panel import TracePanel
+from .widgets import tell
+from .worker import Worker
+
+
+class Asking(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        worker: Worker,
+        settings: Settings,
+        chat: ChatPanel,
+        trace: TracePanel,
+        stage: Stage,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._worker, self._settings = window, worker, settings
+        self._chat, self._trace, self._stage = chat, trace, stage
+        self._approval: ApprovalDialog | None = None
+        self._awaiting: deque[AnswerCard] = deque()
+        worker.happened.connect(self._show_event)
+        worker.approval_wanted.connect(self._ask_approval)
+        worker.failed.connect(lambda message: tell(window, message))
+        chat.asked.connect(self.ask)
+        chat.stop_wanted.connect(self.stop)
+        chat.builder_wanted.connect(self.build)
+        chat.unpinned.connect(lambda question: self._set_pinned(question, False))
+        stage.map.card.asked.connect(self.ask)
+
+    def ask(self, question: Suggestion, **options: bool) -> None:
+        if self._awaiting:
+            return
+        text, selection, model = (
+            without_keys(question.text),
+            self._stage.selection,
+            self._settings.model,
+        )
+
+        def job(assistant: Assistant, cancel: Cancel) -> Answer:
+            assistant.use_model(model)
+            return assistant.ask(
+                text, query=question.query, selection=selection, cancel=cancel, **options
+            )
+
+        self.begin_turn(text)
+        self._worker.run(job, self._show_answer, self.show_failure)
+
+    def call(self, caption: str, tool: str, arguments: dict[str, Any]) -> None:
+        self.begin_turn(caption)
+        self._worker.run(
+            lambda assistant, cancel: assistant.call(tool, arguments, cancel=cancel),
+            self.show_step,
+            self.show_failure,
+        )
+
+    def stop(self) -> None:
+        self._worker.stop()
+        if self._approval:
+            self._approval.answer("aborted")
+
+    def build(self, query: Query | None = None) -> None:
+        snapshot, stage = self._stage.snapshot, self._stage
+        if not snapshot.tables or (query and snapshot.find(query.layer) is None):
+            return
+
+        def show(choices: Any) -> None:
+            builder = Builder(
+                self._window, stage.finding, snapshot, choices, stage.selection, query
+            )
+            builder.asked.connect(self.ask)
+            builder.open()
+
+        stage.finding.run("choices", lambda: choices_of(snapshot), show)
+
+    def begin_turn(self, question: str) -> None:
+        self._awaiting.append(self._add_card(question))
+        self._trace.begin(question)
+        self._chat.set_busy(True)
+
+    def _add_card(self, question: str) -> AnswerCard:
+        card = self._chat.add_turn(question)
+        card.chosen.connect(self._bring_back)
+        card.picked.connect(self._stage.picked)
+        card.correction_wanted.connect(self.build)
+        card.pinned.connect(lambda question: self._set_pinned(question, True))
+        card.asked_again.connect(lambda text, offer: self.ask(Suggestion(text), **{offer: True}))
+        return card
+
+    @Slot(object)
+    def _show_event(self, event: Event) -> None:
+        self._trace.show_event(event)
+        if self._awaiting and isinstance(event, Wrote):
+            self._awaiting[0].show_draft(event.text)
+        elif self._awaiting and isinstance(event, Noted | StepStarted):
+            self._awaiting[0].show_progress(event.title)
+
+    @Slot(object, object)
+    def _ask_approval(self, proposal: Proposal, decision: "Future[Decision]") -> None:
+        if not self._worker.is_stopping:
+            self._approval = ApprovalDialog(self._window, proposal, decision)
+            self._approval.finished.connect(lambda _: setattr(self, "_approval", None))
+            self._approval.open()
+
+    def show_step(self, step: Step) -> None:
+        self._show_answer(answer_of(step))
+
+    def _show_answer(self, answer: Answer) -> None:
+        if self._approval:
+            self._approval.answer("aborted")
+        self._trace.end(answer)
+        self._fill(self._awaiting.popleft(), answer)
+        self._chat.set_busy(bool(self._awaiting))
+
+    def _fill(self, card: AnswerCard, answer: Answer) -> None:
+        card.show_answer(answer)
+        snapshot, selection = self._stage.snapshot, self._stage.selection
+
+        def offer(found: FollowOn) -> None:
+            if card in self._chat.cards:
+                card.offer(
+                    found, self._stage.chart_view() if found.chart and self._stage.has_map else None
+                )
+                self._stage.show_chart(found.chart)
+
+        if answer.results or answer.change:
+            self._bring_back(card)
+        self._stage.finding.run(
+            card, lambda: follow_on(snapshot, answer, selection, date.today()), offer
+        )
+
+    def show_failure(self, message: str) -> None:
+        self._show_answer(Answer("", "failed", message))
+
+    def _bring_back(self, card: AnswerCard) -> None:
+        if card.answer:
+            for one in self._chat.cards:
+                one.set_current(one is card)
+            self._stage.show_answer(card.answer)
+            self._stage.show_chart(card.follow_on.chart)
+
+    def _set_pinned(self, question: Suggestion, is_pinned: bool) -> None:
+        self._worker.run(
+            lambda assistant, _: pins.set_pinned(assistant.project, question, is_pinned)
+        )
+        self.load_pins()
+
+    def load_pins(self) -> None:
+        self._worker.run(lambda assistant, _: pins.pinned(assistant.project), self._chat.show_pins)
+
+    def show_conversation(self, answers: list[Answer]) -> None:
+        self._chat.clear_turns(keeping=self._awaiting)
+        self._trace.reset_steps()
+        self._stage.clear_answer()
+        for answer in answers:
+            self._fill(self._add_card(answer.question), answer)
+
+    def new_conversation(self) -> None:
+        self.stop()
+        self._worker.run(
+            lambda assistant, _: assistant.new_conversation(), lambda _: self.show_conversation([])
+        )
+
+    def choose_conversation(self) -> None:
+        def delete(assistant: Assistant, chosen: str) -> bool:
+            was_open = assistant.conversation.id == chosen
+            assistant.delete_conversation(chosen)
+            return was_open
+
+        def show(saved: list[saving.Saved]) -> None:
+            dialog, run = ConversationsDialog(self._window, saved), self._worker.run
+            dialog.reopened.connect(
+                lambda chosen: run(
+                    lambda assistant, _: assistant.reopen_conversation(chosen),
+                    self.show_conversation,
+                )
+            )
+            dialog.deleted.connect(
+                lambda chosen: run(
+                    lambda assistant, _: delete(assistant, chosen),
+                    lambda was_open: was_open and self.show_conversation([]),
+                )
+            )
+            dialog.open()
+
+        self._worker.run(lambda assistant, _: saving.listed(assistant.project), show)

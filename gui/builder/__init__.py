@@ -1,0 +1,1 @@
+"""“Build a question”: a sentence of drop-downs that can say any Query."""
