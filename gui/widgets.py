@@ -1,19 +1,19 @@
 """Small widgets that the panels share. All of them show people's text as plain text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
-    QLayout,
-    QLayoutItem,
     QMessageBox,
     QPushButton,
     QSizePolicy,
     QWidget,
 )  # fmt: skip
+
+_GAP = 6
 
 
 def label(text: str = "", kind: str = "", wrap: bool = True) -> QLabel:
@@ -64,13 +64,10 @@ def row(*parts: QWidget | None, spacing: int = 8) -> QHBoxLayout:
     return layout
 
 
-def clear(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
-        elif inner := item.layout():
-            clear(inner)
+def discard(widgets: Iterable[QWidget]) -> None:
+    for widget in list(widgets):
+        widget.hide()
+        widget.deleteLater()
 
 
 def tell(parent: QWidget, text: str) -> None:
@@ -101,48 +98,48 @@ class _WrappingButton(QPushButton):
         return self._layout.heightForWidth(width)
 
 
-class FlowLayout(QLayout):
+class Flow(QWidget):
     """Lays widgets out like words in a paragraph."""
 
-    def __init__(self, gap: int = 6) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._items: list[QLayoutItem] = []
-        self._gap = gap
-        self.setContentsMargins(0, 0, 0, 0)
+        self._parts: list[QWidget] = []
+        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
 
-    def addItem(self, item: QLayoutItem) -> None:
-        self._items.append(item)
+    def add(self, part: QWidget) -> None:
+        self._parts.append(part)
+        part.setParent(self)
+        part.show()
+        self.updateGeometry()
 
-    def count(self) -> int:
-        return len(self._items)
+    def clear(self) -> None:
+        discard(self._parts)
+        self._parts = []
 
-    def itemAt(self, index: int) -> QLayoutItem | None:
-        return self._items[index] if 0 <= index < len(self._items) else None
-
-    def takeAt(self, index: int) -> QLayoutItem | None:
-        return self._items.pop(index) if 0 <= index < len(self._items) else None
-
-    def hasHeightForWidth(self) -> bool:
-        return True
+    def _places(self, width: int) -> list[tuple[QWidget, QRect]]:
+        shown = [part for part in self._parts if not part.isHidden()]
+        line, x, y = max((part.sizeHint().height() for part in shown), default=0), 0, 0
+        places = []
+        for part in shown:
+            across = min(part.sizeHint().width(), part.maximumWidth(), width)
+            if x and x + across > width:
+                x, y = 0, y + line + _GAP
+            places.append((part, QRect(x, y, across, line)))
+            x += across + _GAP
+        return places
 
     def heightForWidth(self, width: int) -> int:
-        return self._arrange(QRect(0, 0, width, 0), move=False)
+        return max((place.bottom() + 1 for _, place in self._places(width)), default=0)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, max((item.sizeHint().height() for item in self._items), default=0))
+        return QSize(100, self.heightForWidth(self.width()))
 
-    def setGeometry(self, area: QRect) -> None:
-        super().setGeometry(area)
-        self._arrange(area, move=True)
-
-    def _arrange(self, area: QRect, move: bool) -> int:
-        shown = [item for item in self._items if not item.isEmpty()]
-        line, x, y = self.sizeHint().height(), 0, 0
-        for item in shown:
-            width = min(item.sizeHint().width(), area.width())
-            if x and x + width > area.width():
-                x, y = 0, y + line + self._gap
-            if move:
-                item.setGeometry(QRect(area.topLeft() + QPoint(x, y), QSize(width, line)))
-            x += width + self._gap
-        return y + line if shown else 0
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize, QEvent.Type.Show):
+            for part, place in self._places(self.width()):
+                part.setGeometry(place)
+            if event.type() == QEvent.Type.LayoutRequest:
+                self.updateGeometry()
+        return super().event(event)

@@ -118,7 +118,7 @@ class MapDrawer:
         thin = 1.3 if len(layer.rows) < 60 else 0.7
         passes = (
             (layer.rows, colour, 0.2 if len(layer.rows) > 1 else 0.1, thin if is_area else 2.2, 1),
-            (layer.rows[layer.lit], palette.lit, 0.1, 2.6 if layer.lit.sum() < 30 else 1.0, 2),
+            (layer.rows[layer.lit], palette.lit, 0.04, 2.6 if layer.lit.sum() < 30 else 1.0, 2),
             (layer.rows[layer.picked], palette.picked, 0.12, 2.6, 2.5),
         )
         for rows, edge, fill, width, depth in passes:

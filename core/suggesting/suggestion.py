@@ -22,7 +22,7 @@ class Suggestion:
 def figures_of(table: Table) -> list[Column]:
     """The quantities worth asking about, those with a known meaning first."""
     columns = [c for c in table.layer.columns if c.is_quantity and c.meaning not in _POSITIONS]
-    return sorted(columns, key=lambda column: (column.meaning is None, column.unit is None))
+    return sorted(columns, key=lambda column: column.meaning is None)
 
 
 def kinds_of(table: Table) -> list[Column]:

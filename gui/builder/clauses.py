@@ -34,7 +34,7 @@ class Where(Clause):
             given.get("column", next(iter(kinds), None)),
         )
         self.op, self.values = self.drop(self.tr("Test")), ValueList()
-        self.words.addWidget(self.values)
+        self.words.add(self.values)
         self.unit = self.drop(self.tr("Unit"))
         self.share = self.tick(self.tr("as the part"), given.get("share", False))
         self._fill_tests(given)
@@ -101,7 +101,7 @@ class Whereabouts(Clause):
             self.tr("Layer"), [(one.nouns, one.name) for one in mapped], given.get("layer")
         )
         self.column, self.values = self.drop(self.tr("Column")), ValueList()
-        self.words.addWidget(self.values)
+        self.words.add(self.values)
         self.share = self.tick(self.tr("as the part"), given.get("share", False))
         self._fill_columns(given)
         self._show_metres()

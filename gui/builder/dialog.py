@@ -16,7 +16,7 @@ from ...core.query.selecting import Selection
 from ...core.suggesting.suggestion import Suggestion
 from ...core.words.text import sentence
 from ..background import Background
-from ..widgets import FlowLayout, button, clear, label, row
+from ..widgets import Flow, button, discard, label, row
 from .clauses import Figure, ForEach, Keeping, Ordered, Simple, When, Where, Whereabouts
 from .parts import Choices, Clause, Drop, Parts
 
@@ -73,12 +73,12 @@ class Builder(QDialog):
         )
         self.layer.activated.connect(lambda _: self._start({"measures": [{"stat": "count"}]}))
         body, scroll = QWidget(), QScrollArea(widgetResizable=True)
-        self._lines, self._adders = QVBoxLayout(), FlowLayout()
+        self._lines, self._adders = QVBoxLayout(), Flow()
         inner = QVBoxLayout(body)
         inner.setContentsMargins(0, 0, 0, 0)
         inner.setSpacing(12)
         inner.addLayout(self._lines)
-        inner.addLayout(self._adders)
+        inner.addWidget(self._adders)
         inner.addStretch(1)
         scroll.setWidget(body)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -97,20 +97,19 @@ class Builder(QDialog):
 
     def _start(self, parts: Parts) -> None:
         self.layer.setParent(self)
-        clear(self._lines)
+        discard(self.lines)
         self.lines = []
         opening = self._add(Figure, next(iter(parts.get("measures", [])), {}))
         opening.remove.hide()
         opening.say(self.tr("of"))
-        opening.words.addWidget(self.layer)
-        self.layer.show()
+        opening.words.add(self.layer)
         for kind, given in _lines_of(parts):
             self._add(kind, given)
         self._offer_lines()
 
     def _offer_lines(self) -> None:
         layer = self._choices[self.layer.value]
-        clear(self._adders)
+        self._adders.clear()
         has_dates = any(one.holds == "time" for one in layer.columns)
         common: list[tuple[str, type[Clause], bool]] = [
             (self.tr("+ where"), Where, True),
@@ -120,7 +119,7 @@ class Builder(QDialog):
             (self.tr("+ order"), Ordered, True),
         ]
         for text, kind, _ in (line for line in common if line[2]):
-            self._adders.addWidget(button(text, lambda kind=kind: self._add(kind, {}), "chip"))
+            self._adders.add(button(text, lambda kind=kind: self._add(kind, {}), "chip"))
         more = button(self.tr("+ more"), lambda: None, "chip")
         menu = QMenu(more)
         menu.addAction(self.tr("Another figure"), lambda: self._add(Figure, {"stat": "mean"}))
@@ -137,7 +136,7 @@ class Builder(QDialog):
                 is_possible
             )
         more.setMenu(menu)
-        self._adders.addWidget(more)
+        self._adders.add(more)
 
     def _add(self, kind: type[Clause], given: Parts) -> Clause:
         for line in self.lines[:] if kind in (When, Ordered) else ():
@@ -154,8 +153,7 @@ class Builder(QDialog):
 
     def _remove(self, line: Clause) -> None:
         self.lines.remove(line)
-        line.hide()
-        line.deleteLater()
+        discard([line])
         self._refresh()
 
     def query(self) -> Query:

@@ -10,7 +10,7 @@ from ...core.query.query import DISTANCE
 from ...core.suggesting.choices import ColumnChoice, LayerChoice
 from ...core.words import units
 from ...core.words.numbers import exact, read_number
-from ..widgets import FlowLayout, button, label
+from ..widgets import Flow, button, discard, label
 
 Parts = dict[str, Any]
 Choices = dict[str, LayerChoice]
@@ -64,12 +64,12 @@ class Clause(QWidget):
     def __init__(self, choices: Choices, layer: str, given: Parts) -> None:
         super().__init__()
         self.choices, self.layer = choices, choices[layer]
-        self.words = FlowLayout()
+        self.words = Flow()
         remove = self.remove = button("✕", lambda: self.removed.emit(self), "link")
         remove.setAccessibleName(self.tr("Remove this line"))
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(self.words, 1)
+        layout.addWidget(self.words, 1)
         layout.addWidget(remove)
         self.build(given)
 
@@ -81,7 +81,7 @@ class Clause(QWidget):
 
     def say(self, text: str) -> QWidget:
         made = label(text, wrap=False)
-        self.words.addWidget(made)
+        self.words.add(made)
         return made
 
     def drop(
@@ -94,14 +94,14 @@ class Clause(QWidget):
         made = Drop(name, editable)
         made.fill(options, chosen)
         made.currentTextChanged.connect(self.changed)
-        self.words.addWidget(made)
+        self.words.add(made)
         return made
 
     def tick(self, text: str, is_ticked: bool) -> QCheckBox:
         made = QCheckBox(text)
         made.setChecked(is_ticked)
         made.toggled.connect(self.changed)
-        self.words.addWidget(made)
+        self.words.add(made)
         return made
 
     def columns(self, *holding: str, below: bool = False) -> list[tuple[str, Any]]:
@@ -144,9 +144,7 @@ class ValueList(QWidget):
         self, offered: Sequence[tuple[str, Any] | str], chosen: Sequence[Any], count: int | None
     ) -> None:
         """`count` drop-downs; with None, as many as are wanted."""
-        for drop in self.drops:
-            drop.hide()
-            drop.deleteLater()
+        discard(self.drops)
         self.drops, self._offered = [], offered
         for place in range(max(len(chosen), 1) if count is None else count):
             self._add(chosen[place] if place < len(chosen) else None)

@@ -13,7 +13,7 @@ from ...core.suggesting.follow_on import FollowOn
 from ...core.suggesting.suggestion import Suggestion
 from ..chart import ChartView
 from ..tables import ResultTable
-from ..widgets import FlowLayout, button, label, row
+from ..widgets import Flow, button, label, row
 
 _ROWS_SHOWN = 6
 _COLUMNS_SHOWN = 12
@@ -166,9 +166,9 @@ class AnswerCard(QFrame):
             self._layout.addWidget(
                 button(other.text, lambda one=other: self.asked.emit(one), "question")
             )
-        chips = FlowLayout()
+        chips = Flow()
         for step in follow_on.steps:
-            chips.addWidget(button(step.text, lambda one=step: self.asked.emit(one), "chip"))
+            chips.add(button(step.text, lambda one=step: self.asked.emit(one), "chip"))
         if chart_view and (chart := follow_on.chart):
             bars = len(chart.series[0].x) * _BAR_HEIGHT + 45
             chart_view.setFixedHeight(max(bars, 120) if chart.kind == "bars" else _CHART_HEIGHT)
@@ -185,10 +185,11 @@ class AnswerCard(QFrame):
                 switch.setText(back if is_shown else self.tr("As a chart"))
 
             show_chart(chart.is_the_answer)
-            chips.addWidget(switch)
+            chips.add(switch)
         if pin := follow_on.pin:
-            chips.addWidget(button(self.tr("☆ Pin"), lambda: self.pinned.emit(pin), "chip"))
-        self._layout.addLayout(chips)
+            chips.add(button(self.tr("☆ Pin"), lambda: self.pinned.emit(pin), "chip"))
+        self._layout.addWidget(chips)
+        chips.setVisible(follow_on.pin is not None)
 
     def set_current(self, is_current: bool) -> None:
         if bool(self.property("current")) != is_current:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.suggesting.suggestion import Suggestion
-from ..widgets import button, clear, label, literal, row
+from ..widgets import button, discard, label, literal, row
 from .box import QuestionBox
 from .card import AnswerCard
 
@@ -26,12 +26,14 @@ class ChatPanel(QWidget):
         self._follows_end = False
         stream = QWidget()
         stream.setObjectName("stream")
-        self._welcome, self._turns = QVBoxLayout(), QVBoxLayout()
+        self._greeting = QWidget()
+        self._welcome, self._turns = QVBoxLayout(self._greeting), QVBoxLayout()
+        self._welcome.setContentsMargins(0, 0, 0, 0)
         self._welcome.setSpacing(6)
         whole = QVBoxLayout(stream)
         whole.setContentsMargins(14, 14, 14, 14)
         whole.setSpacing(10)
-        whole.addLayout(self._welcome)
+        whole.addWidget(self._greeting)
         whole.addLayout(self._turns)
         whole.addStretch(1)
         self._scroll = QScrollArea()
@@ -73,7 +75,7 @@ class ChatPanel(QWidget):
 
     def _keep_latest_in_view(self, least: int = 0, most: int = 0) -> None:
         """Scroll to the end, but never past the top of the last question."""
-        last = self._turns.itemAt(self._turns.count() - 1)
+        last = self.cards[-1].parentWidget() if self.cards else None
         if self._follows_end and last:
             self._scroll.verticalScrollBar().setValue(max(last.geometry().top() - 10, 0) or most)
 
@@ -85,13 +87,13 @@ class ChatPanel(QWidget):
         """A question asked while the project was opening is still to be answered."""
         for card in [card for card in self.cards if card not in keeping]:
             if turn := card.parentWidget():
-                self._turns.removeWidget(turn)
-                turn.hide()
-                turn.deleteLater()
+                discard([turn])
             self.cards.remove(card)
 
     def welcome(self, title: str, holds: str, suggestions: Sequence[Suggestion]) -> None:
-        clear(self._welcome)
+        discard(
+            self._greeting.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        )
         self._welcome.addWidget(label(title, "title"))
         self._welcome.addWidget(label(holds, "muted"))
         self._starters.clear()
@@ -104,8 +106,9 @@ class ChatPanel(QWidget):
                 button(suggestion.text, lambda one=suggestion: self.asked.emit(one), "question")
             )
         if not suggestions:
-            self._welcome.addLayout(
-                row(button(self.tr("Import a file…"), self.import_wanted.emit, "primary"), None)
+            self._welcome.addWidget(
+                button(self.tr("Import a file…"), self.import_wanted.emit, "primary"),
+                alignment=Qt.AlignmentFlag.AlignLeft,
             )
 
     def show_pins(self, pinned: Sequence[Suggestion]) -> None:

@@ -46,7 +46,10 @@ class _Grid(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
-        return self._headings[section] if role == Qt.ItemDataRole.DisplayRole else None
+        is_heading = (
+            orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        )
+        return self._headings[section] if is_heading else None
 
 
 def _cell(edit: LayerEdit, side: Row | None, name: str) -> str:

@@ -113,7 +113,7 @@ class LayerSettings(QDialog):
         unit.setEnabled(column.is_number)
         codes = QLineEdit(", ".join(f"{code}:{word}" for code, word in column.codes.items()))
         names_things = column.kind in ("text", "integer")
-        codes.setPlaceholderText(self.tr("A:alive, D:dead") if names_things else "")
+        codes.setPlaceholderText(self.tr("code:word, code:word") if names_things else "")
         links = list(dict.fromkeys([None, *targets, column.link]))
         link.addItems([one.layer if one else "—" for one in links])
         link.setCurrentIndex(links.index(column.link))

@@ -43,24 +43,19 @@ class ModelSettings(QDialog):
     """The ModelChoice, and anything that the person should be told."""
     _progressed = Signal(float, float)
 
-    def __init__(
-        self,
-        parent: QWidget,
-        choice: ModelChoice,
-        find_running: Callable[[], list[ModelChoice]] = probing.find_running,
-    ) -> None:
+    def __init__(self, parent: QWidget, choice: ModelChoice) -> None:
         super().__init__(parent)
-        self._choice, self._running, self._cancel = choice, list[ModelChoice](), Cancel()
+        self._choice, self._found, self._cancel = choice, list[ModelChoice](), Cancel()
         self._work = Background(self, "settings")
         self.setWindowTitle(self.tr("Language model"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(680)
+        self.setMinimumSize(700, 560)
         self._make_editors(choice)
         self._lay_out()
         self._show_provider(choice)
         self._progressed.connect(self._show_progress)
         self.finished.connect(self._end_work)
-        self._work.run("find", find_running, self._show_running)
+        self._work.run("find", probing.find_running, self._show_running)
 
     def _make_editors(self, choice: ModelChoice) -> None:
         self.provider = QComboBox()
@@ -106,8 +101,8 @@ class ModelSettings(QDialog):
 
     def _lay_out(self) -> None:
         self._get = button(self.tr("Get a local model (2.5 GB)"), self._download)
-        self._found = QComboBox(placeholderText=self.tr("Choose one of their models…"))
-        self._found.activated.connect(lambda place: self._show_provider(self._running[place]))
+        self.running = QComboBox(placeholderText=self.tr("Choose one of their models…"))
+        self.running.activated.connect(lambda place: self._show_provider(self._found[place]))
         self._test = button(self.tr("Test connection"), self._try_it)
         self._stop = button(self.tr("Stop"), lambda: self._cancel.set(), "danger")
         self._progress = QProgressBar(textVisible=False)
@@ -117,7 +112,7 @@ class ModelSettings(QDialog):
         remote = ("ollama", "compatible", "anthropic", "openai")
         keyed = row(self.key, button(self.tr("Forget"), self._forget_key, "link"))
         self._rows: list[tuple[str, Any, tuple[str, ...]]] = [
-            (self.tr("Running here"), self._found, ()),
+            (self.tr("Running here"), self.running, ()),
             (self.tr("Address"), self.address, remote[:2]),
             (self.tr("Model"), self.model, ("local", *remote)),
             (
@@ -158,7 +153,7 @@ class ModelSettings(QDialog):
 
     def _usual(self) -> ModelChoice:
         provider = self.provider.currentData()
-        known = [one for one in (self._choice, *self._running) if one.provider == provider]
+        known = [one for one in (self._choice, *self._found) if one.provider == provider]
         return (
             known[0]
             if known
@@ -169,7 +164,7 @@ class ModelSettings(QDialog):
         self.provider.setCurrentIndex(self.provider.findData(choice.provider))
         self.model.clear()
         self.model.addItems(
-            [one.model for one in self._running if one.provider == choice.provider]
+            [one.model for one in self._found if one.provider == choice.provider]
             or _USUAL_MODELS.get(choice.provider, [])
         )
         self.model.setCurrentText(choice.model)
@@ -178,8 +173,7 @@ class ModelSettings(QDialog):
         self.outcome.clear()
         for _, field, providers in self._rows:
             self._form.setRowVisible(
-                field,
-                choice.provider in providers or (field is self._found and bool(self._running)),
+                field, choice.provider in providers or (field is self.running and bool(self._found))
             )
         self._test.setVisible(choice.provider != "builtin")
         if choice.provider == "local":
@@ -187,14 +181,14 @@ class ModelSettings(QDialog):
         self._show_destination()
 
     def _show_running(self, running: list[ModelChoice]) -> None:
-        self._running = running
-        self._found.addItems(
+        self._found = running
+        self.running.addItems(
             [
                 f"{one.model} ({'Ollama' if one.provider == 'ollama' else 'LM Studio'})"
                 for one in running
             ]
         )
-        self._form.setRowVisible(self._found, bool(running))
+        self._form.setRowVisible(self.running, bool(running))
 
     def _show_destination(self) -> None:
         choice = self.choice()

@@ -91,13 +91,48 @@ def is_(column, *values, **more):
 
 
 EVERY_PART = [
-    {"layer": "trees", "where": [[is_("species", "Teak", "Sengon"), is_("dbh_cm", 305, op=">", unit="mm")], [is_("height_m", op="not blank")]], "show": ["girth", "plots.plot"], "order_by": "height_m", "order": "lowest", "limit": 7, "unit": "in"},
-    {"layer": "trees", "where": [[is_("health", "dead", share=True)]], "measures": [{"stat": "share"}], "group_by": [{"column": "dbh_cm", "step": 150, "unit": "mm"}]},
-    {"layer": "trees", "places": [{"relation": "within", "layer": "stream", "metres": 17.5}, {"relation": "outside", "layer": "plots", "values": ["A", "C"]}, {"relation": "distance", "layer": "trees", "column": "health", "values": ["dead"]}], "order_by": "distance"},
-    {"layer": "trees", "measures": [{"stat": "count", "per": "ha"}, {"stat": "median", "column": "dbh_cm"}], "group_by": [{"column": "plots.plot"}], "having": [{"op": ">=", "value": 25, "measure": 1}], "overall": "max"},
-    {"layer": "readings", "where": [[is_("ph", 6, 7.25, op="between")]], "period": {"start": "2026-05-03", "end": "2026-06-20"}, "latest": True},
+    {
+        "layer": "trees",
+        "where": [
+            [is_("species", "Teak", "Sengon"), is_("dbh_cm", 305, op=">", unit="mm")],
+            [is_("height_m", op="not blank")],
+        ],
+        "show": ["girth", "plots.plot"],
+        "order_by": "height_m",
+        "order": "lowest",
+        "limit": 7,
+        "unit": "in",
+    },
+    {
+        "layer": "trees",
+        "where": [[is_("health", "dead", share=True)]],
+        "measures": [{"stat": "share"}],
+        "group_by": [{"column": "dbh_cm", "step": 150, "unit": "mm"}],
+    },
+    {
+        "layer": "trees",
+        "places": [
+            {"relation": "within", "layer": "stream", "metres": 17.5},
+            {"relation": "outside", "layer": "plots", "values": ["A", "C"]},
+            {"relation": "distance", "layer": "trees", "column": "health", "values": ["dead"]},
+        ],
+        "order_by": "distance",
+    },
+    {
+        "layer": "trees",
+        "measures": [{"stat": "count", "per": "ha"}, {"stat": "median", "column": "dbh_cm"}],
+        "group_by": [{"column": "plots.plot"}],
+        "having": [{"op": ">=", "value": 25, "measure": 1}],
+        "overall": "max",
+    },
+    {
+        "layer": "readings",
+        "where": [[is_("ph", 6, 7.25, op="between")]],
+        "period": {"start": "2026-05-03", "end": "2026-06-20"},
+        "latest": True,
+    },
     {"layer": "plots", "where": [[is_("trees.health", "dead")]], "without": "trees"},
-]  # fmt: skip
+]
 
 
 def test_the_builder_holds_every_part_of_a_query(open_window, farm):

@@ -63,6 +63,12 @@ def test_enter_in_the_dialog_denies(app):
     assert app.answer().steps[0].status == "denied"
 
 
+def test_the_dialog_lists_every_row_of_a_large_change(app):
+    app.type("delete all the trees in plot A")
+    grid = app.dialog(ApprovalDialog).table.model()
+    assert (grid.rowCount(), grid.index(29, 0).data()) == (30, "T030")
+
+
 def test_stop_works_while_a_dialog_waits(app):
     app.type(EDIT)
     app.click("Stop", app.dialog(ApprovalDialog))
