@@ -86,6 +86,7 @@ class Assistant:
     def use_model(self, choice: ModelChoice, *, may_send: bool = False) -> None:
         """With `may_send`, the person has already agreed that data may leave the machine."""
         if self._model and self._model.choice == choice:
+            self._model.may_send = may_send
             return
         if self._model:
             self._model.close()

@@ -17,7 +17,7 @@ from typing import Literal
 from fieldhand.core.settings import ModelChoice
 
 PROVIDERS = ("anthropic", "openai", "ollama", "compatible")
-MODELS = {"anthropic": "claude-sonnet-4-5", "openai": "gpt-4.1"}
+MODELS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-4.1"}
 PATIENCE = 30
 """Seconds after which a wait for something that should already have happened fails the test."""
 

@@ -2,19 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..lexicon.vocabulary import phrases, sections, tokens, unit_words
 from ..query.result import Result
-from ..tools.calls import Step
 from ..tools.capping import MOST_ROWS
 from ..words import units
 from ..words.numbers import read_number
 from ..words.text import fold, singular
+from .conversation import Turn
 
 _QUOTATION = re.compile(r"“([^”]+)”|\"([^\"]+)\"")
 _LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)]\s", re.MULTILINE)
+_OPERAND = re.compile(r"(?<![\w.])\.?\d(?:[eE][-+]|,(?=\d{3})|[\w.])*")
+_OF_A_DATE = re.compile(
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?|[ap]\.?m\.?|st|nd|rd|th|o.clock"
+)
+_YEARS = range(1900, 2200)
 _SHORTEST_QUOTATION = 4
 # What a sum may bring in by itself: small counts, and the factors between units.
 _CONSTANTS = {*range(13), 24, 30, 60, 100, 365, 1000, 10_000, 40_000, 1_000_000}
@@ -27,6 +33,8 @@ class Figure:
     text: str = ""
     leeway: float = 0
     """Half of its last written digit: what rounding could have moved it by."""
+    in_date: bool = False
+    """The 30 of 30 June, which is no evidence of 30 trees."""
 
 
 def _leeway(written: str) -> float:
@@ -63,11 +71,13 @@ def figures_in(text: str) -> Iterator[Figure]:
         if number is not None:
             unit, size = _unit_after([one.word for one in found[at + 1 : at + 5]])
             written = token.word if token.word[-1].isdigit() else "1"
-            yield Figure(number, unit, text[token.start : found[at + size].end], _leeway(written))
+            beside = [one.word for one in found[max(at - 1, 0) : at + 2]]
+            in_date = not unit and any(map(_OF_A_DATE.fullmatch, beside)) and number % 1 == 0
+            said = text[token.start : found[at + size].end]
+            yield Figure(number, unit, said, _leeway(written), in_date)
         elif token.word[0].isdigit() and not token.word.isalnum():  # A date or a time.
-            yield from (
-                Figure(int(part), text=token.word) for part in re.findall(r"[0-9]+", token.word)
-            )
+            for part in re.findall(r"[0-9]+", token.word):
+                yield Figure(int(part), text=token.word, in_date=True)
 
 
 def _squeezed(text: str) -> str:
@@ -83,7 +93,31 @@ class Evidence:
         self.texts.append(_squeezed(text))
         self.figures += figures_in(text)
 
+    def add_turn(self, turn: Turn) -> None:
+        """An error is no evidence, since it only echoes what the model sent."""
+        self.add_text(turn.question)
+        for step in turn.steps:
+            if step.result:
+                self.add_result(step.result)
+            elif step.change or step.status == "ok":
+                self.add_text(json.dumps(step.data, ensure_ascii=False, default=str, indent=1))
+        for result in turn.answer.results if turn.answer and not turn.steps else ():
+            self.add_result(result)  # A reopened conversation has no steps.
+
+    def _is_founded(self, expression: str) -> bool:
+        """Whether a sum starts from known figures, and brings in nothing but constants."""
+        written = [one.replace(",", "") for one in _OPERAND.findall(expression)]
+        try:
+            given = [Figure(float(one), leeway=_leeway(one) * ("." in one)) for one in written]
+        except ValueError:
+            return False
+        unknown = [one for one in given if not self.bears_out(one)]
+        return len(unknown) < len(given) and all(one.value in _CONSTANTS for one in unknown)
+
     def add_result(self, result: Result) -> None:
+        is_sum = result.query is None and result.headline.startswith(f"{result.reading} = ")
+        if is_sum and not self._is_founded(result.reading):
+            return
         self.add_text(" ".join([result.headline, *result.basis, *result.cautions]))
         if result.value is not None:
             self.figures.append(Figure(result.value, result.unit))
@@ -95,20 +129,10 @@ class Evidence:
                 elif cell is not None:
                     self.figures.append(Figure(cell, column.unit))
 
-    def add_steps(self, steps: Iterable[Step]) -> None:
-        """An error only echoes what the model sent, and so does a sum of invented numbers."""
-        for step in steps:
-            if step.call.tool == "calculate":
-                given = figures_in(str(step.call.arguments.get("expression")).replace("-", " - "))
-                if not all(one.value in _CONSTANTS or self.bears_out(one) for one in given):
-                    continue
-            if step.result:
-                self.add_result(step.result)
-            elif step.change or step.status == "ok":
-                self.add_text(json.dumps(step.data, ensure_ascii=False, default=str, indent=1))
-
     def bears_out(self, said: Figure) -> bool:
         for known in self.figures:
+            if known.in_date and not (said.in_date or said.value in _YEARS):
+                continue
             value = float(known.value)
             if said.unit and known.unit and known.unit in units.known():
                 if not units.comparable(said.unit, known.unit):

@@ -51,6 +51,7 @@ def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, r
             if only_read:
                 with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
                     turn.steps += pool.map(partial(executor.execute, run=informed), calls)
+                _end_if_stopped(turn)
                 continue
             for call in calls:
                 # A brain that repeats an outside call is told how the first one ended.
@@ -58,8 +59,12 @@ def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, r
                 turn.steps.append(
                     executor.execute(call, informed, key if executor.acts_outside(call) else None)
                 )
-        if stopped := next((step for step in turn.steps if step.status == "stopped"), None):
-            raise StoppedError(stopped.message)
+                _end_if_stopped(turn)
+
+
+def _end_if_stopped(turn: Turn) -> None:
+    if stopped := next((step for step in turn.steps if step.status == "stopped"), None):
+        raise StoppedError(stopped.message)
 
 
 def _concluded(turn: Turn, reply: Reply, run: Run) -> Answer:

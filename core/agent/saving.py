@@ -18,7 +18,7 @@ from .conversation import Answer, Conversation, Turn
 
 MOST_ROWS_KEPT = 200
 MOST_FEATURES_KEPT = 5000
-_TOLD = ("question", "status", "text", "brain", "notes", "unsupported", "ms")
+_TOLD = ("question", "status", "text", "brain", "notes", "unsupported", "ms", "tokens", "dollars")
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,10 @@ def _result_json(result: Result) -> dict[str, Any]:
     }
 
 
+def _with_tuples(kept: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(one) if isinstance(one, list) else one for name, one in kept.items()}
+
+
 def _result_from(kept: dict[str, Any]) -> Result:
     columns = tuple(
         ResultColumn(name, label, Values.of(kind, cells), *rest)
@@ -68,7 +72,12 @@ def _result_from(kept: dict[str, Any]) -> Result:
         "query": kept["query"] and Query.model_validate(kept["query"]),
         "highlight": {name: np.array(fids) for name, fids in kept["highlight"].items()},
     }
-    return Result(**kept | rebuilt)
+    return Result(**_with_tuples(kept) | rebuilt)
+
+
+def _answer_from(kept: dict[str, Any]) -> Answer:
+    results = list(map(_result_from, kept["results"]))
+    return Answer(**_with_tuples(kept | {"results": results}))
 
 
 def save(project: Project, conversation: Conversation) -> None:
@@ -102,10 +111,7 @@ def load(project: Project, conversation_id: str) -> Conversation:
     if found is None:
         raise FieldhandError("That conversation is no longer in the project.")
     kept = json.loads(found[0])
-    answers = [
-        Answer(**turn | {"results": tuple(map(_result_from, turn["results"]))})
-        for turn in kept["turns"]
-    ]
+    answers = list(map(_answer_from, kept["turns"]))
     return Conversation(
         [Turn(answer.question, answer=answer) for answer in answers],
         conversation_id,

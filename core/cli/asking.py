@@ -29,6 +29,8 @@ def _conversations(batch: TextIO) -> list[list[str]]:
 def _chosen_model(name: str | None, **options: Any) -> ModelChoice:
     saved = Settings.load().model
     if name is None:
+        if options["base_url"] or options["web_search"] or options["tool_calls"] != "auto":
+            raise click.UsageError("--base-url, --tool-calls and --web-search go with --model.")
         return saved
     provider, _, model = name.partition(":")
     if provider not in get_args(Provider) or bool(model) == (provider == "builtin"):
@@ -64,6 +66,7 @@ def _typed() -> Iterator[str]:
 @click.option("--today", type=click.DateTime(["%Y-%m-%d"]), help="The day that “today” means.")
 @click.option("--role", type=click.Choice(["viewer", "editor"]), default="editor")
 @click.option("--yes", is_flag=True, help="Approve the changes proposed.")
+@click.option("--allow-changes", is_flag=True, help="Let a model propose changes unasked.")
 @click.option("--trace", is_flag=True, help="Print each step on standard error.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each question.")
 def ask(
@@ -77,6 +80,7 @@ def ask(
     today: datetime | None,
     role: Any,
     yes: bool,
+    allow_changes: bool,
     trace: bool,
     as_json: bool,
 ) -> None:
@@ -109,7 +113,7 @@ def ask(
         for conversation in conversations:
             assistant.new_conversation()
             for question in conversation:
-                answer = assistant.ask(question)
+                answer = assistant.ask(question, allow_changes=allow_changes)
                 if as_json:
                     terminal.print_json(answer.report())
                 else:

@@ -10,11 +10,17 @@ from typing import Any
 
 import click
 
+from ..models.keys import without_keys
 from ..settings import home
 from .asking import ask
 from .importing import import_
 
 OpenWindow = Callable[[Path | None], int]
+
+
+class _KeylessFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return without_keys(super().format(record))
 
 
 class _WindowByDefault(click.Group):
@@ -35,7 +41,8 @@ def fieldhand() -> None:
     handler = RotatingFileHandler(
         home() / "fieldhand.log", maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
     )
-    logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s %(message)s")
+    handler.setFormatter(_KeylessFormatter("%(asctime)s %(name)s %(message)s"))
+    logging.basicConfig(handlers=[handler])
 
 
 @fieldhand.command("open")

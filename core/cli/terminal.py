@@ -17,6 +17,10 @@ from ..tools.calls import Event, Noted, StepEnded
 from ..tools.context import Approver, Decision, Proposal
 
 MOST_ROWS_SHOWN = 20
+_OFFERS = {
+    "allow_changes": "To let the model propose that change, ask again with --allow-changes.",
+    "use_builtin": "To go on without the model, ask again with --model builtin.",
+}
 
 
 def console(errors: bool = False) -> Console:
@@ -66,6 +70,10 @@ def print_answer(answer: Answer) -> None:
             _safe(" ".join([f"Read as: {result.reading}.", *answer.notes, *result.basis])),
             style="dim",
         )
+    if answer.notes and not answer.results:
+        out.print(_safe(" ".join(answer.notes)), style="dim")
+    if answer.offer:
+        out.print(_OFFERS[answer.offer], style="dim")
     if answer.status == "needs_approval" and answer.change:
         print_change(out, answer.change)
 

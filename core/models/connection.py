@@ -77,44 +77,73 @@ def _model_for(
         json_schema_transformer=None,
         openai_supports_strict_tool_definition=False,
         openai_chat_supports_max_completion_tokens=False,
+        openai_chat_streaming_requires_finish_reason=True,  # Or half a reply passes for a whole.
     )
     return OpenAIChatModel(places.name_of(choice), provider=provider, profile=plain)
+
+
+def _checked_address(choice: ModelChoice) -> str:
+    address = places.address_of(choice)
+    with suppress(httpx2.InvalidURL):
+        if (url := httpx2.URL(address)).scheme in ("http", "https") and url.host:
+            return address
+    raise FieldhandError("The model's address must be a web address, with http:// or https://.")
+
+
+def _checked_key(choice: ModelChoice) -> str | None:
+    key = find_key(account := places.key_account(choice))
+    if key is None and account in VARIABLES:
+        raise FieldhandError(
+            f"There is no key for {account}. Add it in Settings, or set {VARIABLES[account]}."
+        )
+    if key and not (key.isascii() and key.isprintable()):
+        raise FieldhandError("The key has characters that no key has. Enter it again in Settings.")
+    return key
+
+
+def _refuse_if_cut(response: ModelResponse, name: str) -> None:
+    # Half of a call can be a valid call: a deletion that has lost its conditions.
+    if response.finish_reason == "length":
+        raise FieldhandError(
+            f"The reply from {name} was cut off at its length limit, so none of it was used."
+        )
+    if response.finish_reason == "content_filter":
+        raise FieldhandError(f"{name} refused to answer.")
 
 
 class Connection:
     def __init__(self, choice: ModelChoice, run: Run) -> None:
         self.choice, self._server = choice, None
-        if choice.provider == "local":
-            run.emit(Noted("Starting the local model", parent=run.parent))
-            self._server = LocalServer(Path(choice.model), choice.server, choice.context_tokens)
-            try:
-                with run.budget.paused():
+        try:
+            with run.budget.paused():
+                if choice.provider == "local":
+                    run.emit(Noted("Starting the local model", parent=run.parent))
+                    self._server = LocalServer(
+                        Path(choice.model), choice.server, choice.context_tokens
+                    )
                     self._server.wait_until_ready(run.cancel)
-            except BaseException:
+                # The keyring, the probe and a client's import can each take seconds.
+                self.abilities, self._http, self._model = run.cancel.run(self._open, "connecting")
+        except BaseException:
+            if self._server:
                 self._server.stop()
-                raise
+            raise
+
+    def _open(self) -> tuple[probing.Abilities, httpx2.AsyncClient, Model]:
+        if self._server:
             address, key = self._server.address, self._server.key
         else:
-            address, account = places.address_of(choice), places.key_account(choice)
-            key = find_key(account)
-            if key is None and account in VARIABLES:
-                raise FieldhandError(
-                    f"There is no key for {account}."
-                    f" Add it in Settings, or set {VARIABLES[account]}."
-                )
-        if not address.startswith(("http://", "https://")):
-            raise FieldhandError("The model's address must start with http:// or https://.")
-        probe = asyncio.to_thread(probing.abilities, choice, address, key)
-        self.abilities = run.cancel.wait_for(asyncio.run_coroutine_threadsafe(probe, _event_loop()))
+            address, key = _checked_address(self.choice), _checked_key(self.choice)
         # A proxy in the environment must not carry off what was meant for this machine.
-        self._http = httpx2.AsyncClient(
+        http = httpx2.AsyncClient(
             timeout=httpx2.Timeout(None, connect=10), trust_env=not places.is_loopback(address)
         )
-        self._model = _model_for(choice, address, key, self._http)
+        model = _model_for(self.choice, address, key, http)
+        return probing.abilities(self.choice, address, key), http, model
 
     @property
-    def is_open(self) -> bool:
-        return self._server is None or self._server.is_running
+    def has_own_server(self) -> bool:
+        return self._server is not None and self._server.is_running
 
     @property
     def reply_tokens(self) -> int:
@@ -129,14 +158,21 @@ class Connection:
         self,
         messages: Sequence[ModelMessage],
         parameters: ModelRequestParameters,
+        tokens: int,
         run: Run,
         on_text: Callable[[str], object],
     ) -> ModelResponse:
-        """`on_text` gets all the text so far, each time that it grows."""
+        """Send about `tokens` tokens. `on_text` gets all the text so far, as it grows."""
+        run.budget.check_spending(tokens)
+
+        def heard(text: str) -> None:
+            if not run.cancel.is_set and run.budget.seconds_left > 0:
+                on_text(text)
+
         for pause in (*RETRY_SECONDS, None):
             began = run.budget.seconds_used
             future = asyncio.run_coroutine_threadsafe(
-                self._stream(messages, parameters, on_text), _event_loop()
+                self._stream(messages, parameters, heard), _event_loop()
             )
             try:
                 response = run.cancel.wait_for(future, max(run.budget.seconds_left, 0))
@@ -161,7 +197,8 @@ class Connection:
                 run.cancel.sleep(min(pause, max(run.budget.seconds_left, 0)))
                 run.budget.check()
             else:
-                self._count(response, run, run.budget.seconds_used - began)
+                self._count(response, tokens, run, run.budget.seconds_used - began)
+                _refuse_if_cut(response, places.name_of(self.choice))
                 return response
             finally:
                 future.cancel()
@@ -195,7 +232,7 @@ class Connection:
             raise _DroppedError
         return response
 
-    def _count(self, response: ModelResponse, run: Run, seconds: float) -> None:
+    def _count(self, response: ModelResponse, guess: int, run: Run, seconds: float) -> None:
         usage, dollars = response.usage, None
         if places.destination(self.choice) or self.choice.provider in ("anthropic", "openai"):
             with suppress(LookupError, AssertionError):
@@ -205,9 +242,11 @@ class Connection:
             cost = "cost unknown" if dollars is None else f"${dollars:.4f}"
         else:
             cost = "free"
-        run.budget.tokens_used += usage.total_tokens
+        tokens = usage.total_tokens or guess  # Not every server says.
+        run.budget.tokens_used += tokens
         run.budget.dollars_used += dollars or 0
-        title = f"Asked {places.name_of(self.choice)}: {usage.total_tokens:,} tokens, {cost}"
+        about = "" if usage.total_tokens else "about "
+        title = f"Asked {places.name_of(self.choice)}: {about}{tokens:,} tokens, {cost}"
         run.emit(
             Noted(
                 title,
@@ -227,9 +266,8 @@ class Connection:
             return f"The account for {name} has run out of credit."
         if status == 404:
             return f"The server has no model called {name}. Check its name and address in Settings."
-        return without_keys(f"{name} could not answer: {getattr(error, 'body', None) or error}")[
-            :300
-        ]
+        said = without_keys(str(getattr(error, "body", None) or error))
+        return f"{name} could not answer: {said[:300]}"
 
 
 def _passing_trouble(error: Exception) -> str | None:

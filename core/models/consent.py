@@ -1,15 +1,19 @@
 """Asks before a project's data first leaves the machine, and shows what would go."""
 
+from collections.abc import Sequence
+
+from ..agent.conversation import Turn
 from ..errors import FieldhandError, StoppedError
 from ..settings import ModelChoice, Settings
 from ..tools.calls import Call
 from ..tools.context import Proposal, Run
 from . import places, prompting
+from .history import SUMMARY_TOKENS, summary
 
 SENDING = "send_to_model"
 
 
-def require(choice: ModelChoice, run: Run, earlier: str) -> None:
+def require(choice: ModelChoice, run: Run, earlier: Sequence[Turn]) -> None:
     destination, project = places.destination(choice), str(run.project.path.resolve())
     settings = Settings.load()
     agreed = settings.may_send.get(project, [])
@@ -17,7 +21,7 @@ def require(choice: ModelChoice, run: Run, earlier: str) -> None:
         return
     shown = {
         "Your question": run.question,
-        "This conversation so far": earlier or "nothing yet",
+        "This conversation so far": summary(earlier, SUMMARY_TOKENS) or "nothing yet",
         "With each answer": "the rows and figures that the model asks for, up to 25 rows a step",
         "With every question": prompting.instructions(run.project.snapshot),
     }
@@ -25,7 +29,7 @@ def require(choice: ModelChoice, run: Run, earlier: str) -> None:
     proposal = Proposal(Call(SENDING, shown), title, None, places.name_of(choice), run.question)
     with run.budget.paused():
         decision = run.approver(proposal) if run.approver else "denied"
-    if decision == "aborted":
+    if decision == "aborted" or run.cancel.is_set:
         raise StoppedError("Stopped. Nothing was sent.")
     if decision != "approved":
         raise FieldhandError(f"Nothing was sent: this project's data may not go to {destination}.")

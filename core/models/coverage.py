@@ -93,7 +93,10 @@ class _Used:
 def left_out(snapshot: Snapshot, question: str, steps: Sequence[Step], today: date) -> list[str]:
     """The question's values, IDs, negations and periods that no call used."""
     worked = [
-        step for step in steps if (step.result or step.change) and step.call.tool != "describe"
+        step
+        for step in steps
+        if (step.result or step.change or step.status == "needs_approval")
+        and step.call.tool != "describe"
     ]
     if not worked or all(step.call.tool == "calculate" for step in worked):
         return []

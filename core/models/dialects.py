@@ -12,11 +12,13 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import from_json
 
+from ..agent.conversation import AnswerStatus
 from ..project.snapshot import Snapshot
 from ..tools.tool import Tool
 from . import prompting
 
 CANNOT, ASK = "CANNOT:", "ASK:"
+_MARKS: dict[str, AnswerStatus] = {CANNOT: "declined", ASK: "clarify"}
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,15 @@ class Move:
     calls: list[Wanted] = field(default_factory=list)
 
 
+def unmarked(text: str) -> tuple[AnswerStatus, str]:
+    mark = next((mark for mark in _MARKS if text.upper().startswith(mark)), "")
+    return _MARKS.get(mark, "answered"), text[len(mark) :].strip()
+
+
 def _object(text: str | dict[str, Any] | None) -> dict[str, Any] | None:
     try:
         found = json.loads(text or "{}") if not isinstance(text, dict) else text
+        prompting.compact(found).encode()  # JSON can spell half of a character.
     except (ValueError, RecursionError):
         return None
     return found if isinstance(found, dict) else None
@@ -69,7 +77,7 @@ class Native:
         )
 
     def instructions(self, snapshot: Snapshot) -> str:
-        return prompting.instructions(snapshot)
+        return prompting.instructions(snapshot, prompting.LAYER_TOKENS_BESIDE_SCHEMAS)
 
     def parameters(self, has_results: bool) -> ModelRequestParameters:
         return self._parameters
@@ -122,16 +130,8 @@ class Constrained:
         if "answer" in move or "cannot" in move:
             return Move(str(move["answer"]) if "answer" in move else f"{CANNOT} {move['cannot']}")
         arguments = move.get("arguments")
-        return Move(
-            "",
-            [
-                Wanted(
-                    "",
-                    str(move.get("tool", "")),
-                    arguments if isinstance(arguments, dict) else None,
-                )
-            ],
-        )
+        arguments = arguments if isinstance(arguments, dict) else None
+        return Move("", [Wanted("", str(move.get("tool", "")), arguments)])
 
     def returned(self, wanted: Wanted, result: dict[str, Any]) -> ModelRequestPart:
         next_move = (

@@ -28,6 +28,11 @@ def download(
     repository: str = DEFAULT_REPOSITORY,
     file: str = DEFAULT_FILE,
 ) -> Path:
+    # On a thread of its own, so that Cancel need not wait for a stalled connection.
+    return cancel.run(lambda: _download(progress, cancel, repository, file), "downloading")
+
+
+def _download(progress: Progress, cancel: Cancel, repository: str, file: str) -> Path:
     target = home() / "models" / Path(file).name
     if target.exists():
         return target
@@ -42,8 +47,11 @@ def download(
             # Named by its checksum, so that a newer file is never joined onto part of an older one.
             part = target.with_name(f"{checksum[:16]}.part")
             _fetch_rest(client, url, part, size, progress, cancel)
+        if part.stat().st_size < size:
+            raise httpx2.ReadError("The file ended early.")
         with part.open("rb") as fetched:
             is_sound = hashlib.file_digest(fetched, "sha256").hexdigest() == checksum
+        cancel.check()
         if not is_sound:
             part.unlink()
             raise FieldhandError(
@@ -87,10 +95,12 @@ def _fetch_rest(
         "GET", url, headers={"Range": f"bytes={held}-"}, follow_redirects=True
     ) as response:
         resumes = response.raise_for_status().status_code == httpx2.codes.PARTIAL_CONTENT
-        with part.open("ab" if resumes else "wb") as file:
-            for chunk in response.iter_bytes(1 << 16):
+        cancel.check()
+        # Unbuffered, so that a cancelled download has nothing left to add to its successor's.
+        with part.open("ab" if resumes else "wb", buffering=0) as file:
+            for chunk in response.iter_bytes():
+                cancel.check()
                 file.write(chunk)
                 progress(file.tell(), size)
-                cancel.check()
                 if file.tell() > size:
                     break

@@ -18,23 +18,80 @@ from pydantic_ai.messages import (
 
 from ..agent.conversation import Turn
 from ..tools.calls import Call, Step
-from .dialects import Wanted, as_data
+from ..tools.context import Run
+from ..words.text import counted, listed
+from .dialects import Dialect, Wanted, as_data
 from .prompting import tokens_in
 
+SUMMARY_TOKENS = 2000
 _PER_PART = 8
 
 
 @dataclass
 class History:
-    instructions: str
+    instructions: str = ""
     messages: list[ModelMessage] = field(default_factory=list)
     unsent: list[ModelRequestPart] = field(default_factory=list)
-    awaited: list[tuple[Wanted, Call | None]] = field(default_factory=list)
-    """Calls that still need a result. Every one must get one, also after Stop."""
+    awaited: list[tuple[Wanted, Call | str]] = field(default_factory=list)
+    """Calls that still need a result, which every one must get, also after Stop. A string is
+    why one was not run."""
     turns_told: int = 0
 
     def tell(self, text: str) -> None:
         self.unsent.append(UserPromptPart(text))
+
+    def ask(self, instructions: str, turns: Sequence[Turn], run: Run) -> None:
+        """Add the last turn's question, after any turns that the model had no part in."""
+        if instructions != self.instructions:
+            self.instructions, self.turns_told = instructions, 0
+            self.messages, self.unsent = [], []
+        last = turns[self.turns_told - 1].answer if self.turns_told else None
+        if last and last.status in ("stopped", "failed"):
+            self.tell("(That question was ended. Do not go on with it.)")
+        self.tell(summary(turns[self.turns_told : -1], SUMMARY_TOKENS) + _question(run))
+        self.turns_told = len(turns)
+
+    def summarise(self, turns: Sequence[Turn], run: Run, objection: str, room: int) -> str:
+        """Start again from a summary, with as many of this turn's last results whole as fit."""
+        *earlier, turn = turns
+        self.messages, self.unsent = [], []
+        room -= self.tokens() + _PER_PART
+        least = tokens_in(summary(earlier, 0))
+        current = ""
+        for brief in range(len(turn.steps) + 1):
+            current = f"{_question(run)}{_steps_summary(turn.steps, brief)}\n{objection}".strip()
+            if tokens_in(current) + least <= room:
+                break
+        told = summary(earlier, (room - tokens_in(current)) // 3) + current
+        self.tell(told)
+        return told
+
+    def await_results(self, wanted: Sequence[Wanted]) -> tuple[Call, ...]:
+        """The calls that are well formed."""
+        malformed = "The arguments were not a JSON object."
+        self.awaited = [
+            (one, malformed if one.arguments is None else Call(one.tool, one.arguments))
+            for one in wanted
+        ]
+        return tuple(call for _, call in self.awaited if isinstance(call, Call))
+
+    def turn_down(self, why: str) -> None:
+        self.awaited = [
+            (one, why if isinstance(call, Call) else call) for one, call in self.awaited
+        ]
+
+    def return_results(self, steps: Sequence[Step], dialect: Dialect) -> list[Step]:
+        """Answer every awaited call, and return the steps of those that ran."""
+        by_id, ended = {step.call.id: step for step in steps}, []
+        for wanted, call in self.awaited:
+            if isinstance(call, Call) and call.id in by_id:
+                ended.append(by_id[call.id])
+                result = ended[-1].data
+            else:
+                result = {"error": call if isinstance(call, str) else "Stopped before it ran."}
+            self.unsent.append(dialect.returned(wanted, result))
+        self.awaited = []
+        return ended
 
     def with_unsent(self) -> list[ModelMessage]:
         opening = [] if self.messages else [SystemPromptPart(self.instructions)]
@@ -49,6 +106,18 @@ class History:
             _PER_PART + tokens_in(str(getattr(part, "content", None) or getattr(part, "args", "")))
             for part in parts
         )
+
+
+def _question(run: Run) -> str:
+    """What changes from turn to turn goes here, since the instructions may not."""
+    tables = run.project.snapshot.tables
+    picked = [
+        counted(len(fids), tables[name].layer.noun)
+        for name, fids in run.selection.items()
+        if name in tables
+    ]
+    selected = f" Selected on the map: {listed(picked)}." if picked else ""
+    return f"(Today is {run.today}.{selected})\n{run.question}"
 
 
 def _turn_summary(turn: Turn) -> dict[str, object]:
@@ -80,9 +149,10 @@ def summary(turns: Sequence[Turn], most_tokens: int) -> str:
             dropped += 1
 
 
-def steps_summary(steps: Sequence[Step]) -> str:
+def _steps_summary(steps: Sequence[Step], brief: int) -> str:
     found = [
-        {"tool": step.call.tool, "status": step.status, "result": step.message[:300]}
-        for step in steps
+        {"tool": step.call.tool, "status": step.status}
+        | ({"in_brief": step.message[:300]} if at < brief else {"result": step.data})
+        for at, step in enumerate(steps)
     ]
-    return f"\nYour calls so far, in brief: {as_data({'calls': found})}" if found else ""
+    return f"\nYour calls so far: {as_data({'calls': found})}" if found else ""

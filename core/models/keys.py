@@ -1,12 +1,15 @@
 """API keys: in the system keyring or the environment, and never in a file, log or prompt."""
 
 import os
+import re
 from contextlib import suppress
 
 SERVICE = "Fieldhand"
 VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 OTHER_VARIABLE = "FIELDHAND_API_KEY"
 _SHORTEST_SECRET = 8
+# How most providers' keys look, for one that has not been read from the keyring yet.
+_LIKE_A_KEY = re.compile(r"\bsk-[A-Za-z0-9_-]{20,}")
 
 _for_this_run: dict[str, str] = {}
 _seen: set[str] = set()
@@ -26,7 +29,7 @@ def find_key(account: str) -> str | None:
         # With no backend even reading raises, and each backend raises errors of its own.
         with suppress(Exception):
             key = keyring.get_password(SERVICE, account)
-    key = key or os.environ.get(VARIABLES.get(account, OTHER_VARIABLE))
+    key = (key or os.environ.get(VARIABLES.get(account, OTHER_VARIABLE), "")).strip()
     return guard(key) if key else None
 
 
@@ -34,6 +37,7 @@ def keep_key(account: str, key: str) -> bool:
     """False if there is no keyring, so that the key lasts only until Fieldhand closes."""
     import keyring
 
+    key = key.strip()
     try:
         keyring.set_password(SERVICE, account, guard(key))
     except Exception:
@@ -53,7 +57,7 @@ def forget_key(account: str) -> None:
 
 def without_keys(text: str) -> str:
     in_environment = (os.environ.get(name, "") for name in (*VARIABLES.values(), OTHER_VARIABLE))
-    for key in (*_seen, *in_environment):
+    for key in (*_seen, *map(str.strip, in_environment)):
         if len(key) >= _SHORTEST_SECRET:
             text = text.replace(key, "[key]")
-    return text
+    return _LIKE_A_KEY.sub("[key]", text)

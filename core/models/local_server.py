@@ -59,34 +59,23 @@ class LocalServer:
         self.address = f"http://127.0.0.1:{port}/v1"
         self.key = guard(secrets.token_urlsafe(24))
         self._log = home() / "llama-server.log"
-        options = [
-            "--host",
-            "127.0.0.1",
-            "--port",
-            str(port),
-            "--no-webui",
-            "--jinja",
-            "--parallel",
-            "1",
-        ]
-        options += ["--verbosity", "1"]  # Errors only: at its usual level it logs part of the key.
-        with self._log.open("wb") as log:
-            # The key goes by the environment, since anyone on the machine can read a command line.
-            self._process = subprocess.Popen(
-                [
-                    program,
-                    "--model",
-                    str(model),
-                    "--ctx-size",
-                    str(context_tokens or CONTEXT_TOKENS),
-                    *options,
-                ],
-                env=os.environ | {"LLAMA_API_KEY": self.key},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=log,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+        command = [program, "--model", str(model), "--host", "127.0.0.1", "--port", str(port)]
+        command += ["--ctx-size", str(context_tokens or CONTEXT_TOKENS), "--parallel", "1"]
+        command += ["--no-webui", "--jinja"]
+        command += ["--verbosity", "1"]  # Errors only: at its usual level it logs part of the key.
+        try:
+            with self._log.open("wb") as log:
+                # The key goes by the environment, since anyone can read a command line.
+                self._process = subprocess.Popen(
+                    command,
+                    env=os.environ | {"LLAMA_API_KEY": self.key},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=log,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+        except OSError as error:
+            raise FieldhandError(f"llama-server could not be run: {error.strerror}.") from None
         atexit.register(self.stop)
 
     @property

@@ -46,11 +46,12 @@ def destination(choice: ModelChoice) -> str | None:
 
 def key_account(choice: ModelChoice) -> str:
     """A key belongs to one host, so that changing the address never sends it to another."""
-    host = host_of(address_of(choice))
-    is_usual = choice.provider in ("anthropic", "openai") and host == host_of(
-        USUAL_ADDRESSES[choice.provider]
-    )
-    return choice.provider if is_usual else host
+    address, hosted = address_of(choice), ("anthropic", "openai")
+    host = host_of(address)
+    is_usual = choice.provider in hosted and host == host_of(USUAL_ADDRESSES[choice.provider])
+    if is_usual and address.startswith("https://"):
+        return choice.provider
+    return f"//{host}" if host in hosted else host
 
 
 def name_of(choice: ModelChoice) -> str:

@@ -11,7 +11,7 @@ from .places import USUAL_ADDRESSES, is_loopback
 CLOUD_CONTEXT = 120_000
 # Ollama's size on most laptops. It drops the oldest messages beyond it, and does not say so.
 SMALL_CONTEXT = 4096
-_SECONDS = 2
+_SECONDS_TO_FIND, _SECONDS_TO_TELL = 2, 10
 
 
 @dataclass(frozen=True)
@@ -20,28 +20,34 @@ class Abilities:
     context_tokens: int = CLOUD_CONTEXT
 
 
-def _fetch(address: str, path: str, key: str | None = None, body: object = None) -> Any:
+def _fetch(
+    address: str,
+    path: str,
+    key: str | None = None,
+    body: object = None,
+    seconds: float = _SECONDS_TO_TELL,
+) -> dict[str, Any]:
+    """What the server says there, without its nulls. Empty if it says nothing of use."""
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    url, method = address.removesuffix("/v1") + path, "POST" if body else "GET"
     try:
-        with httpx2.Client(timeout=_SECONDS, trust_env=not is_loopback(address)) as client:
-            headers = {"Authorization": f"Bearer {key}"} if key else {}
-            url = address.removesuffix("/v1") + path
-            found = (
-                client.request("POST" if body else "GET", url, json=body, headers=headers)
-                .raise_for_status()
-                .json()
-            )
+        with httpx2.Client(timeout=seconds, trust_env=not is_loopback(address)) as client:
+            response = client.request(method, url, json=body, headers=headers)
+        found = response.raise_for_status().json()
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
         return {}
-    return found if isinstance(found, dict) else {}
+    told = found.items() if isinstance(found, dict) else ()
+    return {name: value for name, value in told if value is not None}
+
+
+def _entries(listed: object) -> list[dict[str, Any]]:
+    return [one for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
 
 
 def models_at(address: str) -> list[str]:
-    listed = _fetch(address, "/v1/models").get("data") or []
-    return [
-        one["id"]
-        for one in listed
-        if isinstance(one, dict) and "embed" not in one.get("id", "embed")
-    ]
+    listed = _fetch(address, "/v1/models", seconds=_SECONDS_TO_FIND).get("data")
+    names = [one.get("id") for one in _entries(listed)]
+    return [name for name in names if isinstance(name, str) and "embed" not in name]
 
 
 def find_running(addresses: dict[Provider, str] | None = None) -> list[ModelChoice]:
@@ -72,7 +78,7 @@ def _as_told(choice: ModelChoice, address: str, key: str | None) -> Abilities:
         can = _fetch(address, "/api/show", key, {"model": choice.model}).get(
             "capabilities", ["tools"]
         )
-        loaded = _fetch(address, "/api/ps", key).get("models") or []
+        loaded = _entries(_fetch(address, "/api/ps", key).get("models"))
         sizes = [
             one.get("context_length")
             for one in loaded

@@ -1,6 +1,7 @@
 """The instructions and tool schemas that a model is given, kept small enough for a laptop's."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from string import Template
 from typing import Any
@@ -13,6 +14,9 @@ from ..query.query import ROW_NUMBER, Condition, Measure, Query
 from ..tools.tool import Tool
 
 MOST_LAYER_CHARACTERS = 1700
+LAYER_TOKENS_BESIDE_SCHEMAS = 580
+"""What is left of 2,500 after the tool schemas and the rest of the instructions."""
+_TOKEN = re.compile(r" ?[A-Za-z]{1,6}|\d| ?[!-/:-@\[-`{-~]{1,3}|.", re.DOTALL)
 _LONGEST_NAME = 40
 _AS_IN_QUERY = ("where", "places", "period")
 _UNSAID = (
@@ -27,8 +31,8 @@ _UNSAID = (
 
 
 def tokens_in(text: str) -> int:
-    """A guess on the high side. JSON runs to about three characters a token."""
-    return len(text) // 3 + 1
+    """A guess on the high side. Many models spend a token on each digit."""
+    return len(_TOKEN.findall(text)) * 11 // 10 + 1
 
 
 def compact(value: object) -> str:
@@ -71,18 +75,18 @@ def _layer(snapshot: Snapshot, table: Table, values_shown: int, columns_shown: i
     )
 
 
-def _layers(snapshot: Snapshot) -> str:
+def _layers(snapshot: Snapshot, most_tokens: float) -> str:
     """As much detail as fits. `describe` has the rest."""
     text = ""
     for detail in ((6, 40), (3, 20), (0, 20), (0, 10), (0, 5), (0, 0)):
         text = "\n".join(_layer(snapshot, table, *detail) for table in snapshot.tables.values())
-        if len(text) <= MOST_LAYER_CHARACTERS:
+        if len(text) <= MOST_LAYER_CHARACTERS and tokens_in(text) <= most_tokens:
             break
     return text
 
 
-def instructions(snapshot: Snapshot) -> str:
-    return _template("assistant").substitute(layers=_layers(snapshot))
+def instructions(snapshot: Snapshot, layer_tokens: float = float("inf")) -> str:
+    return _template("assistant").substitute(layers=_layers(snapshot, layer_tokens))
 
 
 def _lean(node: Any) -> Any:

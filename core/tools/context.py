@@ -53,6 +53,19 @@ class Cancel:
         self.check()
         return future.result(timeout=0)
 
+    def run(self, work: Callable[[], T], name: str, seconds: float | None = None) -> T:
+        """As `wait_for`. Python cannot kill a thread, so work given up on finishes unheard."""
+        outcome: Future[T] = Future()
+
+        def carry_out() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=carry_out, name=name, daemon=True).start()
+        return self.wait_for(outcome, seconds)
+
 
 @dataclass
 class Budget:

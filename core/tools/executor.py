@@ -1,9 +1,7 @@
 """The one gate. Every call, from any brain, dialog or peer, passes the same stages in order."""
 
 import logging
-import threading
 from collections.abc import Iterable
-from concurrent.futures import Future
 from dataclasses import replace
 from uuid import uuid4
 
@@ -109,19 +107,12 @@ def _finished(call: Call, tool: Tool, status: Status, output: Output) -> Step:
 
 
 def _within_limits(tool: Tool, arguments: BaseModel, call: Call, run: Run) -> Output:
-    """Python cannot kill a thread, so one that overruns is left to finish unheard."""
-    output: Future[Output] = Future()
+    def work() -> Output:
+        run.project.refresh()
+        return tool.run(replace(run, parent=call.id), arguments)
 
-    def work() -> None:
-        try:
-            run.project.refresh()
-            output.set_result(tool.run(replace(run, parent=call.id), arguments))
-        except BaseException as error:
-            output.set_exception(error)
-
-    threading.Thread(target=work, name=f"tool {tool.name}", daemon=True).start()
     try:
-        return run.cancel.wait_for(output, min(tool.seconds, run.budget.seconds_left))
+        return run.cancel.run(work, f"tool {tool.name}", min(tool.seconds, run.budget.seconds_left))
     except TimeoutError:
         run.budget.check()
         raise _EndedError("error", f"It took longer than {tool.seconds:g} seconds.") from None
