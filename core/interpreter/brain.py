@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..agent.conversation import Calls, Conversation, Reply, Turn
-from ..errors import FieldhandError
 from ..project.snapshot import Snapshot
 from ..query.query import Query, Rows
 from ..query.reading import read, reading_scope, rows_words
@@ -13,9 +12,9 @@ from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.numbers import amount
 from ..words.text import fold, listed, sentence
-from .following import Before
 from .parser import Parser, Reading
 from .phrases import UnreadableError
+from .referring import Before
 
 _TIE = 0.15
 _MOST_TRIED = 4
@@ -59,29 +58,31 @@ class Interpreter:
         except UnreadableError as error:
             if turn.memo is None:
                 return Reply("declined", str(error))
-            turn.memo.before = None
-            return Reply(
-                "declined", " ".join([*turn.memo.said, str(error)]), shown=tuple(turn.memo.shown)
-            )
+            memo = turn.memo
+            memo.before = None
+            offer = ["If that is beside the point, I can answer this."] * bool(memo.choices)
+            text = " ".join([*memo.said, str(error), *offer])
+            return Reply("declined", text, tuple(memo.choices), shown=tuple(memo.shown))
 
 
 def _begin(conversation: Conversation, parser: Parser) -> Memo:
     question = conversation.turns[-1].question
     last = conversation.turns[-2] if len(conversation.turns) > 1 else None
-    earlier = last.memo if last and isinstance(last.memo, Memo) else None
-    preferred = earlier.preferred if earlier else frozenset[str]()
-    for choice, reading in earlier.choices.items() if earlier else ():
-        if earlier and fold(choice) == fold(question.strip()):
-            others = {
-                source
-                for other in earlier.choices.values()
-                if other is not reading
-                for source in other.sources
-            }
-            learnt = reading.sources - others if reading.tool == "query" else frozenset[str]()
-            return Memo(earlier.parts, None, (preferred - others) | learnt, [reading])
-    before = earlier.before if earlier else _recalled(last, parser)
-    return Memo(parser.parts(question), before, preferred)
+    earlier = last.memo if last else None
+    if not isinstance(earlier, Memo):
+        return Memo(parser.parts(question), _recalled(last, parser), frozenset())
+    for choice, reading in earlier.choices.items():
+        if fold(choice) == fold(question.strip()):
+            return _chosen(earlier, reading)
+    return Memo(parser.parts(question), earlier.before, earlier.preferred)
+
+
+def _chosen(earlier: Memo, reading: Reading) -> Memo:
+    """Runs the choice, and remembers what set it apart, unless it was an edit."""
+    passed_over = [other for other in earlier.choices.values() if other is not reading]
+    others = {source for other in passed_over for source in other.sources}
+    learnt = reading.sources - others if reading.tool == "query" and others else frozenset[str]()
+    return Memo(earlier.parts, None, (earlier.preferred - others) | learnt, [reading])
 
 
 def _recalled(turn: Turn | None, parser: Parser) -> Before | None:
@@ -89,14 +90,10 @@ def _recalled(turn: Turn | None, parser: Parser) -> Before | None:
     result = turn.answer.results[-1] if turn and turn.answer and turn.answer.results else None
     if result is None or result.query is None:
         return None
-    try:
-        reading = parser.readings(result.reading, None)[0]
-    except FieldhandError:
+    reading = parser.reading_of(result.query)
+    if reading is None or reading.request is None:
         return None
-    is_same = reading.request and reading.arguments == result.query.arguments()
-    return (
-        Before(reading.request, result.query.layer, result) if reading.request and is_same else None
-    )
+    return Before(reading.request, result.query.layer, result)
 
 
 def _calls(readings: Sequence[Reading]) -> Calls:
@@ -108,9 +105,14 @@ def _tied(readings: Sequence[Reading]) -> list[Reading]:
 
 
 def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
-    readings = parser.readings(memo.parts.pop(0), memo.before)[:_MOST_TRIED]
+    part = memo.parts.pop(0)
+    try:
+        readings = parser.readings(part, memo.before)[:_MOST_TRIED]
+    except UnreadableError:
+        memo.choices = {_choice_words(parser.snapshot, one): one for one in parser.offers(part)}
+        raise
     tied = _tied(readings)
-    if readings[0].tool.endswith("_records"):
+    if readings[0].is_edit:
         # A change is never guessed at, not even between a likely and a less likely reading.
         return _ask_back(memo, parser.snapshot, tied) if len(tied) > 1 else _run(memo, tied)
     liked = [reading for reading in tied if reading.sources & memo.preferred]
@@ -144,7 +146,7 @@ def _choice_words(snapshot: Snapshot, reading: Reading) -> str:
     if reading.tool == "add_records":
         cells = ", ".join(f"{name} {value}" for name, value in arguments["rows"][0].items())
         return f"Add a new {layer.noun}: {cells}"
-    if not reading.tool.endswith("_records"):
+    if not reading.is_edit:
         return f"{sentence(reading.tool.replace('_', ' '))}: {layer.label}"
     rows = Rows.model_validate({k: v for k, v in arguments.items() if k in Rows.model_fields})
     which = rows_words(reading_scope(snapshot, rows), rows, 1 if rows.latest else None)
@@ -183,10 +185,9 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     memo: Memo = turn.memo
     readings, steps = memo.running, turn.steps[-len(memo.running) :]
     tied = len(_tied(readings))
-    found = [(r, s) for r, s in zip(readings[:tied], steps, strict=False) if s.result]
-    if len(found) > 1 and not all(
-        s.result and found[0][1].result and _agree(found[0][1].result, s.result) for _, s in found
-    ):
+    found = [(one, step) for one, step in zip(readings[:tied], steps, strict=False) if step.result]
+    results = [step.result for _, step in found if step.result]
+    if not all(_agree(results[0], other) for other in results[1:]):
         return _ask_back(memo, snapshot, [reading for reading, _ in found])
     reading, step = found[0] if found else (readings[0], steps[0])
     memo.notes += reading.notes
@@ -203,16 +204,15 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     return None
 
 
+def _columns_apart(reading: Reading, other: Reading) -> list[str]:
+    """The columns that only this reading uses; of those, the ones that it shows, if any."""
+    columns = [source for source in sorted(reading.sources - other.sources) if "." in source]
+    shown = tuple(f".{name}" for name in reading.arguments.get("show", []))
+    return [column for column in columns if column.endswith(shown)] or columns
+
+
 def _compared(memo: Memo, used: Reading, other: Reading, result: Result, rival: Result) -> str:
-    mine, theirs = (
-        [s for s in sorted(a.sources - b.sources) if "." in s]
-        for a, b in ((used, other), (other, used))
-    )
-    figures = [s for s in mine if any(s.endswith(f".{c}") for c in used.arguments.get("show", []))]
-    mine, theirs = (
-        figures or mine,
-        [s for s in theirs if s.split(".")[-1] in other.arguments.get("show", [])] or theirs,
-    )
+    mine, theirs = _columns_apart(used, other), _columns_apart(other, used)
     if not mine or not theirs:
         return ""
     if _agree(result, rival):

@@ -4,16 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..lexicon.tags import Name, Number, Quoted, Unit, Word
-from ..query.query import Op
+from ..query.query import AVERAGE, Op
 from ..words import units
-from .phrases import (
-    Test,
-    UnreadableError,
-    covering,
-    is_word,
-    skip,
-    stray,
-)  # fmt: skip
+from .phrases import STAT_OF_END, Telling, Test, UnreadableError, covering, skip, stray
 from .sentence import Sentence, about
 
 _LINKING = ("be", "was", "of", "moves", "have", "had", "with", "ever", "in")
@@ -42,7 +35,9 @@ def join_ratio(line: Sentence, at: int) -> int | None:
         symbol = f"{above.symbol}/{below.symbol}"
         return line.put(at - 1, at + 2, Unit(units.symbol_for(symbol) or symbol))
     if units.kind_of(below.symbol) != "area":
-        raise UnreadableError(f"I can divide by an area, but not by {below.text}.", 2)
+        raise UnreadableError(
+            f"I can divide by an area, but not by {below.text}.", Telling.SPECIFIC
+        )
     return line.put(at, at + 2, Word("per", below.symbol))
 
 
@@ -54,116 +49,131 @@ def join_amount(line: Sentence, at: int) -> int | None:
 
 
 def join_comparison(line: Sentence, at: int) -> int | None:
+    """A bound, and the measure that it is on, which may come before or after it."""
     found = _bounds(line, at)
     if found is None:
         return None
     end, test = found
-    first, lead = at, skip(line.items, at - 1, -1, *_LINKING, "not")
-    before = line.at(lead) if line.is_quantity(line.at(lead)) else None
+    if line.says(end, "times") and not test.unit:
+        return line.put(at, end + 1, replace(test, counts=True))
     follow = end + line.says(end, "of", "in")
     after = line.at(follow)
     starts_another = _bounds(line, skip(line.items, follow + 1, 1, "be", "of")) is not None
-    if line.says(end, "times") and not test.unit:
-        return line.put(at, end + 1, replace(test, counts=True))
+    is_numbered = follow > end and isinstance(line.at(follow + 1), Number)  # "in zone 2"
+    follows = line.is_quantity(after) and not (starts_another or is_numbered)
+    if test.scale and follows and isinstance(after, Name):  # "bigger than 30 cm in girth"
+        return line.put(at, follow + 1, replace(test, name=after))
     if test.name or test.scale:
-        same = (
-            isinstance(after, Name)
-            and line.is_quantity(after)
-            and not starts_another
-            and test.scale
-        )
-        return line.put(
-            at, follow + 1 if same else end, replace(test, name=after) if same else test
-        )
-    takes_after = line.is_quantity(after) and not starts_another
-    if (
-        before
-        and takes_after
-        and not line.says(lead - 1, "stat", "highest", "lowest")
-        and follow > end
-    ):
-        takes_after = False
-    if takes_after:
-        test, end = about(test, after), follow + 1
-    elif before:
-        between = line.items[lead + 1 : at]
-        test = replace(
-            about(test, before),
-            negated=any(is_word(between, i, "not") for i in range(len(between))),
-        )
-        first = lead
-        word = line.at(lead - 1)
-        if line.says(lead - 1, "stat") or (
-            line.says(lead - 1, "highest", "lowest") and word.value == "amount"
-        ):
-            first, test = (
-                lead - 1,
-                replace(
-                    test,
-                    stat=word.value
-                    if word.role == "stat"
-                    else {"highest": "max", "lowest": "min"}[word.role],
-                ),
-            )
-    elif line.names_column(
-        line.at(lead), lambda column: column.is_number and not column.link
-    ) and not line.is_layer(line.at(lead)):
-        first, test = lead, replace(test, name=line.at(lead))
-    elif line.says(lead, "keeping"):
-        first, test = lead, replace(test, stat="")
-    elif not test.unit:
-        noun = skip(line.items, end, 1, "distinct")
-        while isinstance(line.at(noun), Test):
-            noun += 1
-        if isinstance(line.at(noun), Name):
-            test = replace(test, name=line.at(noun), counts=True)
-            del line.items[noun]
-    first = skip(line.items, first - 1, -1, "moves") + 1
-    return line.put(first, end, test)
+        return line.put(at, end, test)
+    lead = skip(line.items, at - 1, -1, *_LINKING, "not")
+    has_stat = line.says(lead - 1, "stat", "highest", "lowest")
+    if follows and line.is_quantity(line.at(lead)) and follow > end and not has_stat:
+        follows = False
+    if follows:
+        first, test, end = at, about(test, after), follow + 1
+        if line.says(lead, "stat") and not line.says(lead + 1, "of", "in", "with"):
+            first, test = lead, replace(test, stat=line.at(lead).value)  # "average over 30 kg"
+    else:
+        first, test = _measure_before(line, lead, at, test) or (at, _counted(line, end, test))
+    return line.put(skip(line.items, first - 1, -1, "moves") + 1, end, test)
+
+
+def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int, Test] | None:
+    """Where the phrase starts, if the words from `lead` up to the bound at `at` name a measure."""
+    noun = line.at(lead)
+    negated = any(line.says(i, "not") for i in range(lead + 1, at))
+    if line.is_quantity(noun):
+        test = replace(about(test, noun), negated=negated)
+        start = lead - 1 - line.is_layer(line.at(lead - 1))  # "average sheep weight"
+        stat = _statistic(line.at(start))
+        return (start, replace(test, stat=stat)) if stat else (lead, test)
+    is_number = line.names_column(noun, lambda column: column.is_number and not column.link)
+    if is_number and not line.is_layer(noun):
+        return lead, replace(test, name=noun, negated=negated)
+    if line.says(lead, "keeping"):
+        return lead, replace(test, stat="", negated=negated)
+    if line.says(at - 1, "stat") and line.says(0, "which", "count"):
+        return at - 1, replace(test, stat=line.at(at - 1).value)
+    return None
+
+
+def _statistic(word: Any) -> str | None:
+    if not isinstance(word, Word):
+        return None
+    if word.role in STAT_OF_END and word.value == "amount":
+        return STAT_OF_END[word.role]
+    return word.value if word.role == "stat" else None
+
+
+def _counted(line: Sentence, at: int, test: Test) -> Test:
+    """ "More than 10 dead trees" takes its noun out of the line."""
+    at = skip(line.items, at, 1, "distinct")
+    while isinstance(line.at(at), Test):
+        at += 1
+    noun = line.at(at)
+    if test.unit or AVERAGE in test.values or not isinstance(noun, Name):
+        return test
+    del line.items[at]
+    return replace(test, name=noun, counts=True)
 
 
 def _bounds(line: Sentence, at: int) -> tuple[int, Test] | None:
-    """over 30 cm; between 20 and 30; 30 or more; under pH 6.5; taller than 20 m"""
-    word: Any = line.at(at)
-    start = at + 1
-    name = None
-    if (
-        line.says(at, "compare", "between")
-        and line.is_quantity(line.at(start))
-        and isinstance(line.at(start), Name)
-    ):
-        name, start = line.at(start), start + 1
-    if isinstance(line.at(at), Number):
-        start = at
-    low, high = line.at(start), line.at(start + 2)
-    if not isinstance(low, Number):
-        return None
+    """The bound that starts here, and where it ends."""
+    return _open_bound(line, at) or _trailing_bound(line, at) or _range(line, at)
+
+
+def _named_number(line: Sentence, at: int) -> tuple[Name | None, int]:
+    """The "pH" of "under pH 6.5", and where the number then is."""
+    name = line.at(at + 1)
+    is_named = line.says(at, "compare", "between") and isinstance(name, Name)
+    return (name, at + 2) if is_named and line.is_quantity(name) else (None, at + 1)
+
+
+def _open_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
+    """over 30 cm; taller than average; planted before 2010"""
+    word = line.at(at)
+    name, start = _named_number(line, at)
+    given = line.at(start)
     if line.says(at, "compare", "compare_on"):
         op, scale = word.value if word.role == "compare_on" else (word.value, None)
-        return start + 1, Test(name=name, scale=scale, op=op, values=(low.value,), unit=low.unit)
-    if line.says(at, *_YEAR_OPS) and low.value > 1800 and line.is_quantity(line.at(at - 1)):
-        return start + 1, Test(op=_YEAR_OPS[word.role], values=(low.value,))
-    if line.says(at, "keeping") or (line.says(at, "be") and line.says(at - 1, "keeping")):
-        return start + 1, Test(values=(low.value,))
-    if word is low and line.says(at + 1, "or_more"):
-        return at + 2, Test(op=line.at(at + 1).value, values=(low.value,), unit=low.unit)
-    if word is low and line.is_quantity(line.at(at + 1)) and line.says(at + 2, "or_more"):
-        return at + 3, about(
-            Test(op=line.at(at + 2).value, values=(low.value,), unit=low.unit), line.at(at + 1)
-        )
-    opens = line.says(at, "between", "from", "outside")
-    joined = line.says(start + 1, "to") or (opens and line.says(start + 1, "and"))
-    if (
-        (opens or word is low)
-        and joined
-        and isinstance(high, Number)
-        and (not line.is_edit or line.says(at, "between"))
-    ):
-        unit = high.unit or low.unit
-        least = units.convert(float(low.value), low.unit, unit) if low.unit and unit else low.value
-        op = "not between" if line.says(at, "outside") else "between"
-        return start + 3, Test(name=name, op=op, values=(least, high.value), unit=unit)
+        test = Test(name=name, scale=scale, op=op)
+        if isinstance(given, Number):
+            return start + 1, replace(test, values=(given.value,), unit=given.unit)
+        if given == Word("stat", "mean"):
+            return start + 1, replace(test, values=(AVERAGE,))
+    if not isinstance(given, Number):
+        return None
+    if line.says(at, *_YEAR_OPS) and given.value > 1800 and line.is_quantity(line.at(at - 1)):
+        return start + 1, Test(op=_YEAR_OPS[word.role], values=(given.value,))
+    if line.says(at, "be", "not") and line.says(skip(line.items, at, -1, "be", "not"), "keeping"):
+        return start + 1, Test(op="!=" if line.says(at, "not") else "=", values=(given.value,))
     return None
+
+
+def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
+    """30 cm or more; 30 cm thick or more"""
+    number, noun = line.at(at), line.at(at + 1)
+    is_named = line.is_quantity(noun)
+    if not isinstance(number, Number) or not line.says(at + 1 + is_named, "or_more"):
+        return None
+    test = Test(op=line.at(at + 1 + is_named).value, values=(number.value,), unit=number.unit)
+    return at + 2 + is_named, about(test, noun) if is_named else test
+
+
+def _range(line: Sentence, at: int) -> tuple[int, Test] | None:
+    """between 20 and 30; 20 to 30 cm"""
+    opens = line.says(at, "between", "from", "outside")
+    name, start = _named_number(line, at) if opens else (None, at)
+    low, high = line.at(start), line.at(start + 2)
+    is_joined = line.says(start + 1, "to") or (opens and line.says(start + 1, "and"))
+    if not (isinstance(low, Number) and isinstance(high, Number) and is_joined):
+        return None
+    if line.is_edit and not line.says(at, "between"):  # "Change it from 20 to 30"
+        return None
+    unit = high.unit or low.unit
+    least = units.convert(float(low.value), low.unit, unit) if low.unit and unit else low.value
+    op = "not between" if line.says(at, "outside") else "between"
+    return start + 3, Test(name=name, op=op, values=(least, high.value), unit=unit)
 
 
 def join_equality(line: Sentence, at: int) -> int | None:

@@ -4,25 +4,48 @@ from pydantic import ValidationError
 
 from ..project.catalogue import Column
 from ..query.query import Measure, Place, Query
+from .amounts import is_flow
 from .binding import Binder
 from .draft import Draft, unclear
-from .grouping import take_absence, take_groups, take_having
+from .elapsing import by_days_since, check_change
+from .grouping import take_absence, take_both, take_groups, take_having
 from .listing import list_groups, list_rows
 from .measuring import sum_up
-from .phrases import Request, UnreadableError, stray
-from .ranking import by_distance, by_rank, by_time, is_in_time_order
+from .ordering import by_distance, by_time, is_in_time_order
+from .phrases import Request, Telling, UnreadableError, stray
+from .ranking import by_rank
 
 
 def compose_query(binder: Binder, request: Request) -> Query:
     draft = Draft(binder, request)
-    if request.layer and draft.binder.subject_cost(request.layer) is None:
-        raise UnreadableError(f"That is not in the {request.layer.text} table.", 0)
+    if request.layer and binder.subject_cost(request.layer) is None:
+        raise UnreadableError(f"That is not in the {request.layer.text} table.", Telling.VAGUE)
     if request.has("safe", "unsafe", "too_low", "too_high", "quality", "describe"):
         raise unclear()
     take_groups(draft)
     take_having(draft)
     take_absence(draft)
-    if any(place.relation == "distance" for place, _ in draft.filter.places):
+    take_both(draft)
+    check_change(draft)
+    _take_what_is_asked(draft)
+    _take_settings(draft)
+    _refuse_leftovers(draft)
+    _weigh_log(draft)
+    try:
+        return _query(draft)
+    except ValidationError:
+        raise unclear("how the parts fit together") from None
+
+
+def _measures_distance(draft: Draft) -> bool:
+    return any(place.relation == "distance" for place, _ in draft.filter.places)
+
+
+def _take_what_is_asked(draft: Draft) -> None:
+    request = draft.request
+    if "days since" in draft.stats:
+        by_days_since(draft)
+    elif _measures_distance(draft):
         by_distance(draft)
     elif request.rank or (request.has("sorted") and draft.figures):
         by_rank(draft)
@@ -32,82 +55,56 @@ def compose_query(binder: Binder, request: Request) -> Query:
         list_groups(draft)
     elif not sum_up(draft):
         list_rows(draft)
-    return _finish(draft)
 
 
-def _finish(draft: Draft) -> Query:
-    request, binder = draft.request, draft.binder
+def _take_settings(draft: Draft) -> None:
+    """ "In the plots" keeps the rows that stand in one. Any other noun left over has no job."""
+    used = [*draft.binder.used, *(test.field for test in draft.filter.tests if test.field)]
     for mention in draft.of("category", "time", "step"):
-        if not draft.is_setting(mention):
-            raise stray(mention.noun.tag)
         held = mention.field
-        if (
-            held
-            and held.path
-            and held.path[-1].link is None
-            and not any(
-                f.table is held.table
-                for f in [*binder.used, *(t.field for t in draft.filter.tests if t.field)]
-            )
-        ):
+        if held is None or not draft.is_setting(mention):
+            raise stray(mention.noun.tag)
+        by_place = held.path and held.path[-1].link is None
+        if by_place and not any(one.table is held.table for one in used):
             draft.filter.places.append((Place(relation="inside", layer=held.table.name), 0))
-    unused = [*draft.figures, *draft.stats]
-    if (
-        unused
-        or (draft.per and not any(m.per for m in draft.measures))
-        or (request.limit and not draft.parts.get("limit"))
-    ):
-        raise unclear("how the parts fit together")
-    for role, is_used in {
-        "distance": any(p.relation == "distance" for p, _ in draft.filter.places),
-        "common": bool(request.rank and draft.groups),
-        "times": bool(draft.measures) or bool(draft.parts.get("having")),
-        "remaining": any(f.column.meaning == "head_count" for f in binder.used),
-        "share": any(m.stat == "share" for m in draft.measures),
-        "count": bool(draft.measures or draft.groups or draft.parts.get("order_by")),
-        "when": not draft.measures or bool(draft.groups),
-    }.items():
-        if request.has(role) and not is_used:
-            raise unclear("how the parts fit together")
-    below = [t.field for t in draft.filter.tests if t.field and t.field.path is None]
-    if any(m.role == "below" for m in draft.mentions) and not below:
-        raise unclear()
-    of_log_below = any(
-        f.table.log and f.column.is_quantity and not binder.is_flow(f) for f in below
+
+
+def _refuse_leftovers(draft: Draft) -> None:
+    """Every word that asks for something must have had its effect."""
+    request, measures, parts = draft.request, draft.measures, draft.parts
+    had_effect = {
+        "distance": _measures_distance(draft),
+        "common": request.rank and draft.groups,
+        "times": measures or parts.get("having"),
+        "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),
+        "share": any(measure.stat == "share" for measure in measures),
+        "count": measures or draft.groups or parts.get("order_by"),
+        "when": not measures or draft.groups,
+    }
+    is_left_over = (
+        draft.figures
+        or draft.stats
+        or (draft.per and not any(measure.per for measure in measures))
+        or (request.limit and not parts.get("limit"))
+        or any(request.has(role) and not effect for role, effect in had_effect.items())
     )
-    if of_log_below and not draft.filter.period and not request.has("ever", "never", "was", "had"):
-        draft.wants_latest = True
-    read_out = [f.column for f in binder.used if f.path == () and f.column.is_quantity]
-    if draft.subject.log and any(_is_copied(binder, column) for column in read_out):
+    if is_left_over:
+        raise unclear("how the parts fit together")
+    if draft.of("below") and not draft.filter.fields_below():
+        raise unclear()
+
+
+def _weigh_log(draft: Draft) -> None:
+    """Settles whether a log or a register is the likelier subject."""
+    binder, found = draft.binder, draft.filter
+    if not draft.subject.log:
+        return
+    read_out = [held.column for held in binder.used if held.path == () and held.column.is_quantity]
+    is_tested = found.period or any(test.is_figure for test in found.tests)
+    if any(_is_copied(binder, column) for column in read_out):
         binder.cost -= 0.5  # A dated reading comes before a register's undated copy of it.
-    elif draft.subject.log and not (
-        read_out
-        or draft.names_subject
-        or draft.filter.period
-        or any(t.is_figure for t in draft.filter.tests)
-    ):
-        binder.cost += (
-            0.6  # "Which varieties are in the block" is about its trees, not its pickings.
-        )
-    places = [
-        p.model_copy(update={"share": i in draft.part_places})
-        for i, (p, _) in enumerate(draft.filter.places)
-    ]
-    try:
-        return Query(
-            layer=draft.subject.name,
-            where=draft.filter.conditions(binder, draft.part),
-            places=places,
-            period=draft.filter.period,
-            latest=draft.wants_latest and bool(draft.subject.log or of_log_below),
-            selected=request.has("selection"),
-            group_by=draft.groups,
-            measures=draft.measures or [Measure(stat="count")] * bool(draft.groups),
-            unit=draft.unit if draft.unit != "%" or not request.has("share") else None,
-            **draft.parts,
-        )
-    except ValidationError:
-        raise unclear("how the parts fit together") from None
+    elif not (read_out or is_tested or draft.names_subject):
+        binder.cost += 0.6  # "Which varieties are in the block" is of its trees, not its pickings.
 
 
 def _is_copied(binder: Binder, column: Column) -> bool:
@@ -116,4 +113,35 @@ def _is_copied(binder: Binder, column: Column) -> bool:
     return any(
         layer.find(column.name) or (column.meaning and layer.meaning(column.meaning))
         for layer in registers
+    )
+
+
+def _is_latest(draft: Draft) -> bool:
+    tests_a_state = any(
+        held.table.log and held.column.is_quantity and not is_flow(held)
+        for held in draft.filter.fields_below()
+    )
+    if not tests_a_state:
+        return draft.wants_latest and draft.subject.log is not None
+    is_past = draft.filter.period or draft.request.has("ever", "never", "was", "had")
+    return draft.wants_latest or not is_past
+
+
+def _query(draft: Draft) -> Query:
+    request = draft.request
+    places = [
+        place.model_copy(update={"share": at in draft.part_places})
+        for at, (place, _) in enumerate(draft.filter.places)
+    ]
+    return Query(
+        layer=draft.subject.name,
+        where=draft.filter.conditions(draft.binder, draft.part),
+        places=places,
+        period=draft.filter.period,
+        latest=_is_latest(draft),
+        selected=request.has("selection"),
+        group_by=draft.groups,
+        measures=draft.measures or [Measure(stat="count")] * bool(draft.groups),
+        unit=None if draft.unit == "%" and request.has("share") else draft.unit,
+        **draft.parts,
     )

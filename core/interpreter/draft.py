@@ -1,19 +1,19 @@
 """A Query in the making: the request's nouns and tests, bound to one subject layer."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from ..lexicon.tags import Name, Word
 from ..query.fields import Field, names_things, own_field
 from ..query.query import ROW_NUMBER, Group, Measure
+from .amounts import is_flow
 from .binding import Binder, Role
-from .filtering import Bound, bind_filter
-from .phrases import Noun, Request, Test, UnreadableError
+from .filtering import Bound, Filter, bind_filter
+from .phrases import Noun, Request, Telling, Test, UnreadableError
 
 _FOCUS_CUES = {"which", "what", "show", "count", "limit", "rank", "kinds", "distinct"}
-
-
-NO_TEST = Test()
+_MOST_GRADES = 30
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,16 @@ class Mention:
 
 
 def unclear(what: str = "what to work out") -> UnreadableError:
-    return UnreadableError(f"I could not tell {what} from that.", 0)
+    return UnreadableError(f"I could not tell {what} from that.", Telling.VAGUE)
 
 
 class Draft:
-    """Each step takes the parts of the request that it uses; any left at the end is an error."""
+    """Each step takes the parts of the request that it uses; any left at the end is an error.
+
+    `figures` and `stats` are the quantities and statistics that no step has taken yet.
+    `parts` holds the fields of the Query that have no attribute here, and `part` the tests
+    that a percentage counts. `each_row` is set by "for each tree", said of trees.
+    """
 
     def __init__(self, binder: Binder, request: Request) -> None:
         self.binder, self.request, self.subject = binder, request, binder.subject
@@ -52,82 +57,76 @@ class Draft:
         self.wants_latest = request.has("latest", "now")
         self.mentions = [self._mention(noun) for noun in request.nouns]
         self._check_adjoining()
-        self.names_subject = (
-            any(m.role == "subject" for m in self.mentions) or request.layer is not None
-        )
-        self.names_subject |= any(
-            span.name and span.name.meaning != "date" for span in request.spans
-        )
-        self.names_rows = any(
-            m.role == "subject" and (m.is_plural or m.cued("count")) for m in self.mentions
-        )
-        self.of_creatures = any(m.role == "creatures" for m in self.mentions)
+        rows = self.of("subject")
+        by_event = any(span.name and span.name.meaning != "date" for span in request.spans)
+        self.names_subject = bool(rows or request.layer or by_event)
+        self.names_rows = any(mention.is_plural or mention.cued("count") for mention in rows)
+        self.of_creatures = bool(self.of("creatures"))
         self.focus = self._find_focus()
-        busy = [
-            m
-            for m in self.of("quantity")
-            if m.noun.stats
-            or m.cued("rank", "by", "much")
-            or (m.cued("what", "show", "which", "count") and not self.subject.log)
-        ]
-        spare = [m.field for m in self.of("quantity") if m not in busy and m.field]
-        self.filter = bind_filter(binder, request, spare, [m.field for m in busy if m.field])
+        self.filter = self._bind_tests()
+        by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
+        self.figures = list(by_column.values())
+
+    def _bind_tests(self) -> Filter:
+        """A quantity with no other job may be what a bare "below 3" is about, and is used up."""
+        asking = ("what", "show", "which", "count") if not self.subject.log else ()
+        quantities = self.of("quantity")
+        busy = [m for m in quantities if m.noun.stats or m.cued("rank", "by", "much", *asking)]
+        spare = [m.field for m in quantities if m not in busy and m.field]
+        found = bind_filter(self.binder, self.request, spare, [m.field for m in busy if m.field])
         self.mentions = [
             m for m in self.mentions if m.role != "quantity" or m in busy or m.field in spare
         ]
-        self.figures = list(
-            {m.field.column.name: m.field for m in self.of("quantity") if m.field}.values()
-        )
+        return found
 
     def of(self, *roles: str) -> list[Mention]:
         return [mention for mention in self.mentions if mention.role in roles]
 
     def _mention(self, noun: Noun) -> Mention:
-        tag = noun.tag
-        if isinstance(tag, Word) and tag.role != "scale":
-            if self.subject.time is None or tag.value == "fortnight":
-                raise self.binder.lacks("date of recording")
-            return Mention(
-                noun, "step", own_field(self.binder.snapshot, self.subject, self.subject.time.name)
-            )
+        tag, binder = noun.tag, self.binder
         if isinstance(tag, Word):
-            creatures = any(
-                isinstance(n.tag, Name) and self.binder.creature_cost(n.tag)
-                for n in self.request.nouns
-            )
-            held, backwards = self.binder.on_scale(tag.value, creatures)
-            if backwards:
-                raise self.binder.lacks("age")
-            return Mention(noun, "quantity", held)
-        below = {s.layer for s in tag.senses if s.column is None} & {
-            o.layer for t in self.request.tests for o in t.options
-        }
-        if below and self.binder.subject_cost(tag) is None and not self.binder.candidates(tag):
+            return self._scale(noun, tag) if tag.role == "scale" else self._time_step(noun, tag)
+        tested_layers = {option.layer for test in self.request.tests for option in test.options}
+        is_tested = any(
+            sense.column is None and sense.layer in tested_layers for sense in tag.senses
+        )
+        if is_tested and binder.subject_cost(tag) is None and not binder.candidates(tag):
             return Mention(
                 noun, "below"
-            )  # "plots with dead trees": the test on health says it all.
-        counts = self.request.has("count", "each") and noun.tag.text.lower().endswith("s")
-        as_amount = (
-            bool(noun.stats) or bool(noun.cues & {"much"}) or self.request.unit is not None
-        ) and not counts
-        return Mention(
-            noun,
-            *self.binder.role(
-                tag,
-                as_amount,
-                bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"}),
-            ),
-        )
+            )  # "Plots with dead trees": the test on health says it all.
+        is_counted = self.request.has("count", "each") and tag.text.lower().endswith("s")
+        is_amount = bool(noun.stats or self.request.unit) or "much" in noun.cues
+        asks_which = bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"})
+        role, held = binder.role(tag, is_amount and not is_counted, asks_which)
+        if role == "quantity" and held and self._is_grade(noun, held):
+            role = "category"
+        return Mention(noun, role, held)
+
+    def _scale(self, noun: Noun, word: Word) -> Mention:
+        names = [other.tag for other in self.request.nouns if isinstance(other.tag, Name)]
+        of_creatures = any(map(self.binder.creature_cost, names))
+        return Mention(noun, "quantity", self.binder.on_scale(word.value, of_creatures))
+
+    def _time_step(self, noun: Noun, word: Word) -> Mention:
+        if self.subject.time is None or word.value == "fortnight":
+            raise self.binder.lacks("date of recording")
+        dated = own_field(self.binder.snapshot, self.subject, self.subject.time.name)
+        return Mention(noun, "step", dated)
+
+    def _is_grade(self, noun: Noun, held: Field) -> bool:
+        """ "For each grade": numbers with few values can make groups."""
+        is_ranked = self.request.rank is not None or self.request.has("sorted")
+        sorts_into = "each" in noun.cues or ("by" in noun.cues and not is_ranked)
+        if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
+            return False
+        return len(held.own.classes[1]) <= _MOST_GRADES
 
     def _check_adjoining(self) -> None:
         """ "Crown height" is not a crown and a height."""
-        for before, after in zip(self.mentions, self.mentions[1:], strict=False):
+        for before, after in pairwise(self.mentions):
+            is_compound = before.role == "quantity" and after.cued("adjoining")
             if (
-                (
-                    after.cued("adjoining")
-                    and before.role == "quantity"
-                    and after.role in ("quantity", "category", "time")
-                )
+                is_compound
                 and before.field
                 and after.field
                 and before.field.column != after.field.column
@@ -139,43 +138,50 @@ class Draft:
         for place, mention in enumerate(self.mentions):
             if mention.role in ("quantity", "creatures", "below") or mention.cued("each", "by"):
                 continue
-            following = self.mentions[place + 1 : place + 2]
-            if (
-                following
-                and following[0].cued("adjoining")
-                and following[0].role != "subject"
-                and not mention.is_plural
-            ) and (following[0].role != "quantity" or not mention.cued("which")):
-                # In "most common tree species", "tree" only says whose species.
-                self.mentions[place + 1] = replace(
-                    following[0],
-                    noun=replace(
-                        following[0].noun,
-                        cues=mention.noun.cues,
-                        stats=mention.noun.stats + following[0].noun.stats,
-                    ),
-                )
-                self.mentions[place] = replace(
-                    mention, noun=replace(mention.noun, cues=frozenset({"of"}), stats=())
-                )
+            if self._yields_to_next(place):
                 continue
-            leads = place == 0 and not mention.cued("in", "of", "all") and not mention.noun.stats
-            # "Of the families with 50 trees, which …"
-            leads |= (
-                place == 0
-                and self.request.opening == "of"
-                and self.request.rank is not None
-                and not any(m.cued("which") for m in self.mentions)
+            is_asked_for = mention.cued(*_FOCUS_CUES) and not (
+                mention.cued("in") or mention.noun.stats
             )
-            if leads or (
-                mention.cued(*_FOCUS_CUES) and not (mention.cued("in") or mention.noun.stats)
-            ):
+            if is_asked_for or (place == 0 and self._leads(mention)):
                 return mention
         return None
+
+    def _yields_to_next(self, place: int) -> bool:
+        """In "most common tree species", "tree" only says whose species, and hands on its cues."""
+        mention, after = self.mentions[place], next(iter(self.mentions[place + 1 :]), None)
+        if after is None or mention.is_plural or not after.cued("adjoining"):
+            return False
+        if after.role == "subject" or (after.role == "quantity" and mention.cued("which")):
+            return False
+        whose, what = mention.noun, after.noun
+        self.mentions[place : place + 2] = [
+            replace(mention, noun=Noun(whose.tag, frozenset({"of"}))),
+            replace(after, noun=Noun(what.tag, whose.cues, whose.stats + what.stats)),
+        ]
+        return True
+
+    def _leads(self, first: Mention) -> bool:
+        # "Of the families with 50 trees, which is tallest?"
+        is_choice = self.request.opening == "of" and self.request.rank is not None
+        if is_choice and not any(mention.cued("which") for mention in self.mentions):
+            return True
+        return not first.cued("in", "of", "all") and not first.noun.stats
 
     @property
     def focus_groups(self) -> bool:
         return self.focus is not None and self.focus.role in ("category", "step", "time")
+
+    @property
+    def describes_rows(self) -> bool:
+        """Whether a test is on a column that only the subject has, and so points to it."""
+        tested = [test.field for test in self.filter.tests if test.field]
+        return any(held.path == () and not held.column.link for held in tested)
+
+    def require(self, held: Field) -> None:
+        """Keep the rows that have some: an amount over zero, or a state that is not blank."""
+        op, values = (">", (0,)) if is_flow(held) else ("not blank", ())
+        self.filter.tests.append(Bound(Test(), held, op, values))
 
     def group(self, mention: Mention) -> Group:
         assert mention.field is not None
@@ -188,25 +194,22 @@ class Draft:
         return Group(column=self.subject.layer.key or ROW_NUMBER)
 
     def measure(self, stat: Any, held: Field | None = None) -> Measure:
+        if stat == "sum" and held:
+            held = self._to_add_up(held)
         per = self.per if stat in ("count", "sum") else None
-        if (
-            stat == "sum"
-            and held
-            and held.table.log
-            and held.column.meaning in ("head_count", "biomass")
-            and not self.binder.is_flow(held)
-        ):
-            self.wants_latest = True  # Each count of a pond replaces the one before.
-        if stat == "sum" and held and held.adds_up is False:
-            lots = (
-                self.binder.by_meaning("biomass") if held.column.meaning == "average_weight" else []
-            )
-            if not lots:
-                raise UnreadableError(
-                    f"A total of {held.label} would mean nothing. Ask for the average.", 2
-                )
-            held = lots[0][1]
         return Measure(stat=stat, column=self.binder.ref(held) if held else None, per=per)
+
+    def _to_add_up(self, held: Field) -> Field:
+        meaning = held.column.meaning
+        if held.table.log and meaning in ("head_count", "biomass") and not is_flow(held):
+            self.wants_latest = True  # Each count of a pond replaces the one before.
+        if held.adds_up is not False:
+            return held
+        if meaning == "average_weight" and (lots := self.binder.by_meaning("biomass")):
+            return lots[0][1]
+        raise UnreadableError(
+            f"A total of {held.label} would mean nothing. Ask for the average.", Telling.SPECIFIC
+        )
 
     def groups_are_owner(self) -> bool:
         log = self.subject.log
@@ -220,20 +223,13 @@ class Draft:
 
     def is_setting(self, mention: Mention) -> bool:
         """ "In all ponds" says where, and changes nothing."""
-        return (
-            mention.field is not None
-            and mention.role == "category"
-            and names_things(mention.field.linked())
-            and mention.field.linked().is_key | (self.subject.log is not None)
-            and mention is not self.focus
-            and (
-                mention.cued("in", "of", "all")
-                or mention.is_plural
-                or not (
-                    mention.cued("joined", "what", "which", "show") or self.filter.pins(self.binder)
-                )
-            )
-        )
+        if mention.field is None or mention.role != "category" or mention is self.focus:
+            return False
+        named = mention.field.linked()
+        if not (names_things(named) and (named.is_key or self.subject.log)):
+            return False
+        is_asked_for = mention.cued("joined", "what", "which", "show") or self.filter.pins()
+        return mention.cued("in", "of", "all") or mention.is_plural or not is_asked_for
 
     def take_shown(self) -> list[str]:
         shown = [m for m in self.mentions if m in self.shown()]

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..lexicon.tags import Name
+from ..lexicon.vocabulary import phrases, sections
 from ..query.fields import Field, names_things, own_field
-from ..query.query import OPPOSITE, Condition, Period, Place, Value
+from ..query.query import AGE, AVERAGE, OPPOSITE, Condition, Period, Place, Value
 from ..words import units
 from ..words.text import name_words
-from .binding import Binder, fits_unit
+from .amounts import fits_unit, is_flow
+from .binding import Binder
+from .identifying import identified
 from .periods import period_of
-from .phrases import Request, Span, Test, UnreadableError, Whereabouts, stray
-
-_YEAR_HEADERS = ("year", "yr", "measyear", "surveyyear", "censusyear", "yearmeasured")
+from .phrases import Request, Span, Telling, Test, UnreadableError, Whereabouts, stray
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Bound:
     def is_thing(self) -> bool:
         """It picks out particular things (plot A), rather than describing them (dead)."""
         return self.field is not None and self.op == "=" and names_things(self.field.linked())
+
+    @property
+    def wants_all(self) -> bool:
+        """ "Teak and mahogany", which no one row can be."""
+        return self.test.joined_by == "and" and not self.is_thing and self.op == "="
 
     @property
     def is_figure(self) -> bool:
@@ -57,7 +63,11 @@ class Filter:
     """Each with where it stood in the text."""
     period: Period | None = None
 
-    def pins(self, binder: Binder) -> bool:
+    def fields_below(self) -> list[Field]:
+        """The tested columns of layers whose rows belong to the subject's."""
+        return [test.field for test in self.tests if test.field and test.field.path is None]
+
+    def pins(self) -> bool:
         """Whether the rows are picked out by their own IDs."""
         return any(
             one.is_thing and one.field and one.field.is_key and one.field.path == ()
@@ -104,7 +114,18 @@ def bind_filter(
     for where in request.places:
         _bind_place(binder, where, found)
     _bind_spans(binder, request.spans, found)
+    _refuse_unclear_average(found)
     return found
+
+
+def _refuse_unclear_average(found: Filter) -> None:
+    """ "Teak above average height" may mean the average of teak, or of all trees."""
+    by_average = [one for one in found.tests if one.is_figure and AVERAGE in one.values]
+    if by_average and (len(found.tests) > 1 or found.places or found.period):
+        raise UnreadableError(
+            "I cannot tell which average is meant. Ask for it, and then use the number.",
+            Telling.UNDERSTOOD,
+        )
 
 
 def _refuse_contradictions(tests: Sequence[Bound]) -> None:
@@ -113,7 +134,7 @@ def _refuse_contradictions(tests: Sequence[Bound]) -> None:
         if one.field and one.op == "=" and not one.alternatives:
             slot = (one.field.table.name, one.field.column.name)
             if slot in seen:
-                raise UnreadableError(f"That gives {one.field.label} two different values.", 1)
+                raise UnreadableError(f"That gives {one.field.label} two different values.")
             seen.add(slot)
 
 
@@ -126,11 +147,11 @@ def _bind(
         held, option = binder.valued(test.options, test.text)
         op, values = "!=" if option.negated else "=", option.values
     elif op == "=" and isinstance(values[0], str):
-        held, values = binder.identified(test)
+        held, values = identified(binder, test)
     elif op in ("blank", "none", "contains"):
         held = _named_field(binder, test, any_kind=True)
         counts_up = held.column.is_quantity and (
-            binder.is_flow(held) or held.column.meaning == "head_count"
+            is_flow(held) or held.column.meaning == "head_count"
         )
         if op == "none":
             op, values = ("=", (0,)) if counts_up else ("blank", ())
@@ -153,7 +174,13 @@ def _bind(
         if unit and units.kind_of(unit).endswith("/area") and not fits_unit(held, unit):
             unit = unit.split("/")[0]
         if held.column.unit and not fits_unit(held, unit):
-            raise UnreadableError(f"{held.label} is not measured in {units.shown(unit)}.", 2)
+            raise UnreadableError(
+                f"{held.label} is not measured in {units.shown(unit)}.", Telling.SPECIFIC
+            )
+        if held.column.name == AGE and held.formula and op == "=":
+            raise UnreadableError(
+                "Give the age as a range, such as “between 2 and 3 years”.", Telling.UNDERSTOOD
+            )
         if test.name and test.name.meaning == "deaths":
             spare[:] = [one for one in spare if one.column != held.column]
         previous.append(held)
@@ -162,10 +189,7 @@ def _bind(
 
 def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     if test.name is None:
-        held, backwards = binder.on_scale(test.scale or "size")
-        if backwards:
-            raise binder.lacks("age")
-        return held
+        return binder.on_scale(test.scale or "size")
     options = binder.candidates(test.name, below=True)
     fitting = [(cost, f) for cost, f in options if any_kind or f.column.is_number]
     # Of two weights, "over 300 g" may tell which.
@@ -178,7 +202,7 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
 
 
 def _log_first(binder: Binder, held: Field) -> float:
-    return 0.5 if held.table.log and held.path == () and not binder.is_flow(held) else 0
+    return 0.5 if held.table.log and held.path == () and not is_flow(held) else 0
 
 
 def _implied_field(
@@ -194,7 +218,7 @@ def _implied_field(
     if held is None and test.unit is None and len(in_use) == 1 and binder.subject.log:
         held = in_use[0]
     if held is None:
-        raise UnreadableError(f"Say which measure “{test.text}” is about.", 2)
+        raise UnreadableError(f"Say which measure “{test.text}” is about.", Telling.SPECIFIC)
     binder.notes.append(f"Took “{test.text}” to be about {held.label}.")
     return held
 
@@ -223,7 +247,7 @@ def _target_options(
     for table in snapshot.tables.values() if test.name else ():
         there = Binder(snapshot, table, binder.today)
         try:
-            held, values = there.identified(test)
+            held, values = identified(there, test)
         except UnreadableError:
             continue
         if held.path == () and not held.column.link:
@@ -240,9 +264,9 @@ def _bind_place(binder: Binder, where: Whereabouts, found: Filter) -> None:
         if tables[one[0]].shapes and (tables[one[0]].layer.shape == "polygon" or not needs_outline)
     )  # fmt: skip
     if target is None:
-        raise UnreadableError(f"The map has nothing to place “{where.text}” by.", 2)
+        raise UnreadableError(f"The map has nothing to place “{where.text}” by.", Telling.SPECIFIC)
     if binder.subject.shapes is None:
-        raise UnreadableError(f"The {binder.subject.layer.nouns} have no positions on the map.", 1)
+        raise UnreadableError(f"The {binder.subject.layer.nouns} have no positions on the map.")
     layer, column, values = target
     if layer == binder.subject.name and not values and needs_outline:
         raise stray(where)
@@ -280,7 +304,9 @@ def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
         return
     names = {span.name for span in spans if span.name}
     if len(names) > 1:
-        raise UnreadableError("That sets two different dates at once. Ask about one at a time.", 2)
+        raise UnreadableError(
+            "That sets two different dates at once. Ask about one at a time.", Telling.SPECIFIC
+        )
     held = _time_field(binder, next(iter(names), None), found)
     if held is None:
         _bind_years(binder, spans, found)
@@ -295,15 +321,15 @@ def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
 def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     """ "In 2018", for a layer that has a column of years but no dates."""
     layer, span = binder.subject.layer, spans[0]
-    years = [
-        c for c in layer.columns if c.is_number and "".join(name_words(c.name)) in _YEAR_HEADERS
-    ]
+    headers = phrases(sections()["time"]["year_headers"])
+    years = [c for c in layer.columns if c.is_number and ("".join(name_words(c.name)),) in headers]
     ends = [days for days in (span.first, span.last) if days]
     if len(spans) > 1 or not years or not ends or any((d.last - d.first).days < 364 for d in ends):
         others = [column.name for column in layer.columns if column.is_time]
         hint = f" Name the date that you mean: {', '.join(others)}." if others else ""
         raise UnreadableError(
-            f"The {layer.nouns} have no date of recording, so I cannot tell “{span.text}”.{hint}", 2
+            f"The {layer.nouns} have no date of recording, so I cannot tell “{span.text}”.{hint}",
+            Telling.SPECIFIC,
         )
     low = span.first.first.year + span.after_first if span.first else 0
     high = span.last.last.year - span.before_last if span.last else 9999

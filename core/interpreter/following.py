@@ -2,358 +2,296 @@
 
 from dataclasses import dataclass, replace
 
-from ..lexicon.tags import Name, Option, Sense, Word
+from ..lexicon.tags import Name, Sense
 from ..project.snapshot import Snapshot
-from ..query.fields import names_things, own_field
-from ..query.result import Result
-from .phrases import Noun, Request, Test, UnreadableError
-
-_TAXA = ("species", "genus", "family", "common_name", "scientific_name")
-_ASKS = (
-    "count",
-    "much",
-    "share",
-    "density",
-    "which",
-    "show",
-    "when",
-    "safe",
-    "unsafe",
-    "too_low",
-    "too_high",
-    "distance",
+from .phrases import Noun, Request, Span, Telling, Test, UnreadableError, Whereabouts
+from .referring import (
+    EARLIER,
+    Before,
+    answered_things,
+    is_quantity,
+    merged_tests,
+    names_a_place,
+    names_a_thing,
 )
-_CARRIED = ("latest", "now", "ever", "selection")
-_MOST_REFERRED = 200
+
+_ASKS = (
+    "count", "much", "share", "density", "which", "show", "when", "safe", "unsafe", "too_low",
+    "too_high", "distance",
+)  # fmt: skip
+_PRONOUNS = ("it", "them", "these")
+_NEGATIVES = ("lacking", "never", "not")
+_TENSES = ("latest", "now", "ever")
+_VERBS = ("be", "was", "have", "had")
 
 
-@dataclass(frozen=True)
-class Before:
-    request: Request
-    layer: str
-    result: Result | None = None
+def in_context(snapshot: Snapshot, before: Before | None, request: Request) -> Request:
+    """A question, with "it", "there" and "and in plot B?" filled in."""
+    if before and request.has("there") and names_a_place(snapshot, before, request):
+        request = replace(request, said=request.said | {"it": 0})
+    if before and _is_only_a_measure(snapshot, request, before.request):
+        return _FollowUp(snapshot, before, request).whole()
+    if not _leans_on_before(request):
+        return request
+    is_whole = bool(request.nouns and (request.tests or len(request.nouns) > 1))
+    is_whole = is_whole and not request.has("these")
+    if before and not (is_whole and _refers_within(request)):
+        return _FollowUp(snapshot, before, request).whole()
+    if not is_whole and (request.has(*_PRONOUNS) or _is_marked(request) or _only_excludes(request)):
+        raise _cannot_refer()
+    return request
 
 
-def leans_on_before(request: Request) -> bool:
+def rows_referred_to(snapshot: Snapshot, before: Before | None, request: Request) -> Request:
+    """For "delete them"."""
+    if before is None:
+        raise UnreadableError("Say which records to change.", Telling.UNDERSTOOD)
+    as_question = replace(request, said=request.said | {"show": 0})
+    whole = _FollowUp(snapshot, before, as_question).whole()
+    return replace(whole, said=whole.without("show") | {"all": 0})
+
+
+def _cannot_refer() -> UnreadableError:
+    return UnreadableError(
+        "I could not tell what that refers to. Ask it in full.", Telling.OUT_OF_CONTEXT
+    )
+
+
+def _is_marked(request: Request) -> bool:
+    return request.has("also_this") or request.opening in ("and", "only")
+
+
+def _asked(request: Request) -> list[Noun]:
+    return [noun for noun in request.nouns if not noun.makes_groups]
+
+
+def _leans_on_before(request: Request) -> bool:
     """Whether it cannot stand alone: "and in plot B?", "how many of those", "in tonnes"."""
-    if request.has("it", "them", "these"):
+    if request.has(*_PRONOUNS) or any(place.is_open for place in request.places):
         return True
-    is_marked = request.has("also_this") or request.opening in ("and", "only", "now")
-    if is_marked:
-        return not (request.has(*_ASKS) or request.stats or request.rank) or not (
-            request.tests and request.nouns
+    if _is_marked(request) or request.opening == "now":
+        asks = request.has(*_ASKS) or request.stats or request.rank
+        return not (asks and request.tests and request.nouns)
+    asks = request.has(*_ASKS, "what") or request.rank
+    return not _asked(request) and not (request.tests and asks)
+
+
+def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
+    """ "Height?" after "average diameter in plot A"."""
+    is_bare = replace(new, nouns=[], said=new.without("stop")) == Request(opening=new.opening)
+    are_measures = bool(new.nouns) and all(is_quantity(snapshot, noun) for noun in new.nouns)
+    return is_bare and are_measures and any(is_quantity(snapshot, noun) for noun in old.nouns)
+
+
+def _only_excludes(request: Request) -> bool:
+    """ "Without the teak" is never a question by itself."""
+    excludes = request.has(*_NEGATIVES) or any(test.negated for test in request.tests)
+    return excludes and not request.nouns and not request.has(*_ASKS)
+
+
+def _refers_within(request: Request) -> bool:
+    """ "Which ponds have tilapia in them" refers to its own noun."""
+    at = request.said.get("it", request.said.get("them", 0))
+    follows_a_noun = at > min(noun.tag.start for noun in request.nouns)
+    return follows_a_noun and request.has("which") and not request.has("only")
+
+
+@dataclass
+class _FollowUp:
+    snapshot: Snapshot
+    before: Before
+    new: Request
+
+    @property
+    def old(self) -> Request:
+        return self.before.request
+
+    @property
+    def refers(self) -> bool:
+        return self.new.has(*_PRONOUNS)
+
+    def figures(self, nouns: list[Noun]) -> list[Noun]:
+        return [noun for noun in nouns if is_quantity(self.snapshot, noun)]
+
+    def things(self, tests: list[Test]) -> list[Test]:
+        return [test for test in tests if names_a_thing(self.snapshot, test)]
+
+    def whole(self) -> Request:
+        new, asks_anew = self.new, self._asks_anew()
+        narrows = self.refers or new.has("only")
+        if new.has(*_NEGATIVES) and not asks_anew:  # "without the teak"
+            if len(new.tests) != 1 or new.has("never") or new.tests[0].alternatives:
+                raise _cannot_refer()
+            left_out = replace(new.tests[0], negated=not new.tests[0].negated)
+            self.new = new = replace(new, tests=[left_out], said=new.without(*_NEGATIVES))
+        narrows |= any(test.negated for test in new.tests) and not new.has("also_this")
+        rows = replace(
+            self.old,
+            tests=merged_tests(self.snapshot, self.old.tests, new.tests, narrows),
+            places=self._places(narrows),
+            spans=self._spans(),
         )
-    asked = [noun for noun in request.nouns if not noun.cues & {"each", "by"}]
-    return not asked and not (request.tests and (request.has(*_ASKS, "what") or request.rank))
+        if asks_anew:
+            return self._new_question(rows)
+        if not narrows and self._moves_the_place():
+            moved = replace(self.old.places[0], test=new.tests[0], name=None)
+            rows = replace(rows, tests=self.old.tests, places=[moved])
+        return self._same_question(rows)
 
+    def _asks_anew(self) -> bool:
+        """Whether it asks something else of the same rows, rather than the same of other rows."""
+        new, old, asked = self.new, self.old, _asked(self.new)
+        sums_up = bool(new.stats or new.rank)
+        if new.has(*_ASKS) or (self.refers and sums_up and not (old.stats or old.rank)):
+            return True
+        names_other = asked != self.figures(asked)
+        return bool(asked) and (self.refers or sums_up or names_other) and not new.has("only")
 
-def _slots(snapshot: Snapshot, test: Test) -> set[object]:
-    """What a test is about, so that "plot B" takes the place of "plot A"."""
-    places = [(option.layer, option.column) for option in test.options]
-    places += [(sense.layer, sense.column) for sense in test.name.senses] if test.name else []
-    slots: set[object] = {("scale", test.scale)} if test.scale else set()
-    for layer, column in places:
-        table = snapshot.tables[layer]
-        column = column or table.layer.key
-        if column is None or column not in table.values:
-            slots.add((layer, column))
-            continue
-        field = own_field(snapshot, table, column)
-        is_taxon = field.column.meaning in _TAXA
-        slots.add(
-            "taxon" if is_taxon else "thing" if names_things(field.linked()) else (layer, column)
-        )
-    if not places and not test.scale:
-        slots.add("thing" if isinstance(test.values[0], str) else "figure")
-    return slots
+    def _spans(self) -> list[Span]:
+        """A new time of day keeps the old dates."""
+        new, old = self.new.spans, self.old.spans
+        if new and not any(span.has_days for span in new):
+            return [span for span in old if span.has_days] + new
+        return new or old
 
+    def _places(self, narrows: bool) -> list[Whereabouts]:
+        old, new = self.old.places, self.new.places
+        if not any(place.is_open for place in new):
+            return old + new if narrows else new or old
+        if len(old) != 1 or len(new) != 1:
+            raise _cannot_refer()
+        return [replace(new[0], name=old[0].name, test=old[0].test)]
 
-def names_a_place(snapshot: Snapshot, before: Before, request: Request) -> bool:
-    """Whether "there" means what the last question or answer named."""
-    if any("thing" in _slots(snapshot, test) for test in request.tests) or request.places:
-        return False
-    query = before.result.query if before.result else None
-    return bool(query and query.limit) or any(
-        "thing" in _slots(snapshot, test) for test in before.request.tests
-    )
+    def _moves_the_place(self) -> bool:
+        """ "And pond B?" after "trees within 20 m of pond A"."""
+        places, new = self.old.places, self.new
+        if len(places) != 1 or not places[0].test or new.places or self.things(self.old.tests):
+            return False
+        return len(new.tests) == 1 and len(self.things([places[0].test, *new.tests])) == 2
 
-
-def _is_figure(test: Test) -> bool:
-    return bool(test.values) and not isinstance(test.values[0], str)
-
-
-def _merged_tests(
-    snapshot: Snapshot, old: list[Test], new: list[Test], narrows: bool
-) -> list[Test]:
-    kept, added = list(old), []
-    for test in new:
-        slots = _slots(snapshot, test)
-        same = [
-            one
-            for one in kept
-            if slots & _slots(snapshot, one) and not (narrows and _is_figure(test))
-        ]
-        if not test.options and not test.name and not test.scale:
-            # "And in 0506?" or "what about over 40?" is about whatever the last such value was.
-            alike = [
-                one
-                for one in kept
-                if _is_figure(one) == _is_figure(test) and (one.name or _is_figure(one))
-            ]
-            if alike and (test.unit is None or test.unit == alike[-1].unit):
-                test = replace(
-                    test,
-                    name=alike[-1].name,
-                    scale=alike[-1].scale,
-                    unit=alike[-1].unit,
-                    counts=alike[-1].counts,
-                    stat=alike[-1].stat,
-                )
-                same = [] if narrows and _is_figure(test) else [alike[-1]]
-        if narrows and (
-            test.negated
-            or (
-                "thing" in slots
-                and not any(
-                    test.options
-                    and {o.layer for o in test.options} & {o.layer for o in one.options}
-                    for one in same
-                )
-            )
-        ):
-            same = []
-        if len(same) > 1 and "thing" in slots:
-            layers = {o.layer for o in test.options} | {
-                s.layer for s in (test.name.senses if test.name else ())
-            }
-            same = [one for one in same if layers & {o.layer for o in one.options}] or same
-        kept = [one for one in kept if one not in same]
-        added.append(replace(test, start=same[0].start if same else test.start - 10_000, cost=0))
-    return kept + added
-
-
-def _answered_things(snapshot: Snapshot, result: Result | None) -> Test | None:
-    """The things that the last answer named, where it picked them out by rank or by a test."""
-    query = result.query if result else None
-    if result is None or not result.columns:
-        return None
-    picked = (
-        query is None
-        or query.limit
-        or query.having
-        or (query.latest and query.where and not query.show)
-    )
-    column = result.columns[0]
-    if not picked or column.values.kind not in ("text", "integer"):
-        return None
-    if not 0 < result.row_count <= _MOST_REFERRED:
-        raise UnreadableError("The last answer named none, or too many, to ask more about.", 5)
-    values = tuple(dict.fromkeys(cell for cell in column.values.cells() if cell is not None))
-    options = tuple(
-        Option(
-            table.name,
-            column.name,
-            values,
-            cost=0.0 if query and table.name == query.layer else 0.1,
-        )
-        for table in snapshot.tables.values()
-        if column.name in table.values
-    )
-    return Test(options, text=", ".join(map(str, values[:3])), start=-20_000) if options else None
-
-
-def complete(snapshot: Snapshot, before: Before, new: Request) -> Request:
-    old = before.request
-    is_quantity = lambda noun: _is_quantity(snapshot, noun)  # noqa: E731
-    asked = [noun for noun in new.nouns if not noun.cues & {"each", "by"}]
-    refers = new.has("it", "them", "these")
-    has_own_ask = new.has(*_ASKS) or (
-        bool(asked) and (refers or bool(new.stats or new.rank) or not all(map(is_quantity, asked)))
-    )
-    has_own_ask = has_own_ask and not (new.has("only") and not new.has(*_ASKS))
-    narrows = refers or new.has("only")
-    tests = _merged_tests(snapshot, old.tests, new.tests, narrows)
-    spans = new.spans or old.spans
-    if new.spans and not any(span.first or span.last for span in new.spans):
-        spans = [span for span in old.spans if span.first or span.last] + new.spans
-    places = old.places + new.places if narrows else new.places or old.places
-    if (
-        not has_own_ask
-        and new.tests
-        and not narrows
-        and len(old.places) == 1
-        and old.places[0].test
-        and not new.places
-    ):
-        target = old.places[0].test
-        if "thing" in _slots(snapshot, new.tests[0]) & _slots(snapshot, target) and not any(
-            "thing" in _slots(snapshot, t) for t in old.tests
-        ):
-            tests, places = old.tests, [replace(old.places[0], test=new.tests[0], name=None)]
-    if has_own_ask or (refers and (new.rank or new.stats) and not old.stats and not old.rank):
-        things = _answered_things(snapshot, before.result) if refers else None
-        if things:
-            is_rows = bool(
-                before.result and before.result.query and not before.result.query.group_by
-            )
-            kept = [
-                t
-                for t in old.tests
-                if "thing" in _slots(snapshot, t)
-                and not is_rows
-                and "thing" not in _slots(snapshot, things)
-            ]
-            tests, places, spans = [things, *kept, *new.tests], new.places, new.spans
-        elif old.has("lacking", "never", "not", "share") or old.limit:
-            raise UnreadableError("I could not tell what that refers to. Ask it in full.", 5)
-        elif new.has("share"):
-            tests = [replace(t, start=-20_000) for t in old.tests] + new.tests
-        nouns = list(new.nouns)
-        if (
-            not things
-            and not any(not is_quantity(noun) for noun in asked)
-            and (not asked or not snapshot.tables[before.layer].log)
-        ):
-            is_whole = any(
-                n.cues & {"count", "which", "show"} and not is_quantity(n) for n in old.nouns
-            )
-            if is_whole and not new.has("it") and not old.rank:
-                whole = next(
-                    n
-                    for n in old.nouns
-                    if n.cues & {"count", "which", "show"} and not is_quantity(n)
-                )
-                nouns.append(
-                    Noun(whole.tag, frozenset({"count", "which"} & set(new.said) or {"of"}))
-                )
-            elif not asked and not things and not tests:
-                nouns.append(Noun(Name((Sense(before.layer),), is_plural=True), frozenset({"of"})))
-        if (
-            not asked
-            and ((new.rank and new.rank.scale == "amount") or new.stats)
-            and not new.has("count")
-        ):
-            nouns += [
-                Noun(n.tag, frozenset({"rank"}), tuple(new.stats))
-                for n in old.nouns
-                if is_quantity(n)
-            ]
-        said = {
-            role: at for role, at in old.said.items() if role in _CARRIED and not things
-        } | new.said
-        if new.has("share"):
-            said["part"] = new.said.get("part", -1)
-            said["counting"] = 0
-        return replace(new, nouns=nouns, tests=tests, places=places, spans=spans, said=said)
-    return _edited(snapshot, old, new, replace(old, tests=tests, places=places, spans=spans))
-
-
-def _is_quantity(snapshot: Snapshot, noun: Noun) -> bool:
-    if isinstance(noun.tag, Word):
-        return noun.tag.role == "scale"
-    columns = [
-        (snapshot.tables[s.layer], s.column) for s in noun.tag.senses if s.column not in (None, "*")
-    ]
-    return any(
-        own_field(snapshot, table, column or "").column.is_quantity for table, column in columns
-    ) or not (noun.tag.senses or noun.tag.sorts)
-
-
-def _edited(snapshot: Snapshot, old: Request, new: Request, merged: Request) -> Request:
-    """The same question, with whatever the follow-up says in place of what it said."""
-    said = old.said | {
-        role: at for role, at in new.said.items() if role not in ("be", "was", "have", "had")
-    }
-    nouns, stats, rank = list(old.nouns), old.stats, old.rank
-    if new.spans:
-        said = {
-            role: at for role, at in said.items() if role not in _CARRIED[:3] or role in new.said
-        }
-    elif new.has("latest", "now", "ever"):
-        merged.spans = []
-    if groups := [
-        noun
-        for noun in new.nouns
-        if noun.cues & {"each", "by"} and not _is_quantity(snapshot, noun)
-    ]:
-        nouns = [
-            noun for noun in nouns if not noun.cues & {"each", "by"} or _is_quantity(snapshot, noun)
-        ] + groups
-        columns = {
-            (s.layer, s.column)
-            for noun in groups
-            if isinstance(noun.tag, Name)
-            for s in noun.tag.senses
-        }
-        merged.tests = [
-            t for t in merged.tests if not any((o.layer, o.column) in columns for o in t.options)
-        ]
-    unit = new.unit or old.unit
-    if figures := [noun for noun in new.nouns if _is_quantity(snapshot, noun)]:
-        earlier = [noun for noun in nouns if _is_quantity(snapshot, noun)]
-        if earlier:
-            nouns = [noun for noun in nouns if noun not in earlier] + [
-                replace(earlier[0], tag=noun.tag) for noun in figures
-            ]
-        elif (old.rank and any(noun.cues & {"by"} for noun in figures)) or not (
-            old.rank or old.has("count")
-        ):
-            nouns += figures
+    def _new_question(self, rows: Request) -> Request:
+        new, old, result = self.new, self.old, self.before.result
+        named = answered_things(self.snapshot, result) if self.refers else None
+        said = dict(new.said)
+        if named:
+            # "The commonest species in plot A" and then "how many of them" stays in plot A.
+            were_rows = result and result.query and not result.query.group_by
+            kept = [] if were_rows or self.things([named]) else self.things(old.tests)
+            rows = replace(new, tests=[named, *map(_earlier, kept), *new.tests])
+        elif old.has(*_NEGATIVES, "share") or old.limit:
+            raise _cannot_refer()
         else:
-            raise UnreadableError("I could not tell how that follows. Ask it in full.", 2)
-        unit = new.unit
-    has_focus = any(
-        not _is_quantity(snapshot, n) and n.cues & {"which", "limit", "rank"} for n in old.nouns
-    )
-    if new.stats:
-        stats, rank = new.stats, old.rank if has_focus else None
-        nouns = [
-            replace(noun, stats=tuple(stats)) if _is_quantity(snapshot, noun) else noun
-            for noun in nouns
+            said = {r: at for r, at in old.said.items() if r in (*_TENSES, "selection")} | said
+            if new.has("share", *_NEGATIVES):  # These act on the tests that follow them.
+                rows = replace(rows, tests=[*map(_earlier, old.tests), *new.tests])
+        if new.has("share"):
+            said |= {"part": new.said.get("part", -1), "counting": 0}
+        nouns = [*new.nouns, *([] if named else self._unsaid_rows(rows)), *self._unsaid_figures()]
+        return replace(
+            new, nouns=nouns, tests=rows.tests, places=rows.places, spans=rows.spans, said=said
+        )
+
+    def _unsaid_rows(self, rows: Request) -> list[Noun]:
+        """The "trees" that "how many of those are dead" leaves out."""
+        new, old, asked = self.new, self.old, _asked(self.new)
+        is_log = self.snapshot.tables[self.before.layer].log is not None
+        if asked != self.figures(asked) or (asked and is_log):
+            return []
+        counted = [noun for noun in old.nouns if noun.cues & {"count", "which", "show"}]
+        counted = [noun for noun in counted if noun not in self.figures(counted)]
+        if counted and not new.has("it") and not old.rank:
+            return [Noun(counted[0].tag, frozenset({"count", "which"} & set(new.said) or {"of"}))]
+        if asked or rows.tests:
+            return []
+        return [Noun(Name((Sense(self.before.layer),), is_plural=True), frozenset({"of"}))]
+
+    def _unsaid_figures(self) -> list[Noun]:
+        """The measure that "which is highest" leaves out."""
+        new = self.new
+        needs_one = new.stats or (new.rank and new.rank.scale == "amount")
+        if _asked(new) or new.has("count") or not needs_one:
+            return []
+        cues = frozenset({"rank"})
+        return [Noun(noun.tag, cues, tuple(new.stats)) for noun in self.figures(self.old.nouns)]
+
+    def _same_question(self, rows: Request) -> Request:
+        """The old question, with whatever the follow-up says in place of what it said."""
+        new, old = self.new, self.old
+        whole = replace(
+            rows,
+            said=(old.without(*_TENSES) if new.spans else old.said) | new.without(*_VERBS),
+            spans=[] if new.has(*_TENSES) and not new.spans else rows.spans,
+            unit=new.unit or old.unit,
+            limit=new.limit or old.limit,
+            per=new.per or old.per,
+            class_width=new.class_width or old.class_width,
+        )
+        is_sorted = old.rank or new.rank or new.has("sorted", "classes")
+        figures = self.figures(new.nouns if is_sorted else _asked(new))
+        groups = [noun for noun in new.nouns if noun.makes_groups and noun not in figures]
+        changes = (
+            new.tests, new.spans, new.places, new.stats, new.rank, new.unit, new.limit, new.per,
+            groups, figures,
+        )  # fmt: skip
+        if not any(changes) and not new.has(*_TENSES, "classes", "all"):
+            raise UnreadableError("I could not tell what to ask.")
+        if not any(changes) and new.has("all"):
+            whole.tests = [test for test in whole.tests if not self.things([test])]
+        if groups:
+            self._regroup(whole, groups)
+        if figures:
+            self._remeasure(whole, figures)
+        self._restate(whole)
+        return whole
+
+    def _regroup(self, whole: Request, groups: list[Noun]) -> None:
+        kept = [n for n in whole.nouns if not n.makes_groups or is_quantity(self.snapshot, n)]
+        whole.nouns = kept + groups
+        names = [noun.tag for noun in groups if isinstance(noun.tag, Name)]
+        columns = {(sense.layer, sense.column) for name in names for sense in name.senses}
+        # "By species" after "how many teak" is no longer only about teak.
+        whole.tests = [
+            test
+            for test in whole.tests
+            if test.negated or not any((one.layer, one.column) in columns for one in test.options)
         ]
-        said.pop("much", None)
-    if new.rank:
-        keeps_scale = (
-            old.rank and new.rank.scale in ("amount", "number") and not new.rank.only_sorts
-        )
-        rank = (
-            replace(old.rank, end=new.rank.end, only_sorts=False)
-            if old.rank and keeps_scale
-            else new.rank
-        )
-        is_grouped = any(noun.cues & {"each", "by"} for noun in old.nouns)
-        stats = new.stats or (
-            old.stats if has_focus or (is_grouped and (new.limit or new.rank.only_sorts)) else []
-        )
-        if not stats:
-            nouns = [
-                replace(noun, stats=(), cues=noun.cues | {"rank"}) if noun.stats else noun
-                for noun in nouns
+
+    def _remeasure(self, whole: Request, figures: list[Noun]) -> None:
+        old = self.old
+        ranks_by_it = old.rank and any("by" in noun.cues for noun in figures)
+        if earlier := self.figures(whole.nouns):
+            figures = [replace(earlier[0], tag=noun.tag) for noun in figures]
+        elif (old.rank or old.has("count")) and not ranks_by_it:
+            raise UnreadableError(
+                "I could not tell how that follows. Ask it in full.", Telling.SPECIFIC
+            )
+        whole.nouns = [noun for noun in whole.nouns if noun not in earlier] + figures
+        whole.unit = self.new.unit
+
+    def _restate(self, whole: Request) -> None:
+        """ "And the median?", "and the lowest?" """
+        new, old = self.new, self.old
+        picking = [noun for noun in old.nouns if noun.cues & {"which", "limit", "rank"}]
+        picks_one = picking != self.figures(picking)
+        if new.stats:
+            whole.stats, whole.rank = new.stats, old.rank if picks_one else None
+            whole.said = whole.without("much")
+            whole.nouns = [
+                replace(noun, stats=tuple(new.stats)) if self.figures([noun]) else noun
+                for noun in whole.nouns
             ]
-    changed = (
-        new.tests,
-        new.spans,
-        new.places,
-        new.stats,
-        new.rank,
-        new.unit,
-        new.limit,
-        new.per,
-        groups,
-        figures,
-    )
-    if not any(changed) and not new.has("latest", "now", "ever", "classes", "all"):
-        raise UnreadableError("I could not tell what to ask.", 1)
-    if new.has("all") and not any(changed):
-        merged.tests = [test for test in merged.tests if "thing" not in _slots(snapshot, test)]
-    return replace(
-        merged,
-        nouns=nouns,
-        stats=stats,
-        rank=rank,
-        said=said,
-        unit=unit,
-        limit=new.limit or old.limit,
-        per=new.per or old.per,
-        class_width=new.class_width or old.class_width,
-    )
+        if new.rank is None:
+            return
+        keeps_scale = new.rank.scale in ("amount", "number") and not new.rank.only_sorts
+        whole.rank = new.rank
+        if old.rank and keeps_scale:
+            whole.rank = replace(old.rank, end=new.rank.end, only_sorts=False)
+        is_grouped = any(noun.makes_groups for noun in old.nouns)
+        ranks_groups = picks_one or (is_grouped and (new.limit or new.rank.only_sorts))
+        whole.stats = new.stats or (old.stats if ranks_groups else [])
+        if not whole.stats:
+            whole.nouns = [Noun(n.tag, n.cues | {"rank"}) if n.stats else n for n in whole.nouns]
+
+
+def _earlier(test: Test) -> Test:
+    return replace(test, start=EARLIER)

@@ -1,227 +1,260 @@
 """Boils a question's phrases down to a Request. A word with no job makes it unreadable."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 from ..lexicon.tags import Name, Number, Tag, Unit, Unknown, Word
+from ..lexicon.vocabulary import is_listed
 from ..words import units
 from .phrases import (
+    STAT_OF_END,
     Noun,
     Rank,
     Request,
     Span,
+    Telling,
     Test,
     UnreadableError,
     Whereabouts,
     is_word,
     item_at,
-    skip,
     stray,
-)  # fmt: skip
+)
 
 _ASKING = ("which", "what", "show", "count", "much", "when", "share")
 _CUES = (*_ASKING, "each", "by", "distinct", "kinds", "lacking", "never", "sorted", "all")
+"""Words that say what the next noun is for."""
+_OTHER_CUES = {
+    "in": "in", "inside": "in", "of": "of", "for": "of",
+    "have": "have", "had": "have", "with": "have",
+}  # fmt: skip
 _VERBS = ("be", "was", "have", "had", "with", "in")
 _GLUE = (
     *_VERBS, "of", "for", "and", "comma", "stop", "as", "any", "from", "to", "either", "inside",
-    "away", "by", "all",
+    "away",
 )  # fmt: skip
 _FLAGS = (
     *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
 )  # fmt: skip
+_NEGATIVES = ("lacking", "never", "not")
+_PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
+_COMPARATIVES = {"higher": "highest", "lower": "lowest"}
 _REFUSALS = {
     "future": "I can only tell what has been recorded, not what will happen.",
     "advice": "I answer from the records. What to do, or why, is a question for your procedures.",
 }
-_ENDS = {"highest": "max", "lowest": "min"}
 
 
 def gather(items: Sequence[Tag]) -> Request:
-    request = Request()
-    cues: set[str] = set()
-    stats: list[str] = []
-    ranks: list[tuple[Rank, int]] = []
     for role, why in _REFUSALS.items():
-        if any(is_word(items, at, role) for at in range(len(items))):
-            raise UnreadableError(why, 6)
+        if Word(role) in items:
+            raise UnreadableError(why, Telling.FINAL)
     if strangers := [item for item in items if isinstance(item, Unknown)]:
         raise stray(strangers[0])
-    request.opening = items[0].role if items and isinstance(items[0], Word) else ""
-    for at, item in enumerate(items):
-        if isinstance(item, Name) and is_word(items, at + 1, "table"):
-            request.layer, cues = item, cues - {"in"}
-        elif isinstance(item, Name) or is_word(items, at, "scale", "step", "every"):
-            assert isinstance(item, Name | Word)
-            if is_word(items, at, "every") or (
-                is_word(items, at + 1, "each") and items[at + 1].text.lower() == "wise"
-            ):
-                request.nouns.append(Noun(item, frozenset({"each"})))
-                continue
-            joined = (
-                is_word(items, at - 1, "and", "comma")
-                and at >= 2
-                and isinstance(items[at - 2], Name | Word)
-            )
-            if joined and request.nouns and request.nouns[-1].tag is items[at - 2]:
-                cues |= request.nouns[-1].cues & {"each", "by"} | {"joined"}
-            elif isinstance(item_at(items, at - 1), Name):
-                cues.add("adjoining")
-            if isinstance(item, Name) and item.meaning == "person" and at == 0:
-                cues.add("which")
-                request.said["which"] = item.start
-            request.nouns.append(Noun(item, frozenset(cues), tuple(stats)))
-            cues, stats = set(), []
-        elif isinstance(item, Test):
-            request.tests.append(item)
-            cues -= {"in", "by", "of"}
-            if item.unit and "/" in item.unit and units.kind_of(item.unit).endswith("/area"):
-                request.per = item.unit.split("/")[1]
-        elif isinstance(item, Whereabouts):
-            request.places.append(item)
-        elif isinstance(item, Span):
-            request.spans.append(item)
-            cues -= {"in"}
-        elif isinstance(item, Unit):
-            _take_unit(request, item, cues)
-        elif isinstance(item, Number):
-            _take_number(request, items, at, cues)
-        elif not isinstance(item, Word):
-            raise stray(item)
-        elif item.role == "stat":
-            request.stats.append(item.value)
-            stats.append(item.value)
-        elif item.role in _ENDS:
-            rank = Rank(
-                "highest" if item.role == "highest" else "lowest",
-                item.value,
-                is_word(items, at + 1, "first") or item.text.lower().endswith("scending"),
-            )
-            ranks.append((rank, at))
-            cues |= set() if rank.only_sorts else {"rank"}
-        elif item.role == "moves" and (
-            isinstance(item_at(items, at + 1), Whereabouts)
-            or is_word(items, at + 1, "in", "inside", "to")
-        ):
-            continue
-        elif item.role == "per":
-            request.per = item.value
-        elif item.role == "first" and is_word(items, at - 1, *_ENDS):
-            continue
-        elif item.role in (*_FLAGS, *_GLUE) or (
-            item.role == "table" and isinstance(item_at(items, at - 1), Name)
-        ):
-            _take_word(request, items, at, cues)
-        else:
-            raise stray(item)
-    _settle_ranks(request, ranks, items)
-    return request
+    return _Gatherer(items).gather()
 
 
-def _take_word(request: Request, items: Sequence[Tag], at: int, cues: set[str]) -> None:
-    word: Any = items[at]
-    role = word.role
-    if role == "not" and is_word(items, at + 1, "have", "had"):
-        role = "lacking"
-    if role == "each" and word.text.lower() == "wise":
-        return
-    if role in ("lacking", "never", "not") and request.has("lacking", "never", "not"):
-        raise UnreadableError("There are too many negatives in that for me to be sure of it.", 2)
-    if (
-        role == "to"
-        and not isinstance(item_at(items, at + 1), Unit | Test)
-        and at + 1 < len(items)
-        and not is_word(items, at + 1, "stop", "count", "stat")
-    ) and word.text not in "-–":
-        raise stray(word)
-    if role in _ASKING:
-        cues -= {"in", "of"}
-    if role in _VERBS:
-        cues -= {"count", "each", "by"}
-    if role in (*_CUES, "in", "of", "for", "have", "had", "with", "inside"):
-        cues.add({"inside": "in", "for": "of", "had": "have", "with": "have"}.get(role, role))
-    if role in ("be", "was", "have", "had", "counting") and request.has("share"):
-        request.said["part"] = request.said.get("counting") or word.start
-    request.said[role] = word.start
+class _Gatherer:
+    """Walks the phrases once. Cues and statistics pile up until a noun takes them."""
 
-
-def _take_unit(request: Request, unit: Unit, cues: set[str]) -> None:
-    if "count" in cues:  # "How many kilos" asks for an amount.
-        cues.discard("count")
-        request.said["much"] = request.said.pop("count", 0)
-    symbol = unit.symbol
-    if units.kind_of(symbol).endswith("/area"):
-        symbol, request.per = symbol.split("/")
-    if request.unit not in (None, symbol):
-        raise stray(unit)
-    request.unit = None if symbol == "°" else symbol
-    cues.discard("in")
-
-
-def _take_number(request: Request, items: Sequence[Tag], at: int, cues: set[str]) -> None:
-    number: Any = items[at]
-    if (
-        is_word(items, at + 1, "classes")
-        or is_word(items, at + 2, "classes")
-        or (is_word(items, at - 2, "classes") and is_word(items, at - 1, "of"))
-    ):
-        request.class_width = number
-        return
-    is_whole = not number.unit and float(number.value).is_integer() and number.value >= 1
-    picking = (*_ENDS, "first", "last", "latest", "earliest")
-    ahead = at + 1
-    while isinstance(item_at(items, ahead), Test):
-        ahead += 1
-    before_noun = (
-        isinstance(item_at(items, ahead), Name)
-        or is_word(items, ahead, "step")
-        or (ahead > at + 1 and "in" not in cues)
-    )
-    ranked = any(is_word(items, i, *picking, "sorted") for i in range(len(items)))
-    if (
-        is_whole
-        and request.limit is None
-        and not number.text.startswith("0")
-        and (
-            (
-                is_word(items, skip(items, at - 1, -1, "of"), *picking)
-                and "in" not in cues
-                and not is_word(items, at - 1, "of")
-            )
-            or is_word(items, at + 1, *picking)
-            or (before_noun and (ranked or cues & {"show", "which"}))
+    def __init__(self, items: Sequence[Tag]) -> None:
+        self.items = items
+        self.request = Request(
+            opening=items[0].role if items and isinstance(items[0], Word) else ""
         )
-    ):
-        request.limit = int(number.value)
-        cues.add("limit")
-        return
-    if number.unit or not is_whole or not number.text[0].isdigit():
-        raise UnreadableError(f"I could not tell what {number.text} is a measure of.", 1)
-    request.tests.append(Test(values=(number.text,), text=number.text, start=number.start, cost=2))
+        self.cues: set[str] = set()
+        self.stats: list[str] = []
+        self.ranks: list[tuple[Rank, int]] = []
 
+    def says(self, at: int, *roles: str) -> bool:
+        return is_word(self.items, at, *roles)
 
-def _settle_ranks(request: Request, ranks: list[tuple[Rank, int]], items: Sequence[Tag]) -> None:
-    plain = [(rank, at) for rank, at in ranks if rank.scale == "amount" and not rank.only_sorts]
-    in_a_list = any(
-        is_word(items, at + step, "and", "comma") and is_word(items, at + 2 * step, "stat", *_ENDS)
-        for _, at in plain
-        for step in (-1, 1)
-    )
-    if in_a_list and len(plain) == len(ranks):  # "min, max and average"
-        request.stats += [_ENDS[rank.end] for rank, _ in plain]
-        request.nouns = [
-            replace(noun, cues=noun.cues - {"rank"}, stats=()) for noun in request.nouns
-        ]
-        return
-    found = [rank for rank, at in ranks if len(ranks) == 1 or items[at].text.lower() != "top"]
-    found = found or [rank for rank, _ in ranks]
-    chosen = [rank for rank in found if not rank.only_sorts] or found
-    ends = {rank.end for rank in found if rank.scale not in ("merit", "age")}
-    if len(set(chosen)) > 1 or len(ends) > 1:
-        raise UnreadableError("That ranks by two things at once. Ask about one at a time.", 2)
-    if chosen:
-        request.rank = chosen[0]
-        if request.rank.scale == "merit" and ends:
-            request.rank = Rank("highest" if "highest" in ends else "lowest", "amount")
+    def gather(self) -> Request:
+        for at, item in enumerate(self.items):
+            match item:
+                case Name() if self.says(at + 1, "table"):
+                    self.request.layer = item
+                    self.cues.discard("in")
+                case Name() | Word(role="scale" | "step" | "every"):
+                    self._take_noun(item, at)
+                case Test():
+                    self._take_test(item)
+                case Whereabouts():
+                    self.request.places.append(item)
+                case Span():
+                    self.request.spans.append(item)
+                    self.cues.discard("in")
+                case Unit():
+                    self._take_unit(item)
+                case Number():
+                    self._take_number(item, at)
+                case Word():
+                    self._take_word(item, at)
+                case _:
+                    raise stray(item)
+        self._settle_ranks()
+        return self.request
+
+    def _take_noun(self, tag: Name | Word, at: int) -> None:
+        nouns = self.request.nouns
+        if self.says(at, "every") or self.says(at + 1, "wise"):
+            nouns.append(Noun(tag, frozenset({"each"})))
+            self.request.said |= {"each": tag.start} if isinstance(tag, Name) else {}
+            return
+        if (
+            self.says(at - 1, "and", "comma")
+            and nouns
+            and nouns[-1].tag is item_at(self.items, at - 2)
+        ):
+            self.cues |= nouns[-1].cues & {"each", "by"} | {"joined"}
+        elif self.says(at - 1, "by") and nouns and nouns[-1].tag == tag == self.items[at - 2]:
+            nouns.pop()  # "plot by plot"
+        elif isinstance(item_at(self.items, at - 1), Name):
+            self.cues.add("adjoining")
+        if isinstance(tag, Name) and tag.meaning == "person" and at == 0:  # "Who …?"
+            self.cues.add("which")
+            self.request.said["which"] = tag.start
+        nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))
+        self.cues, self.stats = set(), []
+
+    def _take_test(self, test: Test) -> None:
+        self.request.tests.append(test)
+        self.cues -= {"in", "by", "of"}
+        if test.unit and "/" in test.unit and units.kind_of(test.unit).endswith("/area"):
+            self.request.per = test.unit.split("/")[1]
+
+    def _take_word(self, word: Word, at: int) -> None:
+        if word.role == "stat":
+            self.request.stats.append(word.value)
+            self.stats.append(word.value)
+        elif word.role in STAT_OF_END or (word.role in _COMPARATIVES and self._picks_one()):
+            self._take_rank(word, at)
+        elif word.role == "per":
+            self.request.per = word.value
+        elif self._belongs_to_a_neighbour(word, at):
+            return
+        elif word.role in (*_FLAGS, *_GLUE) and not self._leads_nowhere(word, at):
+            is_lacking = word.role == "not" and self.says(at + 1, "have", "had")
+            self._note("lacking" if is_lacking else word.role, word.start)
+        else:
+            raise stray(word)
+
+    def _picks_one(self) -> bool:
+        """ "Which plot is bigger" does; "which trees are bigger" leaves out than what."""
+        nouns = self.request.nouns
+        asked = nouns[0].tag if nouns else None
+        return self.request.has("which") and not (isinstance(asked, Name) and asked.is_plural)
+
+    def _belongs_to_a_neighbour(self, word: Word, at: int) -> bool:
+        match word.role:
+            case "moves":
+                is_placed = isinstance(item_at(self.items, at + 1), Whereabouts)
+                return is_placed or self.says(at + 1, "in", "inside", "to")
+            case "starting_with":
+                return self.says(at + 1, *STAT_OF_END)
+            case "first":
+                return self.says(at - 1, *STAT_OF_END)
+            case "table" | "wise":
+                return isinstance(item_at(self.items, at - 1), Name) or self.says(at - 1, "step")
+        return False
+
+    def _leads_nowhere(self, word: Word, at: int) -> bool:
+        """A "to" must lead to a unit or a value; a dash is only a pause."""
+        if word.role != "to" or not word.text[0].isalpha() or at + 1 == len(self.items):
+            return False
+        leads_on = isinstance(self.items[at + 1], Unit | Test)
+        return not (leads_on or self.says(at + 1, "stop", "count", "stat"))
+
+    def _note(self, role: str, start: int) -> None:
+        request = self.request
+        if role in _NEGATIVES and request.has(*_NEGATIVES):
+            raise UnreadableError(
+                "There are too many negatives in that for me to be sure of it.", Telling.SPECIFIC
+            )
+        if role in _ASKING:
+            self.cues -= {"in", "of"}
+        if role in _VERBS:
+            self.cues -= {"count", "each", "by"}
+        if role in _CUES or role in _OTHER_CUES:
+            self.cues.add(_OTHER_CUES.get(role, role))
+        if role in ("be", "was", "have", "had", "counting") and request.has("share"):
+            request.said["part"] = request.said.get("counting") or start
+        request.said[role] = start
+
+    def _take_unit(self, unit: Unit) -> None:
+        request, symbol = self.request, unit.symbol
+        if "count" in self.cues:  # "How many kilos" asks for an amount.
+            request.said["much"] = request.said.pop("count", 0)
+        if units.kind_of(symbol).endswith("/area"):
+            symbol, request.per = symbol.split("/")
+        if request.unit not in (None, symbol):
+            raise stray(unit)
+        request.unit = None if symbol == "°" else symbol
+        self.cues -= {"count", "in"}
+
+    def _take_number(self, number: Number, at: int) -> None:
+        """A number that no comparison took is a class width, a limit or an ID."""
+        follows_classes = self.says(at - 2, "classes") and self.says(at - 1, "of")
+        if follows_classes or self.says(at + 1, "classes") or self.says(at + 2, "classes"):
+            self.request.class_width = number
+            return
+        is_whole = not number.unit and float(number.value).is_integer() and number.value >= 1
+        if is_whole and not number.text.startswith("0") and self._is_a_limit(at):
+            self.request.limit = int(number.value)
+            self.cues.add("limit")
+        elif is_whole and number.text[0].isdigit():
+            bare_id = Test(values=(number.text,), text=number.text, start=number.start, cost=2)
+            self.request.tests.append(bare_id)
+        else:
+            raise UnreadableError(f"I could not tell what {number.text} is a measure of.")
+
+    def _is_a_limit(self, at: int) -> bool:
+        """top 3; 3 tallest; show 3 dead trees"""
+        items, is_place = self.items, "in" in self.cues
+        if self.request.limit is not None:
+            return False
+        if self.says(at + 1, *_PICKING) or (self.says(at - 1, *_PICKING) and not is_place):
+            return True
+        ahead = at + 1
+        while isinstance(item_at(items, ahead), Test):
+            ahead += 1
+        is_noun = isinstance(item_at(items, ahead), Name) or self.says(ahead, "step")
+        counts_things = is_noun or (ahead > at + 1 and not is_place)
+        is_ranked = any(self.says(i, *_PICKING, "sorted") for i in range(len(items)))
+        return counts_things and (is_ranked or bool(self.cues & {"show", "which"}))
+
+    def _take_rank(self, word: Word, at: int) -> None:
+        end = "highest" if word.role in ("highest", "higher") else "lowest"
+        only_sorts = self.says(at + 1, "first") or self.says(at - 1, "starting_with")
+        self.ranks.append((Rank(end, word.value, only_sorts or is_listed(word, "directions")), at))
+        if not self.ranks[-1][0].only_sorts:
+            self.cues.add("rank")
+
+    def _ranks_are_statistics(self) -> bool:
+        """As in "min, max and average"."""
+        are_plain = all(rank.scale == "amount" and not rank.only_sorts for rank, _ in self.ranks)
+        return are_plain and any(
+            self.says(at + step, "and", "comma") and self.says(at + 2 * step, "stat", *STAT_OF_END)
+            for _, at in self.ranks
+            for step in (-1, 1)
+        )
+
+    def _settle_ranks(self) -> None:
+        request = self.request
+        if self._ranks_are_statistics():
+            request.stats += [STAT_OF_END[rank.end] for rank, _ in self.ranks]
+            request.nouns = [Noun(noun.tag, noun.cues - {"rank"}) for noun in request.nouns]
+            return
+        # In "top 3 smallest", "top" only brings in the number.
+        found = [rank for rank, at in self.ranks if not is_listed(self.items[at], "heads_a_list")]
+        found = found or [rank for rank, _ in self.ranks]
+        chosen = [rank for rank in found if not rank.only_sorts] or found
+        plain = [rank for rank in found if rank.scale != "merit"]
+        if len(set(chosen)) > 1 or len({rank.end for rank in plain}) > 1:
+            raise UnreadableError(
+                "That ranks by two things at once. Ask about one at a time.", Telling.SPECIFIC
+            )
+        if chosen:
+            is_explained = chosen[0].scale == "merit" and plain  # "the worst, lowest first"
+            request.rank = Rank(plain[0].end, "amount") if is_explained else chosen[0]

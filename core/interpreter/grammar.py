@@ -18,13 +18,7 @@ from .comparing import (
 from .locating import join_near, join_place
 from .naming import join_identifier, join_list, join_value
 from .periods import join_periods
-from .phrases import (
-    Span,
-    Test,
-    UnreadableError,
-    Whereabouts,
-    skip,
-)  # fmt: skip
+from .phrases import Span, Telling, Test, UnreadableError, Whereabouts, skip
 from .sentence import Sentence
 
 
@@ -73,7 +67,9 @@ def _negation(line: Sentence, at: int) -> int | None:
             isinstance(more, Test | Span)
             or (line.says(end + 1, "and") and isinstance(line.at(end + 2), Test))
         ):
-            raise UnreadableError("I cannot tell how much of that is to be left out.", 2)
+            raise UnreadableError(
+                "I cannot tell how much of that is to be left out.", Telling.SPECIFIC
+            )
         return line.put(at, end + 1, replace(phrase, negated=not phrase.negated))
     if isinstance(phrase, Whereabouts) and phrase.relation != "distance":
         pairs: list[tuple[Relation, Relation]] = [

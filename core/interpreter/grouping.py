@@ -1,13 +1,15 @@
 """Decides a question's groups, and the tests on whole groups."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ..query.fields import names_things
 from ..query.query import Group, Threshold
+from .amounts import adds_up, is_flow
 from .draft import Draft, unclear
-from .phrases import UnreadableError, stray
+from .phrases import Telling, UnreadableError, stray
 
 
 def take_groups(draft: Draft) -> None:
@@ -23,12 +25,14 @@ def take_groups(draft: Draft) -> None:
             draft.groups.append(draft.group(mention))
     if request.has("classes"):
         _group_by_class(draft)
-    if request.has("versus"):
+    if request.has("versus") or any(test.joined_by == "versus" for test in request.tests):
         compared = [t for t in draft.filter.tests if t.field and t.op == "=" and len(t.values) > 1]
         if len(compared) != 1 or compared[0].field is None:
             raise unclear("what to compare")
-        if not (compared[0].field.is_key and compared[0].field.path == ()):
-            draft.groups.append(Group(column=draft.binder.ref(compared[0].field)))
+        group = Group(column=draft.binder.ref(compared[0].field))
+        is_own_key = compared[0].field.is_key and compared[0].field.path == ()
+        if not is_own_key and group not in draft.groups:
+            draft.groups.append(group)
     if request.has("each") and not draft.groups and not draft.each_row:
         listed = [t for t in draft.filter.tests if t.field and t.op == "=" and len(t.values) > 1]
         if len(listed) == 1 and listed[0].field:
@@ -47,7 +51,7 @@ def _group_by_class(draft: Draft) -> None:
         draft.groups.append(draft.group(categories[0]))
         draft.focus = None
         return
-    held = named[0].field if named and named[0].field else draft.binder.on_scale("size")[0]
+    held = named[0].field if named and named[0].field else draft.binder.on_scale("size")
     if sum(m.field is not None and m.field.column == held.column for m in draft.of("quantity")) < 2:
         draft.figures = [one for one in draft.figures if one.column != held.column]
     step = width.value if width else _round_step(held.own.data)
@@ -74,7 +78,7 @@ def take_having(draft: Draft) -> None:
             held
             and test.is_figure
             and held.path == ()
-            and draft.binder.adds_up(held)
+            and adds_up(held)
             and not test.alternatives
             and (draft.focus_groups or (draft.per and draft.focus))
             and not draft.request.has("ever", "never", "latest", "now", "lacking")
@@ -85,9 +89,7 @@ def take_having(draft: Draft) -> None:
         if held is None and test.test.name is None:  # "harvested at least 3 times"
             draft.figures = []
         if not by_thing and not draft.per:
-            raise UnreadableError(
-                f"Say what “{test.test.text}” is for: each plot, for instance.", 1
-            )
+            raise UnreadableError(f"Say what “{test.test.text}” is for: each plot, for instance.")
         draft.filter.tests.remove(test)
         if test.test.stat != "":
             stat = test.test.stat or (
@@ -95,7 +97,9 @@ def take_having(draft: Draft) -> None:
             )
             measure = draft.measure(stat, held)
             if draft.measures and draft.measures != [measure]:
-                raise UnreadableError("I can test groups on one measure at a time.", 2)
+                raise UnreadableError(
+                    "I can test groups on one measure at a time.", Telling.SPECIFIC
+                )
             draft.measures = [measure]
             if totals and not is_one_day and held:
                 draft.binder.notes.append(f"Took “{test.test.text}” to be about the total.")
@@ -105,6 +109,19 @@ def take_having(draft: Draft) -> None:
         ops = (">=", "<=") if test.op == "between" else (test.op,)
         limits = [Threshold(op=op, value=float(v)) for op, v in zip(ops, test.values, strict=True)]
         draft.parts["having"] = [*draft.parts.get("having", []), *limits]
+
+
+def take_both(draft: Draft) -> None:
+    """ "Which plots have both teak and mahogany": those with two of those two species."""
+    wanted = [t for t in draft.filter.tests if t.wants_all]
+    is_listing = not (draft.request.rank or draft.stats or draft.figures or draft.groups)
+    if len(wanted) == 1 and draft.focus_groups and is_listing and "having" not in draft.parts:
+        test = wanted[0]
+        if len(test.values) == test.test.listed:  # Not so where "oak" names several species.
+            draft.filter.tests.remove(test)
+            draft.filter.tests.append(replace(test, test=replace(test.test, joined_by="or")))
+            draft.measures = [draft.measure("distinct", test.field)]
+            draft.parts["having"] = [Threshold(op="=", value=len(test.values))]
 
 
 def take_absence(draft: Draft) -> None:
@@ -145,10 +162,11 @@ def take_absence(draft: Draft) -> None:
         ]
         if earlier or draft.parts.get("having") or request.rank:
             raise UnreadableError(
-                "That asks what they have and what they lack at once. Ask in two steps.", 2
+                "That asks what they have and what they lack at once. Ask in two steps.",
+                Telling.SPECIFIC,
             )
         draft.parts["having"] = [Threshold(op="=", value=0)]
-        flows = [held for held in draft.figures if draft.binder.is_flow(held)]
+        flows = [held for held in draft.figures if is_flow(held)]
         draft.measures = [
             draft.measure("sum", flows[0])
             if flows

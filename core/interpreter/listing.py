@@ -2,22 +2,19 @@
 
 from ..query.fields import own_field
 from ..query.query import Threshold
-from .draft import NO_TEST, Draft, unclear
-from .filtering import Bound
+from .amounts import is_flow
+from .draft import Draft, Mention, unclear
 from .measuring import judge_at_latest, refuse_both, sum_up
+
+_ANY = Threshold(op=">", value=0)
 
 
 def list_groups(draft: Draft) -> None:
     """ "Which plots have teak": the groups that have any rows, or pass a test."""
-    request, focus = draft.request, draft.focus
-    if focus and draft.focus_groups and not draft.parts.get("having"):
-        shown = draft.shown()
-        if (
-            draft.filter.pins(draft.binder)
-            or (len(shown) > 1 and not draft.stats)
-            or (focus.role == "time" and not draft.stats)
-        ):
-            return list_rows(draft)
+    focus = draft.focus
+    if focus and draft.focus_groups and _is_a_cell(draft, focus):
+        list_rows(draft)
+        return
     refuse_both(draft)
     if focus and draft.focus_groups:
         judge_at_latest(draft, focus)
@@ -25,113 +22,96 @@ def list_groups(draft: Draft) -> None:
     elif not draft.groups:
         draft.groups = [draft.key_group()]
     if not draft.measures:
-        asks_amount = (
-            draft.stats
-            or request.has("share", "much", "density")
-            or draft.per
-            or (request.has("count") and not (focus and focus.cued("count")))
-        )
-        if (
-            draft.figures
-            and not asks_amount
-            and draft.binder.is_flow(draft.figures[0])
-            and request.has("which")
-        ):
-            draft.measures = [draft.measure("sum", draft.figures.pop(0))]  # "Which ponds were fed?"
-            draft.parts["having"] = [Threshold(op=">", value=0)]
-        elif asks_amount or draft.figures:
-            draft.focus = None
-            if not sum_up(draft):
-                list_rows(draft)
-        elif draft.wants_latest and draft.groups_are_owner() and not request.has("count"):
-            draft.groups = []
-        elif (
-            draft.filter.tests or draft.filter.places or draft.filter.period or draft.names_subject
-        ):
-            draft.parts["having"] = [Threshold(op=">", value=0)]
+        _measure_groups(draft, focus)
     if focus and focus.cued("count"):
         draft.parts["overall"] = "count"
-    return None
+
+
+def _is_a_cell(draft: Draft, focus: Mention) -> bool:
+    """ "What species is T014" asks what some rows hold, not for groups."""
+    if draft.parts.get("having"):
+        return False
+    reads_rows = len(draft.shown()) > 1 or focus.role == "time"
+    return draft.filter.pins() or (reads_rows and not draft.stats)
+
+
+def _measure_groups(draft: Draft, focus: Mention | None) -> None:
+    request, found = draft.request, draft.filter
+    counts_within = request.has("count") and not (focus and focus.cued("count"))
+    asks_amount = (
+        draft.stats or draft.per or counts_within or request.has("share", "much", "density")
+    )
+    if draft.figures and is_flow(draft.figures[0]) and request.has("which") and not asks_amount:
+        draft.measures = [draft.measure("sum", draft.figures.pop(0))]  # "Which ponds were fed?"
+        draft.parts["having"] = [_ANY]
+    elif asks_amount or draft.figures:
+        draft.focus = None
+        if not sum_up(draft):
+            list_rows(draft)
+    elif draft.wants_latest and draft.groups_are_owner() and not request.has("count"):
+        draft.groups = []
+    elif found.tests or found.places or found.period or draft.names_subject:
+        draft.parts["having"] = [_ANY]
 
 
 def list_rows(draft: Draft) -> None:
-    request, log = draft.request, draft.subject.log
-    asks_whether = (
-        request.opening in ("be", "was", "have")
-        and not request.has("any", "them")
-        and not draft.names_rows
-    )
-    if (
-        asks_whether
-        and any(t.is_thing for t in draft.filter.tests)
-        and (draft.filter.pins(draft.binder) or log)
-        and not request.has("ever")
-    ):
-        # "Is T014 dead?" is answered with its health, which cannot mislead as "no" might.
-        own = [t for t in draft.filter.tests if t.field and not (t.is_thing and t.field.path == ())]
-        draft.figures += [t.field for t in own if t.field]
-        draft.filter.tests = [t for t in draft.filter.tests if t not in own]
-    if (
-        draft.focus
-        and draft.focus.role == "subject"
-        and request.has("which")
-        and not draft.filter.pins(draft.binder)
-    ):
-        for mention in [
-            m
-            for m in draft.of("quantity", "time", "category")
-            if m.cued("have") and m.field and not m.cued("joined")
-        ]:
-            assert mention.field is not None  # "Which trees have a height?"
-            if not any(
-                t.field and t.field.column == mention.field.column for t in draft.filter.tests
-            ):
-                draft.filter.tests.append(
-                    Bound(
-                        NO_TEST,
-                        mention.field,
-                        *(
-                            (">", (0,))
-                            if draft.binder.is_flow(mention.field)
-                            else ("not blank", ())
-                        ),
-                    )
-                )
-    states = [held for held in draft.figures if held.path == ()]
-    if (log and states and not draft.names_rows and not request.has("ever", "when", "all")) or (
-        log and states and draft.each_row
-    ):
-        period = draft.filter.period
-        is_today = (
-            period is not None
-            and period.start == period.end == draft.binder.today
-            and period.after is None
-        )
-        draft.wants_latest |= (period is None or is_today) and not any(
-            t.is_figure for t in draft.filter.tests
-        )
-    if draft.of_creatures and not draft.figures and not draft.shown() and not draft.names_subject:
-        if held := draft.subject.layer.meaning("head_count") and request.opening not in (
-            "what",
-            "which",
-            "show",
-        ):
-            draft.figures = [draft.binder.by_meaning("head_count")[0][1]]
-        elif held := draft.subject.layer.meaning("species"):
-            draft.figures = [own_field(draft.binder.snapshot, draft.subject, held.name)]
-    draft.parts["show"] = draft.take_shown()
-    if request.has("when") and not any(f.column.is_time for f in draft.binder.used):
+    _show_instead_of_testing(draft)
+    _require_what_they_have(draft)
+    draft.wants_latest |= _is_about_now(draft)
+    if draft.of_creatures and not (draft.figures or draft.shown() or draft.names_subject):
+        _show_creatures(draft)
+    show = draft.take_shown()
+    if draft.request.has("when") and not any(held.column.is_time for held in draft.binder.used):
         if draft.subject.time is None:
             raise draft.binder.lacks("date of recording")
-        draft.parts["show"].insert(0, draft.subject.time.name)
-    if not (draft.parts["show"] or draft.names_subject or draft.filter.tests):
-        raise unclear("what is asked for")
-    if (
-        not draft.names_subject
-        and not draft.parts["show"]
-        and not any(
-            t.field and t.field.path == () and not t.field.column.link for t in draft.filter.tests
-        )
-    ):
-        draft.binder.cost += 1
-    draft.parts["limit"] = request.limit
+        show.insert(0, draft.subject.time.name)
+    if not (show or draft.names_subject):
+        if not draft.filter.tests:
+            raise unclear("what is asked for")
+        draft.binder.cost += not draft.describes_rows
+    draft.parts |= {"show": show, "limit": draft.request.limit}
+
+
+def _show_instead_of_testing(draft: Draft) -> None:
+    """ "Is T014 dead?" is answered with its health, which cannot mislead as "no" might."""
+    request, tests = draft.request, draft.filter.tests
+    asks_whether = request.opening in ("be", "was", "have") and not request.has(
+        "any", "them", "ever"
+    )
+    is_of_one = any(test.is_thing for test in tests) and (draft.filter.pins() or draft.subject.log)
+    if asks_whether and is_of_one and not draft.names_rows:
+        asked = [t for t in tests if t.field and not (t.is_thing and t.field.path == ())]
+        draft.figures += [test.field for test in asked if test.field]
+        draft.filter.tests = [test for test in tests if test not in asked]
+
+
+def _require_what_they_have(draft: Draft) -> None:
+    """ "Which trees have a height?" """
+    asks_which = draft.focus and draft.focus.role == "subject" and draft.request.has("which")
+    if not asks_which or draft.filter.pins():
+        return
+    tested = [test.field.column for test in draft.filter.tests if test.field]
+    for mention in draft.of("quantity", "time", "category"):
+        is_had = mention.cued("have") and not mention.cued("joined")
+        if is_had and mention.field and mention.field.column not in tested:
+            draft.require(mention.field)
+
+
+def _is_about_now(draft: Draft) -> bool:
+    """ "The pH of pond B", with no time said or only "today", is its latest reading."""
+    if not draft.subject.log or not any(held.path == () for held in draft.figures):
+        return False
+    wants_history = draft.names_rows or draft.request.has("ever", "when", "all")
+    if (wants_history and not draft.each_row) or any(t.is_figure for t in draft.filter.tests):
+        return False
+    period = draft.filter.period
+    return period is None or (period.start == period.end == draft.binder.today and not period.after)
+
+
+def _show_creatures(draft: Draft) -> None:
+    """ "Fish in pond A" is their number; "what fish", their species."""
+    layer = draft.subject.layer
+    asks_kind = draft.request.opening in ("what", "which", "show")
+    column = (None if asks_kind else layer.meaning("head_count")) or layer.meaning("species")
+    if column:
+        draft.figures = [own_field(draft.binder.snapshot, draft.subject, column.name)]

@@ -1,32 +1,30 @@
 """The grammar of places: inside, within, crossing, how far."""
 
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 from ..lexicon.tags import Name, Number, Unit, Word
 from ..query.query import Relation
 from ..words import units
-from .phrases import (
-    Test,
-    UnreadableError,
-    Whereabouts,
-    covering,
-    is_word,
-    skip,
-    stray,
-)  # fmt: skip
+from .phrases import Telling, Test, UnreadableError, Whereabouts, covering, is_word, skip, stray
 from .sentence import Sentence
 
 
-def _target(line: Sentence, at: int) -> tuple[int, Name | None, Test | None] | None:
+class _Target(NamedTuple):
+    end: int
+    name: Name | None = None
+    test: Test | None = None
+
+
+def _target(line: Sentence, at: int) -> _Target | None:
     """The place that starts here: the stream, pond B, a dead tree."""
     at = skip(line.items, at, 1, "any", "all")
     test = line.at(at) if isinstance(line.at(at), Test) else None
     at += test is not None
     name = line.at(at) if line.is_layer(line.at(at)) else None
     if name and not test and line.says(at + 1, "with") and isinstance(line.at(at + 2), Test):
-        return at + 3, name, line.at(at + 2)
-    return (at + (name is not None), name, test) if test or name else None
+        return _Target(at + 3, name, line.at(at + 2))
+    return _Target(at + (name is not None), name, test) if test or name else None
 
 
 def join_near(line: Sentence, at: int) -> int | None:
@@ -34,19 +32,18 @@ def join_near(line: Sentence, at: int) -> int | None:
     number = line.at(at + 1)
     if not line.says(at, "inside", "compare") or not isinstance(number, Number):
         return None
-    end = skip(line.items, at + 2, 1, "away", "distance")
-    if (
-        not number.unit
-        or units.kind_of(number.unit) != "length"
-        or not line.says(end, "of", "from", "to", "near")
-    ):
+    if not number.unit or units.kind_of(number.unit) != "length":
         return None
-    if (target := _target(line, end + 1)) is None:
+    end = skip(line.items, at + 2, 1, "away", "distance")
+    target = _target(line, end + 1) if line.says(end, "of", "from", "to", "near") else None
+    if line.says(at, "inside") and skip(line.items, end, 1, "stop") == len(line.items):
+        target = _Target(end)  # "And within 35 m?" leaves the place to the question before.
+    if target is None:
         return None
     op = line.at(at).value or "<="
     relation: Relation = "within" if "<" in op else "beyond"
     metres = units.convert(float(number.value), number.unit, "m")
-    return line.put(at, target[0], Whereabouts(relation, target[1], target[2], metres))
+    return line.put(at, target.end, Whereabouts(relation, target.name, target.test, metres))
 
 
 def join_place(line: Sentence, at: int) -> int | None:
@@ -54,80 +51,74 @@ def join_place(line: Sentence, at: int) -> int | None:
     word = line.at(at)
     if not isinstance(word, Word):
         return None
-    unit = line.at(at + 1)
-    in_length = (
-        word.role == "count" and isinstance(unit, Unit) and units.kind_of(unit.symbol) == "length"
-    )
-    if (
-        (in_length and any(line.says(i, "from", "between") for i in range(at, len(line.items))))
-        or word.role == "distance"
-        or (word.role in ("highest", "lowest") and word.value == "nearness")
-    ):
-        return _distance(line, at)
+    if _asks_distance(line, at):
+        _join_distance(line, at)
+        return None
     target = _target(line, at + 1)
     if word.role == "near":
-        raise UnreadableError("Say how near, such as “within 20 m of”.", 3 if target else 0)
-    if word.role == "touching" and target is None:
-        # "Which plots does the stream run through?"
-        lead = at - 1 - (isinstance(line.at(at - 2), Test) and line.is_layer(line.at(at - 1)))
-        if (target := _target(line, lead)) and target[0] == at:
-            return line.put(lead, at + 1, Whereabouts("touching", target[1], target[2]))
-    elif target and (
-        word.role in ("outside", "touching")
-        or (
-            word.role in ("inside", "in")
-            and _is_area(line, target[1])
-            and not target[2]
-            and not line.says(target[0], "table", "with", "compare")
-            and not isinstance(line.at(target[0]), Test)
-        )
-    ):
-        relation: Any = "inside" if word.role == "in" else word.role
-        if (
-            word.role != "in"
-            or _is_lone(line, target[1])
-            or line.says(at + 1, "any")
-            or line.says(at - 1, "not")
-        ):
-            return line.put(at, target[0], Whereabouts(relation, target[1], target[2]))
-    return None
+        telling = Telling.UNDERSTOOD if target else Telling.VAGUE
+        raise UnreadableError("Say how near, such as “within 20 m of”.", telling)
+    if target is None:
+        return _touched_before(line, at) if word.role == "touching" else None
+    if word.role in ("outside", "touching"):
+        relation = "outside" if word.role == "outside" else "touching"
+    elif _is_enclosure(line, at, target):
+        relation = "inside"
+    else:
+        return None
+    return line.put(at, target.end, Whereabouts(relation, target.name, target.test))
 
 
-def _is_area(line: Sentence, name: Name | None) -> bool:
-    layers = (
-        [line.snapshot.tables[s.layer].layer for s in name.senses if not s.column] if name else []
+def _asks_distance(line: Sentence, at: int) -> bool:
+    word, unit = line.at(at), line.at(at + 1)
+    is_nearest = line.says(at, "highest", "lowest", "higher", "lower") and word.value == "nearness"
+    in_length = isinstance(unit, Unit) and units.kind_of(unit.symbol) == "length"
+    has_ends = any(line.says(i, "from", "between") for i in range(at, len(line.items)))
+    return (
+        is_nearest or word.role == "distance" or (word.role == "count" and in_length and has_ends)
     )
-    return any(layer.shape == "polygon" for layer in layers)
 
 
-def _is_lone(line: Sentence, name: Name | None) -> bool:
-    return name is not None and not name.is_plural
+def _touched_before(line: Sentence, at: int) -> int | None:
+    """ "Which plots does the stream run through?" """
+    lead = at - 1 - (isinstance(line.at(at - 2), Test) and line.is_layer(line.at(at - 1)))
+    target = _target(line, lead)
+    if target is None or target.end != at:
+        return None
+    return line.put(lead, at + 1, Whereabouts("touching", target.name, target.test))
 
 
-def _distance(line: Sentence, at: int) -> int | None:
-    ends = [
-        i
-        for i in range(at + 1, len(line.items))
-        if line.says(i, "from", "to", "and", "of", "between")
-    ]
-    for joint in reversed(ends):
-        target = _target(line, joint + 1)
-        if target is None:
-            continue
-        end, name, test = target
-        if test and test.joined_by == "and":  # "between T010 and T022"
-            halves = _halves(test)
-            line.items[joint + 1 : end] = [
-                halves[0],
-                Whereabouts("distance", name, halves[1], **covering([test])),
-            ]
-        else:
-            line.put(joint, end, Whereabouts("distance", name, test))
-        line.items[at + 1 : joint + 1] = [
-            i for i in line.items[at + 1 : joint + 1] if not is_word([i], 0, "between", "from")
-        ]
-        break
-    return None
+def _is_enclosure(line: Sentence, at: int, target: _Target) -> bool:
+    """ "In the fence" and "in any plot" are places. "In plot A" and "in plots" are not."""
+    name, end = target.name, target.end
+    goes_on = line.says(end, "table", "with", "compare") or isinstance(line.at(end), Test)
+    if name is None or target.test or goes_on or not line.says(at, "inside", "in"):
+        return False
+    layers = [line.snapshot.tables[s.layer].layer for s in name.senses if not s.column]
+    is_stressed = line.says(at, "inside") or line.says(at + 1, "any") or line.says(at - 1, "not")
+    return any(one.shape == "polygon" for one in layers) and (is_stressed or not name.is_plural)
+
+
+def _join_distance(line: Sentence, at: int) -> None:
+    """The last place named is what the distance is to; the rest says what it is from."""
+    items = line.items
+    joining = ("from", "to", "and", "of", "between")
+    joints = [i for i in range(at + 1, len(items)) if line.says(i, *joining)]
+    pair_at = skip(items, at + 1, 1, "be")
+    if not joints and isinstance(pair := line.at(pair_at), Test) and pair.joined_by == "and":
+        items.insert(pair_at, Word("between"))  # "How far apart are A and B?"
+        joints = [pair_at]
+    joint = next((i for i in reversed(joints) if _target(line, i + 1)), None)
+    if joint is None or (target := _target(line, joint + 1)) is None:
+        return
+    test, origin = target.test, items[at + 1 : joint]
+    if test and test.joined_by == "and":  # "between T010 and T022"
+        first, test = _halves(test)
+        origin.append(first)
+    # The "it" of "how far is it from A to B" is nothing.
+    idle = ("between", "from", *["it"] * any(isinstance(item, Test) for item in origin))
+    place = Whereabouts("distance", target.name, test, **covering(items[joint : target.end]))
+    items[at + 1 : target.end] = [*(i for i in origin if not is_word([i], 0, *idle)), place]
 
 
 def _halves(test: Test) -> tuple[Test, Test]:

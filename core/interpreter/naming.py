@@ -6,11 +6,7 @@ from typing import Any
 
 from ..lexicon.tags import Name, Named, Number, Option, Quoted, Unit, Unknown
 from ..project.catalogue import Column
-from .phrases import (
-    Test,
-    is_word,
-    skip,
-)  # fmt: skip
+from .phrases import Test, is_word, skip
 from .sentence import Sentence
 
 _LISTING = ("and", "or", "comma", "versus")
@@ -142,7 +138,8 @@ def join_list(line: Sentence, at: int) -> int | None:
         if (mine.layer, mine.column) == (theirs.layer, theirs.column)
         and not (mine.negated or theirs.negated)
     )
-    return line.put(at, end + 1, replace(one, options=shared, joined_by=joiner)) if shared else None
+    joined = replace(one, options=shared, joined_by=joiner, listed=one.listed + other.listed)
+    return line.put(at, end + 1, joined) if shared else None
 
 
 def _narrowed(line: Sentence, at: int) -> int | None:

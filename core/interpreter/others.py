@@ -6,7 +6,7 @@ from ..lexicon.tags import Name
 from ..measures import limits
 from .binding import Binder
 from .filtering import bind_filter
-from .phrases import Request, UnreadableError
+from .phrases import Request, Telling, UnreadableError
 
 VERDICTS = {"safe": "passing", "unsafe": "failing", "too_low": "low", "too_high": "high"}
 _NOT_NOW = (
@@ -29,7 +29,8 @@ def compose_check(binder: Binder, request: Request) -> dict[str, Any]:
     things = next((one for one in limits.watched(binder.snapshot) if _is_about(binder, one)), None)
     if things is None:
         raise UnreadableError(
-            f"There are no limits for anything recorded about the {binder.subject.layer.nouns}.", 2
+            f"There are no limits for anything recorded about the {binder.subject.layer.nouns}.",
+            Telling.SPECIFIC,
         )
     is_today = all(
         span.last is None or (span.first == span.last and span.last.first == binder.today)
@@ -45,26 +46,28 @@ def compose_check(binder: Binder, request: Request) -> dict[str, Any]:
         or is_timed
         or (request.has("was", "had") and not request.spans)
     ):
-        raise UnreadableError(_ONLY_NOW, 3)
+        raise UnreadableError(_ONLY_NOW, Telling.UNDERSTOOD)
     measures = []
     for noun in request.nouns:
         if not isinstance(noun.tag, Name):
-            raise UnreadableError(_ONLY_NOW, 3)
+            raise UnreadableError(_ONLY_NOW, Telling.UNDERSTOOD)
         role, held = binder.role(noun.tag)
         if role == "quantity" and held:
             measures.append(held.column.meaning or held.column.name)
         elif held and held.linked().column != things.names:
-            raise UnreadableError(_ONLY_NOW, 1)
+            raise UnreadableError(_ONLY_NOW)
     tests = bind_filter(binder, Request(tests=request.tests), [], []).tests
     if len(tests) > 1 or any(
         not t.is_thing or not t.field or t.field.linked().column != things.names for t in tests
     ):
-        raise UnreadableError(f"Name the {things.noun} to check, or ask about all of them.", 2)
+        raise UnreadableError(
+            f"Name the {things.noun} to check, or ask about all of them.", Telling.SPECIFIC
+        )
     verdicts = [verdict for role, verdict in VERDICTS.items() if request.has(role)]
     only = verdicts[0] if len(verdicts) == 1 else "failing" if verdicts else None
     if request.has("not"):
         if only not in ("passing", "failing"):
-            raise UnreadableError(_ONLY_NOW, 1)
+            raise UnreadableError(_ONLY_NOW)
         only = "failing" if only == "passing" else "passing"
     picks = not tests and (request.has("which", "any", "show", "what") or only != "passing")
     names = [str(value) for test in tests for value in test.values]
@@ -90,10 +93,10 @@ def compose_description(binder: Binder, request: Request) -> dict[str, Any]:
     """The arguments of `describe`."""
     names = [noun.tag for noun in request.nouns] + [request.layer] * bool(request.layer)
     if request.tests or request.spans or request.places or request.stats or request.rank:
-        raise UnreadableError("I could not tell what to describe.", 0)
+        raise UnreadableError("I could not tell what to describe.", Telling.VAGUE)
     for name in names:
         if not isinstance(name, Name) or binder.role(name)[0] != "subject":
-            raise UnreadableError("I could not tell what to describe.", 0)
+            raise UnreadableError("I could not tell what to describe.", Telling.VAGUE)
     return (
         {"layer": binder.subject.name}
         if any(isinstance(n, Name) and n.senses for n in names)

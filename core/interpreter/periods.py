@@ -9,10 +9,11 @@ from typing import TypeGuard
 import numpy as np
 
 from ..lexicon.tags import Clock, Days, Name, Number, Tag, Word
+from ..lexicon.vocabulary import is_listed
 from ..project.values import Values
 from ..query.query import Period
 from ..words import dates
-from .phrases import Span, UnreadableError, covering, is_word, item_at, skip, stray
+from .phrases import Span, Telling, UnreadableError, covering, is_word, item_at, skip, stray
 
 _EDGES = {"since": ">=", "from": ">=", "after": ">", "before": "<", "until": "<=", "to": "<="}
 
@@ -69,7 +70,9 @@ def _span_at(items: list[Tag], at: int) -> tuple[int, int, Span]:
         if is_word(items, joiner, "to") or opens or follows:
             one, other = (other, one) if follows and other.last < one.first else (one, other)
             return first - opens, end + 2, Span(one, other)
-        raise UnreadableError("Ask about those two dates one at a time, or say “between”.", 3)
+        raise UnreadableError(
+            "Ask about those two dates one at a time, or say “between”.", Telling.UNDERSTOOD
+        )
     is_range = is_word(items, joiner, "to") or opens
     if is_range and _is_moment(one) and _is_moment(other):
         return first - opens, end + 2, Span(after=one.at, before=_later(other.at, 1))
@@ -81,11 +84,13 @@ def _span_at(items: list[Tag], at: int) -> tuple[int, int, Span]:
         # "The readings from yesterday" are yesterday's; "from June onwards" is said with "since".
         if edge is None or is_word(items, at - 1, "from"):
             over = isinstance(word, Word) and (
-                word.role == "inside" or (word.role == "compare" and word.text.lower() == "over")
+                word.role == "inside" or (word.role == "compare" and is_listed(word, "spanning"))
             )
             return at - over, end, Span(one, one)
         if isinstance(item_at(items, skip(items, end, 1, "in")), Clock) and one.first == one.last:
-            raise UnreadableError("I can count from a day, but not from an hour of that day.", 3)
+            raise UnreadableError(
+                "I can count from a day, but not from an hour of that day.", Telling.UNDERSTOOD
+            )
         return (
             at - 1,
             end,
@@ -131,7 +136,7 @@ def _settled(days: Days, latest: date, recorded: np.ndarray) -> tuple[date, date
             spans.append(_in_year(days, year))
     past = [span for span in spans if span[0] <= latest]
     if not past:
-        raise UnreadableError("Say which year that date is in.", 3)
+        raise UnreadableError("Say which year that date is in.", Telling.UNDERSTOOD)
     # Records that go on to this year make it this year's, even on a day that has none.
     if len(recorded) and dates.from_seconds(recorded[-1]).date() < past[0][0] - timedelta(days=180):
         past = [span for span in past if dates.to_seconds(span[0]) <= recorded[-1]] or past
@@ -160,17 +165,17 @@ def period_of(spans: Sequence[Span], values: Values, today: date) -> Period | No
         for name, value in found.items():
             if value is not None and parts.setdefault(name, value) != value:
                 raise UnreadableError(
-                    "That names two different periods. Ask about one at a time.", 3
+                    "That names two different periods. Ask about one at a time.", Telling.UNDERSTOOD
                 )
     start, end = parts.get("start"), parts.get("end")
     if isinstance(start, date) and isinstance(end, date) and start > end:
-        raise UnreadableError("That period ends before it starts.", 3)
+        raise UnreadableError("That period ends before it starts.", Telling.UNDERSTOOD)
     if (
         isinstance(start, date)
         and start > today
         and not (len(recorded) and recorded[-1] >= dates.to_seconds(start))
     ):
         raise UnreadableError(
-            "That is in the future, and I can only tell what has been recorded.", 3
+            "That is in the future, and I can only tell what has been recorded.", Telling.UNDERSTOOD
         )
     return Period.model_validate(parts) if parts else None

@@ -3,23 +3,45 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import time
+from enum import IntEnum
 from typing import Any, Literal
 
 from ..errors import FieldhandError
 from ..lexicon.tags import Days, Name, Number, Option, Tag, Word
 from ..query.query import Op, Relation, Value
 
+End = Literal["highest", "lowest"]
+STAT_OF_END = {"highest": "max", "lowest": "min"}
+
+
+class Telling(IntEnum):
+    """How much a failure would tell the asker, weighed against how far-fetched its reading was."""
+
+    VAGUE = 0
+    PARTLY = 1
+    """It names the words at fault, though another layer may suit them."""
+    SPECIFIC = 2
+    """It names what the records lack, or what must be said."""
+    UNDERSTOOD = 3
+    """The question was understood and cannot be answered, so no remoter reading may stand in."""
+    OUT_OF_CONTEXT = 5
+    """It refers to something that was not said."""
+    FINAL = 6
+    """Nothing else about the question matters."""
+
 
 class UnreadableError(FieldhandError):
     """This way of taking the words leads nowhere. Of several, the most `telling` is reported."""
 
-    def __init__(self, message: str, telling: int = 1) -> None:
+    def __init__(self, message: str, telling: Telling = Telling.PARTLY) -> None:
         super().__init__(message)
         self.telling = telling
 
 
 def stray(tag: Tag) -> UnreadableError:
-    return UnreadableError(f"I could not fit “{tag.text}” into the rest of the question.", 0)
+    return UnreadableError(
+        f"I could not fit “{tag.text}” into the rest of the question.", Telling.VAGUE
+    )
 
 
 @dataclass(frozen=True)
@@ -36,6 +58,8 @@ class Test(Tag):
     negated: bool = False
     stat: str | None = None
     joined_by: str | None = None
+    listed: int = 1
+    """How many names were joined."""
     alternatives: tuple["Test", ...] = ()
     counts: bool = False
     """The name follows a bare number, as in "more than 10 trees"."""
@@ -47,6 +71,11 @@ class Whereabouts(Tag):
     name: Name | None = None
     test: Test | None = None
     metres: float | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """It says how near, but not to what."""
+        return self.name is None and self.test is None
 
 
 @dataclass(frozen=True)
@@ -60,6 +89,10 @@ class Span(Tag):
     is_loose: bool = False
     name: Name | None = None
 
+    @property
+    def has_days(self) -> bool:
+        return bool(self.first or self.last)
+
 
 @dataclass(frozen=True)
 class Noun:
@@ -69,10 +102,14 @@ class Noun:
     """The roles of the words that led up to it."""
     stats: tuple[str, ...] = ()
 
+    @property
+    def makes_groups(self) -> bool:
+        return bool(self.cues & {"each", "by"})
+
 
 @dataclass(frozen=True)
 class Rank:
-    end: Literal["highest", "lowest"]
+    end: End
     scale: str
     only_sorts: bool = False
 
@@ -98,6 +135,10 @@ class Request:
 
     def has(self, *roles: str) -> bool:
         return any(role in self.said for role in roles)
+
+    def without(self, *roles: str) -> dict[str, int]:
+        """`said`, less these roles."""
+        return {role: at for role, at in self.said.items() if role not in roles}
 
 
 def is_word(items: Sequence[Tag], at: int, *roles: str) -> bool:

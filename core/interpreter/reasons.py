@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..errors import FieldhandError
 from ..lexicon.tags import Clock, Days, Named, Number, Tag
+from ..lexicon.vocabulary import is_listed
 from ..project.snapshot import Snapshot
 from .editing import VERBS
 from .grammar import phrases_of
@@ -28,11 +29,7 @@ class Aside:
 def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside]:
     verbs = [at for at in range(len(tags)) if is_word(tags, at, *VERBS)]
     for at in range(1, len(tags) - 1) if verbs else ():
-        is_break = is_word(tags, at, "stop", "comma", "because") or tags[at].text in (
-            "-",
-            "–",
-            "so",
-        )
+        is_break = is_word(tags, at, "stop", "comma", "because") or is_listed(tags[at], "pauses")
         if not is_break or verbs[0] < at < verbs[-1]:
             continue
         leads = at < verbs[0]

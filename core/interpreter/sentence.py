@@ -8,12 +8,7 @@ from ..lexicon.tags import CREATURES, Name, Tag, Word
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot
 from ..query.fields import own_field
-from .phrases import (
-    Test,
-    covering,
-    is_word,
-    item_at,
-)  # fmt: skip
+from .phrases import Test, covering, is_word, item_at
 
 
 def about(test: Test, noun: Any) -> Test:

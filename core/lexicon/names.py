@@ -7,7 +7,7 @@ from ..project.catalogue import Column, Layer
 from ..project.snapshot import Snapshot
 from ..query.fields import derived_of
 from ..query.query import ROW_NUMBER
-from ..words import meanings
+from ..words import meanings, units
 from ..words.text import name_words, stem
 from .tags import CREATURES, Name, Sense
 from .vocabulary import Key, every_word, grammar_words, phrases, sections, singulars, tokens
@@ -56,47 +56,76 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     for group in map(phrases, sections()["things"]["alike"]):
         if head in group or words in group:
             yield from ((key, STAND_IN) for key in group)
+            if ("animal",) in group and not layer.meaning("head_count"):
+                counting = phrases(sections()["things"]["head_counts"])
+                yield from ((key, STAND_IN) for key in counting)
 
 
 def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
-    bare = tuple(
-        meanings.split_unit(column.name)[0] if column.is_number else name_words(column.name)
-    )
+    split = meanings.split_unit(column.name)[0] if column.is_number else name_words(column.name)
+    bare = tuple(split)
     # An area in no known unit is no use beside the outline's own.
     doubt = PART * (bare == ("area",) and layer.shape == "polygon" and not column.unit)
     yield from ((key, doubt) for key in _spellings(column.name) | {bare})
     yield plain_key(layer.label_of(column)), doubt + 0.1
+    yield from ((key, doubt + cost) for key, cost in _synonyms(column, bare))
+    yield from _identifier_keys(layer, column, bare)
+    is_vague = column.meaning in (None, "date") and not meanings.is_identifier(column.name)
+    if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
+        yield from _parts(column, bare)
+        yield bare[::-1], 0.3
+
+
+def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     vocabulary = sections()
+    yield from ((key, SYNONYM) for key in phrases(vocabulary["stored"].get(column.meaning, "")))
     for meaning, said in vocabulary["meanings"].items():
         stands_in = vocabulary["stand_ins"].get(meaning, ())
         if meaning == column.meaning or (meaning,) == bare:
-            yield from ((key, doubt + SYNONYM) for key in phrases(said))
+            yield from ((key, SYNONYM) for key in phrases(said))
         elif column.meaning in stands_in:
-            yield from (
-                (key, STAND_IN + 0.7 * stands_in.index(column.meaning)) for key in phrases(said)
-            )
+            cost = STAND_IN + SYNONYM * stands_in.index(column.meaning)
+            yield from ((key, cost) for key in phrases(said))
+        elif column.meaning is None and column.is_number and bare[-1:] in phrases(said):
+            # The last word says what a header measures: `fleece_wt` is a weight.
+            yield from ((key, PART + 0.2 * len(bare)) for key in phrases(said))
+
+
+def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    vocabulary = sections()
+    endings = phrases(vocabulary["things"]["id_words"])
     if (shorter := meanings.without_code_ending(column.name)) != column.name:
         yield tuple(name_words(shorter)), 0.3
     if column.name == layer.key:
         yield from ((key, STAND_IN) for key in phrases(vocabulary["meanings"]["identifier"]))
     if column.meaning == "identifier" and len(bare) == 1:
-        yield from ((bare + ending, 0.1) for ending in phrases(vocabulary["things"]["id_words"]))
+        yield from ((bare + ending, 0.1) for ending in endings)
     if len(bare) > 1 and meanings.is_identifier(column.name):
         yield bare[:-1], 0.3 if bare[-1] != "name" else SYNONYM
-        yield from (
-            (bare[:-1] + ending, 0.3) for ending in phrases(vocabulary["things"]["id_words"])
-        )
-    elif 1 < len(bare) <= _MOST_NAME_WORDS and column.meaning in (None, "date"):
-        for size in range(1, len(bare)):
-            for part in combinations(bare, size):
-                is_creature = any(
-                    singulars(part) in phrases(said) for said in vocabulary["things"]["creatures"]
-                )
-                if not (is_creature and column.is_number) and not all(
-                    word.isdecimal() or len(word) < 3 or (word,) in grammar_words() for word in part
-                ):
-                    yield part, PART + 0.2 * (len(bare) - size - 1) + 0.2 * (column.kind == "text")
-        yield bare[::-1], 0.3
+        yield from ((bare[:-1] + ending, 0.3) for ending in endings)
+
+
+def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """Some of a header's words: "fat" for `butter_fat`."""
+    creatures = {key for said in sections()["things"]["creatures"] for key in phrases(said)}
+    for size in range(1, len(bare)):
+        for part in combinations(bare, size):
+            is_creature = column.is_number and singulars(part) in creatures
+            is_slight = all(w.isdecimal() or len(w) < 3 or (w,) in grammar_words() for w in part)
+            if not (is_creature or is_slight):
+                yield part, PART + 0.2 * (len(bare) - size - 1) + 0.2 * (column.kind == "text")
+
+
+def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
+    """In a `milk_book`, "milk" is the one column of amounts rather than the rows."""
+    amounts = [c for c in layer.columns if c.is_quantity and c.sense and c.sense.adds]
+    amounts = [c for c in amounts if c.meaning not in ("cost", "deaths")] or [
+        c for c in layer.columns if c.unit and units.kind_of(c.unit) in ("mass", "volume")
+    ]
+    for word in singulars(tuple(name_words(layer.name))):
+        is_named = any(word in singulars(tuple(name_words(c.name))) for c in layer.columns)
+        if (word,) in phrases(sections()["things"]["produce"]) and not is_named:
+            yield from (((word,), column) for column in amounts if len(amounts) == 1)
 
 
 def _creature_keys(layer: Layer) -> Iterator[Key]:
@@ -116,8 +145,13 @@ class Names:
             layer = table.layer
             for key, cost in _layer_keys(layer):
                 self._add(key, layer.name, None, cost)
+            if table.numbering:  # Rows numbered as pits are pits.
+                self._add(tuple(name_words(table.numbering[0].name))[:1], layer.name, None, 0.9)
             for key in _creature_keys(layer):
                 self._add(key, layer.name, CREATURES, 0.3)
+            for key, column in _produce(layer):
+                self._senses.get(key, {}).pop((layer.name, None), None)
+                self._add(key, layer.name, column.name, SYNONYM)
             derived = [one.column for one in derived_of(snapshot, table).values()]
             for column in (*layer.columns, *derived):
                 if column.name != ROW_NUMBER or not layer.key:

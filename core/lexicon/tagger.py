@@ -143,8 +143,7 @@ class Lexicon:
                     ]
                     tags = _in_context(tags, said, before, words[end:], text.isupper(), at == 0)
                 edges[at] += [(end, (tag,)) for tag in tags]
-            if words[at] == "may" and words[at + 1 : at + 2] == ["i"]:
-                edges[at] = [edge for edge in edges[at] if not isinstance(edge[1][0], Days)]
+            edges[at] = _without_false_friends(edges[at], at)
         return edges
 
     def _tags(self, key: Key, said: str) -> Iterator[Tag]:
@@ -161,6 +160,8 @@ class Lexicon:
             name, options = self.names.find(plain, by_root), self.entries.find(plain, said, by_root)
             if key.count("(") != key.count(")") or ("," in key and "," not in str(options)):
                 name = options = None
+        if Word("times") in grammar:  # "How many times" is never about a `time` column.
+            name = None
         is_ours = bool(name and any(sense.cost < 0.3 for sense in name.senses)) or bool(
             options and min(o.cost for o in options) < 0.4
         )
@@ -180,6 +181,19 @@ class Lexicon:
             yield Word("step", step)
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
+
+
+def _without_false_friends(edges: list[Edge], at: int) -> list[Edge]:
+    """ "May I" is not a month, and "Morning!" is not a time of day."""
+    greetings = [(end, (Word("filler"),)) for end, tags in edges if tags == (Word("greeting"),)]
+    if greetings and at == 0:
+        return [*greetings]
+    is_polite = any(end > at + 1 and tags == (Word("filler"),) for end, tags in edges)
+    return [
+        (end, tags)
+        for end, tags in edges
+        if tags != (Word("greeting"),) and not (is_polite and isinstance(tags[0], Days))
+    ]
 
 
 def _is_slip(word: str, known: str) -> bool:

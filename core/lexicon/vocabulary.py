@@ -107,7 +107,7 @@ def grammar_words() -> dict[Key, list[Tag]]:
         for value, said in vocabulary[section].items():
             add(said, Word(role, value))
     for name, scale in vocabulary["scales"].items():
-        for end in ("highest", "lowest"):
+        for end in ("highest", "lowest", "higher", "lower"):
             add(scale.get(end, ""), Word(end, name))
         for way, op in (("more", ">"), ("less", "<")):
             add(scale.get(way, ""), Word("compare_on", (op, name)))
@@ -119,6 +119,11 @@ def grammar_words() -> dict[Key, list[Tag]]:
 
 def roles_of(*words: str) -> set[str]:
     return {tag.role for tag in grammar_words().get(words, ()) if isinstance(tag, Word)}
+
+
+def is_listed(tag: Tag, shade: str) -> bool:
+    """Whether these very words are among the vocabulary's `shades` of that name."""
+    return tuple(fold(tag.text).split()) in phrases(sections()["shades"][shade])
 
 
 def unit_tag(key: Key) -> Unit | None:

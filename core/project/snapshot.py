@@ -92,6 +92,21 @@ class Table:
         unnamed = not self.shapes and not self.layer.key
         return Log(self.time, None) if unnamed and when.is_unique else None
 
+    @cached_property
+    def numbering(self) -> tuple[Column, Column] | None:
+        """With no key: a number that starts again in each place, and that place (pit, plot)."""
+        ids = [c for c in self.layer.columns if c.meaning == "identifier" or _may_own(c)]
+        ids.sort(key=lambda column: -len(self.values[column.name].classes[1]))
+        if self.layer.key or len(ids) < 2 or ids[0].kind != "integer" or ids[0].link:
+            return None
+        numbers = self.values[ids[0].name].classes[0]
+        for place in ids[1:]:
+            pairs = self.values[place.name].classes[0] * (len(self) + 1) + numbers
+            is_repeated = 2 * len(self.values[place.name].classes[1]) <= len(self)
+            if is_repeated and len(np.unique(pairs)) >= 0.98 * len(self):
+                return ids[0], place
+        return None
+
     def _is_named_for_its_time(self) -> bool:
         """`harvests` with `harvested_on` holds events, even though each has a lot number."""
         roots = [

@@ -13,7 +13,7 @@ from ..words import dates, units
 from ..words.numbers import read_number
 from ..words.text import fold, identity
 from .fields import Field
-from .query import OPPOSITE, Condition, Period, Value
+from .query import AVERAGE, OPPOSITE, Condition, Period, Value
 
 COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq, "!=": operator.ne, "<": operator.lt,
@@ -44,7 +44,10 @@ def holds(field: Field, condition: Condition) -> np.ndarray:
         return _of_classes(values, chosen)
     if column.kind == "text":
         raise FieldhandError(f"{column.name} holds text, so it cannot be compared by size.")
-    numbers = [number_for(column, value, condition.unit) for value in condition.values]
+    numbers = [
+        average_of(field) if value == AVERAGE else number_for(column, value, condition.unit)
+        for value in condition.values
+    ]
     # Worked-out values carry binary dust: 0.1 + 0.2 must not be "over 0.3".
     data = np.round(values.data, 9) if field.formula else values.data
     if op == "=":
@@ -52,6 +55,13 @@ def holds(field: Field, condition: Condition) -> np.ndarray:
     if op == "between":
         return (data >= min(numbers)) & (data <= max(numbers))
     return COMPARE[op](data, numbers[0])
+
+
+def average_of(field: Field) -> float:
+    filled = field.own.data[~field.own.blank]
+    if not len(filled):
+        raise FieldhandError(f"No {field.label} is recorded, so it has no average.")
+    return round(float(filled.mean()), 9)
 
 
 def _of_classes(values: Values, chosen: np.ndarray | list[bool]) -> np.ndarray:

@@ -11,11 +11,11 @@ from ..errors import FieldhandError
 from ..project.snapshot import Snapshot
 from ..project.values import Values
 from ..words import units
-from ..words.text import counted, identity
+from ..words.text import counted, identity, natural_order
 from . import headline, joins, places
 from .conditions import COMPARE, holds
 from .fields import Field
-from .grouping import Groups, group_rows, worded
+from .grouping import MOST_CLASSES, Groups, group_rows, worded
 from .query import DISTANCE, Measure, Query
 from .reading import read, rows_words
 from .result import Features, Result, ResultColumn
@@ -57,7 +57,9 @@ def _in_unit(query: Query, columns: Sequence[ResultColumn]) -> list[ResultColumn
         target = f"{wanted}/{below}" if slash and units.comparable(above, wanted) else wanted
         if column.is_figure and column.unit and units.comparable(column.unit, target):
             data = units.convert(column.values.data, column.unit, target)
-            if column.name.startswith(("std_", "range_")):  # A spread has no zero point to shift.
+            if column.name.startswith(
+                ("std_", "range_", "change_")
+            ):  # A spread has no zero point to shift.
                 data = data - units.convert(0.0, column.unit, target)
             column, fits = replace(column, values=Values("real", data), unit=target), True
         converted.append(column)
@@ -85,6 +87,17 @@ def _ranked(figures: np.ndarray, query: Query, scope: Scope) -> np.ndarray:
     return order[: query.limit]
 
 
+def _ranked_in_each(figures: np.ndarray, each: Values, query: Query, scope: Scope) -> np.ndarray:
+    """As `_ranked`, apart for each value of `each`."""
+    classes, names = each.classes
+    in_order = sorted(range(len(names)), key=lambda one: natural_order(names.cell(one)))
+    if len(in_order) > MOST_CLASSES:
+        raise FieldhandError("There are too many groups to rank within each.")
+    members = (np.flatnonzero(classes == one) for one in in_order)
+    ranked = [some[_ranked(figures[some], query, scope)] for some in members]
+    return np.concatenate([np.empty(0, dtype=np.int64), *ranked])
+
+
 def _column(field: Field, rows: np.ndarray) -> ResultColumn:
     column = field.column
     return ResultColumn(column.name, field.label, field.at(rows), column.unit, column.is_quantity)
@@ -98,10 +111,15 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
     figures = sort_by.at(rows).data if sort_by else np.zeros(len(rows))
     if sort_by and (blanks := int(np.isnan(figures).sum())) and query.limit:
         scope.note(f"Skipped: {counted(blanks, subject.layer.noun)} with no {sort_by.label}.")
-    rows = rows[_ranked(figures, query, scope)]
+    if query.limit_each:
+        each = scope.field(query.limit_each).at(rows)
+        rows = rows[_ranked_in_each(figures, each, query, scope)]
+    else:
+        rows = rows[_ranked(figures, query, scope)]
     if not len(rows) and query.show and (subject.log or query.period):
         raise _nothing(scope, query)
-    names = [*query.show, *filter(None, [query.order_by, scope.distance and DISTANCE])]
+    implied = [query.limit_each, query.order_by, scope.distance and DISTANCE]
+    names = [*query.show, *filter(None, implied)]
     fields = list({(f.table.name, f.column.name): f for f in map(scope.field, names)}.values())
     for field in fields:
         scope.note_formula(field)
@@ -120,6 +138,7 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
             if all(column.name != field.column.name for column in columns):
                 columns.append(_column(field, rows))
     only = asked[0] if len(rows) == 1 and asked and len(query.show) <= 1 else None
+    only = None if query.limit_each else only
     value = only.values.cell(0) if only and only.values.kind in ("integer", "real") else None
     if only and only.values.blank[0] and query.show:
         name = f"{subject.layer.noun} {subject.row_name(rows[0])}"
@@ -176,7 +195,12 @@ def _by_group(
         tested = figures[limit.measure].values
         kept &= COMPARE[limit.op](np.round(tested.data, 9), limit.value) & ~tested.blank
     chosen = np.flatnonzero(kept)
-    chosen = chosen[_ranked(first.values.data[chosen], query, scope)]
+    ranked_by = first.values.data[chosen]
+    if query.limit_each:
+        each = groups.names[0].values.take(chosen)
+        chosen = chosen[_ranked_in_each(ranked_by, each, query, scope)]
+    else:
+        chosen = chosen[_ranked(ranked_by, query, scope)]
     names = [*groups.names, *_full_names(groups)]
     names, figures = (
         [replace(c, values=c.values.take(chosen)) for c in part] for part in (names, figures)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +11,13 @@ from ..errors import FieldhandError, unknown
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
-from ..words import meanings
+from ..words import dates, meanings
 from ..words.text import listed, name_words, singular
 from . import joins
 from .derived import Derived, derived_columns, needs_of
-from .query import ROW_NUMBER
+from .query import AGE, ROW_NUMBER
+
+_DAYS_A_YEAR = 365.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,10 @@ class Field:
                 else self.table.layer.label_of(self.column)
             )
         return self.table.layer.label_of(self.column)
+
+    @property
+    def address(self) -> tuple[str, str]:
+        return self.table.name, self.column.name
 
     @property
     def is_key(self) -> bool:
@@ -137,6 +144,22 @@ def area_field(snapshot: Snapshot, table: Table) -> Field | None:
     usable = recorded and recorded.unit and _is_own_area(table, recorded)
     names = [recorded.name] if recorded and usable else mapped
     return own_field(snapshot, table, names[0]) if names else None
+
+
+def age_field(snapshot: Snapshot, table: Table, today: date) -> Field | None:
+    """Years since birth or planting, where no age is recorded."""
+    began = table.layer.meaning("birth") or table.layer.meaning("planted")
+    if began is None or began.kind == "text" or table.layer.meaning(AGE) or table.layer.find(AGE):
+        return None
+
+    def years() -> Values:
+        data = table.values[began.name].data
+        if not began.is_time:
+            return Values("real", today.year - data)
+        return Values("real", (dates.to_seconds(today) - data) / dates.DAY / _DAYS_A_YEAR)
+
+    column = Column(name=AGE, kind="real", unit="years", meaning=AGE, display_name=AGE)
+    return Field(snapshot, table, column, years, f"the time since {began.name}")
 
 
 def _is_own_area(table: Table, column: Column) -> bool:

@@ -195,7 +195,8 @@ def _wants_empty_groups(query: Query, field: Field) -> bool:
             return True
     log = field.table.log
     is_owner = log is not None and log.owner == field.column
-    return is_owner or bool(field.path and (field.table.shapes or names_things(field)))
+    is_place = bool(field.path and field.table.shapes)
+    return is_owner or is_place or (names_things(field) and bool(field.path or not field.is_key))
 
 
 def _possible_classes(scope: Scope, query: Query, field: Field) -> np.ndarray:

@@ -64,6 +64,8 @@ def of_figures(
     held = f" ({scope.subject.row_name(holder)})" if holder is not None else ""
     if first.stat == "count" and first.per:
         return f"The density of {_brief(scope, query)} is {figure}."
+    if first.stat == "days since":
+        return f"It is {figure} since the last of the {_brief(scope, query)}."
     label = figures[0].label.split(" per ")[0] if first.per else figures[0].label
     return f"The {label} of {_brief(scope, query)} is {figure}{held}."
 
@@ -81,6 +83,9 @@ def of_groups(
     with_figures = [f"{name} ({cell_words(figure, row)})" for row, name in enumerate(called)]
     rows = _brief(scope, query)
     what = f"{figure.label} of {rows}"
+    if query.limit_each and total:
+        each = group_words(scope, query.group_by[0])
+        return f"The {query.order} {_bare(what)} in each {each}: {_some(with_figures, total)}."
     if query.order and query.limit and total:
         tied = total > 1 and figure.values.data[0] == figure.values.data[-1]
         extreme, best = f"the {query.order} {_bare(what)}", cell_words(figure, 0)
@@ -205,6 +210,9 @@ def of_rows(
         elif by.column.is_time:
             rank = f"with the {'earliest' if end == 'lowest' else 'most recent'} {by.label}"
         which = _brief(scope, query, total)
+        if query.limit_each:
+            each = scope.field(query.limit_each).label
+            return f"The {which} {rank} in each {each}: {_some(pairs, total)}."
         if total == 1:
             return f"Of the {_brief(scope, query)}, the one {rank} is {called[0]}: {told}."
         tie = " (a tie)" if total > query.limit else ""

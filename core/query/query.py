@@ -13,7 +13,10 @@ Op = Literal[
     "contains", "not contains", "blank", "not blank",
 ]  # fmt: skip
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
-Stat = Literal["count", "sum", "mean", "median", "min", "max", "std", "range", "distinct", "share"]
+Stat = Literal[
+    "count", "sum", "mean", "median", "min", "max", "std", "range", "distinct", "share",
+    "change", "days since",
+]  # fmt: skip
 Relation = Literal["inside", "outside", "touching", "not touching", "within", "beyond", "distance"]
 TimeStep = Literal["hour", "day", "week", "month", "year"]
 Value = str | bool | int | float
@@ -26,6 +29,10 @@ OPPOSITE.update({b: a for a, b in OPPOSITE.items()})
 
 DISTANCE = "distance"
 """The column that a `distance` place adds."""
+AGE = "age"
+"""A column that a layer has if it records when its things were born or planted."""
+AVERAGE = "average"
+"""In place of a number in a condition: the mean of the whole column."""
 ROW_NUMBER = "row"
 """A column that every layer has, for naming features that have no ID."""
 
@@ -151,6 +158,7 @@ class Query(Rows):
     )
     order: Literal["highest", "lowest"] | None = None
     limit: int | None = Field(default=None, ge=1)
+    limit_each: str | None = Field(default=None, description="A column: the limit is for each")
     unit: str | None = None
 
     @model_validator(mode="after")
@@ -169,6 +177,11 @@ class Query(Rows):
             "show and order_by are for listing rows": sums_up and (self.show or self.order_by),
             "order needs order_by, or group_by": self.order and not (self.order_by or grouped),
             "a limit on one figure has no effect": self.limit and self.measures and not grouped,
+            "limit_each needs an order and a limit": self.limit_each
+            and not (self.order and self.limit),
+            "limit_each must be the first of several groups": self.limit_each
+            and grouped
+            and (len(self.group_by) < 2 or self.group_by[0].column != self.limit_each),
             "share marks need the stat share": marked and not shares,
             "share needs a marked condition, or group_by": shares and not (marked or grouped),
             "only one distance can be measured": distances > 1,

@@ -11,7 +11,7 @@ from ..words.numbers import exact, with_unit
 from ..words.text import identity, listed, plural
 from .fields import Field, names_things
 from .places import target_field
-from .query import DISTANCE, Condition, Group, Measure, Period, Place, Query, Rows, Value
+from .query import AVERAGE, DISTANCE, Condition, Group, Measure, Period, Place, Query, Rows, Value
 from .selecting import Scope
 
 OP_WORDS = {
@@ -23,7 +23,8 @@ OP_WORDS = {
 STAT_WORDS = {
     "count": "number", "sum": "total", "mean": "average", "median": "median", "min": "lowest",
     "max": "highest", "std": "standard deviation of", "range": "range of",
-    "distinct": "number of different", "share": "percentage",
+    "distinct": "number of different", "share": "percentage", "change": "change in",
+    "days since": "days since the last",
 }  # fmt: skip
 _TIME_OP_WORDS = {
     "<": "is before",
@@ -67,7 +68,8 @@ def read(snapshot: Snapshot, query: Query) -> str:
         by = f" by {label(scope, scope.field(query.order_by))}" if query.order_by else ""
         parts.append(f"sorted{by} {query.order or 'lowest'} first")
     if query.limit:
-        parts.append(f"the first {query.limit}")
+        each = f" in each {label(scope, scope.field(query.limit_each))}" if query.limit_each else ""
+        parts.append(f"the first {query.limit}{each}")
     if query.overall:
         parts.append(f"then the {STAT_WORDS[query.overall]} of those")
     if query.unit:
@@ -139,7 +141,7 @@ def _condition_words(scope: Scope, condition: Condition) -> str:
     if "contains" in condition.op:
         values = [f"“{values[0]}”"]
     said = listed(values, "and" if "between" in condition.op else "or")
-    if values and field.column.is_quantity:
+    if values and field.column.is_quantity and AVERAGE not in condition.values:
         unit = condition.unit and (units.symbol_for(condition.unit) or condition.unit)
         said = with_unit(said, unit or field.column.unit)
     return f"{label(scope, field)} {op} {said}".strip()

@@ -11,11 +11,12 @@ from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import dates
+from ..words.numbers import amount
 from ..words.text import counted, listed
 from . import joins, places
-from .conditions import holds, in_period
-from .fields import Field, find_field, single_field
-from .query import DISTANCE, Condition, Period, Rows
+from .conditions import average_of, holds, in_period
+from .fields import Field, age_field, find_field, single_field
+from .query import AGE, AVERAGE, DISTANCE, Condition, Period, Rows
 
 Selection = Mapping[str, np.ndarray]
 """The row numbers (fids) picked on the map, by layer."""
@@ -35,14 +36,17 @@ class Scope:
     cautions: list[str] = field(default_factory=list)
     distance: Field | None = None
 
+    def _unstored(self, name: str) -> Field | None:
+        """A column that depends on this question or on the day that it is asked."""
+        if name == AGE:
+            return age_field(self.snapshot, self.subject, self.today)
+        return self.distance if name == DISTANCE else None
+
     def field(self, name: str) -> Field:
-        if self.distance and name == DISTANCE:
-            return self.distance
-        return single_field(self.snapshot, self.subject, name)
+        return self._unstored(name) or single_field(self.snapshot, self.subject, name)
 
     def any_field(self, name: str) -> Field:
-        is_distance = self.distance and name == DISTANCE
-        return self.field(name) if is_distance else find_field(self.snapshot, self.subject, name)
+        return self._unstored(name) or find_field(self.snapshot, self.subject, name)
 
     def note(self, text: str) -> None:
         if text not in self.basis:
@@ -75,6 +79,9 @@ def passes(scope: Scope, any_of: Sequence[Condition], rows: np.ndarray) -> np.nd
     for condition in any_of:
         used = scope.field(condition.column)
         scope.note_formula(used)
+        if used.column.is_quantity and AVERAGE in condition.values:
+            mean = amount(average_of(used), used.column.unit)
+            scope.note(f"The average {used.label} of all {used.table.layer.nouns} is {mean}.")
         passing |= _for_subject(used, holds(used, condition))
     negative = len(any_of) == 1 and any_of[0].op in ("!=", "not between", "not contains")
     if negative:

@@ -5,7 +5,7 @@ import numpy as np
 from ..errors import FieldhandError
 from ..project.snapshot import Table
 from ..project.values import Values
-from ..words import units
+from ..words import dates, units
 from ..words.numbers import amount
 from ..words.text import counted
 from . import joins, places
@@ -61,6 +61,12 @@ def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> Res
     kind = "real"
     if measure.stat == "share":
         figures, unit = _shares(scope, query, rows, data, member_of, groups.count), "%"
+    elif measure.stat == "change":
+        figures = _changes(scope, rows, data, member_of, groups.count)
+    elif measure.stat == "days since":
+        last_day = summarise("max", data, member_of, groups.count) // dates.DAY
+        figures = dates.to_seconds(scope.today) // dates.DAY - last_day
+        unit, kind = "days", "integer"
     elif measure.stat == "distinct":
         classes = values.classes[0][~values.blank]
         pairs = np.unique(member_of * (len(classes) + 1) + classes) // (len(classes) + 1)
@@ -87,7 +93,9 @@ def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> Res
 
 def _check(scope: Scope, measure: Measure, field: Field, values: Values) -> None:
     column = field.column
-    dated = column.is_time and measure.stat in ("min", "max")
+    if measure.stat == "days since" and not column.is_time:
+        raise FieldhandError(f"{column.name} does not hold dates.")
+    dated = column.is_time and measure.stat in ("min", "max", "days since")
     arithmetic = measure.stat not in ("count", "distinct") and not dated
     if arithmetic and not column.is_number and column.kind != "boolean":
         raise FieldhandError(f"{column.name} does not hold numbers, so it has no {measure.stat}.")
@@ -104,6 +112,34 @@ def _check(scope: Scope, measure: Measure, field: Field, values: Values) -> None
             scope.cautions.append(f"This is a partial total: it leaves out {skipped}.")
         else:
             scope.note(f"Skipped: {skipped}.")
+
+
+def _changes(
+    scope: Scope, rows: np.ndarray, data: np.ndarray, member_of: np.ndarray, count: int
+) -> np.ndarray:
+    """Each group's last value less its first. NaN where there is one moment only."""
+    subject, log = scope.subject, scope.subject.log
+    if log is None:
+        raise FieldhandError(f"The {subject.layer.nouns} are not a log, so they show no change.")
+    if log.owner:
+        owners = subject.values[log.owner.name].classes[0][rows].astype(float)
+        if np.any(summarise("range", owners, member_of, count) > 0):
+            noun = subject.layer.label_of(log.owner)
+            raise FieldhandError(f"A change is of one {noun} at a time. Name one, or say “each”.")
+    when = subject.values[log.time.name].data[rows]
+    first, last = (summarise(end, when, member_of, count) for end in ("min", "max"))
+    before, after = (
+        summarise("mean", data[then], member_of[then], count)
+        for then in (when == first[member_of], when == last[member_of])
+    )
+    if count == 1 and first[0] < last[0]:
+        start, end = (dates.spoken(dates.from_seconds(moment[0])) for moment in (first, last))
+        scope.note(f"From {amount(before[0], None)} ({start}) to {amount(after[0], None)} ({end}).")
+    elif count == 1 and len(rows):
+        raise FieldhandError("A change needs two readings, and there is only one.")
+    else:
+        scope.note("Each change is the last reading less the first.")
+    return np.where(first < last, after - before, np.nan)
 
 
 def _shares(

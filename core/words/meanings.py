@@ -15,7 +15,8 @@ Holds = Literal["number", "text", "time"]
 
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
-_NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "current", "value", "level", "the"}
+_NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
+            "reading", "value", "level", "the"}  # fmt: skip
 # As a header's last word these are as often something else (`water_in`, `block_c`, `dbh_h`).
 _DOUBTFUL_UNITS = {"in", "°C", "°F", "h", "t", "mi"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
@@ -75,7 +76,23 @@ def _by_header() -> dict[str, Meaning]:
 
 def _named(words: list[str]) -> Meaning | None:
     plain = [word for word in words if word not in _NEUTRAL]
-    return _by_header().get("".join(words)) or _by_header().get("".join(plain))
+    exactly = _by_header().get("".join(words)) or _by_header().get("".join(plain))
+    if exactly or len(plain) < 2:
+        return exactly
+    # `acidity_ph` says one thing twice.
+    first, *others = (_by_header().get(word) for word in plain)
+    if first and all(other is first for other in others):
+        return first
+    shortened = [m for m in known().values() if any(_shortens(plain, h) for h in m.headers)]
+    return shortened[0] if len(shortened) == 1 else None
+
+
+def _shortens(words: list[str], header: str) -> bool:
+    """`diss_oxygen` for "dissolved oxygen": some words cut short, and at least one whole."""
+    full = header.split()
+    pairs = list(zip(words, full, strict=False))
+    begin_alike = all(a == b or (len(a) > 2 and b.startswith(a)) for a, b in pairs)
+    return len(words) == len(full) and begin_alike and any(a == b for a, b in pairs)
 
 
 def split_unit(header: str) -> tuple[list[str], str | None]:
@@ -130,13 +147,16 @@ def find_meaning(
     meaning = _named(words) or _named([word for word in words if word not in own])
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
+    is_stand_figure = unit is not None and units.kind_of(unit) == "area/area"
+    if is_stand_figure and (words == ["g"] or meaning is known()["basal_area"]):
+        return known()["basal_area_per_area"]
     if meaning is None and holds == "text" and words[-1:] == ["by"]:
         meaning = known()["person"]
     if meaning is None or meaning.holds not in (holds, "any"):
         return None
     if unit and meaning.measures and units.kind_of(unit) != meaning.measures:
         return None
-    # `fish_kg` is not a number of fish, nor `ba_m2_ha` a basal area that adds up.
+    # `fish_kg` is not a number of fish.
     allowed = {"head_count": None, "deaths": None, "basal_area": "area"}
     if unit and meaning.name in allowed and units.kind_of(unit) != allowed[meaning.name]:
         return None

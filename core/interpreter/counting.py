@@ -1,0 +1,147 @@
+"""Decides what a count, a density or a percentage is of: rows, heads, kinds or amounts."""
+
+from ..lexicon.tagger import Lexicon
+from ..query.fields import Field
+from ..query.query import Measure
+from .amounts import adds_up, is_flow
+from .draft import Draft, unclear
+from .phrases import Telling, UnreadableError
+
+_UNNAMED_ROWS_COST = 1.5
+
+
+def counted_measure(draft: Draft) -> Measure:
+    """What "how many", "most" or a density counts."""
+    for mention in draft.of("category"):
+        is_counted = mention.cued("count", "rank", "distinct", "kinds") and not mention.cued("in")
+        if is_counted and mention is not draft.focus:
+            draft.mentions.remove(mention)
+            return draft.measure("distinct", mention.field)
+    if draft.figures:
+        return _count_with_figure(draft, draft.figures.pop(0))
+    heads = draft.binder.by_meaning("head_count")
+    if heads and _counts_heads(draft):
+        return draft.measure("sum", draft.binder.pick_field(heads))
+    _check_rows_are_meant(draft)
+    return draft.measure("count")
+
+
+def _asks_how_many_rows(draft: Draft) -> bool:
+    return draft.request.has("count") and draft.focus is not None and draft.focus.role == "subject"
+
+
+def _names_readings(draft: Draft) -> bool:
+    """As in "pH readings", where the figure only says which rows."""
+    return any(mention.cued("adjoining") for mention in draft.of("subject"))
+
+
+def _count_with_figure(draft: Draft, held: Field) -> Measure:
+    times = draft.request.has("times")
+    if _names_readings(draft) or (times and not is_flow(held)):
+        return draft.measure("count", held)
+    if times or (draft.names_rows and _asks_how_many_rows(draft)):
+        draft.require(held)
+        return draft.measure("count")
+    if held.adds_up is False:
+        raise UnreadableError(f"{held.label} is measured, not counted.")
+    return draft.measure("sum", held)
+
+
+def _counts_heads(draft: Draft) -> bool:
+    """Where each row has a head count: "how many fish", as against "how many ponds"."""
+    if draft.request.has("times"):
+        return False
+    counts_rows = any(
+        mention.cued("count")
+        or (
+            (mention is not draft.focus or draft.request.has("count"))
+            and not mention.cued("each", "by", "in", "all", "of")
+        )
+        for mention in draft.of("subject")
+    )
+    return not counts_rows or (draft.of_creatures and not _asks_how_many_rows(draft))
+
+
+def _check_rows_are_meant(draft: Draft) -> None:
+    request = draft.request
+    if draft.of_creatures and not draft.names_subject:
+        raise draft.binder.lacks("head count")
+    if draft.filter.pins() and not draft.names_rows:
+        raise unclear("what to count")
+    if draft.names_subject or request.has("times"):
+        return
+    described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
+    own = [held for held in described if held.table is draft.subject]
+    if not own and not request.has("these"):
+        draft.binder.cost += _UNNAMED_ROWS_COST
+    # "How many tilapia" is not the number of a log's entries about tilapia.
+    by_species = any(held.column.meaning == "species" for held in described)
+    if own and by_species and draft.subject.log and not draft.focus_groups:
+        raise unclear("what to count")
+
+
+def ratio_measure(draft: Draft) -> Measure | None:
+    request = draft.request
+    if request.has("share"):
+        return _share(draft)
+    if draft.per or request.has("density") or (request.rank and request.rank.scale == "crowding"):
+        return _density(draft)
+    return None
+
+
+def _density(draft: Draft) -> Measure:
+    draft.per = draft.per or ("m2" if _holds_fish(draft) else "ha")
+    draft.stats = [stat for stat in draft.stats if stat != "sum"]
+    if draft.stats and draft.request.has("density") and not (draft.groups or draft.names_subject):
+        raise unclear()
+    if draft.figures and not adds_up(draft.figures[0]):
+        raise UnreadableError(
+            f"{draft.figures[0].label} cannot be given for each {draft.per}.", Telling.SPECIFIC
+        )
+    measure = counted_measure(draft)
+    if measure.stat == "count" and draft.subject.layer.shape == "polygon":
+        raise unclear("what to count")
+    return measure
+
+
+def _holds_fish(draft: Draft) -> bool:
+    fish = Lexicon.of(draft.binder.snapshot).names.find(("fish",), by_root=False)
+    is_stocked = draft.subject.layer.meaning("head_count") is not None
+    return is_stocked and fish is not None and draft.binder.creature_cost(fish) is not None
+
+
+def _share(draft: Draft) -> Measure:
+    _mark_part(draft)
+    held = draft.figures.pop(0) if draft.figures and not _names_readings(draft) else None
+    tested = [test.field.column for test in draft.part if test.field]
+    draft.figures = [one for one in draft.figures if one.column not in tested]
+    if held is None and not draft.names_rows:
+        held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
+    if held is None:
+        if draft.of_creatures and not draft.names_subject:
+            raise draft.binder.lacks("head count")
+        return Measure(stat="share")
+    if not adds_up(held) or (held.table.log and not (draft.part or draft.groups)):
+        raise unclear("what the percentage is of")
+    return Measure(stat="share", column=draft.binder.ref(held))
+
+
+def _mark_part(draft: Draft) -> None:
+    """In "what percentage of teak is dead", the part is what follows the verb."""
+    verb_at = draft.request.said.get("part", -1)
+    tests = [test for test in draft.filter.tests if test.test.start > verb_at]
+    places = [i for i, (_, start) in enumerate(draft.filter.places) if start > verb_at]
+    if draft.request.has("counting"):
+        draft.part, draft.part_places = tests, places
+        return
+    draft.part = [test for test in tests if not test.is_thing]
+    if verb_at < 0 and len(draft.part) + len(places) > 1:
+        raise UnreadableError(
+            "Say which is the part and which the whole: “what percentage of teak is dead”.",
+            Telling.UNDERSTOOD,
+        )
+    sets_the_whole = any(place.relation == "inside" for place, _ in draft.filter.places)
+    if not draft.part or (verb_at >= 0 and not sets_the_whole):
+        draft.part_places = places
+    if not (draft.part or draft.part_places or draft.groups or draft.focus_groups):
+        draft.part = tests
