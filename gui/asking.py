@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from datetime import date
 from typing import Any
 
-from PySide6.QtCore import QObject, Slot
+from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from ..core.agent import saving
@@ -33,6 +33,9 @@ from .worker import Worker
 
 
 class Asking(QObject):
+    waiting = Signal(bool)
+    """While an approval is open, nothing else may be used but Stop."""
+
     def __init__(
         self,
         window: QWidget,
@@ -127,8 +130,15 @@ class Asking(QObject):
     def _ask_approval(self, proposal: Proposal, decision: "Future[Decision]") -> None:
         if not self._worker.is_stopping:
             self._approval = ApprovalDialog(self._window, proposal, decision)
-            self._approval.finished.connect(lambda _: setattr(self, "_approval", None))
-            self._approval.open()
+            self._approval.finished.connect(self._end_approval)
+            # Qt's own modality would also swallow Stop and the window's close button.
+            self.waiting.emit(True)
+            self._approval.show()
+            self._approval.activateWindow()
+
+    def _end_approval(self) -> None:
+        self._approval = None
+        self.waiting.emit(False)
 
     def show_step(self, step: Step) -> None:
         self._show_answer(answer_of(step))

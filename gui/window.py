@@ -76,12 +76,19 @@ class MainWindow(QMainWindow):
         self.projects.opened.connect(self._show_project)
         self.projects.import_began.connect(self.asking.begin_turn)
         self.projects.import_ended.connect(self.asking.show_step)
+        self.asking.waiting.connect(self._hold)
         self.toolbar.theme_chosen.connect(self.set_theme)
         self.toolbar.model_wanted.connect(self.edit_model)
         self.chat.import_wanted.connect(self.projects.choose_files)
         self.stage.picked.connect(self.select)
         self.records.table.picked.connect(self.select)
         self.records.settings_wanted.connect(self.edit_layer_settings)
+
+    def _hold(self, is_held: bool) -> None:
+        for part in (self.toolbar, self.stage, self.tabs):
+            part.setDisabled(is_held)
+        self.chat.hold(is_held)
+        self.setAcceptDrops(not is_held)
 
     def set_theme(self, choice: str) -> None:
         self.settings.update(theme=choice)

@@ -5,6 +5,7 @@ import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -130,7 +131,8 @@ class Worker(QObject):
             if not self._is_closed:
                 self._finished.emit(then, result)
             if self._assistant and self._jobs.empty():
-                self._assistant.warm_up()
+                with suppress(Exception):  # The next question meets any fault, and reports it.
+                    self._assistant.warm_up()
         if self._assistant:
             self._assistant.close()
 

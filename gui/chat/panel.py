@@ -83,6 +83,12 @@ class ChatPanel(QWidget):
         self.send.setVisible(not is_busy)
         self.stop.setVisible(is_busy)
 
+    def hold(self, is_held: bool) -> None:
+        for part in (self._scroll, self.box, self._build, self._ideas, self._pinned):
+            part.setDisabled(is_held)
+        if not is_held:
+            self.box.setFocus()
+
     def clear_turns(self, keeping: Collection[AnswerCard]) -> None:
         """A question asked while the project was opening is still to be answered."""
         for card in [card for card in self.cards if card not in keeping]:

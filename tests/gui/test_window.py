@@ -71,7 +71,9 @@ def test_the_dialog_lists_every_row_of_a_large_change(app):
 
 def test_stop_works_while_a_dialog_waits(app):
     app.type(EDIT)
-    app.click("Stop", app.dialog(ApprovalDialog))
+    app.dialog(ApprovalDialog)
+    assert not (app.window.chat.box.isEnabled() or app.window.toolbar.isEnabled())
+    app.click("Stop")
     assert app.answer().status == "stopped"
     assert app.ask("how many dead trees").results[0].value == 7
 

@@ -1,0 +1,28 @@
+"""The manual's examples are run."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parents[1] / "docs"
+QUESTIONS = (DOCS / "questions.md").read_text("utf-8").split("\n## ")[0]
+EXAMPLES = [
+    found
+    for line in QUESTIONS.splitlines()
+    if line.startswith("|") and (found := re.findall("`(.+?)`", line))
+]
+
+
+@pytest.mark.parametrize("turns", EXAMPLES, ids=lambda turns: turns[0])
+def test_example_questions_are_answered(farm, turns):
+    assert {farm.ask(question).status for question in turns} <= {"answered", "changed"}
+
+
+def test_the_python_example_runs(tmp_path):
+
+    code = re.search(r"```python\n(.+?)```", (DOCS / "python.md").read_text("utf-8"), re.DOTALL)[1]
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert (tmp_path / "woods.gpkg").exists()
