@@ -13,7 +13,7 @@ from ..core.project.project import Project
 from ..core.settings import Settings, home
 from ..core.tools.calls import Step
 from .dialogs.import_question import ImportQuestion
-from .widgets import literal
+from .widgets import literal, tell
 from .worker import Worker
 
 _SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
@@ -39,9 +39,13 @@ class Projects(QObject):
     def open_first(self, path: Path | None) -> None:
         last = [Path(one) for one in self._settings.recent[:1] if Path(one).is_file()]
         if path or last:
-            self.open(path or last[0])
+            self._worker.open(path or last[0], self._opened, otherwise=self._fall_back)
         else:
             self.open_sample()
+
+    def _fall_back(self, message: str) -> None:
+        tell(self._window, message)
+        self.open_sample()
 
     def open(self, path: Path) -> None:
         self._worker.stop()

@@ -53,7 +53,11 @@ class Worker(QObject):
         return self._running.is_set
 
     def open(
-        self, path: Path, then: Then, make: Callable[[Path, date], object] | None = None
+        self,
+        path: Path,
+        then: Then,
+        make: Callable[[Path, date], object] | None = None,
+        otherwise: Then | None = None,
     ) -> None:
         """Open a project, after `make` has made it. A failure keeps the old one open."""
 
@@ -71,7 +75,7 @@ class Worker(QObject):
             self._assistant = opened
             return path
 
-        self._submit(job, then)
+        self._submit(job, then, otherwise)
 
     def run(
         self, job: Job, then: Then = lambda result: None, otherwise: Then | None = None

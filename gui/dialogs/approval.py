@@ -103,6 +103,7 @@ class ApprovalDialog(QDialog):
         self.deny = button(self.tr("Deny"), self.reject)
         self.approve = button(self.tr("Approve"), self.accept, "danger" if deletes else "primary")
         self._layout.addLayout(row(None, self.deny, self.approve))
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
         self.deny.setDefault(True)
         self.deny.setFocus()
         self.finished.connect(lambda code: self.answer("approved" if code else "denied"))

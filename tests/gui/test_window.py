@@ -153,6 +153,12 @@ def test_a_file_that_is_no_project_is_refused_and_the_old_one_stays(app, tmp_pat
     assert app.ask("how many ponds").results[0].value == 3
 
 
+def test_a_project_that_is_gone_is_named_and_the_sample_opens(open_window, tmp_path):
+    app = open_window(tmp_path / "gone.gpkg")
+    assert "gone.gpkg" in app.dialog(QMessageBox).text()
+    assert app.window.windowTitle().startswith("Sample farm")
+
+
 def test_layer_settings_give_codes_their_words(app):
     app.window.edit_layer_settings("pens")
     dialog = app.dialog(LayerSettings)
