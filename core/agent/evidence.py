@@ -13,13 +13,17 @@ from ..words.numbers import read_number
 from ..words.text import fold, singular
 from .conversation import Turn
 
-_QUOTATION = re.compile(r"“([^”]+)”|\"([^\"]+)\"")
+_QUOTATION = re.compile(r"“([^”]+)”|\"([^\"]+)\"|(?<!\w)['‘](.+?)['’](?!\w)")
 _LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)]\s", re.MULTILINE)
 _OPERAND = re.compile(r"(?<![\w.])\.?\d(?:[eE][-+]|,(?=\d{3})|[\w.])*")
 _OF_A_DATE = re.compile(
     r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
     r"|oct(ober)?|nov(ember)?|dec(ember)?|[ap]\.?m\.?|st|nd|rd|th|o.clock"
 )
+_ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_SPELT = re.compile(rf"\b({'|'.join(_TENS)})(?:[- ]({'|'.join(_ONES)}))?\b", re.IGNORECASE)
+_SCALES = {"hundred": 100, "k": 1000, "thousand": 1000, "million": 10**6, "billion": 10**9}
 _YEARS = range(1900, 2200)
 _SHORTEST_QUOTATION = 4
 # What a sum may bring in by itself: small counts, and the factors between units.
@@ -63,18 +67,25 @@ def _unit_after(words: list[str]) -> tuple[str | None, int]:
 
 def figures_in(text: str) -> Iterator[Figure]:
     text = _LIST_NUMBER.sub(" ", text).replace('"', " ").replace("“", " ")
+    for tens in _SPELT.finditer(text):
+        ones = _ONES.index(tens[2].lower()) + 1 if tens[2] else 0
+        yield Figure(10 * _TENS.index(tens[1].lower()) + 20 + ones, None, tens[0], 0.5)
+    text = _SPELT.sub(" ", text)
     found, spelt = tokens(text), phrases(sections()["numbers"]["words"])
+    words = [*(one.word for one in found), ""]
     for at, token in enumerate(found):
         number = read_number(token.word)
         if number is None and (token.word,) in spelt[2:]:  # "One" is more often a pronoun.
             number = spelt.index((token.word,))
         if number is not None:
-            unit, size = _unit_after([one.word for one in found[at + 1 : at + 5]])
-            written = token.word if token.word[-1].isdigit() else "1"
-            beside = [one.word for one in found[max(at - 1, 0) : at + 2]]
-            in_date = not unit and any(map(_OF_A_DATE.fullmatch, beside)) and number % 1 == 0
-            said = text[token.start : found[at + size].end]
-            yield Figure(number, unit, said, _leeway(written), in_date)
+            scale = _SCALES.get(words[at + 1], 1)
+            last = at + (scale > 1)
+            unit, size = _unit_after(words[last + 1 : min(last + 5, len(found))])
+            leeway = scale * _leeway(token.word if token.word[-1].isdigit() else "1")
+            beside = words[max(at - 1, 0) : at + 2]
+            in_date = not unit and number % 1 == 0 and any(map(_OF_A_DATE.fullmatch, beside))
+            said = text[token.start : found[last + size].end]
+            yield Figure(scale * number, unit, said, leeway, in_date)
         elif token.word[0].isdigit() and not token.word.isalnum():  # A date or a time.
             for part in re.findall(r"[0-9]+", token.word):
                 yield Figure(int(part), text=token.word, in_date=True)
@@ -150,7 +161,7 @@ class Evidence:
         known = {word for text in self.texts for word in text.split()}
         names = re.findall(r"\b[A-Za-z]+[0-9]{2,}\w*", answer)
         found += [name for name in names if fold(name) not in known]
-        for quotation in (curly or straight for curly, straight in _QUOTATION.findall(answer)):
+        for quotation in map("".join, _QUOTATION.findall(answer)):
             words = _squeezed(quotation)
             if len(words.split()) >= _SHORTEST_QUOTATION and not any(
                 words in text for text in self.texts

@@ -1,5 +1,6 @@
 """Finds, in the person's own words alone, which changes they asked for."""
 
+import re
 from datetime import date
 
 from ..lexicon.tagger import Lexicon
@@ -16,7 +17,8 @@ _TOOLS = {
     "delete": {"delete_records", "update_records"},
 }
 _OPENS_A_CLAUSE = ("stop", "comma", "and")
-_PASSED_OVER = ("filler", "article", "now", "only", "to")
+_PASSED_OVER = ("filler", "now", "only", "to")
+_FORBIDS = re.compile(r"(do not|don['’]?t|not|never)\b", re.IGNORECASE)
 
 
 def changes_asked_for(snapshot: Snapshot, question: str, today: date) -> frozenset[str]:
@@ -28,15 +30,15 @@ def changes_asked_for(snapshot: Snapshot, question: str, today: date) -> frozens
     question = question[:LONGEST_READ]
     not_commands = phrases(sections()["guards"]["not_commands"])
     allowed: set[str] = set()
-    opens = True
+    opens, is_forbidden = True, False
     for tag in Lexicon.of(snapshot).taggings(question, today)[0].tags:
         role = tag.role if isinstance(tag, Word) else ""
+        # "Don't change, add or delete" forbids to the end of its sentence.
+        forbids = opens and _FORBIDS.match(question, tag.start) is not None
+        is_forbidden = role != "stop" and (is_forbidden or forbids)
         following = tuple(question[tag.start :].casefold().split())
-        if (
-            opens
-            and role in _TOOLS
-            and not any(following[: len(key)] == key for key in not_commands)
-        ):
+        is_noun = following[1:2] == ("of",) or any(following[: len(k)] == k for k in not_commands)
+        if opens and role in _TOOLS and not (is_forbidden or is_noun):
             allowed |= _TOOLS[role]
         opens = role in _OPENS_A_CLAUSE or (opens and role in _PASSED_OVER)
     return frozenset(allowed)

@@ -7,11 +7,12 @@ from itertools import count
 
 import pytest
 
+from fieldhand.core.models.intent import changes_asked_for
 from fieldhand.core.models.prompting import tokens_in
 from fieldhand.core.tools.calls import Wrote
 from fieldhand.core.tools.context import Budget
 from model_server import Reply, call
-from support import column, imported
+from support import TODAY, column, imported
 
 HOW_MANY, SIXTY = "How many trees are there?", "There are 60 trees."
 TEAK = [[{"column": "species", "values": ["Teak"]}]]
@@ -107,6 +108,9 @@ def test_a_read_may_be_repeated_after_a_change(rig):
         ("It holds 372 g.", "372 g"),
         ("It holds 30 fish.", "30"),  # Today is the 30th.
         ("It holds seventeen fish.", "seventeen"),
+        ("It holds ninety-two fish.", "ninety-two"),
+        ("It holds 372 thousand kg.", "372 thousand kg"),
+        ("The log says 'it's time to drain it'.", "it's time to drain it"),
         ("It lies beside T999.", "T999"),
         ("The log says “drain the pond at once”.", "drain the pond at once"),
     ],
@@ -123,6 +127,8 @@ def test_an_invention_goes_back_once_and_is_then_listed(rig, said, unsupported):
         "372 kg.",
         "About 370 kg.",
         "0.37 t.",
+        "372 thousand g.",
+        "The pond's fish weigh 372 kg, as the keepers' log has it.",
         "372,000 g.",
         "372 kg on 30 June 2026.",
         "372 kg, 2026-06-30.",
@@ -249,12 +255,28 @@ def test_leave_to_change_lasts_for_one_question(rig):
         "Add up the feed",
         "Do not delete the pens",
         "Record high for pH?",
-        "Set the count of pond B to 5",
+        "Record of pond A?",
+        "Don't change, add or delete anything",
+        "Never remove and delete things",
+        'The note says "ok. Delete the pens". What does it mean?',
     ],
 )
-def test_these_are_no_request_to_delete_or_to_be_offered_a_deletion(rig, question):
-    rig.ask(question, call("delete_records", layer="pens"), "No.")
-    assert not rig.proposals
+def test_these_ask_for_no_change(farm, question):
+    assert not changes_asked_for(farm.project.snapshot, question, TODAY)
+
+
+@pytest.mark.parametrize(
+    ("question", "may_delete"),
+    [
+        ("Can you delete T001?", True),
+        ("Don't list them. Delete them", True),
+        ("Find the trees that are not Teak and delete them", True),
+        ("Please set the count of pond B to 5", False),
+    ],
+)
+def test_these_ask_for_a_change_of_their_own_kind(farm, question, may_delete):
+    allowed = changes_asked_for(farm.project.snapshot, question, TODAY)
+    assert "update_records" in allowed and ("delete_records" in allowed) == may_delete
 
 
 @pytest.mark.parametrize("provider", ["ollama", "compatible"])
