@@ -10,7 +10,7 @@ from ..lexicon.vocabulary import is_listed
 from ..project.catalogue import Column
 from ..project.snapshot import Table
 from ..project.values import Values
-from ..query.fields import Field
+from ..query.fields import Field, names_things
 from ..query.query import Period, Rows, Value
 from ..words.numbers import exact
 from ..words.text import identity
@@ -209,7 +209,9 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
 
 
 def _can_be_blanked(held: Field) -> bool:
-    return held.path == () and not (held.formula or held.is_key or held.column.link)
+    return held.path == () and not (
+        held.formula or held.is_key or held.column.link or names_things(held)
+    )
 
 
 def _names_only_the_owner(request: Request, rows: Rows, found: Filter) -> bool:

@@ -1,9 +1,12 @@
 """Makes a Query of a request, for one choice of subject layer."""
 
+from dataclasses import replace
+from typing import Any
+
 from pydantic import ValidationError
 
 from ..project.catalogue import Column
-from ..query.query import Measure, Place, Query
+from ..query.query import Measure, Place, Query, Rows
 from .amounts import is_flow
 from .binding import Binder
 from .draft import Draft, unclear
@@ -12,11 +15,24 @@ from .grouping import take_absence, take_both, take_groups, take_having
 from .listing import list_groups, list_rows
 from .measuring import sum_up
 from .ordering import by_distance, by_time, is_in_time_order
+from .others import VERDICTS, compose_check, compose_description
 from .phrases import Request, Telling, UnreadableError, stray
 from .ranking import by_rank
 
 
+def compose_question(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
+    """The tool that answers it, and its arguments."""
+    if request.has(*VERDICTS) or (request.has("quality") and not request.nouns):
+        return "check_limits", compose_check(binder, request)
+    if request.has("describe") and not request.tests:
+        return "describe", compose_description(binder, request)
+    plain = replace(request, said=request.without("describe", "quality"))
+    return "query", compose_query(binder, plain).arguments()
+
+
 def compose_query(binder: Binder, request: Request) -> Query:
+    if request.frame:
+        return _in_frame(binder, request, request.frame)
     draft = Draft(binder, request)
     if request.layer and binder.subject_cost(request.layer) is None:
         raise UnreadableError(f"That is not in the {request.layer.text} table.", Telling.VAGUE)
@@ -33,6 +49,30 @@ def compose_query(binder: Binder, request: Request) -> Query:
     _weigh_log(draft)
     try:
         return _query(draft)
+    except ValidationError:
+        raise unclear("how the parts fit together") from None
+
+
+def _in_frame(binder: Binder, request: Request, frame: Query) -> Query:
+    """The frame, about the rows that the request picks. The request may ask nothing more."""
+    if binder.subject.name != frame.layer:
+        raise unclear()
+    draft = Draft(binder, request)
+    take_absence(draft)
+    _take_settings(draft)
+    asks_more = request.rank or request.limit or request.has("each", "by", "count", "classes")
+    if asks_more or draft.figures or draft.stats or draft.measures or request.per:
+        raise UnreadableError("I could not tell how that follows. Ask it in full.")
+    if any(test.is_on_groups for test in draft.filter.tests):
+        raise unclear()
+    rows = _query(draft)
+    merged = {name: getattr(rows, name) for name in Rows.model_fields} | {
+        "where": rows.where + frame.where,
+        "places": rows.places + frame.places,
+        "unit": rows.unit or frame.unit,
+    }
+    try:
+        return Query.model_validate(dict(frame) | merged)
     except ValidationError:
         raise unclear("how the parts fit together") from None
 

@@ -104,7 +104,8 @@ def bind_filter(
         first = replace(bound[0], alternatives=tuple(bound[1:]))
         held = first.field
         by_place = held and held.path and held.path[-1].link is None and held.is_key
-        if held and by_place and first.op == "!=" and not first.alternatives:
+        is_elsewhere = by_place and first.op == "!=" and not first.alternatives
+        if held and is_elsewhere and not request.frame:
             # A tree that stands in no plot at all is also "not in plot A".
             outside = Place(relation="outside", layer=held.table.name, values=list(first.values))
             found.places.append((outside, test.start))
@@ -132,7 +133,7 @@ def _refuse_contradictions(tests: Sequence[Bound]) -> None:
     seen = set()
     for one in tests:
         if one.field and one.op == "=" and not one.alternatives:
-            slot = (one.field.table.name, one.field.column.name)
+            slot = one.field.address
             if slot in seen:
                 raise UnreadableError(f"That gives {one.field.label} two different values.")
             seen.add(slot)
@@ -150,41 +151,49 @@ def _bind(
         held, values = identified(binder, test)
     elif op in ("blank", "none", "contains"):
         held = _named_field(binder, test, any_kind=True)
-        counts_up = held.column.is_quantity and (
-            is_flow(held) or held.column.meaning == "head_count"
-        )
         if op == "none":
-            op, values = ("=", (0,)) if counts_up else ("blank", ())
+            is_amount = is_flow(held) or held.column.meaning == "head_count"
+            op, values = ("=", (0,)) if held.column.is_quantity and is_amount else ("blank", ())
     elif test.counts and test.name:
-        role, held = binder.role(test.name)
-        if role == "creatures":
-            lost = [one for one in spare if one.column.meaning == "deaths"]
-            held = lost[0] if lost else binder.pick_field(binder.by_meaning("head_count"))
-            spare[:] = [one for one in spare if one not in lost]
-            if held is None:
-                raise binder.lacks("head count")
+        held = _counted_field(binder, test.name, spare)
     elif test.stat != "" and not test.counts:
-        named = test.name or test.scale
-        held = (
-            _named_field(binder, test)
-            if named
-            else _implied_field(binder, test, spare, previous, in_use)
-        )
-        unit = None if test.unit == "°" else test.unit
-        if unit and units.kind_of(unit).endswith("/area") and not fits_unit(held, unit):
-            unit = unit.split("/")[0]
-        if held.column.unit and not fits_unit(held, unit):
-            raise UnreadableError(
-                f"{held.label} is not measured in {units.shown(unit)}.", Telling.SPECIFIC
-            )
-        if held.column.name == AGE and held.formula and op == "=":
-            raise UnreadableError(
-                "Give the age as a range, such as “between 2 and 3 years”.", Telling.UNDERSTOOD
-            )
-        if test.name and test.name.meaning == "deaths":
+        if test.name or test.scale:
+            held = _named_field(binder, test)
+        else:
+            held = _implied_field(binder, test, spare, previous, in_use)
+        unit = _checked_unit(test, held)
+        if test.name and test.name.meaning == "deaths":  # "lost over 5 dead fish" says it twice.
             spare[:] = [one for one in spare if one.column != held.column]
         previous.append(held)
     return Bound(test, held, OPPOSITE[op] if test.negated else op, values, unit)
+
+
+def _counted_field(binder: Binder, name: Name, spare: list[Field]) -> Field | None:
+    """What "more than 10 fish" counts; None for the subject's own rows."""
+    role, held = binder.role(name)
+    if role != "creatures":
+        return held
+    lost = [one for one in spare if one.column.meaning == "deaths"]
+    spare[:] = [one for one in spare if one not in lost]
+    held = lost[0] if lost else binder.pick_field(binder.by_meaning("head_count"))
+    if held is None:
+        raise binder.lacks("head count")
+    return held
+
+
+def _checked_unit(test: Test, held: Field) -> str | None:
+    if held.column.name == AGE and held.formula and test.op == "=":
+        raise UnreadableError(
+            "Give the age as a range, such as “between 2 and 3 years”.", Telling.UNDERSTOOD
+        )
+    unit = None if test.unit == "°" else test.unit
+    if unit and units.kind_of(unit).endswith("/area") and not fits_unit(held, unit):
+        unit = unit.split("/")[0]
+    if held.column.unit and not fits_unit(held, unit):
+        raise UnreadableError(
+            f"{held.label} is not measured in {units.shown(unit)}.", Telling.SPECIFIC
+        )
+    return unit
 
 
 def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:

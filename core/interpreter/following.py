@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from ..lexicon.tags import Name, Sense
 from ..project.snapshot import Snapshot
-from .phrases import Noun, Request, Span, Telling, Test, UnreadableError, Whereabouts
+from ..query.query import Query
+from .phrases import NEGATIVES, Noun, Request, Span, Telling, Test, UnreadableError, Whereabouts
 from .referring import (
     EARLIER,
     Before,
@@ -20,7 +21,6 @@ _ASKS = (
     "too_high", "distance",
 )  # fmt: skip
 _PRONOUNS = ("it", "them", "these")
-_NEGATIVES = ("lacking", "never", "not")
 _TENSES = ("latest", "now", "ever")
 _VERBS = ("be", "was", "have", "had")
 
@@ -85,7 +85,7 @@ def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
 
 def _only_excludes(request: Request) -> bool:
     """ "Without the teak" is never a question by itself."""
-    excludes = request.has(*_NEGATIVES) or any(test.negated for test in request.tests)
+    excludes = request.has(*NEGATIVES) or any(test.negated for test in request.tests)
     return excludes and not request.nouns and not request.has(*_ASKS)
 
 
@@ -119,11 +119,11 @@ class _FollowUp:
     def whole(self) -> Request:
         new, asks_anew = self.new, self._asks_anew()
         narrows = self.refers or new.has("only")
-        if new.has(*_NEGATIVES) and not asks_anew:  # "without the teak"
+        if new.has(*NEGATIVES) and not asks_anew:  # "without the teak"
             if len(new.tests) != 1 or new.has("never") or new.tests[0].alternatives:
                 raise _cannot_refer()
             left_out = replace(new.tests[0], negated=not new.tests[0].negated)
-            self.new = new = replace(new, tests=[left_out], said=new.without(*_NEGATIVES))
+            self.new = new = replace(new, tests=[left_out], said=new.without(*NEGATIVES))
         narrows |= any(test.negated for test in new.tests) and not new.has("also_this")
         rows = replace(
             self.old,
@@ -178,11 +178,11 @@ class _FollowUp:
             were_rows = result and result.query and not result.query.group_by
             kept = [] if were_rows or self.things([named]) else self.things(old.tests)
             rows = replace(new, tests=[named, *map(_earlier, kept), *new.tests])
-        elif old.has(*_NEGATIVES, "share") or old.limit:
+        elif old.has(*NEGATIVES, "share") or old.limit or (old.frame and _picks(old.frame)):
             raise _cannot_refer()
         else:
             said = {r: at for r, at in old.said.items() if r in (*_TENSES, "selection")} | said
-            if new.has("share", *_NEGATIVES):  # These act on the tests that follow them.
+            if new.has("share", *NEGATIVES):  # These act on the tests that follow them.
                 rows = replace(rows, tests=[*map(_earlier, old.tests), *new.tests])
         if new.has("share"):
             said |= {"part": new.said.get("part", -1), "counting": 0}
@@ -291,6 +291,11 @@ class _FollowUp:
         whole.stats = new.stats or (old.stats if ranks_groups else [])
         if not whole.stats:
             whole.nouns = [Noun(n.tag, n.cues | {"rank"}) if n.stats else n for n in whole.nouns]
+
+
+def _picks(frame: Query) -> bool:
+    """Whether its answer is about only some of its rows."""
+    return bool(frame.limit or frame.having or frame.where or frame.places)
 
 
 def _earlier(test: Test) -> Test:

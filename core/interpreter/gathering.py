@@ -6,6 +6,7 @@ from ..lexicon.tags import Name, Number, Tag, Unit, Unknown, Word
 from ..lexicon.vocabulary import is_listed
 from ..words import units
 from .phrases import (
+    NEGATIVES,
     STAT_OF_END,
     Noun,
     Rank,
@@ -37,7 +38,6 @@ _FLAGS = (
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
 )  # fmt: skip
-_NEGATIVES = ("lacking", "never", "not")
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
 _COMPARATIVES = {"higher": "highest", "lower": "lowest"}
 _REFUSALS = {
@@ -168,7 +168,7 @@ class _Gatherer:
 
     def _note(self, role: str, start: int) -> None:
         request = self.request
-        if role in _NEGATIVES and request.has(*_NEGATIVES):
+        if role in NEGATIVES and request.has(*NEGATIVES):
             raise UnreadableError(
                 "There are too many negatives in that for me to be sure of it.", Telling.SPECIFIC
             )

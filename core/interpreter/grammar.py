@@ -21,9 +21,15 @@ from .periods import join_periods
 from .phrases import Span, Telling, Test, UnreadableError, Whereabouts, skip
 from .sentence import Sentence
 
+_BEFORE_THE_DENIED = ("be", "was", "in", "inside", "for", "from", "of", "them", "with", "to", "any")
+_OPPOSITE_PLACE: dict[Relation, Relation] = {
+    "inside": "outside", "within": "beyond", "touching": "not touching",
+    "outside": "inside", "beyond": "within", "not touching": "touching",
+}  # fmt: skip
 
-def phrases_of(snapshot: Snapshot, tags: Sequence[Tag]) -> list[Tag]:
-    line = Sentence(snapshot, tags)
+
+def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False) -> list[Tag]:
+    line = Sentence(snapshot, tags, is_literal)
     line.apply(join_ratio, join_amount, join_times)
     line.items = join_periods(line.items, lambda name: line.names_column(name, lambda c: c.is_time))
     line.apply(join_value, join_identifier, join_list, join_near, join_comparison)
@@ -34,52 +40,26 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag]) -> list[Tag]:
 
 def _negation(line: Sentence, at: int) -> int | None:
     if not line.says(at, "not", "except") or (
-        line.says(at + 1, "have", "had") and line.says(at, "not")
+        line.says(at, "not") and line.says(at + 1, "have", "had")
     ):
         return None
-    end = skip(
-        line.items,
-        at + 1,
-        1,
-        "be",
-        "was",
-        "in",
-        "inside",
-        "for",
-        "from",
-        "of",
-        "them",
-        "with",
-        "to",
-        "any",
-    )
-    end += (
-        line.says(at, "except") and line.is_layer(line.at(end)) and line.says(end + 1, "in", "with")
-    )
-    end = skip(line.items, end, 1, "in", "with", "be")
+    end = skip(line.items, at + 1, 1, *_BEFORE_THE_DENIED)
+    if line.says(at, "except") and line.is_layer(line.at(end)) and line.says(end + 1, "in", "with"):
+        end = skip(line.items, end + 1, 1, "in", "with", "be")  # "except trees in plot A"
     phrase = line.at(end)
-    if isinstance(phrase, Test):
-        more = line.at(end + 2) if line.says(end + 1, "or") else line.at(end + 1)
-        if isinstance(more, Test) and line.says(end + 1, "or"):
-            line.items[end + 1] = replace(line.at(end + 1), role="not")
-            line.items.insert(end + 1, replace(line.at(end + 1), role="and"))
-        elif line.says(at, "except") and (
-            isinstance(more, Test | Span)
-            or (line.says(end + 1, "and") and isinstance(line.at(end + 2), Test))
-        ):
-            raise UnreadableError(
-                "I cannot tell how much of that is to be left out.", Telling.SPECIFIC
-            )
-        return line.put(at, end + 1, replace(phrase, negated=not phrase.negated))
-    if isinstance(phrase, Whereabouts) and phrase.relation != "distance":
-        pairs: list[tuple[Relation, Relation]] = [
-            ("inside", "outside"),
-            ("within", "beyond"),
-            ("touching", "not touching"),
-        ]
-        opposite = dict(pairs) | {b: a for a, b in pairs}
-        return line.put(at, end + 1, replace(phrase, relation=opposite[phrase.relation]))
-    return None
+    if isinstance(phrase, Whereabouts) and phrase.relation in _OPPOSITE_PLACE:
+        return line.put(at, end + 1, replace(phrase, relation=_OPPOSITE_PLACE[phrase.relation]))
+    if not isinstance(phrase, Test):
+        return None
+    goes_on = isinstance(line.at(end + 2), Test)
+    if goes_on and line.says(end + 1, "or"):  # "Not dead or teak" is "not dead and not teak".
+        joint = line.at(end + 1)
+        line.items[end + 1 : end + 2] = [replace(joint, role="and"), replace(joint, role="not")]
+    elif line.says(at, "except") and (
+        isinstance(line.at(end + 1), Test | Span) or (goes_on and line.says(end + 1, "and"))
+    ):
+        raise UnreadableError("I cannot tell how much of that is to be left out.", Telling.SPECIFIC)
+    return line.put(at, end + 1, replace(phrase, negated=not phrase.negated))
 
 
 def _alternative(line: Sentence, at: int) -> int | None:

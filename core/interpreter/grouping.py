@@ -6,37 +6,34 @@ from dataclasses import replace
 import numpy as np
 
 from ..query.fields import names_things
-from ..query.query import Group, Threshold
+from ..query.query import AVERAGE, Group, Threshold
 from .amounts import adds_up, is_flow
 from .draft import Draft, unclear
-from .phrases import Telling, UnreadableError, stray
+from .filtering import Bound
+from .phrases import NEGATIVES, Telling, UnreadableError, stray
 
 
 def take_groups(draft: Draft) -> None:
     request = draft.request
-    draft.each_row = any(m.role == "subject" and m.cued("each", "by") for m in draft.mentions)
+    draft.each_row = any(mention.noun.makes_groups for mention in draft.of("subject"))
+    # "The plots, and how many trees in each"
+    each_trails = request.has("each") and not any(m.cued("each") for m in draft.mentions)
     for mention in draft.of("category", "step", "time"):
-        if mention.cued("each", "by") or (
-            request.has("each")
-            and not any(m.cued("each") for m in draft.mentions)
-            and not draft.groups
-            and mention is not draft.focus
-        ):
+        is_meant = each_trails and not draft.groups and mention is not draft.focus
+        if mention.noun.makes_groups or is_meant:
             draft.groups.append(draft.group(mention))
     if request.has("classes"):
         _group_by_class(draft)
+    several = [t.field for t in draft.filter.tests if t.field and t.op == "=" and len(t.values) > 1]
     if request.has("versus") or any(test.joined_by == "versus" for test in request.tests):
-        compared = [t for t in draft.filter.tests if t.field and t.op == "=" and len(t.values) > 1]
-        if len(compared) != 1 or compared[0].field is None:
+        if len(several) != 1:
             raise unclear("what to compare")
-        group = Group(column=draft.binder.ref(compared[0].field))
-        is_own_key = compared[0].field.is_key and compared[0].field.path == ()
-        if not is_own_key and group not in draft.groups:
+        group = Group(column=draft.binder.ref(several[0]))
+        if not (several[0].is_key and several[0].path == ()) and group not in draft.groups:
             draft.groups.append(group)
     if request.has("each") and not draft.groups and not draft.each_row:
-        listed = [t for t in draft.filter.tests if t.field and t.op == "=" and len(t.values) > 1]
-        if len(listed) == 1 and listed[0].field:
-            draft.groups.append(Group(column=draft.binder.ref(listed[0].field)))
+        if len(several) == 1:
+            draft.groups.append(Group(column=draft.binder.ref(several[0])))
         elif draft.subject.layer.shape == "polygon" or draft.subject.log:
             draft.each_row = True
         else:
@@ -68,47 +65,43 @@ def _round_step(data: np.ndarray) -> float:
 
 def take_having(draft: Draft) -> None:
     """Tests on whole groups: "more than 10 trees", "average pH under 7"."""
-    by_thing = draft.focus_groups or bool(draft.groups)
-    is_one_day = (
-        draft.filter.period is not None and draft.filter.period.start == draft.filter.period.end
-    )
-    for test in list(draft.filter.tests):
-        held = test.field
-        totals = bool(
-            held
-            and test.is_figure
-            and held.path == ()
-            and adds_up(held)
-            and not test.alternatives
-            and (draft.focus_groups or (draft.per and draft.focus))
-            and not draft.request.has("ever", "never", "latest", "now", "lacking")
-            and not any(m.role == "subject" and m is not draft.focus for m in draft.mentions)
-        )
-        if not (test.is_on_groups or totals):
-            continue
-        if held is None and test.test.name is None:  # "harvested at least 3 times"
-            draft.figures = []
-        if not by_thing and not draft.per:
+    for test in [t for t in draft.filter.tests if t.is_on_groups or _is_on_total(draft, t)]:
+        if not (draft.focus_groups or draft.groups or draft.per):
             raise UnreadableError(f"Say what “{test.test.text}” is for: each plot, for instance.")
-        draft.filter.tests.remove(test)
-        if test.test.stat != "":
-            stat = test.test.stat or (
-                "count" if held is None else "sum" if test.is_figure else "distinct"
-            )
-            measure = draft.measure(stat, held)
-            if draft.measures and draft.measures != [measure]:
-                raise UnreadableError(
-                    "I can test groups on one measure at a time.", Telling.SPECIFIC
-                )
-            draft.measures = [measure]
-            if totals and not is_one_day and held:
-                draft.binder.notes.append(f"Took “{test.test.text}” to be about the total.")
-        draft.unit = test.unit or draft.unit
         if test.op == "not between":
             raise stray(test.test)
+        if test.field is None and test.test.name is None:  # "harvested at least 3 times"
+            draft.figures = []
+        if test.test.stat != "":
+            _measure_to_test(draft, test)
+        draft.filter.tests.remove(test)
+        draft.unit = test.unit or draft.unit
         ops = (">=", "<=") if test.op == "between" else (test.op,)
         limits = [Threshold(op=op, value=float(v)) for op, v in zip(ops, test.values, strict=True)]
         draft.parts["having"] = [*draft.parts.get("having", []), *limits]
+
+
+def _is_on_total(draft: Draft, test: Bound) -> bool:
+    """ "Which ponds got over 200 kg of feed" tests each pond's total, not each entry."""
+    held = test.field
+    if not (held and test.is_figure and held.path == () and adds_up(held)) or test.alternatives:
+        return False
+    names_rows = any(mention is not draft.focus for mention in draft.of("subject"))
+    picks_rows = names_rows or draft.request.has("ever", "never", "latest", "now", "lacking")
+    return bool(draft.focus_groups or (draft.per and draft.focus)) and not picks_rows
+
+
+def _measure_to_test(draft: Draft, test: Bound) -> None:
+    if AVERAGE in test.values:
+        raise unclear("which average is meant")
+    unless_said = "count" if test.field is None else "sum" if test.is_figure else "distinct"
+    measure = draft.measure(test.test.stat or unless_said, test.field)
+    if draft.measures not in ([], [measure]):
+        raise UnreadableError("I can test groups on one measure at a time.", Telling.SPECIFIC)
+    draft.measures = [measure]
+    period = draft.filter.period
+    if not test.is_on_groups and not (period and period.start == period.end):
+        draft.binder.notes.append(f"Took “{test.test.text}” to be about the total.")
 
 
 def take_both(draft: Draft) -> None:
@@ -125,61 +118,55 @@ def take_both(draft: Draft) -> None:
 
 
 def take_absence(draft: Draft) -> None:
+    """ "No", "never" and "not", where they did not attach to any one test."""
     request, tests = draft.request, draft.filter.tests
-    at = next(
-        (request.said[role] for role in ("lacking", "never", "not") if role in request.said), None
-    )
-    elsewhere = [t for t in tests if t.op == "!=" and t.field and names_things(t.field.linked())]
-    outside = [i for i, (place, _) in enumerate(draft.filter.places) if place.relation == "outside"]
-    if (
-        at is None
-        and draft.focus_groups
-        and draft.focus
-        and not draft.names_subject
-        and not request.rank
-        and not draft.figures
-        and not draft.stats
-    ):
-        # "Which species are not in plot A" asks for those with no tree there.
-        others = [
-            t
-            for t in elsewhere
-            if draft.focus.field and t.field and t.field.column != draft.focus.field.column
-        ]
-        if len(others) + len(outside) == 1:
-            at = 0
-            for test in others:
-                tests[tests.index(test)] = test.negated()
-            for i in outside:
-                place, start = draft.filter.places[i]
-                draft.filter.places[i] = place.model_copy(update={"relation": "inside"}), start
-    if at is None:
+    at = next((request.said[role] for role in NEGATIVES if role in request.said), None)
+    if at is None and not _asks_what_is_not_there(draft):
         return
-    later = [test for test in tests if test.test.start > at]
+    later = [test for test in tests if test.test.start > (at or 0)]
+    lacked = [mention for mention in draft.mentions if mention.cued("lacking")]
+    below = [test.field.table.name for test in later if test.field and test.field.path is None]
     if draft.focus_groups:
-        earlier = [
-            t for t in tests if t not in later and t.field and t.field.path == () and not t.is_thing
-        ]
-        if earlier or draft.parts.get("having") or request.rank:
-            raise UnreadableError(
-                "That asks what they have and what they lack at once. Ask in two steps.",
-                Telling.SPECIFIC,
-            )
-        draft.parts["having"] = [Threshold(op="=", value=0)]
-        flows = [held for held in draft.figures if is_flow(held)]
-        draft.measures = [
-            draft.measure("sum", flows[0])
-            if flows
-            else draft.measure("count", next(iter(draft.figures), None))
-        ]
-        draft.figures = []
-    elif later and later[0].field and later[0].field.path is None:
-        draft.parts["without"] = later[0].field.table.name
-    elif (
-        later
-        and not request.has("never")
-        and not any(m.cued("lacking") and m.role != "subject" for m in draft.mentions)
-    ):
+        _keep_empty_groups(draft, [test for test in tests if test not in later])
+    elif below and (later[0].field in draft.filter.fields_below() or draft.of("below")):
+        draft.parts["without"] = below[0]
+    elif later and not request.has("never") and all(one.role == "subject" for one in lacked):
         tests[tests.index(later[0])] = later[0].negated()
     else:
         raise unclear("what is to be left out")
+
+
+def _asks_what_is_not_there(draft: Draft) -> bool:
+    """ "Which species are not in plot A" asks for those with no tree there: it turns the test."""
+    tests, places, focus = draft.filter.tests, draft.filter.places, draft.focus
+    asks_more = draft.names_subject or draft.request.rank or draft.figures or draft.stats
+    if asks_more or not (focus and focus.field and draft.focus_groups):
+        return False
+    elsewhere = [
+        at
+        for at, test in enumerate(tests)
+        if test.op == "!=" and test.field and names_things(test.field.linked())
+        if test.field.column != focus.field.column
+    ]
+    outside = [at for at, (place, _) in enumerate(places) if place.relation == "outside"]
+    if len(elsewhere) + len(outside) != 1:
+        return False
+    for at in elsewhere:
+        tests[at] = tests[at].negated()
+    for at in outside:
+        places[at] = places[at][0].model_copy(update={"relation": "inside"}), places[at][1]
+    return True
+
+
+def _keep_empty_groups(draft: Draft, earlier: list[Bound]) -> None:
+    has_too = any(t.field and t.field.path == () and not t.is_thing for t in earlier)
+    if has_too or draft.parts.get("having") or draft.request.rank:
+        raise UnreadableError(
+            "That asks what they have and what they lack at once. Ask in two steps.",
+            Telling.SPECIFIC,
+        )
+    flow = next(filter(is_flow, draft.figures), None)
+    counted = next(iter(draft.figures), None)
+    draft.measures = [draft.measure("sum", flow) if flow else draft.measure("count", counted)]
+    draft.parts["having"] = [Threshold(op="=", value=0)]
+    draft.figures = []

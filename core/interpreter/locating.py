@@ -22,9 +22,17 @@ def _target(line: Sentence, at: int) -> _Target | None:
     test = line.at(at) if isinstance(line.at(at), Test) else None
     at += test is not None
     name = line.at(at) if line.is_layer(line.at(at)) else None
-    if name and not test and line.says(at + 1, "with") and isinstance(line.at(at + 2), Test):
+    if name and not test and line.says(at + 1, "with") and _describes(line.at(at + 2), name):
         return _Target(at + 3, name, line.at(at + 2))
     return _Target(at + (name is not None), name, test) if test or name else None
+
+
+def _describes(test: object, name: Name) -> bool:
+    """In "trees near a pond where health is dead", the health is not the pond's."""
+    if not isinstance(test, Test) or test.negated:
+        return False
+    layers = {sense.layer for sense in name.senses if sense.column is None}
+    return any(option.layer in layers for option in test.options)
 
 
 def join_near(line: Sentence, at: int) -> int | None:
@@ -90,6 +98,8 @@ def _touched_before(line: Sentence, at: int) -> int | None:
 
 def _is_enclosure(line: Sentence, at: int, target: _Target) -> bool:
     """ "In the fence" and "in any plot" are places. "In plot A" and "in plots" are not."""
+    if line.is_literal and line.says(at, "inside"):
+        return True
     name, end = target.name, target.end
     goes_on = line.says(end, "table", "with", "compare") or isinstance(line.at(end), Test)
     if name is None or target.test or goes_on or not line.says(at, "inside", "in"):
@@ -108,6 +118,7 @@ def _join_distance(line: Sentence, at: int) -> None:
     if not joints and isinstance(pair := line.at(pair_at), Test) and pair.joined_by == "and":
         items.insert(pair_at, Word("between"))  # "How far apart are A and B?"
         joints = [pair_at]
+    joints = joints[:1] if line.is_literal else joints
     joint = next((i for i in reversed(joints) if _target(line, i + 1)), None)
     if joint is None or (target := _target(line, joint + 1)) is None:
         return

@@ -46,6 +46,9 @@ def sum_up(draft: Draft) -> bool:
 
 def _count(draft: Draft) -> bool:
     """True for a statistic of head counts: "the average number of fish in a pond"."""
+    has_statistic = any(mention.noun.stats for mention in draft.of("quantity"))
+    if has_statistic and draft.request.has("count") and draft.request.has("and"):
+        raise UnreadableError("Ask for the number and the other figure one at a time.")
     draft.stats = [stat for stat in draft.stats if stat != "sum"]
     if draft.stats and not (draft.groups or draft.of_creatures):
         raise unclear("which measure is meant")

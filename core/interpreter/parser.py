@@ -18,12 +18,12 @@ from ..query.reading import read
 from ..words.text import listed
 from .binding import CLOSE, Binder, attempts
 from .changing import compose_edit
-from .composing import compose_query
+from .composing import compose_question
 from .editing import read_edit, verb_of
 from .following import in_context, rows_referred_to
+from .framing import framings
 from .gathering import gather
 from .grammar import phrases_of
-from .others import VERDICTS, compose_check, compose_description
 from .phrases import Request, Telling, Test, UnreadableError
 from .reasons import asides
 from .referring import Before
@@ -84,6 +84,47 @@ class Parser:
         """Those close to the best. Raises the most telling reason if there is none."""
         if expression := read_sum(text):
             return [Reading("calculate", {"expression": expression})]
+        framed = self._framed(text)
+        try:
+            found = self._free_readings(text, before)
+        except UnreadableError:
+            if framed is None:
+                raise
+            return [framed]
+        # "pH of pond B" reads a register's column, but may as well ask for the latest reading.
+        # So the free readings stand if this is one of them; they also allow more follow-ups.
+        if framed and not any(self._agree(reading, framed) for reading in found):
+            return [framed]
+        return found
+
+    def _framed(self, text: str) -> Reading | None:
+        """The Query whose reading this text is, word for word, if there is one."""
+        text = text.strip(" .?")
+        texts = dict.fromkeys([text, text[:1].lower() + text[1:]])
+        for framed in (one for spelt in texts for one in framings(self.snapshot, spelt)):
+            frame = Query.model_construct(layer=framed.layer, **framed.parts)
+            if framed.part:
+                nouns = self.snapshot.table(framed.layer).layer.nouns
+                part = self._in_frame(f"{nouns} {framed.part}", Query(layer=framed.layer))
+                if not part:
+                    continue
+                frame = frame.model_copy(update=_marked(Query(**part[0].arguments)))
+            for reading in self._in_frame(framed.rows, frame):
+                if read(self.snapshot, Query(**reading.arguments)).casefold() == text.casefold():
+                    return reading
+        return None
+
+    def _in_frame(self, rows: str, frame: Query) -> list[Reading]:
+        self._failures = []
+        return self._readings(rows, self.lexicon.taggings(rows, self.today), None, frame=frame)
+
+    def _agree(self, one: Reading, other: Reading) -> bool:
+        if not one.tool == other.tool == "query":
+            return False
+        mine, theirs = (normal_form(self.snapshot, Query(**r.arguments)) for r in (one, other))
+        return mine == theirs
+
+    def _free_readings(self, text: str, before: Before | None) -> list[Reading]:
         self._failures = []
         taggings = self.lexicon.taggings(text, self.today)
         if Word("also_this") in taggings[0].tags:
@@ -107,12 +148,8 @@ class Parser:
             readings = parser.readings(read(self.snapshot, query), None)
         except FieldhandError:
             return None
-        wanted = normal_form(self.snapshot, query)
-        for reading in readings:
-            is_query = reading.tool == "query"
-            if is_query and normal_form(self.snapshot, Query(**reading.arguments)) == wanted:
-                return reading
-        return None
+        wanted = Reading("query", query.arguments())
+        return next((reading for reading in readings if self._agree(reading, wanted)), None)
 
     def offers(self, text: str) -> list[Reading]:
         """What could be answered if the clauses with unknown words were only chat.
@@ -142,6 +179,7 @@ class Parser:
         taggings: Sequence[Tagging],
         before: Before | None,
         lent: Sequence[Test] = (),
+        frame: Query | None = None,
     ) -> list[Reading]:
         found: dict[str, Reading] = {}
         least = float("inf")
@@ -149,7 +187,7 @@ class Parser:
             if tagging.cost > least + CLOSE + 1:  # Binding can lower a cost, but not by more.
                 break
             try:
-                for reading in self._of_tagging(text, tagging, before, lent):
+                for reading in self._of_tagging(text, tagging, before, lent, frame):
                     key = json.dumps([reading.tool, reading.arguments], sort_keys=True)
                     least = min(least, reading.cost)
                     if key not in found or reading.cost < found[key].cost:
@@ -168,17 +206,27 @@ class Parser:
         self._failures.append(Failure(telling, cost, str(error)))
 
     def _of_tagging(
-        self, text: str, tagging: Tagging, before: Before | None, lent: Sequence[Test]
+        self,
+        text: str,
+        tagging: Tagging,
+        before: Before | None,
+        lent: Sequence[Test],
+        frame: Query | None,
     ) -> Iterator[Reading]:
-        items = phrases_of(self.snapshot, tagging.tags)
-        if verb := verb_of(items):
+        items = phrases_of(self.snapshot, tagging.tags, is_literal=frame is not None)
+        if frame:
+            request = replace(self._with_selection(gather(items)), frame=frame)
+            if request.has("these"):
+                raise UnreadableError("Nothing is selected on the map.", Telling.SPECIFIC)
+            build = partial(compose_question, request=request)
+        elif verb := verb_of(items):
             edit = read_edit(verb, items, text)
             request = self._rows_to_change(self._with_selection(edit.request), before, lent)
             build = partial(compose_edit, edit=replace(edit, request=request))
         else:
             request = self._with_selection(gather(items))
             request = in_context(self.snapshot, before, request)
-            build = partial(_compose, request=request)
+            build = partial(compose_question, request=request)
         if not self.snapshot.tables:
             raise UnreadableError(
                 "This project has no records yet. Import a file first.", Telling.FINAL
@@ -256,10 +304,10 @@ def _out_of_reach(binder: Binder, request: Request) -> float:
     )
 
 
-def _compose(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
-    if request.has(*VERDICTS) or (request.has("quality") and not request.nouns):
-        return "check_limits", compose_check(binder, request)
-    if request.has("describe") and not request.tests:
-        return "describe", compose_description(binder, request)
-    plain = replace(request, said=request.without("describe", "quality"))
-    return "query", compose_query(binder, plain).arguments()
+def _marked(part: Query) -> dict[str, Any]:
+    """Its conditions and places, as the part that a percentage counts."""
+    mark = {"share": True}
+    return {
+        "where": [[one.model_copy(update=mark) for one in any_of] for any_of in part.where],
+        "places": [place.model_copy(update=mark) for place in part.places],
+    }

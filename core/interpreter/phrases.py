@@ -8,9 +8,10 @@ from typing import Any, Literal
 
 from ..errors import FieldhandError
 from ..lexicon.tags import Days, Name, Number, Option, Tag, Word
-from ..query.query import Op, Relation, Value
+from ..query.query import Op, Query, Relation, Value
 
 End = Literal["highest", "lowest"]
+NEGATIVES = ("lacking", "never", "not")
 STAT_OF_END = {"highest": "max", "lowest": "min"}
 
 
@@ -132,6 +133,8 @@ class Request:
     said: dict[str, int] = field(default_factory=dict)
     """The roles of the other words, and where in the text each last stood."""
     opening: str = ""
+    frame: Query | None = None
+    """What to do with the rows, where that came from a reading's clauses rather than from nouns."""
 
     def has(self, *roles: str) -> bool:
         return any(role in self.said for role in roles)

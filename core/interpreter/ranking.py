@@ -94,7 +94,8 @@ def _ranks_rows(draft: Draft, held: Field) -> bool:
     if draft.groups:  # "The 3 tallest trees in each plot"
         asks_for_rows = focus is not None and focus.role == "subject" and not draft.stats
         is_one_column = len(draft.groups) == 1 and draft.groups[0].step is None
-        return asks_for_rows and is_one_column and bool(request.limit or request.has("which"))
+        is_named = bool(request.limit or request.has("which") or draft.subject.layer.key)
+        return asks_for_rows and is_one_column and is_named and not request.has("sorted")
     if not draft.focus_groups:
         return True
     # "Which plot has the tallest tree" asks where one tree is.

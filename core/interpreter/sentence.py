@@ -18,8 +18,10 @@ def about(test: Test, noun: Any) -> Test:
 class Sentence:
     """Each rule looks at one place, and replaces a run of items there if it fits."""
 
-    def __init__(self, snapshot: Snapshot, tags: Sequence[Tag]) -> None:
+    def __init__(self, snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False) -> None:
         self.snapshot = snapshot
+        self.is_literal = is_literal
+        """The words are a Query's own, in which "inside" is always a place on the map."""
         self.items = [tag for tag in tags if not is_word([tag], 0, "filler", "article")]
         self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))
 

@@ -5,6 +5,7 @@ from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, time, timedelta
+from functools import cache
 
 from .tags import Clock, Days, Tag
 from .vocabulary import Key, phrases, sections, singulars
@@ -35,9 +36,14 @@ def _place_in(names: list[str], words: Sequence[str], at: int) -> int | None:
     return next((i for i, said in enumerate(names) if _take(words, at, said)), None)
 
 
+@cache
+def _steps() -> dict[Key, str]:
+    said = sections()["time"]["steps"]
+    return {key: step for step, words in said.items() for key in phrases(words)}
+
+
 def time_step(key: Key) -> str | None:
-    steps = sections()["time"]["steps"]
-    return next((step for step, said in steps.items() if singulars(key) in phrases(said)), None)
+    return _steps().get(singulars(key))
 
 
 def _month(year: int, month: int, has_year: bool = True) -> Days:

@@ -17,6 +17,9 @@ SYNONYM, STAND_IN, PART, ROOT = 0.7, 1.4, 1.5, 1.0
 _MOST_NAME_WORDS = 5
 _PUNCTUATION = frozenset("-.()[]/,:")
 
+Senses = dict[tuple[str, str | None], float]
+"""The cost of each (layer, column) that some words may name."""
+
 
 def plain_key(text: str) -> Key:
     """The words of a name or value, as a question would have them."""
@@ -29,6 +32,14 @@ def without_marks(key: Key) -> Key:
 
 def _roots(key: Key) -> Key:
     return tuple(stem(word.removesuffix("ment") or word) for word in key)
+
+
+def _initials(key: Key) -> Key:
+    return tuple(word[:1] for word in key)
+
+
+def _is_short_for(short: str, word: str) -> bool:
+    return len(short) > 1 and len(word) > 4 and word.startswith(short) and word not in every_word()
 
 
 def _spellings(name: str) -> set[Key]:
@@ -140,7 +151,7 @@ def _creature_keys(layer: Layer) -> Iterator[Key]:
 
 class Names:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._senses: dict[Key, dict[tuple[str, str | None], float]] = {}
+        self._senses: dict[Key, Senses] = {}
         for table in snapshot.tables.values():
             layer = table.layer
             for key, cost in _layer_keys(layer):
@@ -159,8 +170,10 @@ class Names:
                     extra = 0.1 * (column in derived)
                     for key, cost in _column_keys(layer, column):
                         self._add(key, layer.name, column.name, cost + extra)
-        self._by_root: dict[Key, dict[tuple[str, str | None], float]] = {}
+        self._by_root: dict[Key, Senses] = {}
+        self._by_initials: dict[Key, list[Key]] = {}
         for key, senses in self._senses.items():
+            self._by_initials.setdefault(_initials(key), []).append(key)
             self._by_root[_roots(key)] = senses | self._by_root.get(_roots(key), {})
         vocabulary = sections()
         self._meanings = {
@@ -178,22 +191,12 @@ class Names:
             known = self._senses.setdefault(singulars(key), {})
             known[layer, column] = min(cost, known.get((layer, column), cost))
 
-    def _abbreviated(self, said: Key) -> dict[tuple[str, str | None], float] | None:
+    def _abbreviated(self, said: Key) -> Senses | None:
         """`canopy_pos` for "canopy position". One word alone is too little to go on."""
-        for key, senses in self._senses.items() if len(said) > 1 else ():
-            pairs = list(zip(key, said, strict=False))
-            begins = all(
-                short == word
-                or (
-                    len(short) > 1
-                    and len(word) > 4
-                    and word.startswith(short)
-                    and word not in every_word()
-                )
-                for short, word in pairs
-            )
-            if len(key) == len(said) and begins and any(short == word for short, word in pairs):
-                return senses
+        for key in self._by_initials.get(_initials(said), ()) if len(said) > 1 else ():
+            cut = [(short, word) for short, word in zip(key, said, strict=True) if short != word]
+            if len(cut) < len(said) and all(_is_short_for(*pair) for pair in cut):
+                return self._senses[key]
         return None
 
     def find(self, said: Key, by_root: bool) -> Name | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -14,7 +14,8 @@ from ..words.text import listed
 from .calendar import find_times, time_step
 from .entries import MOST_WORDS, Entries
 from .names import Names, plain_key, without_marks
-from .tags import Days, Name, Named, Number, Quoted, Tag, Unit, Unknown, Word
+from .small_words import SMALL_ROLES, Spot
+from .tags import Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
 from .vocabulary import Key, Token, every_word, grammar_words, phrases, sections, tokens, unit_tag
 
 MOST_TAGGINGS = 48
@@ -23,23 +24,7 @@ _WITHIN = 4.0
 _UNKNOWN_COST = 30.0
 _EACH_TAG = 1.2
 """So that "basal area" is one phrase rather than two."""
-_SMALL_WORDS = (
-    "article",
-    "be",
-    "was",
-    "in",
-    "to",
-    "as",
-    "by",
-    "or",
-    "and",
-    "of",
-    "for",
-    "it",
-    "lacking",
-)
-
-_FIRM_ROLES = (*_SMALL_WORDS, "count", "stat", "which", "highest", "lowest", "record", "set")
+_FIRM_ROLES = (*SMALL_ROLES, "count", "stat", "which", "highest", "lowest", "record", "set")
 """Other words of the grammar give way to a column of the same name, such as `bins`."""
 
 Edge = tuple[int, tuple[Tag, ...]]
@@ -56,6 +41,7 @@ class Lexicon:
         self.snapshot = snapshot
         self.names = Names(snapshot)
         self.entries = Entries(snapshot)
+        self._taggings = lru_cache(maxsize=16)(self._find_taggings)
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Lexicon":
@@ -81,32 +67,22 @@ class Lexicon:
         return text
 
     def taggings(self, text: str, today: date) -> list[Tagging]:
+        return list(self._taggings(text, today))
+
+    def _find_taggings(self, text: str, today: date) -> list[Tagging]:
         found = tokens(text)
         edges = self._edges(text, found, today)
-        covered = {
-            place
-            for at, starting in enumerate(edges)
-            for end, _ in starting
-            for place in range(at, end)
-        }
-        mended = {
-            at: word
-            for at in range(len(found))
-            if at not in covered and (word := self._mend(found[at].word))
-        }
-        if mended:
-            respelt = [
-                replace(token, word=mended.get(at, token.word)) for at, token in enumerate(found)
-            ]
+        if mended := self._slips(found, edges):
+            respelt = [replace(one, word=mended.get(at, one.word)) for at, one in enumerate(found)]
             edges = self._edges(text, respelt, today)
         reached: list[list[Tagging]] = [[Tagging((), 0)], *([] for _ in found)]
         for at, token in enumerate(found):
-            best = sorted(reached[at], key=lambda tagging: tagging.cost)[:MOST_TAGGINGS]
+            best = _cheapest(reached[at])
             for end, tags in [*edges[at], (at + 1, (Unknown(cost=_UNKNOWN_COST),))]:
                 start, stop = token.start, found[end - 1].end
                 slips = [
-                    f"“{text[found[i].start : found[i].end]}” as “{mended[i]}”"
-                    for i in mended
+                    f"“{text[found[i].start : found[i].end]}” as “{word}”"
+                    for i, word in mended.items()
                     if at <= i < end
                 ]
                 note = f"Read {listed(slips)}." if slips else ""
@@ -116,8 +92,13 @@ class Lexicon:
                 )
                 cost = _EACH_TAG + sum(tag.cost for tag in tags)
                 reached[end] += [Tagging(one.tags + placed, one.cost + cost) for one in best]
-        ranked = sorted(reached[-1], key=lambda tagging: tagging.cost)[:MOST_TAGGINGS]
-        return [tagging for tagging in ranked if tagging.cost <= ranked[0].cost + _WITHIN]
+        return _cheapest(reached[-1])
+
+    def _slips(self, found: Sequence[Token], edges: list[list[Edge]]) -> dict[int, str]:
+        """The mended spelling of each word that no tag covers, by its place."""
+        covered = {i for at, some in enumerate(edges) for end, _ in some for i in range(at, end)}
+        mended = {at: self._mend(one.word) for at, one in enumerate(found) if at not in covered}
+        return {at: word for at, word in mended.items() if word}
 
     def _mend(self, word: str) -> str | None:
         """The one known word that this is a slip for. Short words have too many neighbours."""
@@ -141,10 +122,25 @@ class Lexicon:
                     before = [
                         tag for starting in edges[:at] for stop, (*_, tag) in starting if stop == at
                     ]
-                    tags = _in_context(tags, said, before, words[end:], text.isupper(), at == 0)
+                    next_word = words[end] if end < len(words) else None
+                    tags = Spot(said, before, next_word, at == 0, text.isupper()).settle(tags)
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
         return edges
+
+    def _of_the_project(
+        self, key: Key, said: str, by_root: bool
+    ) -> tuple[Name | None, tuple[Option, ...]]:
+        """The noun and the values that these words name, punctuation inside them aside."""
+        plain = without_marks(key)
+        is_trimmed = plain[:1] == key[:1] and (plain[-1] == key[-1] or key[-1] in ")].")
+        if not is_trimmed or key.count("(") != key.count(")"):
+            return None, ()
+        by_root = by_root and time_step(plain) is None
+        options = self.entries.find(plain, said, by_root)
+        if "," in key and not any("," in str(value) for one in options for value in one.values):
+            return None, ()
+        return self.names.find(plain, by_root), options
 
     def _tags(self, key: Key, said: str) -> Iterator[Tag]:
         if len(key) == 1 and said[0] in '"“' and len(said) > 1:
@@ -153,18 +149,11 @@ class Lexicon:
             yield Quoted(said[1:-1], cost=0.5)
             return
         grammar = grammar_words().get(key, [])
-        plain = without_marks(key)
-        name = options = None
-        if plain and plain[0] == key[0] and (plain[-1] == key[-1] or key[-1] in ")]."):
-            by_root = not grammar and time_step(plain) is None
-            name, options = self.names.find(plain, by_root), self.entries.find(plain, said, by_root)
-            if key.count("(") != key.count(")") or ("," in key and "," not in str(options)):
-                name = options = None
+        name, options = self._of_the_project(key, said, by_root=not grammar)
         if Word("times") in grammar:  # "How many times" is never about a `time` column.
             name = None
-        is_ours = bool(name and any(sense.cost < 0.3 for sense in name.senses)) or bool(
-            options and min(o.cost for o in options) < 0.4
-        )
+        is_our_name = name is not None and any(sense.cost < 0.3 for sense in name.senses)
+        is_ours = is_our_name or any(option.cost < 0.4 for option in options)
         for tag in grammar:
             # A word that names something here is never ignored.
             if not (is_ours and tag == Word("filler") and len(said) > 2):
@@ -181,6 +170,11 @@ class Lexicon:
             yield Word("step", step)
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
+
+
+def _cheapest(taggings: list[Tagging]) -> list[Tagging]:
+    ranked = sorted(taggings, key=lambda tagging: tagging.cost)[:MOST_TAGGINGS]
+    return [tagging for tagging in ranked if tagging.cost <= ranked[0].cost + _WITHIN]
 
 
 def _without_false_friends(edges: list[Edge], at: int) -> list[Edge]:
@@ -214,76 +208,3 @@ def _number(key: Key) -> float | None:
     if key in phrases(spelt["words"]):
         return phrases(spelt["words"]).index(key)
     return spelt["others"].get(" ".join(key), read_number(key[0]) if len(key) == 1 else None)
-
-
-def _in_context(
-    tags: list[Tag],
-    said: str,
-    before: list[Tag],
-    after: list[str],
-    is_shouted: bool,
-    is_first: bool,
-) -> list[Tag]:
-    """Settles the small words that are also names: plot A, DO, 12 in."""
-    roles = {tag.role for tag in tags if isinstance(tag, Word)}
-    capitals = (
-        said.isupper()
-        and not is_shouted
-        and said != "I"
-        and not (is_first and len(said) == 1 and after)
-    )
-    after_number = any(isinstance(tag, Number) for tag in before)
-    after_roles = {
-        tag.role for tag in grammar_words().get(tuple(after[:1]), ()) if isinstance(tag, Word)
-    }
-    before_roles = {tag.role for tag in before if isinstance(tag, Word)}
-    at_end = not after or bool(after_roles & {"stop", "comma", "and", "or"})
-    if len(said) == 1 or roles:
-        # "m" is a metre only after a number, "in" or "per"; "in" is an inch only at the end.
-        fits = (after_number or bool(before_roles & {"in", "each", "or"})) and (
-            at_end or not roles - {"share"} or bool(after_roles & {"in", "with", "be"})
-        )
-        tags = [tag for tag in tags if fits or not isinstance(tag, Unit)]
-        if (
-            fits
-            and (after_number or said in ("m", "g", "t", "l"))
-            and any(isinstance(tag, Unit) for tag in tags)
-            and "share" not in roles
-            and ("in" in roles or said.islower() or not roles)
-        ):
-            return [tag for tag in tags if isinstance(tag, Unit)]
-    named = [tag for tag in tags if isinstance(tag, Named)]
-    if named and (roles & {*_SMALL_WORDS, "filler"} or len(said) == 1):
-        columns = {(option.layer, option.column) for option in named[0].options}
-        layers = {layer for layer, _ in columns}
-        follows_its_name = any(
-            (sense.layer, sense.column) in columns
-            or (sense.column is None and sense.layer in layers)
-            for tag in before
-            if isinstance(tag, Name) and not (tag.is_plural and said.islower() and not at_end)
-            for sense in tag.senses
-        )
-        is_letter = len(said) == 1
-        if (follows_its_name and (is_letter or at_end or capitals)) or (
-            capitals and not after_number
-        ):
-            return [tag for tag in tags if not isinstance(tag, Word)]
-        if roles and not (at_end and (is_letter or "be" in before_roles or "to" in before_roles)):
-            tags = [tag for tag in tags if not isinstance(tag, Named)]
-        elif roles and is_letter:
-            return [*named]
-    nouns = [tag for tag in tags if isinstance(tag, Name)]
-    if nouns and roles & set(_SMALL_WORDS):
-        is_verb = bool(
-            after_roles & {"filler", "article", "them", "these", "it", "not", "any", "all"}
-        )
-        is_noun = nouns[0].meaning is not None and (capitals or not is_verb)
-        if is_noun and (capitals or nouns[0].senses):
-            as_nouns: list[Tag] = [replace(tag, cost=0) for tag in nouns]
-            return as_nouns + [
-                replace(tag, cost=2) for tag in tags if isinstance(tag, Word) and not capitals
-            ]
-        return [
-            tag for tag in tags if not isinstance(tag, Name) or (tag.senses and tag.meaning is None)
-        ]
-    return tags

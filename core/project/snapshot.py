@@ -96,7 +96,8 @@ class Table:
     def numbering(self) -> tuple[Column, Column] | None:
         """With no key: a number that starts again in each place, and that place (pit, plot)."""
         ids = [c for c in self.layer.columns if c.meaning == "identifier" or _may_own(c)]
-        ids.sort(key=lambda column: -len(self.values[column.name].classes[1]))
+        # The number changes from row to row, and the place only now and then.
+        ids.sort(key=lambda column: -np.count_nonzero(np.diff(self.values[column.name].classes[0])))
         if self.layer.key or len(ids) < 2 or ids[0].kind != "integer" or ids[0].link:
             return None
         numbers = self.values[ids[0].name].classes[0]

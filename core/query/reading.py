@@ -37,44 +37,50 @@ _PLACE_WORDS = {
     "not touching": "not touching", "within": "within {} of", "beyond": "more than {} from",
     "distance": "with the distance to",
 }  # fmt: skip
+CLAUSES = {
+    "part": "counting those", "groups": "for each", "having": "keeping those where",
+    "listing": "one by one", "order": "sorted", "limit": "the first",
+    "overall": "then the", "unit": "in",
+}  # fmt: skip
+"""The words that open each clause after the rows, in the order in which they come."""
 _ADJECTIVES = ("health", "status", "sex", "species", "common_name", "scientific_name")
 
 
 def read(snapshot: Snapshot, query: Query) -> str:
     scope = reading_scope(snapshot, query)
-    rows = rows_words(scope, query)
     measures = query.measures or [Measure(stat="count")] * bool(query.group_by)
-    if measures:
-        parts = [f"{listed(measure_words(scope, one) for one in measures)} of {rows}"]
-    elif query.show:
-        parts = [f"{listed(label(scope, scope.field(name)) for name in query.show)} of {rows}"]
-    else:
-        parts = [rows]
-    if marked := part_words(scope, query):
-        parts.append(f"counting those {marked}")
-    if query.group_by:
-        parts.append(f"for each {listed(group_words(scope, group) for group in query.group_by)}")
-    if query.having:
-        tested = [
-            "that" if len(measures) == 1 else measure_words(scope, measures[one.measure])
+    asked = [measure_words(scope, measure) for measure in measures]
+    shown = [label(scope, scope.field(name)) for name in query.show]
+    rows = rows_words(scope, query)
+    by = query.order_by and f"by {label(scope, scope.field(query.order_by))} "
+    each = query.limit_each and f" in each {label(scope, scope.field(query.limit_each))}"
+    clauses = {
+        "part": part_words(scope, query),
+        "groups": listed(group_words(scope, group) for group in query.group_by),
+        "having": " and ".join(
+            f"{asked[one.measure] if asked[1:] else 'that'} {OP_WORDS[one.op]} {exact(one.value)}"
             for one in query.having
-        ]
-        limits = (
-            f"{what} {OP_WORDS[one.op]} {exact(one.value)}"
-            for what, one in zip(tested, query.having, strict=True)
-        )
-        parts.append(f"keeping those where {' and '.join(limits)}")
-    if query.order or query.order_by:
-        by = f" by {label(scope, scope.field(query.order_by))}" if query.order_by else ""
-        parts.append(f"sorted{by} {query.order or 'lowest'} first")
-    if query.limit:
-        each = f" in each {label(scope, scope.field(query.limit_each))}" if query.limit_each else ""
-        parts.append(f"the first {query.limit}{each}")
-    if query.overall:
-        parts.append(f"then the {STAT_WORDS[query.overall]} of those")
-    if query.unit:
-        parts.append(f"in {units.shown(units.symbol_for(query.unit) or query.unit)}")
-    return ", ".join(parts)
+        ),
+        "listing": " " * _might_be_a_total(scope, query),
+        "order": (query.order or by) and f"{by or ''}{query.order or 'lowest'} first",
+        "limit": query.limit and f"{query.limit}{each or ''}",
+        "overall": query.overall and f"{STAT_WORDS[query.overall]} of those",
+        "unit": query.unit and units.shown(units.symbol_for(query.unit) or query.unit),
+    }
+    head = f"{listed(asked or shown)} of {rows}" if asked or shown else rows
+    said = (f"{CLAUSES[name]} {words}".strip() for name, words in clauses.items() if words)
+    return ", ".join([head, *said])
+
+
+def _might_be_a_total(scope: Scope, query: Query) -> bool:
+    """ "Feed of entries in June" sounds like one figure, but is a list."""
+    is_named = any(
+        condition.op == "=" and condition.column == scope.subject.layer.key
+        for condition in query.conditions()
+    )
+    fields = map(scope.field, query.show)
+    adds = any(field.column.is_quantity and field.adds_up is not False for field in fields)
+    return adds and not (is_named or query.order_by or query.limit)
 
 
 def reading_scope(snapshot: Snapshot, rows: Rows) -> Scope:

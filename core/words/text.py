@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 _IRREGULAR = {"genus": "genera", "calf": "calves", "person": "people", "taxon": "taxa",
               "leaf": "leaves", "stratum": "strata", "ox": "oxen", "goose": "geese"}  # fmt: skip
@@ -26,6 +26,7 @@ def name_words(name: str) -> list[str]:
     return _WORD.findall(fold(_CASE_CHANGE.sub(" ", name)))
 
 
+@lru_cache(maxsize=20_000)
 def singular(word: str) -> str:
     if word in _SINGULARS:
         return _SINGULARS[word]

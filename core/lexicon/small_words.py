@@ -1,0 +1,107 @@
+"""Settles, by their neighbours, the small words that are also names: plot A, DO, 12 in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .tags import Name, Named, Number, Tag, Unit, Word
+from .vocabulary import phrases, roles_of, sections
+
+SMALL_ROLES = frozenset(
+    ("article", "be", "was", "in", "to", "as", "by", "or", "and", "of", "for", "it", "lacking")
+)
+_FOLLOW_AN_AMOUNT = {"in", "with", "be"}
+_FOLLOW_A_VERB = {"filler", "article", "them", "these", "it", "not", "any", "all"}
+
+
+def _roles(tags: Sequence[Tag]) -> set[str]:
+    return {tag.role for tag in tags if isinstance(tag, Word)}
+
+
+@dataclass(frozen=True)
+class Spot:
+    """One word in its place."""
+
+    said: str
+    before: Sequence[Tag]
+    """Every tag that ends where it starts."""
+    next_word: str | None
+    is_first: bool
+    is_shouted: bool
+    """The whole question is in capitals."""
+
+    def settle(self, tags: list[Tag]) -> list[Tag]:
+        """Those of the word's tags that fit here."""
+        roles = _roles(tags)
+        units: list[Tag] = [tag for tag in tags if isinstance(tag, Unit)]
+        if units and (self._is_letter or roles):
+            if not self._suits_a_unit(roles):
+                tags = [tag for tag in tags if tag not in units]
+            elif self._must_be_a_unit(roles):
+                return units
+        named = next((tag for tag in tags if isinstance(tag, Named)), None)
+        if named and (roles & {*SMALL_ROLES, "filler"} or self._is_letter):
+            if self._must_be_a_value(named):
+                return [tag for tag in tags if not isinstance(tag, Word)]
+            if roles and self._ends_a_phrase and self._is_letter:
+                return [named]
+            if roles and not (self._ends_a_phrase and _roles(self.before) & {"be", "to"}):
+                tags = [tag for tag in tags if tag is not named]
+        noun = next((tag for tag in tags if isinstance(tag, Name)), None)
+        return self._noun_or_word(noun, tags) if noun and roles & SMALL_ROLES else tags
+
+    @property
+    def _is_letter(self) -> bool:
+        return len(self.said) == 1
+
+    @property
+    def _next_roles(self) -> set[str]:
+        return roles_of(self.next_word or "")
+
+    @property
+    def _ends_a_phrase(self) -> bool:
+        return not self.next_word or bool(self._next_roles & {"stop", "comma", "and", "or"})
+
+    @property
+    def _follows_a_number(self) -> bool:
+        return any(isinstance(tag, Number) for tag in self.before)
+
+    @property
+    def _is_stressed(self) -> bool:
+        """In capitals that are not just those of a sentence's start."""
+        opens = self.is_first and self._is_letter and self.next_word
+        is_always_so = (self.said.lower(),) in phrases(sections()["shades"]["always_capitals"])
+        return self.said.isupper() and not (self.is_shouted or is_always_so or opens)
+
+    def _suits_a_unit(self, roles: set[str]) -> bool:
+        """ "M" is a metre only after a number, "in" or "per"; "in" is an inch only at the end."""
+        is_led = self._follows_a_number or bool(_roles(self.before) & {"in", "each", "or"})
+        is_closed = self._ends_a_phrase or bool(self._next_roles & _FOLLOW_AN_AMOUNT)
+        return is_led and (is_closed or roles <= {"share"})
+
+    def _must_be_a_unit(self, roles: set[str]) -> bool:
+        is_symbol = self._follows_a_number or (self._is_letter and self.said.islower())
+        is_plain = "in" in roles or self.said.islower() or not roles
+        return is_symbol and is_plain and "share" not in roles
+
+    def _must_be_a_value(self, named: Named) -> bool:
+        if self._is_stressed and not self._follows_a_number:
+            return True
+        # In "trees a metre tall", the "a" is not one of the trees.
+        is_article = self.said.islower() and not self._ends_a_phrase
+        nouns = [t for t in self.before if isinstance(t, Name) and not (t.is_plural and is_article)]
+        follows_its_name = any(
+            sense.layer == option.layer and sense.column in (None, option.column)
+            for noun in nouns
+            for sense in noun.senses
+            for option in named.options
+        )
+        return follows_its_name and (self._is_letter or self._ends_a_phrase or self._is_stressed)
+
+    def _noun_or_word(self, noun: Name, tags: list[Tag]) -> list[Tag]:
+        """ "DO in pond A", as against "do we have"."""
+        if noun.meaning and self._is_stressed:
+            return [replace(noun, cost=0)]
+        if noun.meaning and noun.senses and not self._next_roles & _FOLLOW_A_VERB:
+            words = [replace(tag, cost=2) for tag in tags if isinstance(tag, Word)]
+            return [replace(noun, cost=0), *words]
+        return tags if noun.senses and not noun.meaning else [t for t in tags if t is not noun]
