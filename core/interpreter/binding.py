@@ -224,6 +224,7 @@ class Binder:
     def by_unit(self, unit: str, value: float | None) -> Field | None:
         """The column that "over 30 cm" is about, when only its unit is said."""
         fitting = [f for f in self.quantities() if fits_unit(f, unit)]
+        fitting = fitting or [age for _, age in self.by_meaning(AGE) if fits_unit(age, unit)]
         by_meaning = {field.column.meaning: field for field in fitting}
         trunk = by_meaning.get("diameter") or by_meaning.get("girth")
         if value is not None and trunk:

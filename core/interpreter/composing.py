@@ -130,7 +130,8 @@ def _refuse_leftovers(draft: Draft) -> None:
     )
     if is_left_over:
         raise unclear("how the parts fit together")
-    if draft.of("below") and not draft.filter.fields_below():
+    below = {held.table.name for held in draft.filter.fields_below()}
+    if any(not mention.layers & below for mention in draft.of("below")):
         raise unclear()
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from ..lexicon.tags import Name, Word
+from ..lexicon.tags import Name, Sense, Word
 from ..query.fields import Field, names_things, own_field
 from ..query.query import ROW_NUMBER, Group, Measure
 from .amounts import is_flow
@@ -24,6 +24,11 @@ class Mention:
 
     def cued(self, *cues: str) -> bool:
         return bool(self.noun.cues & set(cues))
+
+    @property
+    def layers(self) -> set[str]:
+        tag = self.noun.tag
+        return {sense.layer for sense in tag.senses} if isinstance(tag, Name) else set()
 
     @property
     def is_plural(self) -> bool:
@@ -88,9 +93,14 @@ class Draft:
             return self._scale(noun, tag) if tag.role == "scale" else self._time_step(noun, tag)
         tested_layers = {option.layer for test in self.request.tests for option in test.options}
         is_tested = any(
-            sense.column is None and sense.layer in tested_layers for sense in tag.senses
+            sense.layer in tested_layers and self._names_rows_of(sense) for sense in tag.senses
         )
-        if is_tested and binder.subject_cost(tag) is None and not binder.candidates(tag):
+        is_lacked = self.request.frame is not None and "lacking" in noun.cues
+        if (
+            (is_tested or is_lacked)
+            and binder.subject_cost(tag) is None
+            and not binder.candidates(tag)
+        ):
             return Mention(
                 noun, "below"
             )  # "Plots with dead trees": the test on health says it all.
@@ -101,6 +111,13 @@ class Draft:
         if role == "quantity" and held and self._is_grade(noun, held):
             role = "category"
         return Mention(noun, role, held)
+
+    def _names_rows_of(self, sense: Sense) -> bool:
+        """ "Treatments" does, and so does "treated", from `treated_on`."""
+        dated = self.binder.snapshot.tables[sense.layer].time
+        return sense.column is None or (
+            dated is not None and sense.column == dated.name and dated.meaning is None
+        )
 
     def _scale(self, noun: Noun, word: Word) -> Mention:
         names = [other.tag for other in self.request.nouns if isinstance(other.tag, Name)]

@@ -115,7 +115,8 @@ def bind_filter(
     for where in request.places:
         _bind_place(binder, where, found)
     _bind_spans(binder, request.spans, found)
-    _refuse_unclear_average(found)
+    if not request.frame:
+        _refuse_unclear_average(found)
     return found
 
 

@@ -5,7 +5,17 @@ from dataclasses import dataclass, replace
 from ..lexicon.tags import Name, Sense
 from ..project.snapshot import Snapshot
 from ..query.query import Query
-from .phrases import NEGATIVES, Noun, Request, Span, Telling, Test, UnreadableError, Whereabouts
+from .phrases import (
+    NEGATIVES,
+    Noun,
+    Rank,
+    Request,
+    Span,
+    Telling,
+    Test,
+    UnreadableError,
+    Whereabouts,
+)
 from .referring import (
     EARLIER,
     Before,
@@ -29,6 +39,10 @@ def in_context(snapshot: Snapshot, before: Before | None, request: Request) -> R
     """A question, with "it", "there" and "and in plot B?" filled in."""
     if before and request.has("there") and names_a_place(snapshot, before, request):
         request = replace(request, said=request.said | {"it": 0})
+    if before and _asks_whose_extreme(before, request):
+        old, nouns = before.request, [Noun(noun.tag) for noun in request.nouns]
+        said = old.said | {"when" if request.has("when") else "which": 0}
+        return replace(old, nouns=old.nouns + nouns, said=said)
     if before and _is_only_a_measure(snapshot, request, before.request):
         return _FollowUp(snapshot, before, request).whole()
     if not _leans_on_before(request):
@@ -83,6 +97,17 @@ def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
     return is_bare and are_measures and any(is_quantity(snapshot, noun) for noun in old.nouns)
 
 
+def _asks_whose_extreme(before: Before, new: Request) -> bool:
+    """ "Which goat?" or "when was that?" after "the highest yield"."""
+    query = before.result.query if before.result else None
+    if query is None or query.group_by or not (query.measures and before.request.rank):
+        return False
+    rest = new.without("which", "when", "with", "it", "in", "stop", "and", *_VERBS)
+    is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
+    is_plural = any(isinstance(noun.tag, Name) and noun.tag.is_plural for noun in new.nouns)
+    return is_bare and new.has("which", "when") and not is_plural
+
+
 def _only_excludes(request: Request) -> bool:
     """ "Without the teak" is never a question by itself."""
     excludes = request.has(*NEGATIVES) or any(test.negated for test in request.tests)
@@ -117,6 +142,8 @@ class _FollowUp:
         return [test for test in tests if names_a_thing(self.snapshot, test)]
 
     def whole(self) -> Request:
+        if ranked := self._groups_ranked():
+            return ranked
         new, asks_anew = self.new, self._asks_anew()
         narrows = self.refers or new.has("only")
         if new.has(*NEGATIVES) and not asks_anew:  # "without the teak"
@@ -137,6 +164,22 @@ class _FollowUp:
             moved = replace(self.old.places[0], test=new.tests[0], name=None)
             rows = replace(rows, tests=self.old.tests, places=[moved])
         return self._same_question(rows)
+
+    def _groups_ranked(self) -> Request | None:
+        """ "Which is highest?" after "total feed for each pond" picks one of those totals."""
+        new, old = self.new, self.old
+        groups = [noun for noun in old.nouns if noun.makes_groups and not self.figures([noun])]
+        says_more = new.nouns or new.tests or new.spans or new.places or new.stats
+        if says_more or not (groups and new.rank and new.has("which", "what", "with")):
+            return None
+        if len(groups) > 1 or old.rank or new.rank.scale not in ("amount", "number", "size"):
+            raise _cannot_refer()
+        nouns = [Noun(groups[0].tag, frozenset({"which"}))]
+        nouns += [Noun(n.tag, frozenset({"rank"}), n.stats) for n in old.nouns if n not in groups]
+        said = old.without("each", "by", "much") | {"which": 0}
+        return replace(
+            old, nouns=nouns, said=said, rank=Rank(new.rank.end, "amount"), limit=new.limit
+        )
 
     def _asks_anew(self) -> bool:
         """Whether it asks something else of the same rows, rather than the same of other rows."""

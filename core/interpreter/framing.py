@@ -42,9 +42,14 @@ def framings(snapshot: Snapshot, text: str) -> Iterator[Framed]:
             head, clauses[name] = before, after.strip()
     for table in snapshot.tables.values():
         is_named = table.layer.noun in head or table.layer.nouns in head
-        if is_named and (clauses or " of " in head or " where " in head):
+        if is_named and (_is_marked(head, clauses) or " of " in head):
             with suppress(KeyError, ValueError):
                 yield from _Wording.of(snapshot, table).framings(head, clauses)
+
+
+def _is_marked(head: str, clauses: dict[str, str]) -> bool:
+    """Whether it sounds like a reading. A bare "pond B" is more likely a follow-up."""
+    return bool(clauses) or " where " in head or " with no " in head
 
 
 def _listed(text: str, known: Mapping[str, T]) -> list[T]:
@@ -85,7 +90,7 @@ class _Wording:
         return snapshot.memo[cls, table.name]
 
     def framings(self, head: str, clauses: dict[str, str]) -> Iterator[Framed]:
-        heads: list[tuple[str, dict[str, Any]]] = [(head, {})] * bool(clauses or " where " in head)
+        heads: list[tuple[str, dict[str, Any]]] = [(head, {})] * _is_marked(head, clauses)
         words = head.split(" of ")
         for cut in range(1, len(words)):
             asked, rows = " of ".join(words[:cut]), " of ".join(words[cut:])

@@ -18,6 +18,7 @@ from .phrases import (
     Whereabouts,
     is_word,
     item_at,
+    skip,
     stray,
 )
 
@@ -130,6 +131,11 @@ class _Gatherer:
             self.stats.append(word.value)
         elif word.role in STAT_OF_END or (word.role in _COMPARATIVES and self._picks_one()):
             self._take_rank(word, at)
+        elif self._speaks_of_every_row(at):
+            raise UnreadableError(
+                "I cannot tell “only” or “all”. Ask how many are not so, or for each kind.",
+                Telling.UNDERSTOOD,
+            )
         elif word.role == "per":
             self.request.per = word.value
         elif self._belongs_to_a_neighbour(word, at):
@@ -139,6 +145,15 @@ class _Gatherer:
             self._note("lacking" if is_lacking else word.role, word.start)
         else:
             raise stray(word)
+
+    def _speaks_of_every_row(self, at: int) -> bool:
+        """ "Plots with only teak" and "are all the trees healthy" are not just lists."""
+        if self.says(at, "all") and is_listed(self.items[at], "every_one"):
+            is_check = any(self.says(i, "safe", "unsafe") for i in range(len(self.items)))
+            asks_whether = at == 1 and self.says(0, "be", "was") and not is_check
+            return asks_whether or (self.request.has("which") and self.says(at - 1, "have", "with"))
+        has_beside = self.says(at - 1, "have", "had", "with") or self.says(at + 1, "have", "had")
+        return self.says(at, "only") and has_beside and bool(self.request.nouns)
 
     def _picks_one(self) -> bool:
         """ "Which plot is bigger" does; "which trees are bigger" leaves out than what."""
@@ -160,7 +175,9 @@ class _Gatherer:
         return False
 
     def _leads_nowhere(self, word: Word, at: int) -> bool:
-        """A "to" must lead to a unit or a value; a dash is only a pause."""
+        """A "to" must lead to a unit or a value, and an "and" to something; a dash is a pause."""
+        if word.role == "and":
+            return skip(self.items, at + 1, 1, "stop") == len(self.items)
         if word.role != "to" or not word.text[0].isalpha() or at + 1 == len(self.items):
             return False
         leads_on = isinstance(self.items[at + 1], Unit | Test)

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..lexicon.tags import Name
 from ..query.fields import names_things
 from ..query.query import AVERAGE, Group, Threshold
 from .amounts import adds_up, is_flow
-from .draft import Draft, unclear
+from .draft import Draft, Mention, unclear
 from .filtering import Bound
 from .phrases import NEGATIVES, Telling, UnreadableError, stray
 
@@ -65,6 +66,8 @@ def _round_step(data: np.ndarray) -> float:
 
 def take_having(draft: Draft) -> None:
     """Tests on whole groups: "more than 10 trees", "average pH under 7"."""
+    if draft.focus_groups and any(t.is_figure and AVERAGE in t.values for t in draft.filter.tests):
+        raise unclear("which average is meant")
     for test in [t for t in draft.filter.tests if t.is_on_groups or _is_on_total(draft, t)]:
         if not (draft.focus_groups or draft.groups or draft.per):
             raise UnreadableError(f"Say what “{test.test.text}” is for: each plot, for instance.")
@@ -130,10 +133,21 @@ def take_absence(draft: Draft) -> None:
         _keep_empty_groups(draft, [test for test in tests if test not in later])
     elif below and (later[0].field in draft.filter.fields_below() or draft.of("below")):
         draft.parts["without"] = below[0]
+    elif request.frame and len(lacked) == 1 and (layer := _layer_below(draft, lacked[0])):
+        draft.parts["without"] = layer
     elif later and not request.has("never") and all(one.role == "subject" for one in lacked):
         tests[tests.index(later[0])] = later[0].negated()
+        # "Females that have not had tetanus" are goats, not doses of something else.
+        draft.binder.cost += draft.subject.log is not None and not draft.names_subject
     else:
         raise unclear("what is to be left out")
+
+
+def _layer_below(draft: Draft, mention: Mention) -> str | None:
+    tag = mention.noun.tag
+    senses = tag.senses if isinstance(tag, Name) and mention.role == "below" else ()
+    layers = [sense for sense in senses if sense.column is None]
+    return min(layers, key=lambda sense: sense.cost).layer if layers else None
 
 
 def _asks_what_is_not_there(draft: Draft) -> bool:

@@ -133,6 +133,9 @@ def _means_total(draft: Draft) -> bool:
 
 
 def _statistics(draft: Draft) -> None:
+    if draft.subject.log and any(held.path for held in draft.figures):
+        # A sheep that was treated twice would weigh twice in the mean.
+        raise unclear("whose figure is meant")
     steps = [group for group in draft.groups if isinstance(group.step, str)]
     is_rate = draft.stats == ["mean"] and is_flow(draft.figures[0]) and not draft.request.has("by")
     if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..lexicon.tags import Name, Named, Number, Option, Quoted, Unit, Unknown
 from ..project.catalogue import Column
-from .phrases import Test, is_word, skip
+from .phrases import Test, skip
 from .sentence import Sentence
 
 _LISTING = ("and", "or", "comma", "versus")
@@ -38,35 +38,35 @@ def _fitting(line: Sentence, options: Sequence[Option], name: Any) -> tuple[Opti
 
 
 def join_value(line: Sentence, at: int) -> int | None:
+    """A value, with the noun that says what it is a value of: species is Teak; Teak species."""
     named = line.at(at)
     if not isinstance(named, Named):
         return None
-    lead = skip(line.items, at - 1, -1, "be", "was", "not")
-    lead -= (
-        line.says(lead, "by", "for", "with", *([] if line.is_edit else ["as", "to"]))
-        and not line.is_layer(line.at(lead - 1))
-        and bool(_fitting(line, named.options, line.at(lead - 1)))
-    )
-    lead -= line.says(lead, "count") or (
-        line.says(lead, "of") and not line.is_layer(line.at(lead - 1))
-    )
-    name, between = line.at(lead), line.items[lead + 1 : at]
+    lead = _noun_before(line, at, named)
+    name = line.at(lead)
     fitting = _fitting(line, named.options, name)
     # "Which species are dead" is not "species dead", even if some species has that name.
     if fitting and not line.says(lead - 1, "which", "each", "count"):
-        negated = any(is_word(between, i, "not") for i in range(len(between)))
+        negated = any(line.says(i, "not") for i in range(lead + 1, at))
         return line.put(lead, at + 1, Test(fitting, negated=negated))
-    if not between and _names_one(line, name) and _looks_like_id(named.text):
+    if lead == at - 1 and _names_one(line, name) and _looks_like_id(named.text):
         return line.put(lead, at + 1, Test(name=name, values=(named.text,)))
     after = line.at(at + 1)
     fitting = _fitting(line, named.options, after)
-    if (
-        fitting
-        and not after.is_plural
-        and not (line.says(at + 2, "have", "be", "had") and line.says(at - 1, "which"))
-    ):
+    is_asked_for = line.says(at - 1, "which") and line.says(at + 2, "have", "be", "had")
+    if fitting and not (after.is_plural or is_asked_for):
         return line.put(at, at + 2, Test(fitting))
     return line.put(at, at + 1, Test(named.options))
+
+
+def _noun_before(line: Sentence, at: int, named: Named) -> int:
+    """Where the noun would be in "health is not dead", "treated by Ann" or "plot number A"."""
+    lead = skip(line.items, at - 1, -1, "be", "was", "not")
+    prepositions = ("by", "for", "with") if line.is_edit else ("by", "for", "with", "as", "to")
+    noun = line.at(lead - 1)
+    if line.says(lead, *prepositions) and not line.is_layer(noun):
+        return lead - bool(_fitting(line, named.options, noun))
+    return lead - (line.says(lead, "count") or (line.says(lead, "of") and not line.is_layer(noun)))
 
 
 def _names_one(line: Sentence, name: Any) -> bool:
@@ -133,29 +133,33 @@ def join_list(line: Sentence, at: int) -> int | None:
         )
     shared = tuple(
         replace(mine, values=mine.values + theirs.values, cost=max(mine.cost, theirs.cost))
-        for mine in one.options
-        for theirs in other.options
-        if (mine.layer, mine.column) == (theirs.layer, theirs.column)
-        and not (mine.negated or theirs.negated)
+        for mine, theirs in _of_one_column(one, other)
     )
     joined = replace(one, options=shared, joined_by=joiner, listed=one.listed + other.listed)
     return line.put(at, end + 1, joined) if shared else None
 
 
 def _narrowed(line: Sentence, at: int) -> int | None:
-    """Two words of one name: "powder river", for the Powder River District."""
+    """Two words of one name: "red oak", for the northern red oak."""
     one, other = line.at(at), line.at(at + 1)
+    if not isinstance(other, Test) or one.negated or other.negated:
+        return None
     shared = tuple(
         replace(mine, values=both)
-        for mine in one.options
-        for theirs in (
-            other.options if isinstance(other, Test) and not (one.negated or other.negated) else ()
-        )
-        if (mine.layer, mine.column) == (theirs.layer, theirs.column)
-        and not (mine.negated or theirs.negated)
+        for mine, theirs in _of_one_column(one, other)
         if (both := tuple(value for value in mine.values if value in theirs.values))
     )
     return line.put(at, at + 2, replace(one, options=shared)) if shared else None
+
+
+def _of_one_column(one: Test, other: Test) -> list[tuple[Option, Option]]:
+    return [
+        (mine, theirs)
+        for mine in one.options
+        for theirs in other.options
+        if (mine.layer, mine.column) == (theirs.layer, theirs.column)
+        and not (mine.negated or theirs.negated)
+    ]
 
 
 def _looks_like_id(text: str) -> bool:

@@ -31,6 +31,10 @@ def is_in_time_order(draft: Draft) -> bool:
     if request.has("first", "earliest"):
         return True
     picks_rows = bool(request.limit or request.has("when") or not draft.subject.log)
+    # "The most recent vaccination" is one row; "the latest readings" are one for each pond.
+    is_one = any(not mention.is_plural for mention in draft.of("subject"))
+    says_more = draft.figures or draft.groups or draft.filter.tests or draft.focus_groups
+    picks_rows |= is_one and not (says_more or draft.stats or request.has("count", "each"))
     if request.has("last") and not picks_rows:  # "The last pH" is the latest reading.
         draft.wants_latest = True
     return picks_rows and request.has("last", "latest")

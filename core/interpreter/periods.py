@@ -15,6 +15,8 @@ from ..query.query import Period
 from ..words import dates
 from .phrases import Span, Telling, UnreadableError, covering, is_word, item_at, skip, stray
 
+_A_DAY = timedelta(days=1)
+_LONG_AGO = timedelta(days=180)
 _EDGES = {"since": ">=", "from": ">=", "after": ">", "before": "<", "until": "<=", "to": "<="}
 
 
@@ -42,75 +44,76 @@ def _is_moment(item: Tag | None) -> TypeGuard[Clock]:
 
 def _span_at(items: list[Tag], at: int) -> tuple[int, int, Span]:
     """The period around the date or time at `at`: where it starts and ends in `items`."""
-    one, first, end = items[at], at, at + 1
-    other = item_at(items, at + 2) if is_word(items, at + 1, "to", "and") else None
-    joiner = at + 1
-    before = item_at(items, at - 2)
-    if isinstance(one, Days) and one.first == one.last and isinstance(before, Number):
-        with suppress(ValueError):  # "5 to 10 June"
-            if (
-                is_word(items, at - 1, "to", "and")
-                and not before.unit
-                and before.value < one.first.day
-            ):
-                day = one.first.replace(day=int(before.value))
-                one, other, first, joiner, end = (
-                    Days(day, day, one.has_year),
-                    one,
-                    at - 2,
-                    at - 1,
-                    at - 1,
-                )
-    opens = is_word(items, first - 1, "between", "from")
-    if isinstance(one, Days) and isinstance(other, Days):
-        follows = (
-            one.last + timedelta(days=1) == other.first
-            or other.last + timedelta(days=1) == one.first
-        )
-        if is_word(items, joiner, "to") or opens or follows:
-            one, other = (other, one) if follows and other.last < one.first else (one, other)
-            return first - opens, end + 2, Span(one, other)
-        raise UnreadableError(
-            "Ask about those two dates one at a time, or say “between”.", Telling.UNDERSTOOD
-        )
-    is_range = is_word(items, joiner, "to") or opens
-    if is_range and _is_moment(one) and _is_moment(other):
-        return first - opens, end + 2, Span(after=one.at, before=_later(other.at, 1))
-    word = item_at(items, at - 1)
+    if found := _range_at(items, at):
+        return found
+    one, word = items[at], item_at(items, at - 1)
     edge = _EDGES.get(word.role) if isinstance(word, Word) else None
-    if isinstance(word, Word) and word.role == "compare" and word.value == "<=":
+    if word == Word("compare", "<="):
         edge = "<="
-    if isinstance(one, Days):
-        # "The readings from yesterday" are yesterday's; "from June onwards" is said with "since".
-        if edge is None or is_word(items, at - 1, "from"):
-            over = isinstance(word, Word) and (
-                word.role == "inside" or (word.role == "compare" and is_listed(word, "spanning"))
-            )
-            return at - over, end, Span(one, one)
-        if isinstance(item_at(items, skip(items, end, 1, "in")), Clock) and one.first == one.last:
-            raise UnreadableError(
-                "I can count from a day, but not from an hour of that day.", Telling.UNDERSTOOD
-            )
-        return (
-            at - 1,
-            end,
-            Span(one, after_first=edge == ">")
-            if ">" in edge
-            else Span(None, one, before_last=edge == "<"),
+    if isinstance(one, Clock):
+        return _clock_span(items, at, one, edge)
+    assert isinstance(one, Days)
+    # "The readings from yesterday" are yesterday's; "from June onwards" is said with "since".
+    if edge is None or is_word(items, at - 1, "from"):
+        is_led = isinstance(word, Word) and (word.role == "inside" or is_listed(word, "spanning"))
+        return at - is_led, at + 1, Span(one, one)
+    if isinstance(item_at(items, skip(items, at + 1, 1, "in")), Clock) and one.first == one.last:
+        raise UnreadableError(
+            "I can count from a day, but not from an hour of that day.", Telling.UNDERSTOOD
         )
-    assert isinstance(one, Clock)
-    if one.until is not None:
-        if edge and not is_word(items, at - 1, "from"):
-            raise stray(one)
-        after, until = (clock if clock != time() else None for clock in (one.at, one.until))
-        return at, end, Span(after=after, before=until, is_loose=one.is_loose)
-    if edge is None:
-        return at, end, Span(after=one.at, before=_later(one.at, 60))
-    return (
-        at - 1,
-        end,
-        Span(after=one.at) if ">" in edge else Span(before=_later(one.at, edge == "<=")),
+    if ">" in edge:
+        return at - 1, at + 1, Span(one, after_first=edge == ">")
+    return at - 1, at + 1, Span(None, one, before_last=edge == "<")
+
+
+def _range_at(items: list[Tag], at: int) -> tuple[int, int, Span] | None:
+    """from May to June; 5 to 10 June; between 06:00 and 09:00"""
+    one, first = items[at], at
+    other = item_at(items, at + 2) if is_word(items, at + 1, "to", "and") else None
+    if earlier := _earlier_day(items, at):
+        one, other, first = earlier, one, at - 2
+    opens = is_word(items, first - 1, "between", "from")
+    is_range = opens or is_word(items, first + 1, "to")
+    start, end = first - opens, first + 3
+    if is_range and _is_moment(one) and _is_moment(other):
+        return start, end, Span(after=one.at, before=_later(other.at, 1))
+    if not (isinstance(one, Days) and isinstance(other, Days)):
+        return None
+    if other.last + _A_DAY == one.first:  # "today and yesterday"
+        return start, end, Span(other, one)
+    if is_range or one.last + _A_DAY == other.first:
+        return start, end, Span(one, other)
+    raise UnreadableError(
+        "Ask about those two dates one at a time, or say “between”.", Telling.UNDERSTOOD
     )
+
+
+def _earlier_day(items: list[Tag], at: int) -> Days | None:
+    """The 5 June of "5 to 10 June"."""
+    days, number = items[at], item_at(items, at - 2)
+    if not (
+        isinstance(days, Days)
+        and isinstance(number, Number)
+        and is_word(items, at - 1, "to", "and")
+    ):
+        return None
+    if days.first != days.last or number.unit or not 1 <= number.value < days.first.day:
+        return None
+    day = days.first.replace(day=int(number.value))
+    return Days(day, day, days.has_year)
+
+
+def _clock_span(items: list[Tag], at: int, clock: Clock, edge: str | None) -> tuple[int, int, Span]:
+    if clock.until is not None:
+        if edge and not is_word(items, at - 1, "from"):
+            raise stray(clock)
+        after, until = (one if one != time() else None for one in (clock.at, clock.until))
+        return at, at + 1, Span(after=after, before=until, is_loose=clock.is_loose)
+    if edge is None:
+        return at, at + 1, Span(after=clock.at, before=_later(clock.at, 60))
+    if ">" in edge:
+        return at - 1, at + 1, Span(after=clock.at)
+    return at - 1, at + 1, Span(before=_later(clock.at, edge == "<="))
 
 
 def _in_year(days: Days, year: int) -> tuple[date, date]:
@@ -125,11 +128,8 @@ def _settled(days: Days, latest: date, recorded: np.ndarray) -> tuple[date, date
     """With no year said: the latest one in which there are records then, else the latest past."""
     if days.has_year:
         return days.first, days.last
-    years = {latest.year, latest.year - 1}
-    if len(recorded):
-        years |= set(
-            range(*(dates.from_seconds(s).year + i for i, s in enumerate(recorded[[0, -1]])))
-        )
+    ends = [dates.from_seconds(s).date() for s in recorded[[0, -1]]] if len(recorded) else []
+    years = {latest.year, latest.year - 1, *(range(ends[0].year, ends[1].year + 1) if ends else ())}
     spans = []
     for year in sorted(years, reverse=True):
         with suppress(ValueError):
@@ -137,15 +137,12 @@ def _settled(days: Days, latest: date, recorded: np.ndarray) -> tuple[date, date
     past = [span for span in spans if span[0] <= latest]
     if not past:
         raise UnreadableError("Say which year that date is in.", Telling.UNDERSTOOD)
+    begun = [span for span in spans if ends and span[0] <= ends[1]]
+    if ahead := [span for span in begun if span[0] > latest]:
+        return ahead[-1]
     # Records that go on to this year make it this year's, even on a day that has none.
-    if len(recorded) and dates.from_seconds(recorded[-1]).date() < past[0][0] - timedelta(days=180):
-        past = [span for span in past if dates.to_seconds(span[0]) <= recorded[-1]] or past
-    ahead = [
-        span
-        for span in spans
-        if len(recorded) and latest < span[0] and dates.to_seconds(span[0]) <= recorded[-1]
-    ]
-    return (ahead or past)[-1 if ahead else 0]
+    are_old = bool(begun) and ends[1] < past[0][0] - _LONG_AGO
+    return begun[0] if are_old else past[0]
 
 
 def period_of(spans: Sequence[Span], values: Values, today: date) -> Period | None:
@@ -170,11 +167,8 @@ def period_of(spans: Sequence[Span], values: Values, today: date) -> Period | No
     start, end = parts.get("start"), parts.get("end")
     if isinstance(start, date) and isinstance(end, date) and start > end:
         raise UnreadableError("That period ends before it starts.", Telling.UNDERSTOOD)
-    if (
-        isinstance(start, date)
-        and start > today
-        and not (len(recorded) and recorded[-1] >= dates.to_seconds(start))
-    ):
+    newest = dates.from_seconds(recorded[-1]).date() if len(recorded) else today
+    if isinstance(start, date) and start > max(today, newest):
         raise UnreadableError(
             "That is in the future, and I can only tell what has been recorded.", Telling.UNDERSTOOD
         )

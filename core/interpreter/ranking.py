@@ -43,7 +43,7 @@ def by_rank(draft: Draft) -> None:
     if held is None and given is None and draft.of_creatures and not draft.focus_groups:
         held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
     draft.figures = [one for one in draft.figures if held is None or one.column != held.column]
-    if held and not given and _ranks_rows(draft, held):
+    if held and not given and _ranks_rows(draft, rank, held):
         _rank_rows(draft, rank, held, end)
     else:
         _rank_groups(draft, rank, given or held, end)
@@ -89,13 +89,15 @@ def _best_end(held: Field | None, end: End) -> End:
     return "highest" if (end == "highest") == (better == "higher") else "lowest"
 
 
-def _ranks_rows(draft: Draft, held: Field) -> bool:
+def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
     request, focus = draft.request, draft.focus
     if draft.groups:  # "The 3 tallest trees in each plot"
-        asks_for_rows = focus is not None and focus.role == "subject" and not draft.stats
-        is_one_column = len(draft.groups) == 1 and draft.groups[0].step is None
+        if draft.stats or request.has("sorted") or len(draft.groups) > 1 or draft.groups[0].step:
+            return False
+        if focus is None:  # "The 3 thickest teak per plot"
+            return bool(request.limit) and rank.scale not in _PLAIN_SCALES
         is_named = bool(request.limit or request.has("which") or draft.subject.layer.key)
-        return asks_for_rows and is_one_column and is_named and not request.has("sorted")
+        return focus.role == "subject" and is_named
     if not draft.focus_groups:
         return True
     # "Which plot has the tallest tree" asks where one tree is.
@@ -107,7 +109,10 @@ def _ranks_rows(draft: Draft, held: Field) -> bool:
 def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     focus = draft.focus
     # "Which pond has the highest total biomass": a pond's own figure is its total and its mean.
-    is_own_figure = focus and focus.role == "subject" and not draft.subject.log
+    # "The total biomass of the top 3 ponds" is something else.
+    is_ranked_by = any(mention.cued("rank", "by") for mention in draft.of("quantity"))
+    is_ranked_by |= rank_limit(draft) == 1
+    is_own_figure = focus and focus.role == "subject" and is_ranked_by and not draft.subject.log
     if draft.stats and not (is_own_figure and draft.stats in (["sum"], ["mean"])):
         raise unclear("what to rank")
     draft.stats = []

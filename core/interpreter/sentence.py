@@ -15,6 +15,11 @@ def about(test: Test, noun: Any) -> Test:
     return replace(test, scale=noun.value) if isinstance(noun, Word) else replace(test, name=noun)
 
 
+def _is_about_nearness(tag: Tag) -> bool:
+    near = ("inside", "distance", "away", "touching", "from")
+    return isinstance(tag, Word) and (tag.role in near or tag.value == "nearness")
+
+
 class Sentence:
     """Each rule looks at one place, and replaces a run of items there if it fits."""
 
@@ -22,7 +27,9 @@ class Sentence:
         self.snapshot = snapshot
         self.is_literal = is_literal
         """The words are a Query's own, in which "inside" is always a place on the map."""
-        self.items = [tag for tag in tags if not is_word([tag], 0, "filler", "article")]
+        # No tree is its own neighbour, so in "other trees within 5 m" the "other" adds nothing.
+        idle = ("filler", "article", *["other"] * any(map(_is_about_nearness, tags)))
+        self.items = [tag for tag in tags if not is_word([tag], 0, *idle)]
         self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))
 
     def apply(self, *rules: Callable[["Sentence", int], int | None]) -> None:

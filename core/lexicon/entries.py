@@ -10,7 +10,7 @@ from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..query.query import Value
 from ..words.text import identity, name_words, stem
-from .names import plain_key
+from .names import ROOT, SYNONYM, plain_key
 from .tags import Option
 from .vocabulary import Key, grammar_words, phrases, roles_of, sections, singulars
 
@@ -22,6 +22,8 @@ _LETTERS_THEN_DIGITS = re.compile(r"([a-z]{1,4}) ?0*([0-9]+)")
 _YES = ("yes", "true", "y", "1")
 _NO = ("no", "false", "n", "0")
 
+Worded = list[tuple[Key, Value, float]]
+"""Words, the value that they name, and the cost of taking them so."""
 Index = dict[Key, list[Option]]
 _indexes: "WeakKeyDictionary[Values, tuple[Column, Index]]" = WeakKeyDictionary()
 
@@ -37,70 +39,82 @@ def _roots(key: Key) -> Key:
 
 
 def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, Option]]:
-    vocabulary = sections()["values"]
-
-    def option(*held: Value, cost: float, negated: bool = False, note: str = "") -> Option:
-        return Option(layer, column.name, held, negated, cost, note)
-
+    blank = Option(layer, column.name, ())
     distinct: list[Value] = [value for value in values.distinct if value is not None]
-    flags = {identity(value) for value in distinct}
-    is_flag = flags <= {*_YES, *_NO} and (column.kind != "integer" or column.sense is None)
-    if column.kind == "boolean" or (flags and is_flag and not column.codes and not column.link):
-        # "Flowering trees" are those with a yes under `flowering`.
-        name = tuple(word for word in name_words(column.name) if word not in ("is", "has"))
-        yes = [value for value in distinct if identity(value) in _YES] or [True] * (
-            column.kind == "boolean"
-        )
-        if yes:
-            yield from ((key, option(*yes, cost=0)) for key in (singulars(name), _roots(name)))
-            if name in phrases(vocabulary["not_living"]):
-                living = option(*yes, cost=0.5, negated=True)
-                yield from ((key, living) for key in phrases(vocabulary["living"]))
-    if column.kind == "boolean":
-        worded: list[tuple[Key, Value, float]] = [(("yes",), True, 0), (("no",), False, 0)]
-    else:
-        # A column whose codes someone explained comes before one that happens to have the word.
-        worded = [(plain_key(word), code, 0) for code, word in column.codes.items()]
-        if column.kind == "text":
-            worded += [(plain_key(str(value)), value, 0.3) for value in distinct]
-    letters = vocabulary["letters"].get(column.meaning, {})
-    worded += [
-        ((letters[key[0]],), value, 0.3)
-        for key, value, _ in worded
-        if key and key[0] in letters and len(key) == 1
-    ]
-    are_kinds = len(distinct) <= _MOST_KINDS and column.meaning != "remarks"
+    yield from _flag_entries(blank, column, distinct)
+    worded = _worded(column, distinct)
+    is_remark = column.meaning == "remarks"
+    are_kinds = len(distinct) <= _MOST_KINDS and not is_remark
     for key, value, cost in worded:
         # Bare numbers are left to the grammar: 5 may be a limit, a size or an ID.
         if not 0 < len(key) <= MOST_WORDS or (len(key) == 1 and key[0].isdecimal()):
             continue
-        cost += 2 * (column.meaning == "remarks")
-        yield singulars(key), option(value, cost=cost)
+        option = replace(blank, values=(value,), cost=cost + 2 * is_remark)
+        yield singulars(key), option
         if loose := _loose_id(key):
-            yield loose, option(value, cost=cost + 0.7)
+            yield loose, replace(option, cost=option.cost + SYNONYM)
         elif are_kinds:
-            yield _roots(key), option(value, cost=cost + 1)
-            for group in map(phrases, vocabulary["alike"]):
-                if key in group:
-                    yield from (
-                        (singulars(other), option(value, cost=cost + 0.7)) for other in group
-                    )
+            yield _roots(key), replace(option, cost=cost + ROOT)
+            yield from (
+                (singulars(one), replace(option, cost=cost + SYNONYM)) for one in _alike(key)
+            )
     if are_kinds:
-        yield from _by_one_word(worded, option(cost=2))
-        said = {key: value for key, value, _ in worded}
-        for word, denied in vocabulary["opposites"].items():
-            if (denied,) in said:
-                yield (word,), option(said[denied,], cost=1, negated=True)
-        lifeless = [said[key] for key in phrases(vocabulary["not_living"]) if key in said]
-        alive = set(said) - set(phrases(vocabulary["not_living"]))
-        if lifeless and alive and alive <= set(phrases(vocabulary["states_of_life"])):
-            living = option(*lifeless, cost=1, negated=True)
-            yield from ((key, living) for key in phrases(vocabulary["living"]))
+        yield from _by_one_word(worded, replace(blank, cost=2))
+        yield from _denials(worded, replace(blank, cost=1, negated=True))
 
 
-def _by_one_word(
-    worded: list[tuple[Key, Value, float]], blank: Option
+def _alike(key: Key) -> list[Key]:
+    groups = map(phrases, sections()["values"]["alike"])
+    return [other for group in groups if key in group for other in group]
+
+
+def _flag_entries(
+    blank: Option, column: Column, distinct: list[Value]
 ) -> Iterator[tuple[Key, Option]]:
+    """ "Flowering trees" are those with a yes under `flowering`."""
+    is_plain = not (column.codes or column.link or (column.kind == "integer" and column.sense))
+    is_yes_or_no = is_plain and all(identity(value) in (*_YES, *_NO) for value in distinct)
+    yes = tuple(value for value in distinct if identity(value) in _YES)
+    if column.kind == "boolean":
+        yes = yes or (True,)
+    elif not (yes and is_yes_or_no):
+        return
+    vocabulary, option = sections()["values"], replace(blank, values=yes)
+    name = tuple(word for word in name_words(column.name) if not roles_of(word) & {"be", "have"})
+    yield from ((key, option) for key in (singulars(name), _roots(name)) if name)
+    if name in phrases(vocabulary["not_living"]):
+        living = replace(option, cost=0.5, negated=True)
+        yield from ((key, living) for key in phrases(vocabulary["living"]))
+
+
+def _worded(column: Column, distinct: list[Value]) -> Worded:
+    if column.kind == "boolean":
+        return [(("yes",), True, 0), (("no",), False, 0)]
+    # A column whose codes someone explained comes before one that happens to have the word.
+    worded: Worded = [(plain_key(word), code, 0) for code, word in column.codes.items()]
+    if column.kind == "text":
+        worded += [(plain_key(str(value)), value, 0.3) for value in distinct]
+    letters = sections()["values"]["letters"].get(column.meaning, {})
+    spelt = [(letters.get(" ".join(key)), value) for key, value, _ in worded if letters]
+    return worded + [((word,), value, 0.3) for word, value in spelt if word]
+
+
+def _denials(worded: Worded, denial: Option) -> Iterator[tuple[Key, Option]]:
+    """ "Unhealthy" is all but healthy, and "living" all but dead."""
+    vocabulary = sections()["values"]
+    said = {key: value for key, value, _ in worded}
+    for word, denied in vocabulary["opposites"].items():
+        if (denied,) in said:
+            yield (word,), replace(denial, values=(said[denied,],))
+    lifeless = tuple(said[key] for key in phrases(vocabulary["not_living"]) if key in said)
+    alive = set(said) - set(phrases(vocabulary["not_living"]))
+    if lifeless and alive and alive <= set(phrases(vocabulary["states_of_life"])):
+        yield from (
+            (key, replace(denial, values=lifeless)) for key in phrases(vocabulary["living"])
+        )
+
+
+def _by_one_word(worded: Worded, blank: Option) -> Iterator[tuple[Key, Option]]:
     """ "Oak" names the white oak and the red oak."""
     holders: dict[str, list[Value]] = {}
     for key, value, _ in worded:

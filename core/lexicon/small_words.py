@@ -9,7 +9,7 @@ from .vocabulary import phrases, roles_of, sections
 SMALL_ROLES = frozenset(
     ("article", "be", "was", "in", "to", "as", "by", "or", "and", "of", "for", "it", "lacking")
 )
-_FOLLOW_AN_AMOUNT = {"in", "with", "be"}
+_FOLLOW_AN_AMOUNT = {"in", "with", "be", "scale", "or_more"}
 _FOLLOW_A_VERB = {"filler", "article", "them", "these", "it", "not", "any", "all"}
 
 

@@ -58,6 +58,9 @@ def of_figures(
         return f"There {'is' if number == 1 else 'are'} {f'{number:,}' if number else 'no'} {rows}."
     if len(figures) == 1 and first.stat == "share" and not first.column:
         return f"{figure} of {_brief(scope, query)} are those {part_words(scope, query)}."
+    if len(figures) == 1 and first.stat == "share":
+        whole = f"the total {scope.field(first.column or '').label} of {_brief(scope, query)}"
+        return f"{figure} of {whole} is from those {part_words(scope, query)}."
     if len(figures) > 1:
         parts = (f"{column.label} {cell_words(column, 0)}" for column in figures)
         return f"For {_brief(scope, query)}: {listed(parts)}."
@@ -65,7 +68,8 @@ def of_figures(
     if first.stat == "count" and first.per:
         return f"The density of {_brief(scope, query)} is {figure}."
     if first.stat == "days since":
-        return f"It is {figure} since the last of the {_brief(scope, query)}."
+        days = counted(int(figures[0].values.data[0]), "day")
+        return f"It is {days} since the last of the {_brief(scope, query)}."
     label = figures[0].label.split(" per ")[0] if first.per else figures[0].label
     return f"The {label} of {_brief(scope, query)} is {figure}{held}."
 
@@ -127,6 +131,10 @@ def having_words(query: Query, figure: ResultColumn, rows: str) -> str:
     tests = [(limit.op, limit.value) for limit in query.having]
     if figure.name == "count" and tests in _ANY_OR_NONE:
         return rows if tests == _ANY_OR_NONE[0] else f"no {rows}"
+    measure = query.measures[0]
+    wanted = [c.values for c in query.conditions() if c.column == measure.column and c.op == "="]
+    if measure.stat == "distinct" and len(wanted) == 1 and tests == [("=", len(wanted[0]))]:
+        return f"each kind of {rows}"
     words = {op: said.removeprefix("is ") for op, said in OP_WORDS.items()} | {"=": "exactly"}
     limits = listed(f"{words[op]} {with_unit(exact(value), figure.unit)}" for op, value in tests)
     return f"{limits} {rows}" if figure.name == "count" else f"{figure.label} {limits} among {rows}"

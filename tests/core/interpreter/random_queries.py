@@ -103,6 +103,8 @@ class Maker:
         )
         low = self.one_of([2, 5, 6.5, 0.25])
         values = [] if "blank" in op else [low, low + 3] if "between" in op else [low]
+        if op in ("<", ">") and self.chance():
+            return {"column": column, "op": op, "values": ["average"]}
         units = self.layer.figures[column]
         unit = self.one_of(units) if units and values and self.chance() else None
         return {"column": column, "op": op, "values": values, "unit": unit}
@@ -139,6 +141,8 @@ class Maker:
             column = self.one_of(layer.below)
             parts["where"].append([{"column": column, "values": self.some_of(layer.below[column])}])
             parts["without"] = column.split(".")[0] if self.chance() else None
+        elif layer.below and self.chance():
+            parts["without"] = "trees"
         if layer.near and self.chance():
             parts["places"] = [self.place()]
         if layer.is_log:
@@ -176,6 +180,9 @@ class Maker:
         options = [{"stat": "count"}, {"stat": stat, "column": self.one_of(layer.figures)}] * 2
         options += [{"stat": "sum", "column": column} for column in layer.totals[:1]]
         options += [{"stat": "distinct", "column": column} for column in list(layer.kinds)[:1]]
+        if layer.is_log:
+            options += [{"stat": "change", "column": self.one_of(layer.figures)}]
+            options += [{"stat": self.one_of(["days since", "min", "max"]), "column": "date"}]
         if layer.name == "trees":
             options += [self.one_of([{"stat": "count"}, options[4]]) | {"per": "ha"}]
         return self.one_of(options)

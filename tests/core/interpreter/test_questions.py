@@ -108,6 +108,7 @@ def test_tables(farm, question, names):
         ("total feed today", "Nothing is recorded"),
         ("how many trees near the stream", "how near"),
         ("set the pH of pond B to 68 in the ponds table", "0 to 14"),
+        ("total basal area of the top 10 trees", ""),
         ("delete trees", "which trees"),
         ("add 200 fish to pond A", ""),
         ("how many teak >> how many oak >> and in plot B?", "in full"),
