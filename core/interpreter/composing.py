@@ -61,7 +61,7 @@ def _in_frame(binder: Binder, request: Request, frame: Query) -> Query:
     take_absence(draft)
     _take_settings(draft)
     asks_more = request.rank or request.limit or request.has("each", "by", "count", "classes")
-    if asks_more or draft.figures or draft.stats or draft.measures or request.per:
+    if asks_more or draft.figures or draft.stats or draft.measures or draft.per:
         raise UnreadableError("I could not tell how that follows. Ask it in full.")
     if any(test.is_on_groups for test in draft.filter.tests):
         raise unclear()

@@ -69,6 +69,8 @@ class Draft:
         self.of_creatures = bool(self.of("creatures"))
         self.focus = self._find_focus()
         self.filter = self._bind_tests()
+        if any(test.unit and test.unit.endswith(f"/{self.per}") for test in self.filter.tests):
+            self.per = None  # The column is already per area, so there is nothing to divide.
         by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
         self.figures = list(by_column.values())
 

@@ -91,11 +91,12 @@ class Parser:
             if framed is None:
                 raise
             return [framed]
-        # "pH of pond B" reads a register's column, but may as well ask for the latest reading.
-        # So the free readings stand if this is one of them; they also allow more follow-ups.
-        if framed and not any(self._agree(reading, framed) for reading in found):
-            return [framed]
-        return found
+        if framed is None:
+            return found
+        # A free reading of the same meaning is preferred, since it allows more follow-ups.
+        agreeing = [reading for reading in found if self._agree(reading, framed)]
+        # With no clauses it may be just a question: "pH of pond B" could ask for the log's.
+        return found if agreeing and ", " not in text else agreeing or [framed]
 
     def _framed(self, text: str) -> Reading | None:
         """The Query whose reading this text is, word for word, if there is one."""

@@ -24,6 +24,9 @@ K5,Pygmy,2023-06-30,24,2""",
 2026-03-10,K1,1,83
 2026-05-10,K1,1,84
 2026-05-10,K2,1,70""",
+    "stands": """stand,ba_m2_ha,n_ha
+S1,20.5,400
+S2,35.5,900""",
     "inventory": """plot,pit,height_m,state
 1,1,10,good
 1,2,12,failed
@@ -64,6 +67,8 @@ def answer(assistant, turns):
         ("how many goats are below average weight", 2),
         ("how many goats are older than 3.5 years", 2),
         ("how old is K1", 6),
+        ("how many stands have basal area over 30 m2/ha", 1),
+        ("stems per hectare in stand S2", 900),
         ("how many goats under 2.5 years old", 2),
         ("how many goats over 5 years", 1),
         ("how many goats weigh 56 kg plus", 2),
