@@ -21,7 +21,7 @@ class Reply:
     status: AnswerStatus
     text: str
     choices: tuple[str, ...] = ()
-    """For `clarify`: any of them may be the next question."""
+    """Any of them may be the next question."""
     shown: tuple[Step, ...] | None = None
     """The steps whose results are the answer; all of them, if None."""
     notes: tuple[str, ...] = ()

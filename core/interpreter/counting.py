@@ -51,10 +51,12 @@ def _counts_heads(draft: Draft) -> bool:
     """Where each row has a head count: "how many fish", as against "how many ponds"."""
     if draft.request.has("times"):
         return False
+    # "Batches per raceway" counts batches; "which pond has the most" ranks by head count.
+    is_tally = draft.request.has("count") or bool(draft.groups and not draft.request.rank)
     counts_rows = any(
         mention.cued("count")
         or (
-            (mention is not draft.focus or draft.request.has("count"))
+            (mention is not draft.focus or is_tally)
             and not mention.cued("each", "by", "in", "all", "of")
         )
         for mention in draft.of("subject")

@@ -68,6 +68,11 @@ def take_having(draft: Draft) -> None:
     """Tests on whole groups: "more than 10 trees", "average pH under 7"."""
     if draft.focus_groups and any(t.is_figure and AVERAGE in t.values for t in draft.filter.tests):
         raise unclear("which average is meant")
+    on_rows_below = any(
+        t.is_figure and t.field and t.field.path is None for t in draft.filter.tests
+    )
+    if on_rows_below and draft.stats and not draft.figures:
+        raise unclear("what the total is of")
     for test in [t for t in draft.filter.tests if t.is_on_groups or _is_on_total(draft, t)]:
         if not (draft.focus_groups or draft.groups or draft.per):
             raise UnreadableError(f"Say what “{test.test.text}” is for: each plot, for instance.")
@@ -102,6 +107,8 @@ def _measure_to_test(draft: Draft, test: Bound) -> None:
     if draft.measures not in ([], [measure]):
         raise UnreadableError("I can test groups on one measure at a time.", Telling.SPECIFIC)
     draft.measures = [measure]
+    if not draft.figures:  # "Over 150 deaths in total" has said its statistic.
+        draft.stats = [stat for stat in draft.stats if stat != measure.stat]
     period = draft.filter.period
     if not test.is_on_groups and not (period and period.start == period.end):
         draft.binder.notes.append(f"Took “{test.test.text}” to be about the total.")

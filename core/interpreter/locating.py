@@ -18,7 +18,7 @@ class _Target(NamedTuple):
 
 def _target(line: Sentence, at: int) -> _Target | None:
     """The place that starts here: the stream, pond B, a dead tree."""
-    at = skip(line.items, at, 1, "any", "all")
+    at = skip(line.items, at, 1, "any", "all", "each")
     test = line.at(at) if isinstance(line.at(at), Test) else None
     at += test is not None
     name = line.at(at) if line.is_layer(line.at(at)) else None

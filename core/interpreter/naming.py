@@ -49,7 +49,8 @@ def join_value(line: Sentence, at: int) -> int | None:
     if fitting and not line.says(lead - 1, "which", "each", "count"):
         negated = any(line.says(i, "not") for i in range(lead + 1, at))
         return line.put(lead, at + 1, Test(fitting, negated=negated))
-    if lead == at - 1 and _names_one(line, name) and _looks_like_id(named.text):
+    is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)
+    if is_its_id and _looks_like_id(named.text):
         return line.put(lead, at + 1, Test(name=name, values=(named.text,)))
     after = line.at(at + 1)
     fitting = _fitting(line, named.options, after)
@@ -160,6 +161,12 @@ def _of_one_column(one: Test, other: Test) -> list[tuple[Option, Option]]:
         if (mine.layer, mine.column) == (theirs.layer, theirs.column)
         and not (mine.negated or theirs.negated)
     ]
+
+
+def _names_a_log(line: Sentence, name: Name) -> bool:
+    """A log's rows have no IDs, so in "reading P6" the ID is what it is about."""
+    tables = [line.snapshot.tables[sense.layer] for sense in name.senses if sense.column is None]
+    return bool(tables) and all(table.log and not table.layer.key for table in tables)
 
 
 def _looks_like_id(text: str) -> bool:

@@ -63,7 +63,8 @@ class Spot:
 
     @property
     def _follows_a_number(self) -> bool:
-        return any(isinstance(tag, Number) for tag in self.before)
+        ends_an_id = any(isinstance(tag, Named) for tag in self.before)
+        return any(isinstance(tag, Number) for tag in self.before) and not ends_an_id
 
     @property
     def _is_stressed(self) -> bool:

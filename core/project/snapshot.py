@@ -76,7 +76,10 @@ class Table:
         when = self.values[self.time.name]
         candidates = [c for c in self.layer.columns if c.name != self.layer.key and _may_own(c)]
         if self.layer.key:  # Rows that have their own IDs are things, unless they are about others.
-            candidates = [c for c in candidates if c.link or c.meaning == "identifier"]
+            is_event = self.time.meaning == "date" or self._is_named_for_its_time()
+            candidates = [
+                c for c in candidates if is_event and (c.link or c.meaning == "identifier")
+            ]
         candidates.sort(key=lambda c: (not c.link, not meanings.is_identifier(c.name)))
         for owner in candidates:
             if (

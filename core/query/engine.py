@@ -16,6 +16,7 @@ from . import headline, joins, places
 from .conditions import COMPARE, holds
 from .fields import Field
 from .grouping import MOST_CLASSES, Groups, group_rows, worded
+from .headline_of_rows import of_rows
 from .query import DISTANCE, Measure, Query
 from .reading import read, rows_words
 from .result import Features, Result, ResultColumn
@@ -145,7 +146,7 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
         raise FieldhandError(f"No {only.label} is recorded for {name}.")
     others = [column for column in columns if column.name not in naming]
     return {
-        "headline": headline.of_rows(scope, query, rows, asked, others),
+        "headline": of_rows(scope, query, rows, asked, others),
         "columns": tuple(columns),
         "value": value,
         "unit": only.unit if only and value is not None else None,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from ...core.query.query import Comparison, Op, Relation, Stat
+from ...core.query.query import AVERAGE, Comparison, Op, Relation, Stat
 from ...core.query.reading import OP_WORDS, STAT_WORDS
 from ...core.words import units
 from .parts import DISTANCE_CHOICE, METRES, Clause, Parts, ValueList
@@ -63,7 +63,9 @@ class Where(Clause):
             if op in ("=", "!=")
             else {"blank": 0, "between": 2}.get(op.removeprefix("not "), 1)
         )
-        self.values.fill(self.column_of(self.column).values, chosen, count)
+        column = self.column_of(self.column)
+        average = [(self.tr("average"), AVERAGE)] * (column.holds == "figure" and op[0] in "<>")
+        self.values.fill([*column.values, *average], chosen, count)
         self.changed.emit()
 
     def add_to(self, parts: Parts) -> None:
@@ -229,6 +231,7 @@ class Figure(Clause):
             "distinct": (),
             "min": ("figure", "time"),
             "max": ("figure", "time"),
+            "days since": ("time",),
         }.get(stat, ("figure",))
         self.column.fill(
             [(self.tr("of rows"), None)] * (stat in ("count", "share", None))
@@ -289,9 +292,21 @@ class Ordered(Clause):
             given.get("limit"),
             editable=True,
         )
+        each = [
+            (self.tr("in each {group}").format(group=text), name)
+            for text, name in self.columns("name")
+        ]
+        self.each = self.drop(
+            self.tr("In each"), [(self.tr("overall"), None), *each], given.get("limit_each")
+        )
 
     def add_to(self, parts: Parts) -> None:
-        parts |= {"order": self.order.value, "order_by": self.by.value, "limit": self.limit.number}
+        parts |= {
+            "limit_each": self.each.value,
+            "order": self.order.value,
+            "order_by": self.by.value,
+            "limit": self.limit.number,
+        }
 
 
 class Simple(Clause):

@@ -34,7 +34,9 @@ def _lines_of(parts: Parts) -> Iterator[tuple[type[Clause], Parts]]:
     yield from ((Simple, {"part": "show", "value": name}) for name in parts.get("show", []))
     if "period" in parts:
         yield When, parts["period"]
-    if ordering := {name: parts[name] for name in ("order", "order_by", "limit") if name in parts}:
+    if ordering := {
+        name: parts[name] for name in ("order", "order_by", "limit", "limit_each") if name in parts
+    }:
         yield Ordered, ordering
     for name in ("without", "overall", "unit", "latest", "selected"):
         yield from [(Simple, {"part": name, "value": parts[name]})] if name in parts else ()

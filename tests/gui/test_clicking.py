@@ -93,6 +93,14 @@ def is_(column, *values, **more):
 EVERY_PART = [
     {
         "layer": "trees",
+        "where": [[is_("dbh_cm", "average", op=">")]],
+        "order_by": "height_m",
+        "order": "highest",
+        "limit": 2,
+        "limit_each": "plots.plot",
+    },
+    {
+        "layer": "trees",
         "where": [
             [is_("species", "Teak", "Sengon"), is_("dbh_cm", 305, op=">", unit="mm")],
             [is_("height_m", op="not blank")],
