@@ -103,9 +103,12 @@ class Draft:
             and binder.subject_cost(tag) is None
             and not binder.candidates(tag)
         ):
-            return Mention(
-                noun, "below"
-            )  # "Plots with dead trees": the test on health says it all.
+            # "Plots with dead trees": the test on health says it all. But "list the dead trees
+            # in plot A" asks for the trees, so the first noun is never one of these.
+            if noun is self.request.nouns[0] and not is_lacked and not noun.cues & {"have"}:
+                raise unclear("what is asked for")
+            binder.cost += min(sense.cost for sense in tag.senses)
+            return Mention(noun, "below")
         is_counted = self.request.has("count", "each") and tag.text.lower().endswith("s")
         is_amount = bool(noun.stats or self.request.unit) or "much" in noun.cues
         asks_which = bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"})

@@ -138,6 +138,11 @@ def _refuse_contradictions(tests: Sequence[Bound]) -> None:
             if slot in seen:
                 raise UnreadableError(f"That gives {one.field.label} two different values.")
             seen.add(slot)
+            # No row is in two plots, so "in A but not in B" is about something other than rows.
+            denied = [t for t in tests if t.field and t.field.address == slot and t.op == "!="]
+            if any(not set(test.values) & set(one.values) for test in denied):
+                why = "I cannot yet tell what one has and another lacks. Ask about each."
+                raise UnreadableError(why, Telling.SPECIFIC)
 
 
 def _bind(

@@ -23,7 +23,11 @@ def list_groups(draft: Draft) -> None:
         draft.groups = [draft.key_group()]
     if not draft.measures:
         _measure_groups(draft, focus)
-    if focus and focus.cued("count"):
+    # "Ponds with no readings, how many?" ends with its question.
+    trails = request.has("count") and all(
+        noun.tag.start < request.said["count"] for noun in request.nouns
+    )
+    if focus and (focus.cued("count") or (trails and "having" in draft.parts)):
         draft.parts["overall"] = "count"
 
 

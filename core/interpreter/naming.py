@@ -63,7 +63,10 @@ def join_value(line: Sentence, at: int) -> int | None:
 def _noun_before(line: Sentence, at: int, named: Named) -> int:
     """Where the noun would be in "health is not dead", "treated by Ann" or "plot number A"."""
     lead = skip(line.items, at - 1, -1, "be", "was", "not")
-    prepositions = ("by", "for", "with") if line.is_edit else ("by", "for", "with", "as", "to")
+    # In an edit "to" gives the new value, and after "nearest" the place.
+    is_placing = any(getattr(item, "value", None) == "nearness" for item in line.items)
+    takes_to = not (line.is_edit or is_placing)
+    prepositions = ("by", "for", "with", "as", "to") if takes_to else ("by", "for", "with")
     noun = line.at(lead - 1)
     if line.says(lead, *prepositions) and not line.is_layer(noun):
         return lead - bool(_fitting(line, named.options, noun))

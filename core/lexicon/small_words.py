@@ -33,7 +33,10 @@ class Spot:
         """Those of the word's tags that fit here."""
         roles = _roles(tags)
         units: list[Tag] = [tag for tag in tags if isinstance(tag, Unit)]
-        if units and (self._is_letter or roles):
+        is_an_id = self._is_stressed and any(isinstance(tag, Named) for tag in tags)
+        if is_an_id and not self._follows_a_number:  # Plot M3 is no cubic metre.
+            tags = [tag for tag in tags if tag not in units]
+        elif units and (self._is_letter or roles):
             if not self._suits_a_unit(roles):
                 tags = [tag for tag in tags if tag not in units]
             elif self._must_be_a_unit(roles):

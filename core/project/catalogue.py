@@ -17,6 +17,7 @@ _COLLECTIONS = {"log", "register", "inventory", "census", "data", "table", "list
                 "diary", "book", "journal", "sheet"}  # fmt: skip
 # For these meanings, the header says more than our own label would.
 _VAGUE = {"identifier", "head_count", "person", "date", "species", "harvest", "health", "planted"}
+_GEOMETRIES = {"outlines", "boundaries", "polygons", "shapes", "locations", "positions"}
 
 
 class Entry(BaseModel):
@@ -101,6 +102,8 @@ class Layer(Entry):
     def noun(self) -> str:
         """What one row is called."""
         *first, last = self.label.lower().split() or ["row"]
+        if first and self.shape and last in _GEOMETRIES:  # `pond_outlines` holds ponds.
+            *first, last = first
         return " ".join([*first, f"{last} entry" if last in _COLLECTIONS else singular(last)])
 
     @property

@@ -82,6 +82,8 @@ class Table:
             ]
         candidates.sort(key=lambda c: (not c.link, not meanings.is_identifier(c.name)))
         for owner in candidates:
+            if self.time.meaning != "date" and self.values[owner.name].is_unique and owner.link:
+                return None  # One row for each pond, with the day it was stocked, is a register.
             if (
                 owner.link
                 and not self.shapes

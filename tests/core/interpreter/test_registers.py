@@ -33,3 +33,18 @@ def hatchery(empty, tmp_path):
 )
 def test_answers(hatchery, question, rows):
     assert hatchery.ask(question).report()["table"]["rows"] == rows
+
+
+def test_what_one_has_and_another_lacks_is_not_taken_for_what_the_first_has(hatchery):
+    assert hatchery.ask("which strains are in tank K-1 but not in tank K-2").status == "declined"
+
+
+def test_trees_are_listed_from_a_layer_of_another_name(empty, tmp_path):
+    (tmp_path / "plots.csv").write_text("plot\nM2\nM3\n")
+    (tmp_path / "palms.csv").write_text(
+        "tag,plot,dbh_cm,health\nG1,M2,9,dead\nG2,M3,8,dead\nG3,M3,7,good\n"
+    )
+    imported(empty, tmp_path / "plots.csv")
+    imported(empty, tmp_path / "palms.csv")
+    assert [row[0] for row in empty.ask("list the dead trees in M3").results[0].rows()] == ["G2"]
+    assert empty.ask("average dbh in M3").results[0].value == 7.5
