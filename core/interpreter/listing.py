@@ -23,6 +23,7 @@ def list_groups(draft: Draft) -> None:
         draft.groups = [draft.key_group()]
     if not draft.measures:
         _measure_groups(draft, focus)
+    request = draft.request
     # "Ponds with no readings, how many?" ends with its question.
     trails = request.has("count") and all(
         noun.tag.start < request.said["count"] for noun in request.nouns
