@@ -59,7 +59,7 @@ class Asking(QObject):
         chat.unpinned.connect(lambda question: self._set_pinned(question, False))
         stage.map.card.asked.connect(self.ask)
 
-    def ask(self, question: Suggestion, **options: bool) -> None:
+    def ask(self, question: Suggestion, **options: Any) -> None:
         if self._awaiting:
             return
         text, selection, model = (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -57,7 +57,8 @@ def chart_for(
     is_listed = not query.measures and result.row_count > 1 and not (query.latest and table.log)
     if not is_listed and not (query.latest and result.row_count > 1):
         # One figure is charted by the rows behind it.
-        rows = {name: getattr(query, name) for name in Rows.model_fields} | {"latest": False}
+        rows: dict[str, Any] = {name: getattr(query, name) for name in Rows.model_fields}
+        rows["latest"] = False
         if any(measure.stat == "share" for measure in query.measures):
             return None
         unit = query.unit if units.comparable(query.unit, figure.column.unit) else None

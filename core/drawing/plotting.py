@@ -1,5 +1,7 @@
 """Draws a chart into pixels."""
 
+from typing import Any
+
 import matplotlib
 import numpy as np
 from matplotlib import dates
@@ -20,7 +22,7 @@ _GAP = 5
 def draw_chart(
     chart: Chart, palette: Palette, width: int, height: int, pixel_ratio: float
 ) -> np.ndarray:
-    style = {
+    style: dict[Any, Any] = {
         "font.size": 11, "text.parse_math": False, "text.color": palette.text,
         "axes.edgecolor": palette.line, "axes.facecolor": palette.card, "axes.axisbelow": True,
         "axes.spines.top": False, "axes.spines.right": False, "axes.formatter.useoffset": False,
@@ -91,6 +93,7 @@ def _lines(axes: Axes, chart: Chart, palette: Palette) -> None:
             label=series.name,
         )
     locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+    axes.margins(y=0.12)  # Room for a limit's label.
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
     axes.grid(axis="y")

@@ -158,8 +158,9 @@ def _bind(
     elif op in ("blank", "none", "contains"):
         held = _named_field(binder, test, any_kind=True)
         if op == "none":
-            # Where a column has zeros and no blanks, "none" can only be a zero.
-            only_zeros = bool((held.own.data == 0).any()) and not held.own.blank.any()
+            # Where a tally has zeros and no blanks, "none" can only be a zero.
+            has_zeros = held.column.unit is None and bool((held.own.data == 0).any())
+            only_zeros = has_zeros and not held.own.blank.any()
             is_amount = is_flow(held) or held.column.meaning == "head_count" or only_zeros
             op, values = ("=", (0,)) if held.column.is_quantity and is_amount else ("blank", ())
     elif test.counts and test.name:

@@ -118,6 +118,8 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     draft.stats = []
     names_figure = any(mention.cued("rank") for mention in draft.of("quantity"))
     describes_a_row = rank.scale not in _PLAIN_SCALES and not names_figure
+    # "The teak with the smallest girth" is a tree, though no tree is named.
+    describes_a_row |= any(m.cued("have") and m.cued("rank") for m in draft.of("quantity"))
     asks_more = focus or draft.figures or draft.shown() or draft.request.has("which", "when")
     if not (describes_a_row or asks_more or _is_a_list(draft)):
         draft.measures = [draft.measure(STAT_OF_END[end], held)]

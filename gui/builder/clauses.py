@@ -90,7 +90,7 @@ class Whereabouts(Clause):
         words = {"beyond": self.tr("farther than"), "distance": self.tr("with the distance to")}
         self.relation = self.drop(
             self.tr("Place"),
-            [(words.get(one, one), one) for one in get_args(Relation)],
+            [(words.get(one) or one, one) for one in get_args(Relation)],
             given.get("relation"),
         )
         self.metres = self.drop(self.tr("Metres"), METRES, given.get("metres", "20"), editable=True)

@@ -79,6 +79,7 @@ def test_figures(farm, turns, value):
     [
         ("3 thickest trees", trees.nlargest(3, "dbh_cm").tag),
         ("which plot is the densest", ["B"]),
+        ("teak with the smallest diameter", teak.nsmallest(1, "dbh_cm").tag),
         ("list the dead teak", teak[teak.health == "dead"].tag),
         ("which plots have no dead trees", sorted(set("ABC") - set(dead["plot"]))),
         ("which ponds have oxygen under 4", ["C"]),
