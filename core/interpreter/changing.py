@@ -45,7 +45,10 @@ def _column_of(binder: Binder, name: Name | Word) -> Field:
     if isinstance(name, Word):
         return binder.on_scale(name.value)
     heads = binder.by_meaning("head_count") if binder.creature_cost(name) is not None else []
-    return _own(binder, binder.candidates(name) or heads, name.text)
+    held = _own(binder, binder.candidates(name) or heads, name.text)
+    if held.is_key and name.is_plural:  # "Move the animals to …" gives them no new names.
+        raise UnreadableError("Say which column to change.", Telling.SPECIFIC)
+    return held
 
 
 def _value(binder: Binder, assignment: Assignment) -> tuple[str, Value | None]:

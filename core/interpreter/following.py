@@ -47,6 +47,8 @@ def in_context(snapshot: Snapshot, before: Before | None, request: Request) -> R
         return _FollowUp(snapshot, before, request).whole()
     if not _leans_on_before(request):
         return request
+    if before and request.opening == "now" and request.tests:  # "Now pond C" means "next".
+        request = replace(request, said=request.without("now"))
     is_whole = bool(request.nouns and (request.tests or len(request.nouns) > 1))
     is_whole = is_whole and not request.has("these")
     if before and not (is_whole and _refers_within(request)):

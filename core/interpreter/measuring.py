@@ -33,10 +33,7 @@ def sum_up(draft: Draft) -> bool:
         draft.groups = []
         return False
     elif draft.figures and (draft.groups or _means_total(draft)):
-        draft.measures = [
-            draft.measure("sum" if _is_an_amount(draft, held) else "mean", held)
-            for held in draft.figures
-        ]
+        draft.measures = [draft.measure(_unsaid_stat(draft, held), held) for held in draft.figures]
         draft.figures = []
     else:
         return False
@@ -72,6 +69,14 @@ def _settle_groups(draft: Draft) -> None:
         if not (by_time or draft.request.has("each", "by")):
             raise unclear("which measure is meant")
         draft.parts["overall"] = draft.stats.pop()
+
+
+def _unsaid_stat(draft: Draft, held: Field) -> str | None:
+    if _is_an_amount(draft, held):
+        return "sum"
+    # Whole numbers of no known meaning may be tallies or scores, so both ways are offered.
+    is_unknown = held.adds_up is None and held.column.kind == "integer" and not held.column.unit
+    return draft.binder.pick([(0, "mean"), (0, "sum")]) if is_unknown else "mean"
 
 
 def _is_an_amount(draft: Draft, held: Field) -> bool:

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 from ..lexicon.tagger import Lexicon
-from ..lexicon.tags import Clock, Days, Name, Named, Number, Tag, Word
+from ..lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unknown, Word
 from ..project.snapshot import Snapshot
 from ..tools.calls import Step
 from ..words import dates, units
@@ -115,6 +115,10 @@ def _is_used(used: _Used, tags: Sequence[Tag], at: int, today: date) -> bool:
     tag, before, after = tags[at], tags[max(at - 1, 0) : at], tags[at + 1 : at + 1 + _REACH]
     if isinstance(tag, Named):
         return used.has_value(tag)
+    if isinstance(tag, Unknown):  # An ID that the records lack must not be swapped for another.
+        is_letter = len(tag.text) == 1 and any(isinstance(one, Name) for one in before)
+        is_id = tag.text.isalnum() and (is_letter or not tag.text.isalpha())
+        return not is_id or identity(tag.text) in used.names
     if isinstance(tag, Days):
         return used.has_days(tag, today) or used.has_number(tag.first.year, None)
     if isinstance(tag, Clock):

@@ -61,6 +61,7 @@ def last(farm, turns):
         ("how many trees in plot B >> only the dead ones", (dead["plot"] == "B").sum()),
         ("mean dbh of sengon >> what about teak", teak.dbh_cm.mean()),
         ("biomass of pond B >> in tonnes", 0.372),
+        ("highest pH in pond A >> now pond B", pond_b.ph.max()),
         (
             "which plot has the most trees >> how many dead trees there?",
             (dead["plot"] == "A").sum(),

@@ -195,6 +195,12 @@ def test_a_deletion_that_lost_its_not_goes_back_before_anyone_is_asked(rig):
     assert set(column(rig.assistant, "trees", "species")) == {"Teak"}
 
 
+def test_an_id_that_is_not_there_is_never_swapped_for_one_that_is(rig):
+    other = call("delete_records", layer="trees", where=[[{"column": "tag", "values": ["T009"]}]])
+    rig.ask("Delete tree T099", other, "CANNOT: There is no T099.")
+    assert rig.proposals == []
+
+
 def test_a_change_in_parts_may_go_on_and_says_what_it_left(rig):
     first = call("delete_records", layer="trees", where=TEAK)
     got = rig.ask("Delete the Teak trees and the Sengon trees", first, first, "Done.")
