@@ -19,7 +19,7 @@ from .project.project import Project
 LAST_DAY = date(2026, 6, 30)
 """The day on which the sample's files end."""
 
-_FILES: dict[str, dict[str, Any]] = {
+FILES: dict[str, dict[str, Any]] = {
     "plots.geojson": {},
     "ponds.geojson": {},
     "pens.geojson": {},
@@ -49,7 +49,7 @@ def make_sample(path: Path, today: date) -> None:
     with tempfile.TemporaryDirectory() as folder:
         project = Project.create(Path(folder, "sample.gpkg"))
         try:
-            for name, options in _FILES.items():
+            for name, options in FILES.items():
                 copy = Path(folder, name)
                 copy.write_text(
                     _ROW_DATE.sub(moved, (FOLDER / "sample" / name).read_text("utf-8")), "utf-8"

@@ -9,8 +9,9 @@ from keyring.backend import KeyringBackend
 
 from fieldhand.core.assistant import Assistant
 from fieldhand.core.models import keys, places
+from fieldhand.core.sample import FILES
 from model_server import ModelServer
-from support import FARM_IMPORTS, SAMPLE, TODAY, approve, imported
+from support import SAMPLE, TODAY, approve, imported
 
 settings.register_profile(
     "quick",
@@ -97,7 +98,7 @@ def farm_file(tmp_path_factory):
     """The sample farm, with its dates as the files have them. Copy it before changing it."""
     path = tmp_path_factory.mktemp("farm") / "farm.gpkg"
     with Assistant.open(path, create=True, approver=approve, today=TODAY) as assistant:
-        for name, options in FARM_IMPORTS.items():
+        for name, options in FILES.items():
             imported(assistant, SAMPLE / name, **options)
     return path
 

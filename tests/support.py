@@ -14,18 +14,6 @@ TODAY = date(2026, 6, 30)
 SAMPLE = FOLDER / "sample"
 _OUTSIDE_DATA = Path(__file__).parents[2] / "shared"
 
-FARM_IMPORTS = {
-    "plots.geojson": {},
-    "ponds.geojson": {},
-    "pens.geojson": {},
-    "stream.geojson": {},
-    "trees.csv": {"crs": "EPSG:32749", "units": {"wood_density": "g/cm3"}},
-    "readings.csv": {"links": {"pond": "ponds.pond"}},
-    "feed_log.csv": {"links": {"pond": "ponds.pond"}},
-    "pond-sop.md": {},
-    "tree-sop.md": {},
-}
-
 
 def approve(proposal):
     return "approved"

@@ -75,6 +75,9 @@ def _concluded(turn: Turn, reply: Reply, run: Run) -> Answer:
     if status in ("stopped", "failed"):
         text += "".join(f" Already done: {step.message}." for step in made)
     elif writes:
+        last = (made or writes)[-1].change
+        if status == "declined" and last:
+            text += f" {'Already done' if made else 'Waiting for approval'}: {last.summary}."
         status = "changed" if made else "needs_approval"
     elif status in ("changed", "needs_approval"):
         status, text = "failed", "Nothing was changed."

@@ -192,7 +192,7 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
     if edit.verb == "delete" and not columns:
         return "delete_records", _arguments(rows)
     if edit.verb in ("delete", "clear"):
-        # "Delete the height of T014" blanks a cell; it never takes the tree with it.
+        # "Delete the height of X014" blanks a cell; it never takes the tree with it.
         if not columns or not all(map(_can_be_blanked, columns)):
             raise UnreadableError("Say which value to clear, or which records to delete.")
         return "update_records", _arguments(rows, values={one.column.name: None for one in columns})

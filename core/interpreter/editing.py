@@ -53,7 +53,7 @@ def verb_of(items: Sequence[Tag]) -> str | None:
         return None
     if verbs := [role for role in roles if role in VERBS]:
         return next((verb for verb in ("delete", "clear") if verb in verbs), verbs[0])
-    # "T014 is dead" tells; "is T014 dead" and "T014 dead?" ask.
+    # "X014 is dead" tells; "is X014 dead" and "X014 dead?" ask.
     name, value = item_at(items, 0), item_at(items, skip(items, 2, 1, "now", "be"))
     states = isinstance(name, Test) and is_word(items, 1, "be", "have") and isinstance(value, Test)
     asks = states and (items[-1].text == "?" or {"which", "what", "count", "show"} & set(roles))
@@ -121,7 +121,7 @@ def _assignments(items: list[Tag], text: str) -> list[Assignment]:
 
 def _column_before(items: Sequence[Tag], end: int) -> int | None:
     columns = [at for at in range(end) if _is_column(items[at])]
-    # "The plot of T014" is a column, though a plot is also a layer.
+    # "The plot of X014" is a column, though a plot is also a layer.
     columns += [
         at
         for at, name in enumerate(items[:end])
@@ -162,7 +162,7 @@ def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
 
 
 def _take_statements(items: list[Tag]) -> list[Assignment]:
-    """ "Mark T014 dead"; "T019 height is 22.4 m"; "update T5: dbh 31.2, height 20"."""
+    """ "Mark X014 dead"; "X019 height is 22.4 m"; "update T5: dbh 31.2, height 20"."""
     tests = [one for one in items if isinstance(one, Test) and one.op == "=" and not one.negated]
     figures = [test for test in tests if not test.options and not isinstance(test.values[0], str)]
     refers = any(is_word(items, at, "it", "them", "these") for at in range(len(items)))

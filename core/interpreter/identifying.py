@@ -68,7 +68,7 @@ def _any_id_columns(binder: Binder, test: Test) -> list[tuple[float, Field]]:
 
 
 def _spelt(field: Field, given: Sequence[Value], loosely: bool) -> tuple[Value, ...] | None:
-    """The IDs as the column spells them: "tree 14" is T014, if no other ID ends so."""
+    """The IDs as the column spells them: "tree 14" is X014, if no other ID ends so."""
     spelt: list[Value] = []
     for value in given:
         for held in (field.own, field.linked().own):

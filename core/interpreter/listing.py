@@ -33,7 +33,7 @@ def list_groups(draft: Draft) -> None:
 
 
 def _is_a_cell(draft: Draft, focus: Mention) -> bool:
-    """ "What species is T014" asks what some rows hold, not for groups."""
+    """ "What species is X014" asks what some rows hold, not for groups."""
     if draft.parts.get("having"):
         return False
     reads_rows = len(draft.shown()) > 1 or focus.role == "time"
@@ -78,7 +78,7 @@ def list_rows(draft: Draft) -> None:
 
 
 def _show_instead_of_testing(draft: Draft) -> None:
-    """ "Is T014 dead?" is answered with its health, which cannot mislead as "no" might."""
+    """ "Is X014 dead?" is answered with its health, which cannot mislead as "no" might."""
     request, tests = draft.request, draft.filter.tests
     asks_whether = request.opening in ("be", "was", "have") and not request.has(
         "any", "them", "ever"

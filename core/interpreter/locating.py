@@ -55,7 +55,7 @@ def join_near(line: Sentence, at: int) -> int | None:
 
 
 def join_place(line: Sentence, at: int) -> int | None:
-    """inside the fence; crossing the stream; the distance to T010"""
+    """inside the fence; crossing the stream; the distance to X010"""
     word = line.at(at)
     if not isinstance(word, Word):
         return None
@@ -123,7 +123,7 @@ def _join_distance(line: Sentence, at: int) -> None:
     if joint is None or (target := _target(line, joint + 1)) is None:
         return
     test, origin = target.test, items[at + 1 : joint]
-    if test and test.joined_by == "and":  # "between T010 and T022"
+    if test and test.joined_by == "and":  # "between X010 and X022"
         first, test = _halves(test)
         origin.append(first)
     # The "it" of "how far is it from A to B" is nothing.

@@ -250,7 +250,7 @@ class Parser:
     def _rows_to_change(
         self, request: Request, before: Before | None, lent: Sequence[Test]
     ) -> Request:
-        """`lent` is what the reason names: "T014 has fallen, so mark it dead"."""
+        """`lent` is what the reason names: "X014 has fallen, so mark it dead"."""
         refers = request.has("it", "them", "these")
         if lent and (refers or not request.tests):
             return replace(request, tests=[*lent, *request.tests])

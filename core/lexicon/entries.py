@@ -29,7 +29,7 @@ _indexes: "WeakKeyDictionary[Values, tuple[Column, Index]]" = WeakKeyDictionary(
 
 
 def _loose_id(key: Key) -> Key | None:
-    """`T014`, `t14` and `T-14` share this form."""
+    """`X014`, `x14` and `X-14` share this form."""
     parts = _LETTERS_THEN_DIGITS.fullmatch(" ".join(key))
     return ("#", parts[1], parts[2]) if parts else None
 

@@ -52,7 +52,7 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         yield from ((key, 0) for key in _spellings(name))
     words = singulars(tuple(word for word in name_words(layer.label) if not word.isdecimal()))
     yield words, 0.2
-    # `deer_exclosure` is an exclosure, not a deer; but `tree_inventory` holds trees.
+    # `rabbit_fence` is a fence, not a rabbit; but `tree_inventory` holds trees.
     is_collection = layer.noun.endswith(" entry")
     head = words[:-1] if is_collection else words[-1:]
     if len(words) > 1:
@@ -105,6 +105,9 @@ def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
 def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     vocabulary = sections()
     endings = phrases(vocabulary["things"]["id_words"])
+    if column.unit and units.kind_of(column.unit) == "mass" and column.meaning != "weight":
+        # `fleece_kg` is the fleece weight.
+        yield from ((bare + key, SYNONYM) for key in phrases(sections()["meanings"]["weight"]))
     if (shorter := meanings.without_code_ending(column.name)) != column.name:
         yield tuple(name_words(shorter)), 0.3
     if column.name == layer.key:

@@ -52,6 +52,7 @@ def last(farm, turns):
         ("average DO in pond B over the last 7 days", pond_b.do_mg_l.tail(7).mean()),
         ("how many days was pond B under pH 6.5", (pond_b.ph < 6.5).sum()),
         ("how many fish died in June", feed[feed.date >= "2026-06"].deaths.sum()),
+        ("total feed weight", feed.feed_kg.sum()),
         ("average daily feed", feed.groupby("date").feed_kg.sum().mean()),
         ("What is 15% of 2,400?", 360),
         ("how far apart are plot A and plot B", 100),
