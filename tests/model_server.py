@@ -248,17 +248,24 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, reply, events, closing):
         self._begin(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
-        for event in events + closing * (reply.ending in ("whole", "cut", "fault")):
+        sent = events + closing * (reply.ending in ("whole", "cut", "fault"))
+        if reply.ending == "held":
+            # The client may hang up at its first sight of the text, while we are still writing.
+            with suppress(ConnectionError):
+                self._write(sent)
+                self.server.model.holding.set()
+                self.rfile.read(1)
+            self.server.model.hung_up.set()
+            return
+        self._write(sent)
+        if reply.ending != "dropped":
+            self.wfile.write(b"0\r\n\r\n")
+
+    def _write(self, events):
+        for event in events:
             name = f"event: {event['type']}\n" if "type" in event else ""
             data = f"{name}data: {event if event == '[DONE]' else json.dumps(event)}\n\n".encode()
             self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
-        if reply.ending == "held":
-            self.server.model.holding.set()
-            with suppress(ConnectionError):
-                self.rfile.read(1)
-            self.server.model.hung_up.set()
-        elif reply.ending != "dropped":
-            self.wfile.write(b"0\r\n\r\n")
 
 
 class ModelServer:
