@@ -1,6 +1,7 @@
 """Whether a column's values add up (feed) or replace one another (pH)."""
 
 from ..lexicon.vocabulary import phrases, sections, singulars
+from ..project.snapshot import Table
 from ..query.fields import Field
 from ..words import units
 from ..words.text import name_words, singular
@@ -14,29 +15,44 @@ def fits_unit(field: Field, unit: str | None) -> bool:
     return unit is None or units.comparable(field.column.unit, unit)
 
 
+def holds_events(table: Table) -> bool:
+    return _mentions(table.name, sections()["things"]["events"])
+
+
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
     if field.adds_up is False:
         return False
-    is_event = _mentions(field.table.name, things["events"])
+    is_event = holds_events(field.table)
     if field.column.meaning:
         return is_event or field.column.meaning in _FLOWS
     is_amount = field.table.log is not None and _looks_like_an_amount(field)
-    return is_event or is_amount or _mentions(field.column.name, things["flows"])
+    return (
+        is_event
+        or is_amount
+        or _mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
+    )
 
 
 def adds_up(field: Field) -> bool:
     """Whether all the rows have a total. In a log, head counts do not: each replaces the last."""
-    return is_flow(field) or (not field.table.log and bool(field.adds_up))
+    is_tally = field.column.meaning is None and _is_a_tally(field)
+    return is_flow(field) or (not field.table.log and (bool(field.adds_up) or is_tally))
+
+
+def _is_a_tally(field: Field) -> bool:
+    """Whole numbers under a plural: `bins`, `stems_removed`."""
+    is_whole = field.column.kind == "integer" and field.column.is_quantity and not field.column.unit
+    return is_whole and any(singular(word) != word for word in name_words(field.column.name))
 
 
 def _looks_like_an_amount(field: Field) -> bool:
     """`bins`, `diesel_l` and `lime_kg` do; `fleece_weight_kg` does not."""
-    words = name_words(field.column.name)
-    is_tally = field.column.kind == "integer" and bool(words) and singular(words[-1]) != words[-1]
     is_weighing = _mentions(field.column.name, sections()["meanings"]["weight"])
-    return is_tally or fits_unit(field, "L") or (fits_unit(field, "kg") and not is_weighing)
+    return (
+        _is_a_tally(field) or fits_unit(field, "L") or (fits_unit(field, "kg") and not is_weighing)
+    )
 
 
 def _mentions(name: str, words: str) -> bool:

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal, TypeVar
 
 from ..errors import FieldhandError
-from ..lexicon.tags import CREATURES, Name, Option, Word
+from ..lexicon.tags import CREATURES, Name, Option, Tag, Word
 from ..lexicon.vocabulary import phrases, scale_meanings, sections, singulars
 from ..project.snapshot import Snapshot, Table
 from ..query import joins
@@ -16,7 +16,7 @@ from ..query.fields import Field, age_field, derived_of, names_things, own_field
 from ..query.query import AGE, ROW_NUMBER
 from ..words import meanings, units
 from ..words.text import listed, name_words
-from .amounts import fits_unit
+from .amounts import fits_unit, holds_events
 from .phrases import Telling, UnreadableError
 
 T = TypeVar("T")
@@ -116,7 +116,11 @@ class Binder:
         likeliest = meanings.known().get(wanted[0]) if wanted else None
         headers = set(likeliest.headers if likeliest else ())
         alike = [f for f in self.quantities() if headers & set(name_words(f.column.name))]
-        if not alike and scale == "weight":
+        if (
+            not alike
+            and (scale == "weight" or (scale == "size" and holds_events(self.subject)))
+            and not of_creatures
+        ):
             masses = [f for f in self.quantities() if fits_unit(f, "kg")]
             alike = [f for f in masses if f.column.meaning != "feed"]
         if field := self.pick_field((0.8, f) for f in alike):
@@ -135,6 +139,16 @@ class Binder:
             f"No {what} is recorded for the {layer.nouns}. They have: {has}.", Telling.SPECIFIC
         )
 
+    def unfit_verb(self, tags: Sequence[Tag]) -> Word | None:
+        """A verb such as "laid", where nothing that the reading rests on is about eggs."""
+        columns = [field.column for field in self.used]
+        columns += self.subject.layer.columns if self.subject.log else ()
+        names = [self.subject.name, *(field.table.name for field in self.used)]
+        names += [name for column in columns for name in (column.name, column.meaning or "")]
+        words = {(word,) for name in names for word in singulars(tuple(name_words(name)))}
+        verbs = (tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value)
+        return next((verb for verb in verbs if not words & set(phrases(verb.value))), None)
+
     def subject_cost(self, name: Name) -> float | None:
         costs = [
             sense.cost + 0.1 * bool(sense.column)
@@ -143,11 +157,17 @@ class Binder:
         ]
         costs += [0.6] * ("rows" in name.sorts)
         if "log_rows" in name.sorts and self.subject.time:
-            costs.append(0.6 if self.subject.log else 1.6)
+            # A layer of harvests has dates too, but its rows are hardly "readings".
+            costs.append(1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject))
         return min(costs, default=None)
 
     def creature_cost(self, name: Name) -> float | None:
         senses = (s for s in name.senses if s.layer == self.subject.name and s.column == CREATURES)
+        layer = self.subject.layer
+        linked = {column.link.layer for column in layer.columns if column.link}
+        are_listed = any(s.layer in linked and s.column is None for s in name.senses)
+        if are_listed and not (layer.meaning("head_count") or layer.meaning("deaths")):
+            return None  # The trees that an inspection names are those of their own layer.
         return next((sense.cost for sense in senses), None)
 
     def role(self, tag: Name | Word, as_amount: bool = False, asks_which: bool = False) -> Part:

@@ -1,9 +1,11 @@
 """The built-in brain: reads the question, calls the tools, and says what they found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..agent.conversation import Calls, Conversation, Reply, Turn
+from ..project import choices
+from ..project.project import Project
 from ..project.snapshot import Snapshot
 from ..query.query import Query, Rows
 from ..query.reading import read, reading_scope, rows_words
@@ -25,12 +27,14 @@ class Memo:
     parts: list[str]
     before: Before | None
     preferred: frozenset[str]
-    """What this conversation's earlier choices rested on."""
+    """What this project's earlier choices rested on."""
     running: list[Reading] = field(default_factory=list)
     shown: list[Step] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     choices: dict[str, Reading] = field(default_factory=dict)
+    as_before: Reading | None = None
+    """Which of the choices was taken unasked. The others are still offered."""
 
 
 class Interpreter:
@@ -41,7 +45,7 @@ class Interpreter:
         parser = Parser(run.project.refresh(), run.today, any(map(len, run.selection.values())))
         try:
             if turn.memo is None:
-                turn.memo = _begin(conversation, parser)
+                turn.memo = _begin(conversation, parser, run.project)
                 if turn.memo.running:
                     return _calls(turn.memo.running)
             elif reply := _take_results(turn, parser.snapshot):
@@ -51,6 +55,7 @@ class Interpreter:
                 return Reply(
                     "answered",
                     " ".join(memo.said),
+                    tuple(said for said, one in memo.choices.items() if one is not memo.as_before),
                     shown=tuple(memo.shown),
                     notes=tuple(memo.notes),
                 )
@@ -65,15 +70,18 @@ class Interpreter:
             return Reply("declined", text, tuple(memo.choices), shown=tuple(memo.shown))
 
 
-def _begin(conversation: Conversation, parser: Parser) -> Memo:
+def _begin(conversation: Conversation, parser: Parser, project: Project) -> Memo:
     question = conversation.turns[-1].question
     last = conversation.turns[-2] if len(conversation.turns) > 1 else None
     earlier = last.memo if last else None
     if not isinstance(earlier, Memo):
-        return Memo(parser.parts(question), _recalled(last, parser), frozenset())
+        return Memo(parser.parts(question), _recalled(last, parser), choices.preferred(project))
     for choice, reading in earlier.choices.items():
         if fold(choice) == fold(question.strip()):
-            return _chosen(earlier, reading)
+            memo = _chosen(earlier, reading)
+            if memo.preferred != earlier.preferred:
+                choices.prefer(project, memo.preferred)
+            return memo
     return Memo(parser.parts(question), earlier.before, earlier.preferred)
 
 
@@ -118,6 +126,8 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
     liked = [reading for reading in tied if reading.sources & memo.preferred]
     if len(tied) > 1 and len(liked) == 1:
         memo.notes.append("Taken as you chose before.")
+        memo.as_before = liked[0]
+        memo.choices = {_choice_words(parser.snapshot, one): one for one in tied}
         return _run(memo, liked)
     if len(tied) > 1 or readings[0].tool != "query":
         return _run(memo, tied)
@@ -195,13 +205,24 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
         memo.before = None
         return _unanswered(memo, step)
     text = step.result.headline
-    if len(readings) > tied and (rival := steps[-1].result):
+    if _may_ask_how_many(reading, step.result):
+        step = replace(step, result=replace(step.result, value=step.result.row_count))
+    if len(readings) > tied and step.result and (rival := steps[-1].result):
         text += _compared(memo, reading, readings[-1], step.result, rival)
     memo.said.append(text)
     memo.shown.append(step)
     layer = reading.arguments.get("layer")
     memo.before = Before(reading.request, layer, step.result) if reading.request and layer else None
     return None
+
+
+def _may_ask_how_many(reading: Reading, result: Result) -> bool:
+    """ "Stems in plot A?" may want the rows or their number, so the answer carries both."""
+    request, query = reading.request, result.query
+    if request is None or query is None or request.has("which", "what", "show", "when"):
+        return False
+    is_plain = not (query.measures or query.show or query.order or query.limit or query.latest)
+    return is_plain and result.value is None and result.row_count != 1
 
 
 def _columns_apart(reading: Reading, other: Reading) -> list[str]:

@@ -13,7 +13,7 @@ from ..project.values import Values
 from ..query.fields import Field, names_things
 from ..query.query import Period, Rows, Value
 from ..words.numbers import exact
-from ..words.text import identity
+from ..words.text import identity, name_words
 from .binding import Binder
 from .editing import Assignment, Edit
 from .filtering import Filter, bind_filter
@@ -34,7 +34,9 @@ ToolCall = tuple[str, dict[str, Any]]
 
 def _own(binder: Binder, options: Sequence[tuple[float, Field]], what: str) -> Field:
     held = binder.pick_field(
-        (cost, one) for cost, one in options if one.path == () and not one.formula
+        (cost, one)
+        for cost, one in options
+        if one.path == () and one.column.name in one.table.values
     )
     if held is None:
         raise binder.lacks(f"“{what}” that can be changed")
@@ -45,7 +47,8 @@ def _column_of(binder: Binder, name: Name | Word) -> Field:
     if isinstance(name, Word):
         return binder.on_scale(name.value)
     heads = binder.by_meaning("head_count") if binder.creature_cost(name) is not None else []
-    held = _own(binder, binder.candidates(name) or heads, name.text)
+    own = [(cost, held) for cost, held in binder.candidates(name) if held.path == ()]
+    held = _own(binder, own or heads, name.text)
     if held.is_key and name.is_plural:  # "Move the animals to …" gives them no new names.
         raise UnreadableError("Say which column to change.", Telling.SPECIFIC)
     return held
@@ -166,7 +169,9 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
             f"Say which {subject.layer.nouns} to change, or say “all”.", Telling.SPECIFIC
         )
     is_own = any(t.field and t.field.path == () and not t.field.column.link for t in found.tests)
-    if edit.verb == "delete" and not (named or selected or (is_own and not subject.log)):
+    # "Delete the vitamins for H5" is never about the house that had them.
+    is_implied = is_own and not found.fields_below() and (not subject.log or _names_kind(found))
+    if edit.verb == "delete" and not (named or selected or is_implied):
         raise UnreadableError("Say what to delete.")
     places = [place for place, _ in found.places]
     rows = Rows(
@@ -178,6 +183,15 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
         selected=selected,
     )
     return rows, found
+
+
+def _names_kind(found: Filter) -> bool:
+    """ "The vitamins treatment" names its layer within a test."""
+    return any(
+        name_words(test.test.text)[-1:] == name_words(test.field.table.layer.noun)[:1]
+        for test in found.tests
+        if test.field and test.field.path == ()
+    )
 
 
 def _arguments(rows: Rows, **more: Any) -> dict[str, Any]:
@@ -220,6 +234,7 @@ def _can_be_blanked(held: Field) -> bool:
 def _names_only_the_owner(request: Request, rows: Rows, found: Filter) -> bool:
     is_plural = any(isinstance(noun.tag, Name) and noun.tag.is_plural for noun in request.nouns)
     says_which = rows.period or rows.latest or rows.selected or request.has("all", "each")
+    says_which = says_which or found.pins()
     return all(test.is_thing for test in found.tests) and not (says_which or is_plural)
 
 

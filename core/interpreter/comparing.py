@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..lexicon.tags import Name, Number, Quoted, Unit, Word
+from ..lexicon.vocabulary import is_listed
 from ..query.query import AVERAGE, Op
 from ..words import units
 from .phrases import STAT_OF_END, Telling, Test, UnreadableError, covering, skip, stray
@@ -45,15 +46,32 @@ def join_amount(line: Sentence, at: int) -> int | None:
     number, unit = line.at(at), line.at(at + 1)
     if isinstance(number, Number) and not number.unit and isinstance(unit, Unit):
         return line.put(at, at + 2, replace(number, unit=unit.symbol))
+    if (
+        isinstance(number, Number)
+        and line.says(at + 1, "share")
+        and units.symbol_for(unit.text) == "%"
+    ):
+        return line.put(at, at + 2, replace(number, unit="%"))
     return None
 
 
 def join_comparison(line: Sentence, at: int) -> int | None:
     """A bound, and the measure that it is on, which may come before or after it."""
+    crop = line.at(at + 1)
+    if (
+        line.says(at, "compare")
+        and isinstance(crop, Test)
+        and crop.options
+        and is_listed(line.at(at), "under_a_crop")
+    ):
+        return line.put(at, at + 1, Word("with"))  # "the area under teak"
     found = _bounds(line, at)
     if found is None:
         return None
     end, test = found
+    again = end + line.is_quantity(line.at(end))
+    if line.says(again, "or_more") and line.at(again).value == test.op:  # "reached 35 cm or more"
+        del line.items[again]
     if line.says(end, "times") and not test.unit:
         return line.put(at, end + 1, replace(test, counts=True))
     follow = end + line.says(end, "of", "in")
@@ -143,7 +161,7 @@ def _open_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
             return start + 1, replace(test, values=(AVERAGE,))
     if not isinstance(given, Number):
         return None
-    if line.says(at, *_YEAR_OPS) and given.value > 1800 and line.is_quantity(line.at(at - 1)):
+    if line.says(at, *_YEAR_OPS) and given.value > 1800 and line.holds_years(line.at(at - 1)):
         return start + 1, Test(op=_YEAR_OPS[word.role], values=(given.value,))
     if line.says(at, "be", "not") and line.says(skip(line.items, at, -1, "be", "not"), "keeping"):
         return start + 1, Test(op="!=" if line.says(at, "not") else "=", values=(given.value,))
@@ -172,6 +190,8 @@ def _range(line: Sentence, at: int) -> tuple[int, Test] | None:
         return None
     unit = high.unit or low.unit
     least = units.convert(float(low.value), low.unit, unit) if low.unit and unit else low.value
+    if least > high.value:
+        raise UnreadableError(f"The range from {low.text} to {high.text} runs backwards.")
     op = "not between" if line.says(at, "outside") else "between"
     return start + 3, Test(name=name, op=op, values=(least, high.value), unit=unit)
 
@@ -185,15 +205,30 @@ def join_equality(line: Sentence, at: int) -> int | None:
         or line.says(at + 2, "classes")
     ):
         return None
+    if line.is_edit and line.says(at - 1, "of") and line.says(at + 1, "to", "set"):
+        return None  # "Set the height of 1133 to 27"
+    if (
+        line.says(at + 1, "highest", "lowest")
+        and not line.says(at + 2, "first")
+        and not number.unit
+    ):
+        return None  # "The diameter of the 10 thickest"
     test = Test(values=(number.value,), unit=number.unit)
-    is_year = not number.unit and 1800 < number.value < 2200
+    is_year = not number.unit and line.holds_years(
+        line.at(skip(line.items, at - 2, -1, "be", "was"))
+    )
     lead = skip(line.items, at - 1, -1, "be", "was", "of", "not", *(["in"] * is_year))
-    if line.is_quantity(line.at(lead)):
+    if line.is_quantity(line.at(lead)) and not line.says(at + 1, "times"):
         return line.put(
             lead, at + 1, replace(about(test, line.at(lead)), negated=line.says(at - 1, "not"))
         )
     follow = at + 1 + line.says(at + 1, "of")
     after = line.at(follow)
+    if line.says(at + 1, "times") and not number.unit:  # "treated twice"
+        return line.put(at, at + 2, replace(test, counts=True))
+    is_counted = line.says(at - 1, "only") and line.says(at - 2, "have", "had", "with")
+    if is_counted and line.is_layer(after) and not number.unit:  # "have only one tree"
+        return line.put(at, follow + 1, replace(test, name=after, counts=True))
     is_limit = line.says(at - 1, "highest", "lowest", "first", "last", "latest", "earliest")
     if line.is_quantity(after) and not is_limit and (number.unit or not line.is_layer(after)):
         return line.put(at, follow + 1, about(test, after))
@@ -221,7 +256,10 @@ def join_blank(line: Sentence, at: int) -> int | None:
         )
         if _is_column(line, name) or unlinked:
             end += 1 + _is_rows(line, end + 1)
-            op = "blank" if line.says(at, "blank") else "none"
+            is_unwritten = line.speaks_of_entries and line.names_column(
+                name, lambda c: bool(c.unit)
+            )
+            op = "blank" if line.says(at, "blank") or is_unwritten else "none"
             return line.put(at, end, about(Test(op=op), name))
     if line.says(at, "blank", "filled"):
         lead = skip(line.items, at - 1, -1, "be", "was", "not", "with")

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ..lexicon.vocabulary import sections
 from ..project.catalogue import Column
 from ..query.query import Measure, Place, Query, Rows
 from .amounts import is_flow
@@ -22,12 +23,23 @@ from .ranking import by_rank
 
 def compose_question(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
     """The tool that answers it, and its arguments."""
-    if request.has(*VERDICTS) or (request.has("quality") and not request.nouns):
+    if request.has(*VERDICTS) or (
+        request.has("quality") and not (request.nouns or request.has("had", "much"))
+    ):
         return "check_limits", compose_check(binder, request)
     if request.has("describe") and not request.tests:
         return "describe", compose_description(binder, request)
     plain = replace(request, said=request.without("describe", "quality"))
-    return "query", compose_query(binder, plain).arguments()
+    query = compose_query(binder, plain)
+    if request.has("quality") and not _is_about_water(binder):
+        raise binder.lacks("“water”")
+    return "query", query.arguments()
+
+
+def _is_about_water(binder: Binder) -> bool:
+    meant = sections()["things"]["of_water"].split("|")
+    figures = [held.column for held in binder.used if held.column.is_quantity]
+    return any(column.meaning in meant for column in figures or binder.subject.layer.columns)
 
 
 def compose_query(binder: Binder, request: Request) -> Query:
@@ -141,6 +153,11 @@ def _weigh_log(draft: Draft) -> None:
     if not draft.subject.log:
         return
     read_out = [held.column for held in binder.used if held.path == () and held.column.is_quantity]
+    figures = [held for held in binder.used if held.column.is_quantity]
+    figures += [test.field for test in found.tests if test.field and test.field.column.is_quantity]
+    is_borrowed = figures and all(held.path for held in figures)
+    if is_borrowed and not (draft.names_subject or draft.describes_rows):
+        raise unclear()  # A log's dates say nothing of when its ponds were stocked.
     is_tested = found.period or any(test.is_figure for test in found.tests)
     if any(_is_copied(binder, column) for column in read_out):
         binder.cost -= 0.5  # A dated reading comes before a register's undated copy of it.

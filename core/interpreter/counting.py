@@ -1,9 +1,12 @@
 """Decides what a count, a density or a percentage is of: rows, heads, kinds or amounts."""
 
 from ..lexicon.tagger import Lexicon
+from ..lexicon.tags import Name
 from ..query.fields import Field
 from ..query.query import Measure
-from .amounts import adds_up, is_flow
+from ..words.meanings import split_unit
+from ..words.text import singular
+from .amounts import adds_up, holds_events, is_flow
 from .draft import Draft, unclear
 from .phrases import Telling, UnreadableError
 
@@ -17,10 +20,22 @@ def counted_measure(draft: Draft) -> Measure:
         if is_counted and mention is not draft.focus:
             draft.mentions.remove(mention)
             return draft.measure("distinct", mention.field)
+    if draft.of_creatures and draft.request.has("count") and draft.figures:
+        weighed = draft.figures[0].column
+        if weighed.unit and weighed.meaning == "harvest":  # "How many fish were harvested"
+            draft.figures, draft.names_subject = draft.figures[1:], True
+        elif weighed.unit and not draft.request.has("times"):
+            raise unclear("what to count")
     if draft.figures:
         return _count_with_figure(draft, draft.figures.pop(0))
     heads = draft.binder.by_meaning("head_count")
+    if not heads and (tally := _tally_of_creatures(draft)):
+        return draft.measure("sum", tally)
     if heads and _counts_heads(draft):
+        if holds_events(draft.subject) and not _points_to_subject(draft):
+            raise draft.binder.lacks(
+                "head count"
+            )  # The fish that were harvested are not the stock.
         return draft.measure("sum", draft.binder.pick_field(heads))
     _check_rows_are_meant(draft)
     return draft.measure("count")
@@ -32,19 +47,50 @@ def _asks_how_many_rows(draft: Draft) -> bool:
 
 def _names_readings(draft: Draft) -> bool:
     """As in "pH readings", where the figure only says which rows."""
-    return any(mention.cued("adjoining") for mention in draft.of("subject"))
+    rows = [mention.noun.tag for mention in draft.of("subject") if mention.cued("adjoining")]
+    return any(isinstance(tag, Name) and (tag.is_plural or bool(tag.sorts)) for tag in rows)
+
+
+def _is_weighed_one_by_one(draft: Draft, held: Field) -> bool:
+    """ "How many fleeces", where each row has a `fleece_kg`, is not a number of kilograms."""
+    said = [m for m in draft.of("quantity") if m.field and m.field.column == held.column]
+    is_plural_header = any(singular(word) != word for word in split_unit(held.column.name)[0])
+    is_counted = any(m.is_plural for m in said) and not (is_plural_header or draft.request.unit)
+    return is_counted and held.column.unit is not None and held.column.meaning is None
 
 
 def _count_with_figure(draft: Draft, held: Field) -> Measure:
     times = draft.request.has("times")
     if _names_readings(draft) or (times and not is_flow(held)):
         return draft.measure("count", held)
-    if times or (draft.names_rows and _asks_how_many_rows(draft)):
+    if (
+        times
+        or _is_weighed_one_by_one(draft, held)
+        or (draft.names_rows and _asks_how_many_rows(draft))
+    ):
         draft.require(held)
         return draft.measure("count")
-    if held.adds_up is False:
+    is_weighing = held.column.meaning == "weight" and not (draft.request.unit or is_flow(held))
+    if held.adds_up is False or is_weighing:
         raise UnreadableError(f"{held.label} is measured, not counted.")
     return draft.measure("sum", held)
+
+
+def _tally_of_creatures(draft: Draft) -> Field | None:
+    """`fish_stocked` answers "how many fish did we stock", but not "how many fish are there"."""
+    names = [m.noun.tag for m in draft.of("creatures") if isinstance(m.noun.tag, Name)]
+    if not names or not draft.request.has("had"):
+        return None
+    found = draft.binder.candidates(names[0])
+    return draft.binder.pick_field((cost, f) for cost, f in found if not f.path and adds_up(f))
+
+
+def _points_to_subject(draft: Draft) -> bool:
+    is_told = draft.request.has("had", "was") or draft.filter.period or draft.describes_rows
+    by_own_column = (
+        any("." not in group.column for group in draft.groups) and not draft.groups_are_owner()
+    )
+    return bool(draft.names_subject or is_told or by_own_column)
 
 
 def _counts_heads(draft: Draft) -> bool:
@@ -66,7 +112,7 @@ def _counts_heads(draft: Draft) -> bool:
 
 def _check_rows_are_meant(draft: Draft) -> None:
     request = draft.request
-    if draft.of_creatures and not draft.names_subject:
+    if draft.of_creatures and (not draft.names_subject or holds_events(draft.subject)):
         raise draft.binder.lacks("head count")
     if draft.filter.pins() and not draft.names_rows:
         raise unclear("what to count")

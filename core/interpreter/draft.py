@@ -62,6 +62,15 @@ class Draft:
         self.wants_latest = request.has("latest", "now")
         self.mentions = [self._mention(noun) for noun in request.nouns]
         self._check_adjoining()
+        if (
+            request.has("where")
+            and (log := self.subject.log)
+            and log.owner
+            and not self.of("category")
+        ):
+            place = Noun(Name(text=log.owner.name), frozenset({"which"}))
+            owner = own_field(binder.snapshot, self.subject, log.owner.name)
+            self.mentions.insert(0, Mention(place, "category", owner))
         rows = self.of("subject")
         by_event = any(span.name and span.name.meaning != "date" for span in request.spans)
         self.names_subject = bool(rows or request.layer or by_event)
@@ -107,15 +116,35 @@ class Draft:
             # in plot A" asks for the trees, so the first noun is never one of these.
             if noun is self.request.nouns[0] and not is_lacked and not noun.cues & {"have"}:
                 raise unclear("what is asked for")
-            binder.cost += min(sense.cost for sense in tag.senses)
+            binder.cost += min((sense.cost for sense in tag.senses), default=0)
             return Mention(noun, "below")
         is_counted = self.request.has("count", "each") and tag.text.lower().endswith("s")
         is_amount = bool(noun.stats or self.request.unit) or "much" in noun.cues
         asks_which = bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"})
-        role, held = binder.role(tag, is_amount and not is_counted, asks_which)
+        is_amount = (is_amount and not is_counted) or self._is_stuff(noun, tag)
+        role, held = binder.role(tag, is_amount, asks_which)
         if role == "quantity" and held and self._is_grade(noun, held):
             role = "category"
+        elif role == "category" and held and self._is_one_kind(tag, held):
+            role, held = "subject", None
         return Mention(noun, role, held)
+
+    def _is_stuff(self, noun: Noun, name: Name) -> bool:
+        """In a layer `feed` that has a column `feed_kg`, "feed" is the amount and not the rows."""
+        is_one_row = noun.cues & {"which", "each", "count"} or self.request.has("when", "times")
+        if name.is_plural or is_one_row or self.binder.subject_cost(name) is None:
+            return False
+        own = [held for cost, held in self.binder.candidates(name) if cost <= 1 and not held.path]
+        return self.subject.log is not None and any(held.column.is_quantity for held in own)
+
+    def _is_one_kind(self, name: Name, held: Field) -> bool:
+        """ "Fencing jobs" are the rows whose job is fencing, not the different jobs among them."""
+        return not (held.path or held.column.meaning == "species") and any(
+            (option.layer, option.column) == held.address and len(option.values) == 1
+            for test in self.request.tests
+            if test.end + 1 == name.start
+            for option in test.options
+        )
 
     def _names_rows_of(self, sense: Sense) -> bool:
         """ "Treatments" does, and so does "treated", from `treated_on`."""
@@ -158,7 +187,10 @@ class Draft:
     def _find_focus(self) -> Mention | None:
         """The thing that the question asks for: "which pond", "how many species"."""
         for place, mention in enumerate(self.mentions):
-            if mention.role in ("quantity", "creatures", "below") or mention.cued("each", "by"):
+            if mention.role in ("quantity", "creatures", "below"):
+                continue
+            if mention.cued("each", "by"):
+                self._yields_to_own_column(place)
                 continue
             if self._yields_to_next(place):
                 continue
@@ -169,11 +201,29 @@ class Draft:
                 return mention
         return None
 
+    def _yields_to_own_column(self, place: int) -> None:
+        """ "By pond type" makes groups of the types, not of the ponds."""
+        mention, after = self.mentions[place], next(iter(self.mentions[place + 1 :]), None)
+        if (
+            after
+            and after.role == "category"
+            and after.field
+            and after.field.table.name in mention.layers
+        ):
+            self._yields_to_next(place)
+
     def _yields_to_next(self, place: int) -> bool:
         """In "most common tree species", "tree" only says whose species, and hands on its cues."""
         mention, after = self.mentions[place], next(iter(self.mentions[place + 1 :]), None)
         if after is None or mention.is_plural or not after.cued("adjoining"):
             return False
+        if (
+            after.role == "category"
+            and after.is_plural
+            and after.field
+            and after.field.linked().is_key
+        ):
+            return False  # "Which keeper's houses" asks for the keeper.
         if after.role == "subject" or (after.role == "quantity" and mention.cued("which")):
             return False
         whose, what = mention.noun, after.noun
@@ -198,7 +248,10 @@ class Draft:
     def describes_rows(self) -> bool:
         """Whether a test is on a column that only the subject has, and so points to it."""
         tested = [test.field for test in self.filter.tests if test.field]
-        return any(held.path == () and not held.column.link for held in tested)
+        owner = self.subject.log and self.subject.log.owner
+        return any(
+            held.path == () and not held.column.link and held.column != owner for held in tested
+        )
 
     def require(self, held: Field) -> None:
         """Keep the rows that have some: an amount over zero, or a state that is not blank."""
@@ -223,7 +276,7 @@ class Draft:
 
     def _to_add_up(self, held: Field) -> Field:
         meaning = held.column.meaning
-        if held.table.log and meaning in ("head_count", "biomass") and not is_flow(held):
+        if held.table.log and meaning in ("head_count", "biomass", "weight") and not is_flow(held):
             self.wants_latest = True  # Each count of a pond replaces the one before.
         if held.adds_up is not False:
             return held

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..lexicon.tags import Name, Number, Quoted, Tag, Unknown, Word
+from ..lexicon.tags import CREATURES, Name, Number, Quoted, Tag, Unknown, Word
+from ..lexicon.vocabulary import is_listed
 from .gathering import gather
 from .phrases import (
     Request,
@@ -26,7 +27,7 @@ _OPEN_A_QUESTION = (
 _ALLOWED = {
     "all", "each", "it", "them", "these", "selection", "latest", "last", "now", "only", "be", "was",
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
-    "inside", "by", "table", "lacking", "also_this", "there",
+    "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -51,6 +52,8 @@ def verb_of(items: Sequence[Tag]) -> str | None:
     roles = [item.role for item in items if isinstance(item, Word)]
     if is_word(items, 0, *_OPEN_A_QUESTION) or {"advice", "future"} & set(roles):
         return None
+    if "sorted" in roles:  # "Put the plots in order of size"
+        return None
     if verbs := [role for role in roles if role in VERBS]:
         return next((verb for verb in ("delete", "clear") if verb in verbs), verbs[0])
     # "X014 is dead" tells; "is X014 dead" and "X014 dead?" ask.
@@ -61,13 +64,15 @@ def verb_of(items: Sequence[Tag]) -> str | None:
 
 
 def read_edit(verb: str, phrases: Sequence[Tag], text: str) -> Edit:
-    items = [item for item in phrases if not is_word([item], 0, "stop")]
+    items = _without_apology([item for item in phrases if not is_word([item], 0, "stop")])
     assignments: list[Assignment] = []
     if verb == "set":
+        items = _with_destination(items)
         assignments = _assignments(items, text)
     items = [item for item in items if not is_word([item], 0, *VERBS, "to")]
     stranger = None
     if verb in ("add", "record"):
+        items = _with_heads_counted(items)
         items = [_as_test(items, at) for at in range(len(items))]
         strangers = [
             item for item in items if isinstance(item, Unknown) and not item.text.isalpha()
@@ -80,6 +85,37 @@ def read_edit(verb: str, phrases: Sequence[Tag], text: str) -> Edit:
     if sums_up or set(request.said) - _ALLOWED:
         raise UnreadableError("I could not tell exactly which records to change.")
     return Edit(verb, request, tuple(assignments), stranger)
+
+
+def _with_destination(items: list[Tag]) -> list[Tag]:
+    """ "Put X in pen 2" is "move X to pen 2"."""
+    is_moved = bool(items) and is_listed(items[0], "moving")
+    if is_moved and is_word(items, len(items) - 2, "in") and Word("to") not in items:
+        return [*items[:-2], Word("to", **covering(items[-2:-1])), items[-1]]
+    return items
+
+
+def _without_apology(items: list[Tag]) -> list[Tag]:
+    """ "The feed was wrong, change it to 14" is "change the feed to 14"."""
+    at = next((at for at in range(len(items)) if is_word(items, at, "mistaken")), None)
+    if at is None:
+        return items
+    return items[:at] + [one for one in items[at + 1 :] if not is_word([one], 0, "comma", "it")]
+
+
+def _with_heads_counted(items: list[Tag]) -> list[Tag]:
+    """In a new record, "310 fish" is its head count, and "average 15 g" just a weight."""
+    found: list[Tag] = []
+    for item in items:
+        last = found[-1] if found else None
+        if isinstance(last, Number) and not last.unit and _is_creatures(item):
+            assert isinstance(item, Name)
+            found[-1] = Test(name=item, values=(last.value,), **covering([last, item]))
+        elif last == Word("stat", "mean") and isinstance(item, Number) and item.unit:
+            found[-1] = item
+        else:
+            found.append(item)
+    return found
 
 
 def _as_test(items: Sequence[Tag], at: int) -> Tag:
@@ -119,8 +155,19 @@ def _assignments(items: list[Tag], text: str) -> list[Assignment]:
     return found
 
 
+def _is_creatures(item: Tag) -> bool:
+    return isinstance(item, Name) and any(sense.column == CREATURES for sense in item.senses)
+
+
+def _is_many(items: Sequence[Tag], at: int) -> bool:
+    """The animals of "move the animals in Quarry to Ridge" are rows, whatever else they name."""
+    name = items[at]
+    senses = name.senses if isinstance(name, Name) else ()
+    return _is_creatures(name) and all(sense.column in (None, CREATURES) for sense in senses)
+
+
 def _column_before(items: Sequence[Tag], end: int) -> int | None:
-    columns = [at for at in range(end) if _is_column(items[at])]
+    columns = [at for at in range(end) if _is_column(items[at]) and not _is_many(items, at)]
     # "The plot of X014" is a column, though a plot is also a layer.
     columns += [
         at
@@ -152,6 +199,9 @@ def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
         return None
     elif isinstance(given, Number) and name is None and isinstance(item_at(items, end), Name):
         name, end = items[end], end + 1
+    denied = skip(items, end, 1, "comma")
+    if is_word(items, denied, "not") and isinstance(item_at(items, denied + 1), Number):
+        items[end : denied + 2] = []  # "should be 52, not 48"
     old = item_at(items, at - 1)
     if is_word(items, at - 2, "from") and isinstance(old, Number) and isinstance(name, Name):
         items[at - 1] = Test(name=name, values=(old.value,), unit=old.unit, **covering([old]))
@@ -167,8 +217,21 @@ def _take_statements(items: list[Tag]) -> list[Assignment]:
     figures = [test for test in tests if not test.options and not isinstance(test.values[0], str)]
     refers = any(is_word(items, at, "it", "them", "these") for at in range(len(items)))
     new_values = figures or (tests if refers else tests[1:])[-1:]
+    if len(tests) == 2 and not figures and is_word(items, items.index(tests[1]) - 1, "of", "for"):
+        new_values = tests[:1]  # "Make Ann the keeper of H4"
+    elif len(tests) == 2 and not figures:
+        new_values = tests[1:]
     for test in new_values:
         if is_word(items, items.index(test) - 1, "with", "in", "of", "for"):
             raise UnreadableError(_SAY_THE_VALUE, Telling.SPECIFIC)
         items.remove(test)
+    # "X014 has died, update its status" names the column last.
+    if (
+        len(new_values) == 1
+        and not figures
+        and is_word(items, len(items) - 2, "it", "set")
+        and _is_column(items[-1])
+    ):
+        name: Any = items.pop()
+        return [Assignment(name, new_values[0])]
     return [Assignment(None, test) for test in new_values]

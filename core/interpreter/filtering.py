@@ -7,6 +7,7 @@ from typing import Any
 from ..lexicon.tags import Name
 from ..lexicon.vocabulary import phrases, sections
 from ..query.fields import Field, names_things, own_field
+from ..query.joins import paths_from
 from ..query.query import AGE, AVERAGE, OPPOSITE, Condition, Period, Place, Value
 from ..words import units
 from ..words.text import name_words
@@ -162,6 +163,7 @@ def _bind(
             has_zeros = held.column.unit is None and bool((held.own.data == 0).any())
             only_zeros = has_zeros and not held.own.blank.any()
             is_amount = is_flow(held) or held.column.meaning == "head_count" or only_zeros
+            is_amount = is_amount and (bool((held.own.data == 0).any()) or not held.own.blank.any())
             op, values = ("=", (0,)) if held.column.is_quantity and is_amount else ("blank", ())
     elif test.counts and test.name:
         held = _counted_field(binder, test.name, spare)
@@ -284,6 +286,9 @@ def _bind_place(binder: Binder, where: Whereabouts, found: Filter) -> None:
     if target is None:
         raise UnreadableError(f"The map has nothing to place “{where.text}” by.", Telling.SPECIFIC)
     if binder.subject.shapes is None:
+        is_linked = target[0] in paths_from(binder.snapshot, binder.subject)
+        if is_linked and where.relation == "inside" and not target[2] and binder.subject.log:
+            return  # Every reading is "in a pond".
         raise UnreadableError(f"The {binder.subject.layer.nouns} have no positions on the map.")
     layer, column, values = target
     if layer == binder.subject.name and not values and needs_outline:
@@ -340,7 +345,13 @@ def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     """ "In 2018", for a layer that has a column of years but no dates."""
     layer, span = binder.subject.layer, spans[0]
     headers = phrases(sections()["time"]["year_headers"])
-    years = [c for c in layer.columns if c.is_number and ("".join(name_words(c.name)),) in headers]
+    years = [
+        own_field(binder.snapshot, table, column.name, path)
+        for name, path in paths_from(binder.snapshot, binder.subject).items()
+        for table in [binder.snapshot.tables[name]]
+        for column in table.layer.columns
+        if column.is_number and ("".join(name_words(column.name)),) in headers
+    ]
     ends = [days for days in (span.first, span.last) if days]
     if len(spans) > 1 or not years or not ends or any((d.last - d.first).days < 364 for d in ends):
         others = [column.name for column in layer.columns if column.is_time]
@@ -351,5 +362,4 @@ def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
         )
     low = span.first.first.year + span.after_first if span.first else 0
     high = span.last.last.year - span.before_last if span.last else 9999
-    held = own_field(binder.snapshot, binder.subject, years[0].name)
-    found.tests.append(Bound(Test(text=span.text), held, "between", (low, high)))
+    found.tests.append(Bound(Test(text=span.text), years[0], "between", (low, high)))

@@ -44,10 +44,13 @@ def in_context(snapshot: Snapshot, before: Before | None, request: Request) -> R
         said = old.said | {"when" if request.has("when") else "which": 0}
         return replace(old, nouns=old.nouns + nouns, said=said)
     if before and _is_only_a_measure(snapshot, request, before.request):
-        return _FollowUp(snapshot, before, request).whole()
+        return _FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
+    if before is None and request.tests and request.has("own_rows"):
+        return replace(request, said=request.without("them"))
     if not _leans_on_before(request):
         return request
-    if before and request.opening == "now" and request.tests:  # "Now pond C" means "next".
+    says_more = request.tests or request.stats or request.rank or request.nouns or request.unit
+    if before and request.opening == "now" and says_more:  # "Now pond C" means "next".
         request = replace(request, said=request.without("now"))
     is_whole = bool(request.nouns and (request.tests or len(request.nouns) > 1))
     is_whole = is_whole and not request.has("these")
@@ -94,7 +97,8 @@ def _leans_on_before(request: Request) -> bool:
 
 def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
     """ "Height?" after "average diameter in plot A"."""
-    is_bare = replace(new, nouns=[], said=new.without("stop")) == Request(opening=new.opening)
+    idle = ("stop", "and", "them", "also_this") if old.stats and not old.rank else ("stop",)
+    is_bare = replace(new, nouns=[], said=new.without(*idle)) == Request(opening=new.opening)
     are_measures = bool(new.nouns) and all(is_quantity(snapshot, noun) for noun in new.nouns)
     return is_bare and are_measures and any(is_quantity(snapshot, noun) for noun in old.nouns)
 
@@ -223,7 +227,7 @@ class _FollowUp:
             were_rows = result and result.query and not result.query.group_by
             kept = [] if were_rows or self.things([named]) else self.things(old.tests)
             rows = replace(new, tests=[named, *map(_earlier, kept), *new.tests])
-        elif old.has(*NEGATIVES, "share") or old.limit or (old.frame and _picks(old.frame)):
+        elif old.has(*NEGATIVES, "share") or old.limit or self._points_at_picked_rows():
             raise _cannot_refer()
         else:
             said = {r: at for r, at in old.said.items() if r in (*_TENSES, "selection")} | said
@@ -235,6 +239,12 @@ class _FollowUp:
         return replace(
             new, nouns=nouns, tests=rows.tests, places=rows.places, spans=rows.spans, said=said
         )
+
+    def _points_at_picked_rows(self) -> bool:
+        """Whether the old tests alone would take in more rows than the last answer gave."""
+        query = self.before.result.query if self.before.result else None
+        was_ranked = self.refers and query is not None and query.limit is not None
+        return was_ranked or bool(self.old.frame and _picks(self.old.frame))
 
     def _unsaid_rows(self, rows: Request) -> list[Noun]:
         """The "trees" that "how many of those are dead" leaves out."""

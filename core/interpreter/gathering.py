@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..lexicon.tags import Name, Number, Tag, Unit, Unknown, Word
-from ..lexicon.vocabulary import is_listed
+from ..lexicon.vocabulary import is_listed, roles_of
 from ..words import units
 from .phrases import (
     NEGATIVES,
@@ -53,7 +53,20 @@ def gather(items: Sequence[Tag]) -> Request:
             raise UnreadableError(why, Telling.FINAL)
     if strangers := [item for item in items if isinstance(item, Unknown)]:
         raise stray(strangers[0])
+    if _opens_falsely(items):
+        raise stray(items[0])
     return _Gatherer(items).gather()
+
+
+def _opens_falsely(items: Sequence[Tag]) -> bool:
+    """No question opens "does that", or with a "when" that asks nothing, or with "put"."""
+    if is_word(items, 0, "be"):
+        return is_word(items, 1, "with") and is_word(items, 2, "had", "have", "was", "be")
+    if is_word(items, 0, "with"):
+        return "when" in roles_of(items[0].text.lower()) and is_word(items, 1, "was", "be")
+    return (
+        is_word(items, 0, "had") and is_listed(items[0], "moving") and Word("sorted") not in items
+    )
 
 
 class _Gatherer:
@@ -94,6 +107,8 @@ class _Gatherer:
                     self._take_word(item, at)
                 case _:
                     raise stray(item)
+        if self.items and is_listed(self.items[0], "asks_where") and self.says(1, *_VERBS):
+            self.request.said["where"] = 0
         self._settle_ranks()
         return self.request
 
@@ -116,8 +131,14 @@ class _Gatherer:
         if isinstance(tag, Name) and tag.meaning == "person" and at == 0:  # "Who …?"
             self.cues.add("which")
             self.request.said["which"] = tag.start
+            # "Who is the oldest" is about the animals, not the staff.
+            if self.says(1, "be") and self.says(2, *STAT_OF_END) and self._is_of_the_body(2):
+                return
         nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))
         self.cues, self.stats = set(), []
+
+    def _is_of_the_body(self, at: int) -> bool:
+        return getattr(self.items[at], "value", None) in ("age", "weight")
 
     def _take_test(self, test: Test) -> None:
         self.request.tests.append(test)
@@ -143,6 +164,11 @@ class _Gatherer:
         elif word.role in (*_FLAGS, *_GLUE) and not self._leads_nowhere(word, at):
             is_lacking = word.role == "not" and self.says(at + 1, "have", "had")
             self._note("lacking" if is_lacking else word.role, word.start)
+            # "The grey ones" and "dead teak, list them" need no earlier question.
+            if word.role == "them" and self.request.tests and not is_listed(word, "pointing_back"):
+                self.request.said["own_rows"] = word.start
+        elif word.role == "blank" and is_listed(word, "vacant"):
+            self._note("vacant", word.start)
         else:
             raise stray(word)
 
@@ -152,6 +178,8 @@ class _Gatherer:
             is_check = any(self.says(i, "safe", "unsafe") for i in range(len(self.items)))
             asks_whether = at == 1 and self.says(0, "be", "was") and not is_check
             return asks_whether or (self.request.has("which") and self.says(at - 1, "have", "with"))
+        if isinstance(after := item_at(self.items, at + 1), Test) and after.counts:
+            return False  # "only one tree"
         has_beside = self.says(at - 1, "have", "had", "with") or self.says(at + 1, "have", "had")
         return self.says(at, "only") and has_beside and bool(self.request.nouns)
 
@@ -181,7 +209,7 @@ class _Gatherer:
         if word.role != "to" or not word.text[0].isalpha() or at + 1 == len(self.items):
             return False
         leads_on = isinstance(self.items[at + 1], Unit | Test)
-        return not (leads_on or self.says(at + 1, "stop", "count", "stat"))
+        return not (leads_on or self.says(at + 1, "stop", "count", "stat", "each", "all", "which"))
 
     def _note(self, role: str, start: int) -> None:
         request = self.request
@@ -197,6 +225,8 @@ class _Gatherer:
             self.cues.add(_OTHER_CUES.get(role, role))
         if role in ("be", "was", "have", "had", "counting") and request.has("share"):
             request.said["part"] = request.said.get("counting") or start
+        elif role == "with" and request.has("share") and request.tests:
+            request.said.setdefault("part", start)
         request.said[role] = start
 
     def _take_unit(self, unit: Unit) -> None:

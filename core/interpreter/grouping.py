@@ -11,7 +11,7 @@ from ..query.query import AVERAGE, Group, Threshold
 from .amounts import adds_up, is_flow
 from .draft import Draft, Mention, unclear
 from .filtering import Bound
-from .phrases import NEGATIVES, Telling, UnreadableError, stray
+from .phrases import NEGATIVES, Telling, Test, UnreadableError, stray
 
 
 def take_groups(draft: Draft) -> None:
@@ -130,6 +130,17 @@ def take_both(draft: Draft) -> None:
 def take_absence(draft: Draft) -> None:
     """ "No", "never" and "not", where they did not attach to any one test."""
     request, tests = draft.request, draft.filter.tests
+    if request.has("vacant"):
+        _keep_vacant(draft)
+        return
+    unrecorded = [test for test in tests if test.test.op == "none" and test.op == "blank"]
+    is_of_groups = draft.focus_groups and not (draft.names_subject or request.has(*NEGATIVES))
+    if len(unrecorded) == 1 and is_of_groups and (held := unrecorded[0].field) and held.path == ():
+        # "Ponds with no oxygen reading" have none at all, not just one that is blank.
+        tests.remove(unrecorded[0])
+        draft.figures.insert(0, held)
+        _keep_empty_groups(draft, [])
+        return
     at = next((request.said[role] for role in NEGATIVES if role in request.said), None)
     if at is None and not _asks_what_is_not_there(draft):
         return
@@ -148,6 +159,19 @@ def take_absence(draft: Draft) -> None:
         draft.binder.cost += draft.subject.log is not None and not draft.names_subject
     else:
         raise unclear("what is to be left out")
+
+
+def _keep_vacant(draft: Draft) -> None:
+    """ "Empty paddocks" have no animals in them, and "empty ponds" a head count of nought."""
+    heads, focus = draft.binder.by_meaning("head_count"), draft.focus
+    if focus is None or draft.subject.log or draft.request.has(*NEGATIVES) or draft.figures:
+        raise unclear("what “empty” means")
+    if focus.role == "subject" and heads:
+        draft.filter.tests.append(Bound(Test(), heads[0][1], "=", (0,)))
+    elif focus.field and focus.field.column.link and names_things(focus.field.linked()):
+        _keep_empty_groups(draft, draft.filter.tests)
+    else:
+        raise unclear("what “empty” means")
 
 
 def _layer_below(draft: Draft, mention: Mention) -> str | None:

@@ -46,7 +46,8 @@ def _measure_groups(draft: Draft, focus: Mention | None) -> None:
     asks_amount = (
         draft.stats or draft.per or counts_within or request.has("share", "much", "density")
     )
-    if draft.figures and is_flow(draft.figures[0]) and request.has("which") and not asks_amount:
+    asks_which = request.has("which") or any(m.cued("have") for m in draft.of("quantity"))
+    if draft.figures and is_flow(draft.figures[0]) and asks_which and not asks_amount:
         draft.measures = [draft.measure("sum", draft.figures.pop(0))]  # "Which ponds were fed?"
         draft.parts["having"] = [_ANY]
     elif asks_amount or draft.figures:
@@ -92,7 +93,9 @@ def _show_instead_of_testing(draft: Draft) -> None:
 
 def _require_what_they_have(draft: Draft) -> None:
     """ "Which trees have a height?" """
-    asks_which = draft.focus and draft.focus.role == "subject" and draft.request.has("which")
+    asks_which = (
+        draft.focus and draft.focus.role == "subject" and draft.request.has("which", "with")
+    )
     if not asks_which or draft.filter.pins():
         return
     tested = [test.field.column for test in draft.filter.tests if test.field]

@@ -68,6 +68,8 @@ def join_place(line: Sentence, at: int) -> int | None:
         raise UnreadableError("Say how near, such as “within 20 m of”.", telling)
     if target is None:
         return _touched_before(line, at) if word.role == "touching" else None
+    if word.role == "outside" and target.test and not _is_mapped(line, target.test):
+        return line.put(at, at + 1, Word("except"))
     if word.role in ("outside", "touching"):
         relation = "outside" if word.role == "outside" else "touching"
     elif _is_enclosure(line, at, target):
@@ -75,6 +77,11 @@ def join_place(line: Sentence, at: int) -> int | None:
     else:
         return None
     return line.put(at, target.end, Whereabouts(relation, target.name, target.test))
+
+
+def _is_mapped(line: Sentence, test: Test) -> bool:
+    layers = [line.snapshot.tables[option.layer].layer for option in test.options]
+    return not layers or any(layer.shape == "polygon" for layer in layers)
 
 
 def _asks_distance(line: Sentence, at: int) -> bool:
@@ -112,12 +119,18 @@ def _is_enclosure(line: Sentence, at: int, target: _Target) -> bool:
 def _join_distance(line: Sentence, at: int) -> None:
     """The last place named is what the distance is to; the rest says what it is from."""
     items = line.items
+    if at >= 3 and line.says(at, "distance") and line.says(at - 2, "to") and _target(line, at - 3):
+        items.insert(at - 3, items.pop(at))  # "A to B distance"
+        at -= 3
     joining = ("from", "to", "and", "of", "between")
     joints = [i for i in range(at + 1, len(items)) if line.says(i, *joining)]
     pair_at = skip(items, at + 1, 1, "be")
     if not joints and isinstance(pair := line.at(pair_at), Test) and pair.joined_by == "and":
         items.insert(pair_at, Word("between"))  # "How far apart are A and B?"
         joints = [pair_at]
+    elif not joints and line.at(at).value == "nearness" and _is_last_place(line, at + 1):
+        items.insert(at + 1, Word("to"))  # "The teak nearest the ditch"
+        joints = [at + 1]
     joints = joints[:1] if line.is_literal else joints
     joint = next((i for i in reversed(joints) if _target(line, i + 1)), None)
     if joint is None or (target := _target(line, joint + 1)) is None:
@@ -130,6 +143,15 @@ def _join_distance(line: Sentence, at: int) -> None:
     idle = ("between", "from", *["it"] * any(isinstance(item, Test) for item in origin))
     place = Whereabouts("distance", target.name, test, **covering(items[joint : target.end]))
     items[at + 1 : target.end] = [*(i for i in origin if not is_word([i], 0, *idle)), place]
+
+
+def _is_last_place(line: Sentence, at: int) -> bool:
+    """In "the nearest tree", the tree is what is asked for: something must come before."""
+    target = _target(line, at)
+    is_led = any(isinstance(item, Name | Test) for item in line.items[:at])
+    return (
+        is_led and target is not None and skip(line.items, target.end, 1, "stop") == len(line.items)
+    )
 
 
 def _halves(test: Test) -> tuple[Test, Test]:

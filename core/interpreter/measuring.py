@@ -1,5 +1,7 @@
 """Decides what a question counts, adds up or averages."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..lexicon.vocabulary import phrases, sections
@@ -14,8 +16,8 @@ from .phrases import Telling, UnreadableError
 
 def sum_up(draft: Draft) -> bool:
     """Sets the draft's measures. False if the question asks for rows instead."""
-    request = draft.request
     take_unsaid_figure(draft)
+    request = draft.request
     only_counts = bool(draft.stats or draft.groups) and not (draft.figures or draft.shown())
     if ratio := ratio_measure(draft):
         if draft.stats == ["mean"] and not draft.groups:
@@ -47,7 +49,8 @@ def _count(draft: Draft) -> bool:
     if has_statistic and draft.request.has("count") and draft.request.has("and"):
         raise UnreadableError("Ask for the number and the other figure one at a time.")
     draft.stats = [stat for stat in draft.stats if stat != "sum"]
-    if draft.stats and not (draft.groups or draft.of_creatures):
+    is_a_tally = bool(draft.figures) and adds_up(draft.figures[0])
+    if draft.stats and not (draft.groups or draft.of_creatures or is_a_tally):
         raise unclear("which measure is meant")
     measure = counted_measure(draft)
     is_statistic = bool(draft.stats and measure.column and not draft.groups)
@@ -66,7 +69,8 @@ def _settle_groups(draft: Draft) -> None:
             raise unclear("what to count")
     if len(draft.stats) == 1 and draft.groups:  # "The average number of trees per plot"
         by_time = any(isinstance(group.step, str) for group in draft.groups)
-        if not (by_time or draft.request.has("each", "by")):
+        is_even = stat == "share" and not (draft.part or draft.part_places)
+        if is_even or not (by_time or draft.request.has("each", "by")):
             raise unclear("which measure is meant")
         draft.parts["overall"] = draft.stats.pop()
 
@@ -94,6 +98,11 @@ def take_unsaid_figure(draft: Draft) -> None:
     if draft.figures or draft.measures or not (draft.request.has("much") or draft.unit):
         return
     options = _unsaid_options(draft)
+    if not (options or draft.unit) and any(
+        m.cued("much") and m.is_plural for m in draft.of("subject")
+    ):
+        draft.request = replace(draft.request, said=draft.request.without("much") | {"count": 0})
+        return  # "How much trees" is a learner's "how many".
     asked = draft.focus and draft.focus.field
     is_about_subject = (
         draft.names_subject
@@ -129,10 +138,12 @@ def _means_total(draft: Draft) -> bool:
         _is_an_amount(draft, held) if held.table.log else adds_up(held) for held in draft.figures
     )
     picks_rows = draft.filter.pins() or draft.each_row or (draft.wants_latest and subject.log)
-    if not adds or picks_rows or draft.figures[0].path or draft.shown():
+    if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():
         return False
     lists = draft.names_subject and (
-        request.has("which", "show") or subject.layer.shape == "polygon"
+        request.has("which", "show")
+        or subject.layer.shape == "polygon"
+        or (draft.names_rows and draft.mentions[0].role == "subject" and not request.has("what"))
     )
     return request.has("much", "all") or not lists
 
@@ -148,7 +159,7 @@ def _statistics(draft: Draft) -> None:
             draft.measures = [draft.measure("sum", draft.figures.pop(0))]
             return
         draft.groups.remove(steps[0])
-        if not (draft.groups_are_owner() and steps[0].step == "day" and _is_daily(draft)):
+        if not (draft.groups_are_owner() and steps[0].step == "day" and is_daily(draft)):
             raise UnreadableError("Ask for that average for one at a time.", Telling.SPECIFIC)
     # "Average height and total volume" pairs them; "min and max height and girth" does not.
     own = {m.field.column.name: m.noun.stats for m in draft.of("quantity") if m.field}
@@ -161,10 +172,11 @@ def _statistics(draft: Draft) -> None:
     draft.figures, draft.stats = [], []
 
 
-def _is_daily(draft: Draft) -> bool:
+def is_daily(draft: Draft) -> bool:
     """Whether the log has at most one row a day for each thing."""
     log = draft.subject.log
-    assert log is not None and log.owner is not None
+    if log is None or log.owner is None:
+        return False
     owners, days = (draft.subject.values[column.name] for column in (log.owner, log.time))
     visits = np.unique(np.column_stack([owners.data, days.data]), axis=0)
     return days.kind == "date" and len(visits) == len(days)
@@ -178,6 +190,9 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
         draft.mentions.remove(focus)
         draft.measures = [draft.measure("distinct", focus.field)]
         judge_at_latest(draft, focus)
+        is_bare = not (draft.filter.tests or draft.filter.period or draft.names_subject)
+        # "How many ponds" is for the layer of ponds to say, not for a table that links to it.
+        draft.binder.cost += bool(is_bare and focus.field and focus.field.column.link)
     elif draft.groups:
         raise UnreadableError("I can count days for one at a time.", Telling.SPECIFIC)
     else:

@@ -45,6 +45,8 @@ def by_time(draft: Draft) -> None:
     request, recorded = draft.request, draft.subject.time
     dated = next(iter(draft.of("time")), None)
     name = draft.binder.ref(dated.field) if dated and dated.field else recorded and recorded.name
+    if [held.column.meaning for held in draft.figures] == ["planted"]:  # A column of years.
+        name = draft.binder.ref(draft.figures.pop())
     if not name:
         if request.limit or not request.has("latest"):
             raise draft.binder.lacks("date of recording")

@@ -19,13 +19,13 @@ from ..words.text import listed
 from .binding import CLOSE, Binder, attempts
 from .changing import compose_edit
 from .composing import compose_question
-from .editing import read_edit, verb_of
+from .editing import VERBS, read_edit, verb_of
 from .following import in_context, rows_referred_to
 from .framing import framings
 from .gathering import gather
 from .grammar import phrases_of
-from .phrases import Request, Telling, Test, UnreadableError
-from .reasons import asides
+from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
+from .reasons import Aside, asides
 from .referring import Before
 from .splitting import questions_in, without_chat
 from .sums import read_sum
@@ -130,11 +130,13 @@ class Parser:
         taggings = self.lexicon.taggings(text, self.today)
         if Word("also_this") in taggings[0].tags:
             taggings = [one for one in taggings if Word("also_this") in one.tags]
+        taggings = [one for one in taggings if _is_a_command(one.tags)] or taggings
         tags = taggings[0].tags
         if taught := read_teaching(text, tags):
             return [Reading("teach_phrase", taught)]
         found = (
-            self._with_reason(text, tags, before, only_pronouns=True)
+            (Word("mistaken") in tags and self._readings(text, taggings, before))
+            or self._with_reason(text, tags, before, only_pronouns=True)
             or self._readings(text, taggings, before)
             or self._with_reason(text, tags, before)
         )
@@ -235,6 +237,8 @@ class Parser:
         slips = [tag.note for tag in tagging.tags if tag.note]
         for binder, built in attempts(self.snapshot, self.today, build):
             cost = tagging.cost + binder.cost
+            if not isinstance(built, FieldhandError) and (verb := binder.unfit_verb(tagging.tags)):
+                built = binder.lacks(f"“{verb.text}”")
             if isinstance(built, FieldhandError):
                 self._note(built, cost + 3 * _out_of_reach(binder, request))
             else:
@@ -270,17 +274,24 @@ class Parser:
             found = [
                 replace(one, arguments=one.arguments | {"reason": aside.reason})
                 for one in self._readings(aside.command, taggings, before, lent)
-                if one.is_edit and (aside.is_plain or self._is_one_row(one))
+                if one.is_edit and (aside.is_plain or self._is_one_row(one, aside))
             ]
             if found:
                 return found
         return []
 
-    def _is_one_row(self, reading: Reading) -> bool:
+    def _is_one_row(self, reading: Reading, aside: Aside) -> bool:
         key = self.snapshot.table(reading.arguments["layer"]).layer.key
         tests = [any_of[0] for any_of in reading.arguments.get("where", [])]
         by_key = any(one["column"] == key and len(one.get("values", ())) == 1 for one in tests)
-        return by_key or reading.tool == "add_records" or "period" in reading.arguments
+        is_new = reading.tool == "add_records" and not aside.is_dated
+        return by_key or is_new or "period" in reading.arguments
+
+
+def _is_a_command(tags: Sequence[Tag]) -> bool:
+    """ "Record a harvest" is, though "record" and "log" are nouns too."""
+    at = skip(tags, 0, 1, "filler", "comma")
+    return is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article")
 
 
 def _runs(text: str, tags: Sequence[Tag]) -> list[str]:

@@ -9,12 +9,13 @@ from typing import TypeGuard
 import numpy as np
 
 from ..lexicon.tags import Clock, Days, Name, Number, Tag, Word
-from ..lexicon.vocabulary import is_listed
+from ..lexicon.vocabulary import is_listed, sections
 from ..project.values import Values
 from ..query.query import Period
 from ..words import dates
 from .phrases import Span, Telling, UnreadableError, covering, is_word, item_at, skip, stray
 
+_EVENING = time(18)
 _A_DAY = timedelta(days=1)
 _LONG_AGO = timedelta(days=180)
 _EDGES = {"since": ">=", "from": ">=", "after": ">", "before": "<", "until": "<=", "to": "<="}
@@ -97,6 +98,8 @@ def _earlier_day(items: list[Tag], at: int) -> Days | None:
         and is_word(items, at - 1, "to", "and")
     ):
         return None
+    if is_word(items, at - 3, "be", "not", "compare"):  # "pH is 5 up to 21 May"
+        return None
     if days.first != days.last or number.unit or not 1 <= number.value < days.first.day:
         return None
     day = days.first.replace(day=int(number.value))
@@ -108,7 +111,7 @@ def _clock_span(items: list[Tag], at: int, clock: Clock, edge: str | None) -> tu
         if edge and not is_word(items, at - 1, "from"):
             raise stray(clock)
         after, until = (one if one != time() else None for one in (clock.at, clock.until))
-        return at, at + 1, Span(after=after, before=until, is_loose=clock.is_loose)
+        return at, at + 1, Span(after=after, before=until, is_loose=clock.is_loose, is_a_part=True)
     if edge is None:
         return at, at + 1, Span(after=clock.at, before=_later(clock.at, 60))
     if ">" in edge:
@@ -145,6 +148,13 @@ def _settled(days: Days, latest: date, recorded: np.ndarray) -> tuple[date, date
     return begun[0] if are_old else past[0]
 
 
+def _evening_of(clocks: np.ndarray) -> time:
+    """When this farm's evening starts: a round at five is the evening one, if none is later."""
+    early = time(sections()["time"]["early_evening"])
+    is_early = dates.clock_seconds(early) <= clocks.max() < dates.clock_seconds(_EVENING)
+    return early if is_early else _EVENING
+
+
 def period_of(spans: Sequence[Span], values: Values, today: date) -> Period | None:
     recorded = np.sort(values.data[~values.blank])
     parts: dict[str, date | time] = {}
@@ -152,6 +162,8 @@ def period_of(spans: Sequence[Span], values: Values, today: date) -> Period | No
         found: dict[str, date | time | None] = {"after": span.after, "before": span.before}
         if span.is_loose and not np.any(recorded % dates.DAY):
             continue
+        if span.is_a_part and span.after == _EVENING and not span.before and len(recorded):
+            found["after"] = _evening_of(recorded % dates.DAY)
         end = None
         if span.last:
             low, high = _settled(span.last, today, recorded)

@@ -88,6 +88,8 @@ class Span(Tag):
     after: time | None = None
     before: time | None = None
     is_loose: bool = False
+    is_a_part: bool = False
+    """It names a part of the day rather than an hour."""
     name: Name | None = None
 
     @property

@@ -7,7 +7,7 @@ from ..query.query import Measure
 from .amounts import adds_up, is_flow
 from .counting import counted_measure, ratio_measure
 from .draft import Draft, unclear
-from .measuring import take_unsaid_figure
+from .measuring import is_daily, take_unsaid_figure
 from .phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
 
 _PLURAL_LIMIT = 5
@@ -43,7 +43,10 @@ def by_rank(draft: Draft) -> None:
     if held is None and given is None and draft.of_creatures and not draft.focus_groups:
         held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
     draft.figures = [one for one in draft.figures if held is None or one.column != held.column]
-    if held and not given and _ranks_rows(draft, rank, held):
+    if held and not given and rank.scale not in _PLAIN_SCALES and _sums_up_the_top(draft, held):
+        draft.groups, draft.measures = [draft.key_group()], [draft.measure("max", held)]
+        draft.parts |= {"order": end, "limit": request.limit, "overall": draft.stats.pop()}
+    elif held and not given and _ranks_rows(draft, rank, held):
         _rank_rows(draft, rank, held, end)
     else:
         _rank_groups(draft, rank, given or held, end)
@@ -87,6 +90,20 @@ def _best_end(held: Field | None, end: End) -> End:
             "Say “highest” or “lowest”: I cannot tell which is better.", Telling.UNDERSTOOD
         )
     return "highest" if (end == "highest") == (better == "higher") else "lowest"
+
+
+def _sums_up_the_top(draft: Draft, held: Field) -> bool:
+    """ "The average diameter of the 10 thickest trees" """
+    named = draft.of("quantity")
+    is_summed = len(named) == 1 and named[0].noun.stats and not named[0].cued("rank", "by", "limit")
+    is_same = all(one.field and one.field.column == held.column for one in named)
+    picks_rows = (
+        draft.request.limit and draft.names_rows and not (draft.groups or draft.focus_groups)
+    )
+    is_possible = draft.stats in (["mean"], ["median"]) or (
+        draft.stats == ["sum"] and adds_up(held)
+    )
+    return bool(is_summed and is_same and picks_rows and is_possible and not draft.subject.log)
 
 
 def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
@@ -136,6 +153,9 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
 
 
 def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End) -> None:
+    is_by_day = [group.step for group in draft.groups] == ["day"] and draft.stats == ["mean"]
+    if is_by_day and draft.focus_groups and is_daily(draft):  # "the lowest average daily feed"
+        draft.groups = []
     within = list(draft.groups)
     if draft.focus and draft.focus_groups:
         draft.groups.append(draft.group(draft.focus))

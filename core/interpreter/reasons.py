@@ -11,7 +11,7 @@ from .editing import VERBS
 from .grammar import phrases_of
 from .phrases import Test, is_word, item_at, skip
 
-_FINITE = ("be", "was", "have", "had")
+_FINITE = ("be", "was", "have", "had", "mistaken")
 _RESTRICTING = ("only", "except", "before", "after", "since", "between")
 
 
@@ -24,6 +24,7 @@ class Aside:
     is_referred_to: bool
     is_plain: bool
     """It holds nothing that might have been meant to narrow the change."""
+    is_dated: bool
 
 
 def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside]:
@@ -53,9 +54,9 @@ def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside
         )
         if is_clause or subject:
             refers = any(is_word(rest, i, "it", "them") for i in range(len(rest)))
-            yield Aside(
-                command, reason.strip(" .,;"), subject, refers, is_clause and opens and not details
-            )
+            is_plain = is_clause and opens and not details
+            is_dated = any(isinstance(tag, Days | Clock) for tag in details)
+            yield Aside(command, reason.strip(" .,;"), subject, refers, is_plain, is_dated)
 
 
 def _restricts(said: Sequence[Tag]) -> bool:

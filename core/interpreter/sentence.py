@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..lexicon.tags import CREATURES, Name, Tag, Word
+from ..lexicon.vocabulary import is_listed
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot
 from ..query.fields import own_field
@@ -30,6 +31,7 @@ class Sentence:
         # No tree is its own neighbour, so in "other trees within 5 m" the "other" adds nothing.
         idle = ("filler", "article", *["other"] * any(map(_is_about_nearness, tags)))
         self.items = [tag for tag in tags if not is_word([tag], 0, *idle)]
+        self.speaks_of_entries = any(is_listed(tag, "of_entries") for tag in tags)
         self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))
 
     def apply(self, *rules: Callable[["Sentence", int], int | None]) -> None:
@@ -54,6 +56,16 @@ class Sentence:
             fits(own_field(self.snapshot, self.snapshot.tables[sense.layer], sense.column).column)
             for sense in name.senses
             if sense.column and sense.column != CREATURES
+        )
+
+    def holds_years(self, name: Any) -> bool:
+        senses = name.senses if isinstance(name, Name) else ()
+        held = (
+            self.snapshot.tables[sense.layer].values.get(sense.column or "") for sense in senses
+        )
+        return any(
+            one is not None and ((one.data > 1500) & (one.data < 2200) | one.blank).all()
+            for one in held
         )
 
     def is_quantity(self, item: Any) -> bool:

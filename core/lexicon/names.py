@@ -52,6 +52,8 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         yield from ((key, 0) for key in _spellings(name))
     words = singulars(tuple(word for word in name_words(layer.label) if not word.isdecimal()))
     yield words, 0.2
+    if not layer.shape:  # "shearing records"
+        yield from ((words + key, 0.2) for key in phrases(sections()["things"]["entries"]))
     # `rabbit_fence` is a fence, not a rabbit; but `tree_inventory` holds trees.
     is_collection = layer.noun.endswith(" entry")
     head = words[:-1] if is_collection else words[-1:]
@@ -60,6 +62,8 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
             head,
             PART + 0.5 if is_collection and layer.meaning("date") and not layer.shape else SYNONYM,
         )
+    if len(words) == 2 and head in phrases(sections()["things"]["trees"]):
+        yield words[:1], PART + 0.5  # `veteran_trees` are "the veterans".
     if is_collection:
         yield words[-1:], STAND_IN
     if layer.meaning("diameter") or layer.meaning("girth"):
@@ -81,6 +85,14 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield plain_key(layer.label_of(column)), doubt + 0.1
     yield from ((key, doubt + cost) for key, cost in _synonyms(column, bare))
     yield from _identifier_keys(layer, column, bare)
+    if column.is_number and bare in phrases(sections()["things"]["spoilt"]):
+        tallies = (one for one in layer.columns if one.kind == "integer" and one is not column)
+        for word in {word for one in tallies for word in name_words(one.name)[:1]}:
+            yield from ((key, 0.2) for key in ((*bare, word), (word, *bare)))
+    if column.kind == "integer" and column.is_quantity and len(bare) == 1:
+        yield from ((bare + key, 0.2) for key in phrases(sections()["things"]["tally_words"]))
+    if column.unit == "%":
+        yield from ((bare + key, 0) for key in phrases(sections()["things"]["percent_words"]))
     is_vague = column.meaning in (None, "date") and not meanings.is_identifier(column.name)
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
@@ -122,10 +134,11 @@ def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[
 def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     """Some of a header's words: "fat" for `butter_fat`."""
     creatures = {key for said in sections()["things"]["creatures"] for key in phrases(said)}
+    is_event = bare[-1:] in phrases(sections()["things"]["flows"])  # `stems_removed`
     for size in range(1, len(bare)):
         for part in combinations(bare, size):
-            is_creature = column.is_number and singulars(part) in creatures
-            is_slight = all(w.isdecimal() or len(w) < 3 or (w,) in grammar_words() for w in part)
+            is_creature = column.is_number and singulars(part) in creatures and not is_event
+            is_slight = all(w.isdecimal() or len(w) < 2 or (w,) in grammar_words() for w in part)
             if not (is_creature or is_slight):
                 yield part, PART + 0.2 * (len(bare) - size - 1) + 0.2 * (column.kind == "text")
 
@@ -136,7 +149,7 @@ def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
     amounts = [c for c in amounts if c.meaning not in ("cost", "deaths")] or [
         c for c in layer.columns if c.unit and units.kind_of(c.unit) in ("mass", "volume")
     ]
-    for word in singulars(tuple(name_words(layer.name))):
+    for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
         is_named = any(word in singulars(tuple(name_words(c.name))) for c in layer.columns)
         if (word,) in phrases(sections()["things"]["produce"]) and not is_named:
             yield from (((word,), column) for column in amounts if len(amounts) == 1)
@@ -173,6 +186,12 @@ class Names:
                     extra = 0.1 * (column in derived)
                     for key, cost in _column_keys(layer, column):
                         self._add(key, layer.name, column.name, cost + extra)
+        self._dates = {
+            (name, column.name)
+            for name, table in snapshot.tables.items()
+            for column in table.layer.columns
+            if column.is_time and column != table.time
+        }
         self._by_root: dict[Key, Senses] = {}
         self._by_initials: dict[Key, list[Key]] = {}
         for key, senses in self._senses.items():
@@ -207,6 +226,11 @@ class Names:
         senses, extra = self._senses.get(key), 0
         if senses is None and by_root and key not in self._meanings:
             senses, extra = self._by_root.get(_roots(key)) or self._abbreviated(key), ROOT
+        elif senses and by_root:  # "Stocked" may be a number stocked, or the day of stocking.
+            related = self._by_root.get(_roots(key), {})
+            senses = {
+                place: cost + 0.3 for place, cost in related.items() if place in self._dates
+            } | senses
         sorts = frozenset(sort for sort, keys in self._sorts.items() if key in keys)
         if not senses and not sorts and key not in self._meanings:
             return None

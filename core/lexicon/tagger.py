@@ -1,5 +1,6 @@
 """Finds every way to read a question's words, likeliest first. No word goes untagged."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,13 +11,23 @@ from rapidfuzz.distance import OSA
 
 from ..project.snapshot import Snapshot
 from ..words.numbers import read_number
-from ..words.text import listed
+from ..words.text import listed, plural, singular
 from .calendar import find_times, time_step
 from .entries import MOST_WORDS, Entries
 from .names import Names, plain_key, without_marks
 from .small_words import SMALL_ROLES, Spot
 from .tags import Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
-from .vocabulary import Key, Token, every_word, grammar_words, phrases, sections, tokens, unit_tag
+from .vocabulary import (
+    Key,
+    Token,
+    every_word,
+    grammar_words,
+    phrases,
+    sections,
+    tokens,
+    trade_verbs,
+    unit_tag,
+)
 
 MOST_TAGGINGS = 48
 _WITHIN = 4.0
@@ -26,6 +37,7 @@ _EACH_TAG = 1.2
 """So that "basal area" is one phrase rather than two."""
 _FIRM_ROLES = (*SMALL_ROLES, "count", "stat", "which", "highest", "lowest", "record", "set")
 """Other words of the grammar give way to a column of the same name, such as `bins`."""
+_CODE = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]*(?:-[A-Za-z]*[0-9]+[A-Za-z]?)+(?![\w.,]?\w)")
 
 Edge = tuple[int, tuple[Tag, ...]]
 
@@ -97,17 +109,25 @@ class Lexicon:
     def _slips(self, found: Sequence[Token], edges: list[list[Edge]]) -> dict[int, str]:
         """The mended spelling of each word that no tag covers, by its place."""
         covered = {i for at, some in enumerate(edges) for end, _ in some for i in range(at, end)}
-        mended = {at: self._mend(one.word) for at, one in enumerate(found) if at not in covered}
+        mended = {
+            at: self._mend_either(one.word) for at, one in enumerate(found) if at not in covered
+        }
         return {at: word for at, word in mended.items() if word}
 
-    def _mend(self, word: str) -> str | None:
+    def _mend_either(self, word: str) -> str | None:
+        """The names are known in the singular, and "heffers" is two slips from "heifer"."""
+        if (mended := self._mend(word)) or singular(word) == word or len(word) < 6:
+            return mended
+        return (one := self._mend(singular(word), len(word))) and plural(one)
+
+    def _mend(self, word: str, typed: int = 0) -> str | None:
         """The one known word that this is a slip for. Short words have too many neighbours."""
         if len(word) < 4 or not word.isalpha() or word in every_word():
             return None
         near = process.extract(
             word, self._spellings, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 9), limit=8
         )
-        close = [(edits, known) for known, edits, _ in near if _is_slip(word, known)]
+        close = [(edits, known) for known, edits, _ in near if _is_slip(word, known, typed)]
         fewest = {known for edits, known in close if edits == min(close)[0]}
         return min(fewest, key=len) if len({known.rstrip("s") for known in fewest}) == 1 else None
 
@@ -126,7 +146,7 @@ class Lexicon:
                     tags = Spot(said, before, next_word, at == 0, text.isupper()).settle(tags)
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
-        return edges
+        return _with_codes_whole(text, found, edges)
 
     def _of_the_project(
         self, key: Key, said: str, by_root: bool
@@ -154,20 +174,27 @@ class Lexicon:
             name = None
         is_our_name = name is not None and any(sense.cost < 0.3 for sense in name.senses)
         is_ours = is_our_name or any(option.cost < 0.4 for option in options)
+        if len(key) > 1 and Word("filler") in grammar and key[-1:] not in grammar_words():
+            is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
         for tag in grammar:
             # A word that names something here is never ignored.
             if not (is_ours and tag == Word("filler") and len(said) > 2):
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
                 yield replace(tag, cost=2.5) if gives_way else tag
+        if verb := trade_verbs().get(key):
+            yield replace(verb, cost=3 if (name and name.senses) or options else 0.5)
         if name:
             lacking = 0 if name.senses or name.sorts else 1
-            yield replace(name, cost=lacking + 0.5 * bool(grammar))
+            # "Tilted trees" have a yes under `tilted`, sooner than any value there at all.
+            flags = {(option.layer, option.column) for option in options}
+            is_flag = any((sense.layer, sense.column) in flags for sense in name.senses)
+            yield replace(name, cost=lacking + 0.5 * bool(grammar) + 0.7 * is_flag)
         if options:
             yield Named(options, cost=0.1 * bool(name) + 0.3 * bool(grammar))
         if unit := unit_tag(key):
             yield replace(unit, cost=0.2)
         if step := time_step(key):
-            yield Word("step", step)
+            yield Word("step", step, cost=2.5 * bool(is_our_name and name and name.is_plural))
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
 
@@ -175,6 +202,23 @@ class Lexicon:
 def _cheapest(taggings: list[Tagging]) -> list[Tagging]:
     ranked = sorted(taggings, key=lambda tagging: tagging.cost)[:MOST_TAGGINGS]
     return [tagging for tagging in ranked if tagging.cost <= ranked[0].cost + _WITHIN]
+
+
+def _with_codes_whole(
+    text: str, found: Sequence[Token], edges: list[list[Edge]]
+) -> list[list[Edge]]:
+    """`North-12-1` is an ID, known or not, and never a word and a range of numbers."""
+    for code in _CODE.finditer(text):
+        inside = [at for at, token in enumerate(found) if code.start() <= token.start < code.end()]
+        if not inside:
+            continue
+        cuts = inside[1:]
+        edges = [
+            [edge for edge in starting if at not in cuts and edge[0] not in cuts]
+            for at, starting in enumerate(edges)
+        ]
+        edges[inside[0]].append((inside[-1] + 1, (Unknown(cost=_UNKNOWN_COST),)))
+    return edges
 
 
 def _without_false_friends(edges: list[Edge], at: int) -> list[Edge]:
@@ -190,14 +234,14 @@ def _without_false_friends(edges: list[Edge], at: int) -> list[Edge]:
     ]
 
 
-def _is_slip(word: str, known: str) -> bool:
+def _is_slip(word: str, known: str, typed: int) -> bool:
     """A changed letter in a short word makes another word (burnt, burst) as often as a slip."""
     if word[0] != known[0]:
         return False
     swapped = sorted(word) == sorted(known)
     return (
         swapped
-        or len(word) >= 7
+        or max(len(word), typed) >= 7
         or (len(word) >= 5 and len(word) != len(known) and word[-1] == known[-1])
         or (len(word) >= 5 and known[:-1] == word)
     )

@@ -117,6 +117,13 @@ def grammar_words() -> dict[Key, list[Tag]]:
     return found
 
 
+@cache
+def trade_verbs() -> dict[Key, Word]:
+    """Each holds the words that show the records to be of that verb's kind."""
+    verbs = sections()["verbs"].items()
+    return {key: Word("had", signs) for said, signs in verbs for key in phrases(said)}
+
+
 def roles_of(*words: str) -> set[str]:
     return {tag.role for tag in grammar_words().get(words, ()) if isinstance(tag, Word)}
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import FieldhandError
-from ..project.snapshot import Snapshot
+from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import units
 from ..words.text import counted, identity, natural_order
@@ -104,6 +104,12 @@ def _column(field: Field, rows: np.ndarray) -> ResultColumn:
     return ResultColumn(column.name, field.label, field.at(rows), column.unit, column.is_quantity)
 
 
+def _naming(table: Table) -> list[str]:
+    """The columns that tell one row from another."""
+    of_log = (table.log.owner, table.log.time) if table.log else ()
+    return [*filter(None, [table.layer.key]), *(column.name for column in of_log if column)]
+
+
 def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
     subject = scope.subject
     sort_by = scope.field(query.order_by) if query.order_by else None
@@ -127,9 +133,7 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
     asked = _in_unit(
         query, [replace(c, values=worded(f, c.values)) for f in fields for c in [_column(f, rows)]]
     )
-    naming = [subject.layer.key] if subject.layer.key else []
-    if subject.log:
-        naming += [column.name for column in (subject.log.owner, subject.log.time) if column]
+    naming = _naming(subject)
     tested = [c.column for c in query.conditions() if scope.any_field(c.column).path is not None]
     columns = [_column(scope.field(name), rows) for name in naming if name not in names] + asked
     leading = 0
@@ -177,10 +181,11 @@ def _summed_up(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
         data = scope.field(query.measures[0].column).at(rows).data
         rows = rows[data == (np.nanmax if stat == "max" else np.nanmin)(data)]
         holder = int(rows[0]) if len(rows) == 1 else None
+    naming = [] if holder is None else _naming(scope.subject)
     single = len(figures) == 1 and first.is_figure
     return {
         "headline": headline.of_figures(scope, query, figures, holder),
-        "columns": tuple(figures),
+        "columns": (*figures, *(_column(scope.field(name), rows) for name in naming)),
         "value": first.values.cell(0) if single else None,
         "unit": first.unit if single else None,
         "highlight": _highlight(scope, query, rows),

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import shapely
 
-from ..project.catalogue import Column
+from ..project.catalogue import Column, Link
 from ..project.shapes import Shapes
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
@@ -163,6 +163,21 @@ def _hops_by_place(snapshot: Snapshot, table: Table) -> list[Hop]:
     return [hop for hop in hops if 2 * (_hop_join(snapshot, hop).parent >= 0).sum() > len(table)]
 
 
+def _hops_to_registers(snapshot: Snapshot, table: Table) -> list[Hop]:
+    """A table with one row for each pond says more about the ponds, though it links to them."""
+    return [
+        Hop(
+            table,
+            other,
+            key.model_copy(update={"link": Link(layer=other.name, column=column.name)}),
+        )
+        for other in snapshot.tables.values()
+        for column in other.layer.columns
+        if column.link and column.link.layer == table.name and not other.log
+        if column.name == other.layer.key and (key := table.layer.find(column.link.column))
+    ]
+
+
 def paths_from(snapshot: Snapshot, table: Table) -> dict[str, Path]:
     """The way to each layer that has at most one row for each of this one's. Links come first."""
     key = ("paths", table.name)
@@ -176,5 +191,8 @@ def paths_from(snapshot: Snapshot, table: Table) -> dict[str, Path]:
                     for hop in [*hops, *([] if by_links else _hops_by_place(snapshot, source))]:
                         if hop is not None and len(path) < _LONGEST_PATH:
                             found.setdefault(hop.target.name, (*path, hop))
+        for name, path in list(found.items()):
+            for hop in _hops_to_registers(snapshot, snapshot.tables[name]) if path else ():
+                found.setdefault(hop.target.name, (*path, hop))
         snapshot.memo[key] = found
     return snapshot.memo[key]

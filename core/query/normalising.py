@@ -8,12 +8,13 @@ from ..words import units
 from ..words.text import identity
 from .places import target_field
 from .query import DISTANCE, Condition, Group, Measure, Place, Query, Value
-from .reading import reading_scope, value_words
+from .reading import reading_scope, value_words, with_dates_as_period
 from .selecting import Scope, time_field
 
 
 def normal_form(snapshot: Snapshot, query: Query) -> dict[str, Any]:
     """Equal for queries that differ only in what cannot change their result."""
+    query = with_dates_as_period(snapshot, query)
     scope = reading_scope(snapshot, query)
     measures = query.measures or [Measure(stat="count")] * bool(query.group_by)
     form = query.model_dump() | {

@@ -1,7 +1,7 @@
 """A `Query` in plain words. Every answer shows this, so that a misreading can be seen."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot
@@ -37,6 +37,10 @@ _PLACE_WORDS = {
     "not touching": "not touching", "within": "within {} of", "beyond": "more than {} from",
     "distance": "with the distance to",
 }  # fmt: skip
+_PERIOD_ENDS = {
+    "=": {"start": 0, "end": 0}, ">=": {"start": 0}, ">": {"start": 1},
+    "<=": {"end": 0}, "<": {"end": -1},
+}  # fmt: skip
 CLAUSES = {
     "part": "counting those", "groups": "for each", "having": "keeping those where",
     "listing": "one by one", "order": "sorted", "limit": "the first",
@@ -46,7 +50,27 @@ CLAUSES = {
 _ADJECTIVES = ("health", "status", "sex", "species", "common_name", "scientific_name")
 
 
+def with_dates_as_period(snapshot: Snapshot, query: Query) -> Query:
+    """ "Date is before 1 June" said as "up to 31 May", so that a period has just one wording."""
+    dated = snapshot.table(query.layer).time
+    if query.period or dated is None or dated.kind != "date":
+        return query
+    for any_of in query.where:
+        test = any_of[0]
+        is_plain = len(any_of) == len(test.values) == 1 and not test.share
+        moment = dates.read_iso(str(test.values[0])) if is_plain else None
+        if moment and test.column == dated.name and test.op in _PERIOD_ENDS:
+            ends = _PERIOD_ENDS[test.op].items()
+            period = Period.model_validate(
+                {end: moment.date() + timedelta(days) for end, days in ends}
+            )
+            where = [other for other in query.where if other is not any_of]
+            return query.model_copy(update={"where": where, "period": period})
+    return query
+
+
 def read(snapshot: Snapshot, query: Query) -> str:
+    query = with_dates_as_period(snapshot, query)
     scope = reading_scope(snapshot, query)
     measures = query.measures or [Measure(stat="count")] * bool(query.group_by)
     asked = [measure_words(scope, measure) for measure in measures]

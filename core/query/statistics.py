@@ -159,10 +159,13 @@ def _shares(
         part = passes(scope, any_of, part)
         if not any("blank" in condition.op for condition in any_of):
             tested = [scope.field(condition.column) for condition in any_of]
-            # A tree that stands in no plot is known not to be in plot A.
-            known &= ~np.all(
-                [one.at(rows).blank & (not one.path or not one.is_key) for one in tested], axis=0
-            )
+            blank = np.all([one.at(rows).blank for one in tested], axis=0)
+            # An unmeasured tree is neither over 30 cm nor under; an unnamed one is still a tree.
+            if all(one.column.is_quantity for one in tested):
+                known &= ~blank
+            elif blank.any():
+                unnamed = counted(int(blank.sum()), scope.subject.layer.noun)
+                scope.note(f"The whole includes {unnamed} with no {tested[0].label}.")
     for place in marked_places:
         part = part & places.in_place(scope.snapshot, scope.subject, place, part)
     if marked_places and scope.subject.shapes:

@@ -16,9 +16,22 @@ Holds = Literal["number", "text", "time"]
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
 _NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
-            "reading", "value", "level", "the"}  # fmt: skip
+            "reading", "value", "level", "the", "usd", "eur", "gbp", "aud", "nzd", "cad",
+            "idr", "rp", "inr", "php", "brl", "kes", "zar", "chf"}  # fmt: skip
 # As a header's last word these are as often something else (`water_in`, `block_c`, `dbh_h`).
 _DOUBTFUL_UNITS = {"in", "°C", "°F", "h", "t", "mi"}
+_UNITS_AS_NAMES = {
+    "hectares",
+    "acres",
+    "ha",
+    "hours",
+    "minutes",
+    "kg",
+    "tonnes",
+    "litres",
+    "liters",
+    "m3",
+}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
 
 
@@ -115,7 +128,7 @@ def split_unit(header: str) -> tuple[list[str], str | None]:
         if units.kind_of(unit) == "area" and not _is_area(rest, meaning):
             return words, None
         return rest, unit
-    return words, units.symbol_for(words[0]) if words in (["hectares"], ["acres"], ["ha"]) else None
+    return words, units.symbol_for(words[0]) if " ".join(words) in _UNITS_AS_NAMES else None
 
 
 def _is_area(words: list[str], meaning: Meaning | None) -> bool:

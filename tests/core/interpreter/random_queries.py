@@ -1,7 +1,7 @@
 """Random queries about the sample farm, each of which means something to someone who asks it."""
 
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from random import Random
 
 from fieldhand.core.query.query import Query
@@ -118,6 +118,9 @@ class Maker:
         return where
 
     def place(self) -> dict:
+        if self.chance(0.15) and "ponds" in self.layer.near:
+            kind = {"layer": "ponds", "column": "species", "values": ["catfish"]}
+            return kind | {"relation": "within", "metres": 50}
         layer = self.one_of(self.layer.near)
         names = self.layer.near[layer]
         relations = ["within", "beyond", "touching", "not touching"]
@@ -132,7 +135,9 @@ class Maker:
     def period(self) -> dict:
         start = date(2026, 5, 1) + timedelta(days=self.random.randrange(40))
         end = start + timedelta(days=self.one_of([0, 1, 14]))
-        return self.one_of([{"start": start}, {"end": end}, {"start": start, "end": end}])
+        days = self.one_of([{"start": start}, {"end": end}, {"start": start, "end": end}])
+        hours = [{"after": time(6)}, {"before": time(9, 30)}, {"after": time(6), "before": time(9)}]
+        return days | (self.one_of(hours) if self.chance() else {})
 
     def rows(self) -> dict:
         layer = self.layer
@@ -145,7 +150,10 @@ class Maker:
             parts["without"] = "trees"
         if layer.near and self.chance():
             parts["places"] = [self.place()]
-        if layer.is_log:
+        if layer.is_log and self.chance(0.1):
+            op = self.one_of(["=", "<", ">="])
+            parts["where"].append([{"column": "date", "op": op, "values": ["2026-06-01"]}])
+        elif layer.is_log:
             parts |= {
                 "period": self.period() if self.chance(0.4) else None,
                 "latest": self.chance(0.15),
@@ -205,15 +213,22 @@ class Maker:
                 {"column": "date", "step": self.one_of(["day", "week", "month", "year"])}
             )
         else:
-            options.append({"column": self.one_of(layer.figures), "step": self.one_of([5, 0.5])})
+            column = self.one_of(layer.figures)
+            width = {"step": self.one_of([5, 0.5]), "unit": self.unit_of(column)}
+            options.append({"column": column} | width)
         return self.some_of(options, 1 + self.chance())
 
     def groups(self) -> dict:
         parts = self.figures() | {"group_by": self.group_by()}
         if self.chance():
-            op = self.one_of(["=", "!=", "<", "<=", ">", ">="])
-            tested = self.random.randrange(len(parts["measures"]))
-            parts["having"] = [{"op": op, "value": self.one_of([0, 4, 7.5]), "measure": tested}]
+            parts["having"] = [
+                {
+                    "op": op,
+                    "value": self.one_of([0, 4, 7.5]),
+                    "measure": self.random.randrange(len(parts["measures"])),
+                }
+                for op in self.some_of(["=", "!=", "<", "<=", ">", ">="])
+            ]
         if self.chance():
             parts |= self.order()
             first, *others = parts["group_by"]

@@ -51,6 +51,6 @@ def test_trees_are_listed_from_a_layer_of_another_name(empty, tmp_path):
 
 
 def test_whole_numbers_of_no_known_meaning_are_not_averaged_unasked(empty, tmp_path):
-    (tmp_path / "cages.csv").write_text("cage,strain,smolts_in\nC1,red,10\nC2,red,30\nC3,blue,5\n")
+    (tmp_path / "cages.csv").write_text("cage,strain,fouling\nC1,red,10\nC2,red,30\nC3,blue,5\n")
     imported(empty, tmp_path / "cages.csv")
-    assert len(empty.ask("smolts by strain").choices) == 2
+    assert len(empty.ask("fouling by strain").choices) == 2
