@@ -6,7 +6,7 @@ from ..query.fields import Field
 from ..words import units
 from ..words.text import name_words, singular
 
-_FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost")
+_FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost", "duration")
 
 
 def fits_unit(field: Field, unit: str | None) -> bool:
@@ -22,7 +22,9 @@ def holds_events(table: Table) -> bool:
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
-    if field.adds_up is False:
+    if field.adds_up is False or (
+        field.adds_up is None and fits_unit(field, "m") and field.column.unit
+    ):
         return False
     is_event = holds_events(field.table)
     if field.column.meaning:

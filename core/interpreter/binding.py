@@ -123,7 +123,10 @@ class Binder:
         ):
             masses = [f for f in self.quantities() if fits_unit(f, "kg")]
             alike = [f for f in masses if f.column.meaning != "feed"]
-        if field := self.pick_field((0.8, f) for f in alike):
+        is_elsewhere = any(
+            t.layer.meaning(m) for t in self.snapshot.tables.values() for m in wanted[:1]
+        )
+        if field := self.pick_field((0.8 + 1.5 * is_elsewhere, f) for f in alike):
             return field
         raise self.lacks(likeliest.label if likeliest else scale)
 
@@ -255,8 +258,14 @@ class Binder:
         return self.pick_field(
             (0.4 + _PREFERENCE * (field.column.unit != unit), field)
             for field in fitting
-            if field.column.meaning not in ("easting", "northing")
+            if field.column.meaning not in ("easting", "northing") and _could_be(field, value, unit)
         )
+
+
+def _could_be(field: Field, value: float | None, unit: str) -> bool:
+    """ "Above 2000 m" is not about a tree's height."""
+    sense = field.column.sense
+    return value is None or sense is None or unit == "°" or not sense.why_impossible(value, unit)
 
 
 def attempts(

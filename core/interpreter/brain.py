@@ -42,7 +42,10 @@ class Interpreter:
 
     def think(self, conversation: Conversation, run: Run) -> Calls | Reply:
         turn = conversation.turns[-1]
-        parser = Parser(run.project.refresh(), run.today, any(map(len, run.selection.values())))
+        last = conversation.turns[-2].answer if len(conversation.turns) > 1 else None
+        has_selection = any(map(len, run.selection.values()))
+        was_refused = last is not None and last.status == "declined"
+        parser = Parser(run.project.refresh(), run.today, has_selection, was_refused)
         try:
             if turn.memo is None:
                 turn.memo = _begin(conversation, parser, run.project)

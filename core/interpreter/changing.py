@@ -170,7 +170,11 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
         )
     is_own = any(t.field and t.field.path == () and not t.field.column.link for t in found.tests)
     # "Delete the vitamins for H5" is never about the house that had them.
-    is_implied = is_own and not found.fields_below() and (not subject.log or _names_kind(found))
+    is_implied = (
+        is_own
+        and not found.fields_below()
+        and (not subject.log or found.pins() or _names_kind(found))
+    )
     if edit.verb == "delete" and not (named or selected or is_implied):
         raise UnreadableError("Say what to delete.")
     places = [place for place, _ in found.places]

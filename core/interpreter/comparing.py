@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ..lexicon.tags import Name, Number, Quoted, Unit, Word
+from ..lexicon.tags import CREATURES, Name, Number, Quoted, Unit, Word
 from ..lexicon.vocabulary import is_listed
 from ..query.query import AVERAGE, Op
 from ..words import units
@@ -237,7 +237,14 @@ def join_equality(line: Sentence, at: int) -> int | None:
 
 def _is_column(line: Sentence, name: Any) -> bool:
     is_scale = isinstance(name, Word) and name.role == "scale"
-    return is_scale or (line.names_column(name, lambda column: True) and not line.is_layer(name))
+    is_stock = (
+        isinstance(name, Name)
+        and any(sense.column == CREATURES for sense in name.senses)
+        and all(sense.cost > 2 for sense in name.senses if sense.column != CREATURES)
+    )
+    return is_scale or (
+        line.names_column(name, lambda column: True) and not (line.is_layer(name) or is_stock)
+    )
 
 
 def _is_rows(line: Sentence, at: int) -> bool:
@@ -254,6 +261,8 @@ def join_blank(line: Sentence, at: int) -> int | None:
             and line.names_column(name, lambda column: True)
             and not name.is_plural
         )
+        if _is_rows(line, end + 1) and line.snapshot.find(name.text) is not None:
+            raise stray(name)  # "No milk record" is a row that is lacking, and not a nought.
         if _is_column(line, name) or unlinked:
             end += 1 + _is_rows(line, end + 1)
             is_unwritten = line.speaks_of_entries and line.names_column(

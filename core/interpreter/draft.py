@@ -1,13 +1,14 @@
 """A Query in the making: the request's nouns and tests, bound to one subject layer."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from ..lexicon.tags import Name, Sense, Word
 from ..query.fields import Field, names_things, own_field
+from ..query.joins import paths_from
 from ..query.query import ROW_NUMBER, Group, Measure
-from .amounts import is_flow
+from .amounts import holds_events, is_flow
 from .binding import Binder, Role
 from .filtering import Bound, Filter, bind_filter
 from .phrases import Noun, Request, Telling, Test, UnreadableError
@@ -61,6 +62,16 @@ class Draft:
         self.unit = request.unit
         self.wants_latest = request.has("latest", "now")
         self.mentions = [self._mention(noun) for noun in request.nouns]
+        if (
+            self.mentions[:1]
+            and self.mentions[0].field
+            and self.mentions[0].field.column.meaning == "person"
+        ):
+            who = self.mentions[0].field.address  # "Who was the surveyor" names one column twice.
+            self.mentions[1:] = [
+                m for m in self.mentions[1:] if not m.field or m.field.address != who
+            ]
+        self._drop_whose()
         self._check_adjoining()
         if (
             request.has("where")
@@ -106,7 +117,8 @@ class Draft:
         is_tested = any(
             sense.layer in tested_layers and self._names_rows_of(sense) for sense in tag.senses
         )
-        is_lacked = self.request.frame is not None and "lacking" in noun.cues
+        is_lacked = bool(noun.cues & {"lacking", "never"}) and self._is_a_layer_below(tag)
+        is_lacked |= self.request.frame is not None and "lacking" in noun.cues
         if (
             (is_tested or is_lacked)
             and binder.subject_cost(tag) is None
@@ -121,21 +133,41 @@ class Draft:
         is_counted = self.request.has("count", "each") and tag.text.lower().endswith("s")
         is_amount = bool(noun.stats or self.request.unit) or "much" in noun.cues
         asks_which = bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"})
-        is_amount = (is_amount and not is_counted) or self._is_stuff(noun, tag)
-        role, held = binder.role(tag, is_amount, asks_which)
+        if stuff := binder.pick_field(self._as_stuff(noun, tag)):
+            return Mention(noun, "quantity", stuff)
+        role, held = binder.role(tag, is_amount and not is_counted, asks_which)
         if role == "quantity" and held and self._is_grade(noun, held):
             role = "category"
         elif role == "category" and held and self._is_one_kind(tag, held):
             role, held = "subject", None
         return Mention(noun, role, held)
 
-    def _is_stuff(self, noun: Noun, name: Name) -> bool:
+    def _is_a_layer_below(self, name: Name) -> bool:
+        """For "which Jerseys have had no treatment", where a test already says whose."""
+        snapshot, tests = self.binder.snapshot, self.request.tests
+        layers = (snapshot.tables[sense.layer] for sense in name.senses if sense.column is None)
+        is_described = any(
+            option.layer == self.subject.name for test in tests for option in test.options
+        )
+        is_unnamed = len(self.request.nouns) == 1 and not self.request.spans
+        return (
+            is_described
+            and is_unnamed
+            and any(paths_from(snapshot, table).get(self.subject.name) for table in layers)
+        )
+
+    def _as_stuff(self, noun: Noun, name: Name) -> list[tuple[float, Field]]:
         """In a layer `feed` that has a column `feed_kg`, "feed" is the amount and not the rows."""
         is_one_row = noun.cues & {"which", "each", "count"} or self.request.has("when", "times")
-        if name.is_plural or is_one_row or self.binder.subject_cost(name) is None:
-            return False
-        own = [held for cost, held in self.binder.candidates(name) if cost <= 1 and not held.path]
-        return self.subject.log is not None and any(held.column.is_quantity for held in own)
+        as_rows = self.binder.subject_cost(name)
+        if name.is_plural or is_one_row or as_rows is None or self.subject.log is None:
+            return []
+        own = [(cost, held) for cost, held in self.binder.candidates(name) if not held.path]
+        return [
+            (min(cost, as_rows), held)
+            for cost, held in own
+            if held.column.is_quantity and cost <= 1.6
+        ]
 
     def _is_one_kind(self, name: Name, held: Field) -> bool:
         """ "Fencing jobs" are the rows whose job is fencing, not the different jobs among them."""
@@ -155,7 +187,9 @@ class Draft:
 
     def _scale(self, noun: Noun, word: Word) -> Mention:
         names = [other.tag for other in self.request.nouns if isinstance(other.tag, Name)]
+        is_of_others = bool(names) and all(self.binder.subject_cost(name) is None for name in names)
         of_creatures = any(map(self.binder.creature_cost, names))
+        of_creatures |= is_of_others and word.value == "weight" and not holds_events(self.subject)
         return Mention(noun, "quantity", self.binder.on_scale(word.value, of_creatures))
 
     def _time_step(self, noun: Noun, word: Word) -> Mention:
@@ -171,6 +205,38 @@ class Draft:
         if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
             return False
         return len(held.own.classes[1]) <= _MOST_GRADES
+
+    def _drop_whose(self) -> None:
+        """The ducks of "how old are the ducks", and the feed of "feed brands", are not figures."""
+        asks_how = any(isinstance(m.noun.tag, Word) for m in self.of("quantity"))
+        for mention, after in zip_longest(list(self.mentions), self.mentions[1:]):
+            if (
+                mention.role != "quantity"
+                or isinstance(mention.noun.tag, Word)
+                or mention.noun.stats
+            ):
+                continue
+            is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
+            is_of_layer = self.binder.snapshot.find(mention.noun.tag.text) is self.subject
+            if (
+                is_of_layer
+                and after
+                and after.role == "category"
+                and after.cued("adjoining")
+                and after.field
+                and not after.field.column.link
+            ):
+                self.mentions[self.mentions.index(after)] = replace(
+                    after, noun=replace(after.noun, cues=mention.noun.cues)
+                )
+                self.mentions.remove(mention)
+            elif (
+                is_stock
+                and mention.field
+                and not mention.field.column.unit
+                and not self.subject.log
+            ):
+                self.mentions.remove(mention)
 
     def _check_adjoining(self) -> None:
         """ "Crown height" is not a crown and a height."""
@@ -238,6 +304,15 @@ class Draft:
         is_choice = self.request.opening == "of" and self.request.rank is not None
         if is_choice and not any(mention.cued("which") for mention in self.mentions):
             return True
+        # "Which Jerseys have had no health event" does not ask for the events.
+        is_led_by_a_test = first.cued("have", "lacking", "never") and bool(self.request.tests)
+        if (
+            is_led_by_a_test
+            and first.role != "subject"
+            and self.request.has("which")
+            and self.request.tests[0].start < first.noun.tag.start
+        ):
+            return False
         return not first.cued("in", "of", "all") and not first.noun.stats
 
     @property

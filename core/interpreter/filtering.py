@@ -8,7 +8,7 @@ from ..lexicon.tags import Name
 from ..lexicon.vocabulary import phrases, sections
 from ..query.fields import Field, names_things, own_field
 from ..query.joins import paths_from
-from ..query.query import AGE, AVERAGE, OPPOSITE, Condition, Period, Place, Value
+from ..query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Condition, Period, Place, Value
 from ..words import units
 from ..words.text import name_words
 from .amounts import fits_unit, is_flow
@@ -212,6 +212,7 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
         return binder.on_scale(test.scale or "size")
     options = binder.candidates(test.name, below=True)
     fitting = [(cost, f) for cost, f in options if any_kind or f.column.is_number]
+    fitting = [(cost, f) for cost, f in fitting if f.column.name != ROW_NUMBER or test.name.sorts]
     # Of two weights, "over 300 g" may tell which.
     held = binder.pick_field(
         (cost + (not fits_unit(f, test.unit)) - _log_first(binder, f), f) for cost, f in fitting

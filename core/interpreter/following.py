@@ -35,7 +35,9 @@ _TENSES = ("latest", "now", "ever")
 _VERBS = ("be", "was", "have", "had")
 
 
-def in_context(snapshot: Snapshot, before: Before | None, request: Request) -> Request:
+def in_context(
+    snapshot: Snapshot, before: Before | None, request: Request, follows_a_refusal: bool
+) -> Request:
     """A question, with "it", "there" and "and in plot B?" filled in."""
     if before and request.has("there") and names_a_place(snapshot, before, request):
         request = replace(request, said=request.said | {"it": 0})
@@ -56,7 +58,12 @@ def in_context(snapshot: Snapshot, before: Before | None, request: Request) -> R
     is_whole = is_whole and not request.has("these")
     if before and not (is_whole and _refers_within(request)):
         return _FollowUp(snapshot, before, request).whole()
-    if not is_whole and (request.has(*_PRONOUNS) or _is_marked(request) or _only_excludes(request)):
+    if not is_whole and (
+        follows_a_refusal
+        or request.has(*_PRONOUNS)
+        or _is_marked(request)
+        or _only_excludes(request)
+    ):
         raise _cannot_refer()
     return request
 
@@ -254,8 +261,10 @@ class _FollowUp:
             return []
         counted = [noun for noun in old.nouns if noun.cues & {"count", "which", "show"}]
         counted = [noun for noun in counted if noun not in self.figures(counted)]
-        if counted and not new.has("it") and not old.rank:
-            return [Noun(counted[0].tag, frozenset({"count", "which"} & set(new.said) or {"of"}))]
+        is_one = self.before.result is None or self.before.result.row_count == 1
+        if counted and not (new.has("it") and is_one) and not old.rank:
+            cues = set() if asked else {"count", "which"} & set(new.said)
+            return [Noun(counted[0].tag, frozenset(cues or {"of"}))]
         if asked or rows.tests:
             return []
         return [Noun(Name((Sense(self.before.layer),), is_plural=True), frozenset({"of"}))]

@@ -114,6 +114,9 @@ class _Gatherer:
 
     def _take_noun(self, tag: Name | Word, at: int) -> None:
         nouns = self.request.nouns
+        if self.says(at, "every") and self.says(at - 1, *STAT_OF_END):  # "the highest daily rain"
+            nouns.append(Noun(tag, frozenset({"which"})))
+            return
         if self.says(at, "every") or self.says(at + 1, "wise"):
             nouns.append(Noun(tag, frozenset({"each"})))
             self.request.said |= {"each": tag.start} if isinstance(tag, Name) else {}
@@ -147,6 +150,8 @@ class _Gatherer:
             self.request.per = test.unit.split("/")[1]
 
     def _take_word(self, word: Word, at: int) -> None:
+        if word.role == "set" and at == 0 and Word("sorted") in self.items:
+            return  # "Put the plots in order"
         if word.role == "stat":
             self.request.stats.append(word.value)
             self.stats.append(word.value)
@@ -204,6 +209,8 @@ class _Gatherer:
 
     def _leads_nowhere(self, word: Word, at: int) -> bool:
         """A "to" must lead to a unit or a value, and an "and" to something; a dash is a pause."""
+        if word.role == "by" and self.ranks:
+            return at + 1 == len(self.items) or self.says(at + 1, "stop", "comma")
         if word.role == "and":
             return skip(self.items, at + 1, 1, "stop") == len(self.items)
         if word.role != "to" or not word.text[0].isalpha() or at + 1 == len(self.items):
@@ -221,6 +228,8 @@ class _Gatherer:
             self.cues -= {"in", "of"}
         if role in _VERBS:
             self.cues -= {"count", "each", "by"}
+            if role in ("have", "had") and request.tests and not request.nouns:
+                self.cues -= {"which", "what"}  # "Which Jerseys have …" asks for the Jerseys.
         if role in _CUES or role in _OTHER_CUES:
             self.cues.add(_OTHER_CUES.get(role, role))
         if role in ("be", "was", "have", "had", "counting") and request.has("share"):

@@ -145,13 +145,20 @@ def take_absence(draft: Draft) -> None:
     if at is None and not _asks_what_is_not_there(draft):
         return
     later = [test for test in tests if test.test.start > (at or 0)]
-    lacked = [mention for mention in draft.mentions if mention.cued("lacking")]
+    lacked = [mention for mention in draft.mentions if mention.cued("lacking", "never")]
     below = [test.field.table.name for test in later if test.field and test.field.path is None]
-    if draft.focus_groups:
+    heads = draft.binder.by_meaning("head_count")
+    if [one.role for one in lacked] == ["creatures"] and heads and not (later or draft.subject.log):
+        tests.append(Bound(Test(), heads[0][1], "=", (0,)))  # "Tanks with no fish"
+    elif draft.focus_groups:
         _keep_empty_groups(draft, [test for test in tests if test not in later])
     elif below and (later[0].field in draft.filter.fields_below() or draft.of("below")):
         draft.parts["without"] = below[0]
-    elif request.frame and len(lacked) == 1 and (layer := _layer_below(draft, lacked[0])):
+    elif (
+        len(lacked) == 1
+        and (request.frame or not later)
+        and (layer := _layer_below(draft, lacked[0]))
+    ):
         draft.parts["without"] = layer
     elif later and not request.has("never") and all(one.role == "subject" for one in lacked):
         tests[tests.index(later[0])] = later[0].negated()

@@ -15,6 +15,15 @@ def list_groups(draft: Draft) -> None:
     if focus and draft.focus_groups and _is_a_cell(draft, focus):
         list_rows(draft)
         return
+    if (
+        focus
+        and draft.stats == ["sum"]
+        and not focus.cued("which", "what", "show")
+        and draft.request.has("much")
+    ):
+        draft.focus = None  # "How much have the ponds caught altogether" is one total.
+        sum_up(draft)
+        return
     refuse_both(draft)
     if focus and draft.focus_groups:
         judge_at_latest(draft, focus)
@@ -36,7 +45,9 @@ def _is_a_cell(draft: Draft, focus: Mention) -> bool:
     """ "What species is X014" asks what some rows hold, not for groups."""
     if draft.parts.get("having"):
         return False
-    reads_rows = len(draft.shown()) > 1 or focus.role == "time"
+    reads_rows = (
+        len([one for one in draft.shown() if not one.cued("have")]) > 1 or focus.role == "time"
+    )
     return draft.filter.pins() or (reads_rows and not draft.stats)
 
 

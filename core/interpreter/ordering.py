@@ -45,7 +45,10 @@ def by_time(draft: Draft) -> None:
     request, recorded = draft.request, draft.subject.time
     dated = next(iter(draft.of("time")), None)
     name = draft.binder.ref(dated.field) if dated and dated.field else recorded and recorded.name
-    if [held.column.meaning for held in draft.figures] == ["planted"]:  # A column of years.
+    if [held.column.meaning for held in draft.figures] in (
+        ["planted"],
+        ["birth"],
+    ):  # A column of years.
         name = draft.binder.ref(draft.figures.pop())
     if not name:
         if request.limit or not request.has("latest"):

@@ -62,6 +62,7 @@ class Parser:
     snapshot: Snapshot
     today: date
     has_selection: bool = False
+    follows_a_refusal: bool = False
     _failures: list[Failure] = field(default_factory=list)
 
     @property
@@ -228,7 +229,7 @@ class Parser:
             build = partial(compose_edit, edit=replace(edit, request=request))
         else:
             request = self._with_selection(gather(items))
-            request = in_context(self.snapshot, before, request)
+            request = in_context(self.snapshot, before, request, self.follows_a_refusal)
             build = partial(compose_question, request=request)
         if not self.snapshot.tables:
             raise UnreadableError(
@@ -258,7 +259,7 @@ class Parser:
         refers = request.has("it", "them", "these")
         if lent and (refers or not request.tests):
             return replace(request, tests=[*lent, *request.tests])
-        if refers and not request.tests:
+        if refers and not (request.tests or request.spans):
             return rows_referred_to(self.snapshot, before, request)
         return request
 

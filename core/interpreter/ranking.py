@@ -1,5 +1,6 @@
 """Questions that rank by size or number: "the tallest tree", "which plot has most"."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..query.fields import Field
@@ -34,6 +35,8 @@ def by_rank(draft: Draft) -> None:
     request = draft.request
     rank = request.rank or Rank("highest", "amount")
     if request.rank and rank.scale in ("amount", "number") and not request.has("count", "share"):
+        if _asks_who_did_most(draft):
+            draft.request = replace(request, said=request.said | {"much": 0})
         take_unsaid_figure(draft)
     held, end = _ranked_by(draft, rank)
     tested, draft.measures = draft.measures, []
@@ -54,6 +57,23 @@ def by_rank(draft: Draft) -> None:
         draft.measures += tested
         having = draft.parts["having"]
         draft.parts["having"] = [one.model_copy(update={"measure": 1}) for one in having]
+
+
+def _asks_who_did_most(draft: Draft) -> bool:
+    """ "Who picked the most" is about the amounts, where there are any, not the pickings."""
+    named = [mention.noun.tag.text.lower() for mention in draft.of("subject")]
+    has_amounts = any(is_flow(held) and held.column.unit for held in draft.binder.quantities())
+    is_a_verb = all(text.endswith("ed") for text in named) and (named or draft.request.has("had"))
+    is_counted = (
+        draft.of_creatures or draft.request.has("times", "common") or len(draft.of("category")) > 1
+    )
+    return bool(
+        is_a_verb
+        and has_amounts
+        and draft.subject.log
+        and not is_counted
+        and not draft.describes_rows
+    )
 
 
 def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
@@ -172,6 +192,11 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
             return
         by = _group_figure(draft, rank, by, "sum" if totals else STAT_OF_END[end])
     elif by is None:
+        says_what = (
+            draft.names_subject or draft.of_creatures or draft.request.has("count", "common")
+        )
+        if rank.scale == "amount" and not (says_what or draft.filter.tests or draft.of("category")):
+            raise unclear("what to rank")
         by = counted_measure(draft)
         draft.stats = [stat for stat in draft.stats if stat != "sum"]
     draft.measures = [by]
@@ -189,7 +214,15 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
 
 def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     """ "Most feed" is a total; "heaviest" and "most ever" are single rows."""
-    is_plain = rank.scale in _PLAIN_SCALES and not draft.request.has("ever")
+    is_of_people = (
+        rank.scale == "size"
+        and any(  # "the biggest customer"
+            draft.subject.layer.find(group.column) == draft.subject.layer.meaning("person")
+            for group in draft.groups
+        )
+        and draft.subject.layer.meaning("person") is not None
+    )
+    is_plain = (rank.scale in _PLAIN_SCALES or is_of_people) and not draft.request.has("ever")
     return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
 
 

@@ -11,6 +11,8 @@ from ..project.snapshot import Snapshot
 from ..query.fields import own_field
 from .phrases import Test, covering, is_word, item_at
 
+_BEFORE_A_PRONOUN = ("be", "was", "of", "in", "for")
+
 
 def about(test: Test, noun: Any) -> Test:
     return replace(test, scale=noun.value) if isinstance(noun, Word) else replace(test, name=noun)
@@ -31,6 +33,14 @@ class Sentence:
         # No tree is its own neighbour, so in "other trees within 5 m" the "other" adds nothing.
         idle = ("filler", "article", *["other"] * any(map(_is_about_nearness, tags)))
         self.items = [tag for tag in tags if not is_word([tag], 0, *idle)]
+        for at, item in enumerate(self.items):  # "Which plot is that in?"
+            if (
+                self.says(at, "with")
+                and is_listed(item, "also_a_pronoun")
+                and self.says(at - 1, *_BEFORE_A_PRONOUN)
+                and not is_literal
+            ):
+                self.items[at] = Word("it", **covering([item]))
         self.speaks_of_entries = any(is_listed(tag, "of_entries") for tag in tags)
         self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))
 

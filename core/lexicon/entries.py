@@ -82,6 +82,8 @@ def _flag_entries(
     vocabulary, option = sections()["values"], replace(blank, values=yes)
     name = tuple(word for word in name_words(column.name) if not roles_of(word) & {"be", "have"})
     yield from ((key, option) for key in (singulars(name), _roots(name)) if name)
+    if len(name) == 1:  # "unpaid"
+        yield (vocabulary["denying_prefix"] + name[0],), replace(option, cost=0.3, negated=True)
     if name in phrases(vocabulary["not_living"]):
         living = replace(option, cost=0.5, negated=True)
         yield from ((key, living) for key in phrases(vocabulary["living"]))

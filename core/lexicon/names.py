@@ -10,7 +10,16 @@ from ..query.query import ROW_NUMBER
 from ..words import meanings, units
 from ..words.text import name_words, stem
 from .tags import CREATURES, Name, Sense
-from .vocabulary import Key, every_word, grammar_words, phrases, sections, singulars, tokens
+from .vocabulary import (
+    Key,
+    every_word,
+    grammar_words,
+    phrases,
+    roles_of,
+    sections,
+    singulars,
+    tokens,
+)
 
 SYNONYM, STAND_IN, PART, ROOT = 0.7, 1.4, 1.5, 1.0
 """What it costs to take a word for a column that it does not spell."""
@@ -68,6 +77,12 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         yield words[-1:], STAND_IN
     if layer.meaning("diameter") or layer.meaning("girth"):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["trees"]))
+    if (
+        layer.key
+        and not layer.meaning("head_count")
+        and any(one in ("breed", "sex") for c in layer.columns for one in name_words(c.name))
+    ):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["animals"]))
     for group in map(phrases, sections()["things"]["alike"]):
         if head in group or words in group:
             yield from ((key, STAND_IN) for key in group)
@@ -93,6 +108,10 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from ((bare + key, 0.2) for key in phrases(sections()["things"]["tally_words"]))
     if column.unit == "%":
         yield from ((bare + key, 0) for key in phrases(sections()["things"]["percent_words"]))
+    if column.kind == "text" and len(bare) == 1 and not (column.link or column.name == layer.key):
+        yield from ((bare + key, 0.4) for key in phrases(sections()["things"]["kind_words"]))
+    if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
+        yield bare[:1], 0.2
     is_vague = column.meaning in (None, "date") and not meanings.is_identifier(column.name)
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
@@ -131,6 +150,13 @@ def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[
         yield from ((bare[:-1] + ending, 0.3) for ending in endings)
 
 
+def _is_grammar(word: str) -> bool:
+    """ "Of" is. "Amount" and "cover" can be ignored in a question, but may name a column too."""
+    return (word,) in grammar_words() and not (
+        len(word) > 4 and roles_of(word) <= {"filler", "have"} and not word.endswith("ed")
+    )
+
+
 def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     """Some of a header's words: "fat" for `butter_fat`."""
     creatures = {key for said in sections()["things"]["creatures"] for key in phrases(said)}
@@ -138,9 +164,10 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     for size in range(1, len(bare)):
         for part in combinations(bare, size):
             is_creature = column.is_number and singulars(part) in creatures and not is_event
-            is_slight = all(w.isdecimal() or len(w) < 2 or (w,) in grammar_words() for w in part)
+            is_slight = all(w.isdecimal() or len(w) < 2 or _is_grammar(w) for w in part)
             if not (is_creature or is_slight):
-                yield part, PART + 0.2 * (len(bare) - size - 1) + 0.2 * (column.kind == "text")
+                doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)
+                yield part, PART + 0.2 * (len(bare) - size - 1) + doubt
 
 
 def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
@@ -150,9 +177,10 @@ def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
         c for c in layer.columns if c.unit and units.kind_of(c.unit) in ("mass", "volume")
     ]
     for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
-        is_named = any(word in singulars(tuple(name_words(c.name))) for c in layer.columns)
-        if (word,) in phrases(sections()["things"]["produce"]) and not is_named:
-            yield from (((word,), column) for column in amounts if len(amounts) == 1)
+        named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
+        meant = [column for column in named if column.is_quantity] if named else amounts
+        if (word,) in phrases(sections()["things"]["produce"]) and len(meant) == 1:
+            yield (word,), meant[0]
 
 
 def _creature_keys(layer: Layer) -> Iterator[Key]:
@@ -178,7 +206,7 @@ class Names:
                 self._add(key, layer.name, CREATURES, 0.3)
             for key, column in _produce(layer):
                 self._senses.get(key, {}).pop((layer.name, None), None)
-                self._add(key, layer.name, column.name, SYNONYM)
+                self._add(key, layer.name, column.name, 0.3)
             derived = [one.column for one in derived_of(snapshot, table).values()]
             for column in (*layer.columns, *derived):
                 if column.name != ROW_NUMBER or not layer.key:

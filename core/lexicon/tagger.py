@@ -162,6 +162,10 @@ class Lexicon:
             return None, ()
         return self.names.find(plain, by_root), options
 
+    def _names_a_figure(self, name: Name) -> bool:
+        columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
+        return any(column and column.is_quantity for column in columns)
+
     def _tags(self, key: Key, said: str) -> Iterator[Tag]:
         if len(key) == 1 and said[0] in '"“' and len(said) > 1:
             options = self.entries.find(plain_key(said[1:-1]), said[1:-1], False)
@@ -176,11 +180,13 @@ class Lexicon:
         is_ours = is_our_name or any(option.cost < 0.4 for option in options)
         if len(key) > 1 and Word("filler") in grammar and key[-1:] not in grammar_words():
             is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
+        is_part = name is not None and len(key) == 1 and self._names_a_figure(name)
         for tag in grammar:
             # A word that names something here is never ignored.
             if not (is_ours and tag == Word("filler") and len(said) > 2):
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
-                yield replace(tag, cost=2.5) if gives_way else tag
+                gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 4
+                yield replace(tag, cost=3) if gives_way else tag
         if verb := trade_verbs().get(key):
             yield replace(verb, cost=3 if (name and name.senses) or options else 0.5)
         if name:

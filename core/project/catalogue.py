@@ -14,9 +14,11 @@ Shape = Literal["point", "line", "polygon"]
 # Layers named like this hold entries: one row of `feed_log` is not "a feed log".
 _COLLECTIONS = {"log", "register", "inventory", "census", "data", "table", "list", "survey", "herd",
                 "flock", "weather", "quality", "history", "feed", "water", "tally",
-                "diary", "book", "journal", "sheet"}  # fmt: skip
+                "diary", "book", "journal", "sheet", "eggs", "milk", "rain", "rainfall",
+                "mortality"}  # fmt: skip
 # For these meanings, the header says more than our own label would.
-_VAGUE = {"identifier", "head_count", "person", "date", "species", "harvest", "health", "planted"}
+_VAGUE = {"identifier", "head_count", "person", "date", "species", "harvest", "health", "planted",
+          "cost"}  # fmt: skip
 _GEOMETRIES = {"outlines", "boundaries", "polygons", "shapes", "locations", "positions"}
 
 
@@ -56,7 +58,7 @@ class Column(Entry):
         if not self.is_number or self.codes or self.link:
             return False
         if self.sense:
-            return self.sense.holds == "number" or self.meaning == "planted"
+            return self.sense.holds == "number" or self.meaning in ("planted", "birth")
         return self.unit is not None or not meanings.is_identifier(self.name)
 
 

@@ -52,7 +52,7 @@ def group_rows(scope: Scope, query: Query, rows: np.ndarray) -> Groups:
     plain = len(fields) == 1 and query.group_by[0].step is None
     if len(fields) == 1:
         present = np.bincount(combined, minlength=sizes[0]) > 0
-        if plain and _wants_empty_groups(query, fields[0]):
+        if plain and _wants_empty_groups(scope, query, fields[0]):
             present[_possible_classes(scope, query, fields[0])] = True
         found = np.flatnonzero(present)
     else:
@@ -184,10 +184,26 @@ def _name_column(group: Group, field: Field, names: Values) -> ResultColumn:
     return ResultColumn(step, "week starting" if step == "week" else step, names)
 
 
-def _wants_empty_groups(query: Query, field: Field) -> bool:
+def _totals_a_measured_amount(scope: Scope, query: Query) -> bool:
+    first = query.measures[0]
+    is_total = first.stat == "sum" and first.column is not None and scope.subject.log is not None
+    if is_total and scope.field(first.column or "").column.unit:
+        scope.note(f"Left out: any with no {scope.subject.layer.nouns}.")
+        return True
+    return False
+
+
+def _wants_empty_groups(scope: Scope, query: Query, field: Field) -> bool:
     """Every plot gets a row, even with a zero. A species that is absent gets one only if asked."""
     if query.measures and query.measures[0].stat not in ("count", "sum", "distinct", "share"):
         return False
+    if (
+        query.order == "lowest"
+        and query.limit
+        and not query.having
+        and _totals_a_measured_amount(scope, query)
+    ):
+        return False  # A cow that was not milked did not give the least milk.
     if query.having:
         if not all(COMPARE[limit.op](0, limit.value) for limit in query.having):
             return False

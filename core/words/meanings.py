@@ -14,10 +14,10 @@ from .text import name_words, singular
 Holds = Literal["number", "text", "time"]
 
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+_CURRENCIES = {"usd", "eur", "gbp", "aud", "nzd", "cad", "idr", "rp", "inr", "php", "brl", "kes"}
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
 _NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
-            "reading", "value", "level", "the", "usd", "eur", "gbp", "aud", "nzd", "cad",
-            "idr", "rp", "inr", "php", "brl", "kes", "zar", "chf"}  # fmt: skip
+            "reading", "value", "level", "the", *_CURRENCIES}  # fmt: skip
 # As a header's last word these are as often something else (`water_in`, `block_c`, `dbh_h`).
 _DOUBTFUL_UNITS = {"in", "°C", "°F", "h", "t", "mi"}
 _UNITS_AS_NAMES = {
@@ -89,6 +89,8 @@ def _by_header() -> dict[str, Meaning]:
 
 def _named(words: list[str]) -> Meaning | None:
     plain = [word for word in words if word not in _NEUTRAL]
+    if words[1:] and words[-1] in _CURRENCIES and plain in (["amount"], ["total"], []):
+        return known()["cost"]
     exactly = _by_header().get("".join(words)) or _by_header().get("".join(plain))
     if exactly or len(plain) < 2:
         return exactly
@@ -116,6 +118,8 @@ def split_unit(header: str) -> tuple[list[str], str | None]:
         if unit or _named(words):
             return words, unit
     words = name_words(header.replace("/L", "/l").replace("_Mg", "_t"))
+    if words[-1:] == ["min"] and _named(words[:-1]) is known()["duration"]:
+        return words[:-1], "minutes"  # Elsewhere it is a minimum.
     for length in (3, 2, 1):
         rest, unit = words[:-length], units.symbol_for(" ".join(words[-length:]))
         if not rest or not unit:
