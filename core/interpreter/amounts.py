@@ -29,7 +29,9 @@ def is_flow(field: Field) -> bool:
     is_event = holds_events(field.table)
     if field.column.meaning:
         return is_event or field.column.meaning in _FLOWS
-    is_amount = field.table.log is not None and _looks_like_an_amount(field)
+    is_amount = (
+        field.table.time is not None and field.table.shapes is None and _looks_like_an_amount(field)
+    )
     return (
         is_event
         or is_amount

@@ -173,6 +173,7 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
     is_implied = (
         is_own
         and not found.fields_below()
+        and not (found.period and "." in (found.period.column or ""))
         and (not subject.log or found.pins() or _names_kind(found))
     )
     if edit.verb == "delete" and not (named or selected or is_implied):
@@ -288,7 +289,7 @@ def _existing_names(table: Table, values: dict[str, Any]) -> list[str]:
     """The columns that name a row, if the new values name one that is there already."""
     key = table.layer.key
     names = [key] if key and not table.log else [column.name for column in table.numbering or ()]
-    if not names or not all(name in values for name in names):
+    if (table.log and not key) or not names or not all(name in values for name in names):
         return []
     rows = zip(*(map(identity, table.values[name].cells()) for name in names), strict=True)
     return names if tuple(identity(values[name]) for name in names) in rows else []

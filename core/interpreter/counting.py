@@ -2,6 +2,7 @@
 
 from ..lexicon.tagger import Lexicon
 from ..lexicon.tags import Name
+from ..lexicon.vocabulary import phrases, sections
 from ..query.fields import Field
 from ..query.query import Measure
 from ..words.meanings import split_unit
@@ -112,6 +113,9 @@ def _counts_heads(draft: Draft) -> bool:
 
 def _check_rows_are_meant(draft: Draft) -> None:
     request = draft.request
+    produce = phrases(sections()["things"]["produce"])
+    if any((m.noun.tag.text.lower(),) in produce for m in draft.of("subject")):
+        raise unclear("which measure is meant")  # "The most milk" is not the most entries.
     if draft.of_creatures and (not draft.names_subject or holds_events(draft.subject)):
         raise draft.binder.lacks("head count")
     if draft.filter.pins() and not draft.names_rows:

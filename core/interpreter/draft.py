@@ -216,6 +216,11 @@ class Draft:
                 or mention.noun.stats
             ):
                 continue
+            figures = self.of("quantity")
+            is_whose = mention is not figures[0] and mention.noun.cues <= {"of"}
+            if is_whose and figures[0].noun.stats and mention.field and is_flow(mention.field):
+                self.mentions.remove(mention)  # "The average thickness of the cork"
+                continue
             is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
             is_of_layer = self.binder.snapshot.find(mention.noun.tag.text) is self.subject
             if (

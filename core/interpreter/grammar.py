@@ -30,12 +30,22 @@ _OPPOSITE_PLACE: dict[Relation, Relation] = {
 
 def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False) -> list[Tag]:
     line = Sentence(snapshot, tags, is_literal)
-    line.apply(join_ratio, join_amount, join_times)
+    line.apply(_direction, join_ratio, join_amount, join_times)
     line.items = join_periods(line.items, lambda name: line.names_column(name, lambda c: c.is_time))
     line.apply(join_value, join_identifier, join_list, join_near, join_comparison)
     line.apply(join_equality, join_blank, join_contains, join_place, _negation)
     line.apply(_alternative)
     return line.items
+
+
+def _direction(line: Sentence, at: int) -> int | None:
+    """ "From deepest to shallowest" is "deepest first"."""
+    ends = {getattr(line.at(at + step), "role", None) for step in (0, 2)}
+    if ends != {"highest", "lowest"} or not line.says(at + 1, "to"):
+        return None
+    start = at - line.says(at - 1, "from")
+    line.items[start : at + 3] = [line.at(at), replace(line.at(at + 2), role="first", value=None)]
+    return None
 
 
 def _negation(line: Sentence, at: int) -> int | None:

@@ -27,11 +27,12 @@ def take_groups(draft: Draft) -> None:
         _group_by_class(draft)
     several = [t.field for t in draft.filter.tests if t.field and t.op == "=" and len(t.values) > 1]
     if request.has("versus") or any(test.joined_by == "versus" for test in request.tests):
-        if len(several) != 1:
+        if len(several) != 1 and (several or not draft.groups):
             raise unclear("what to compare")
-        group = Group(column=draft.binder.ref(several[0]))
-        if not (several[0].is_key and several[0].path == ()) and group not in draft.groups:
-            draft.groups.append(group)
+        for held in several:
+            group = Group(column=draft.binder.ref(held))
+            if not (held.is_key and held.path == ()) and group not in draft.groups:
+                draft.groups.append(group)
     if request.has("each") and not draft.groups and not draft.each_row:
         if len(several) == 1:
             draft.groups.append(Group(column=draft.binder.ref(several[0])))

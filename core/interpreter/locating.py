@@ -148,7 +148,7 @@ def _join_distance(line: Sentence, at: int) -> None:
 def _is_last_place(line: Sentence, at: int) -> bool:
     """In "the nearest tree", the tree is what is asked for: something must come before."""
     target = _target(line, at)
-    is_led = any(isinstance(item, Name | Test) for item in line.items[:at])
+    is_led = isinstance(line.at(skip(line.items, at - 2, -1, "be")), Name | Test)
     return (
         is_led and target is not None and skip(line.items, target.end, 1, "stop") == len(line.items)
     )

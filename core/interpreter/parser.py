@@ -292,6 +292,9 @@ class Parser:
 def _is_a_command(tags: Sequence[Tag]) -> bool:
     """ "Record a harvest" is, though "record" and "log" are nouns too."""
     at = skip(tags, 0, 1, "filler", "comma")
+    is_told = at < len(tags) and not isinstance(tags[at], Word) and tags[-1].text != "?"
+    if is_told and any(tag == Word("set") and "now" in tag.text.lower().split() for tag in tags):
+        return True  # "Ann is now the keeper"
     return is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article")
 
 

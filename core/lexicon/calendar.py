@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, time, timedelta
 from functools import cache
 
-from .tags import Clock, Days, Tag
+from .tags import Clock, Days, Number, Tag
 from .vocabulary import Key, phrases, sections, singulars
 
 ANY_YEAR = 2000  # A leap year, so that 29 February can be said.
@@ -97,6 +97,8 @@ def _named_dates(words: Sequence[str], at: int, today: date) -> Found:
     day, end = _whole(words, at, 1, 31), at
     if day:
         end = _take(words, at + 1, suffixes) or at + 1
+        if end > at + 1 and _take(words, end, sections()["roles"]["to"] + "|and"):
+            yield end, (Number(day),)  # The "1st" of "1st to 15th May"
         end = _take(words, end, vocabulary["of"]) or end
     month = _place_in(vocabulary["months"], words, end)
     if month is None:

@@ -75,6 +75,7 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         yield words[:1], PART + 0.5  # `veteran_trees` are "the veterans".
     if is_collection:
         yield words[-1:], STAND_IN
+        yield from ((head + key, 0.2) for key in phrases(sections()["things"]["entries"]) if head)
     if layer.meaning("diameter") or layer.meaning("girth"):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["trees"]))
     if (
@@ -112,6 +113,10 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from ((bare + key, 0.4) for key in phrases(sections()["things"]["kind_words"]))
     if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
         yield bare[:1], 0.2
+    if column.is_quantity and " " in layer.noun and (whose := layer.noun.split()[0]) not in bare:
+        yield (whose, *bare), 0.4  # "milk fat"
+        if column.meaning == "cost":
+            yield (whose, *bare[:1]), 0.6
     is_vague = column.meaning in (None, "date") and not meanings.is_identifier(column.name)
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
@@ -173,12 +178,12 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
 def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
     """In a `milk_book`, "milk" is the one column of amounts rather than the rows."""
     amounts = [c for c in layer.columns if c.is_quantity and c.sense and c.sense.adds]
-    amounts = [c for c in amounts if c.meaning not in ("cost", "deaths")] or [
+    amounts = [c for c in amounts if c.meaning not in ("cost", "deaths", "duration")] or [
         c for c in layer.columns if c.unit and units.kind_of(c.unit) in ("mass", "volume")
     ]
     for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
         named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
-        meant = [column for column in named if column.is_quantity] if named else amounts
+        meant = [column for column in named if column.is_quantity] or amounts
         if (word,) in phrases(sections()["things"]["produce"]) and len(meant) == 1:
             yield (word,), meant[0]
 

@@ -90,6 +90,17 @@ class Spot:
     def _must_be_a_value(self, named: Named) -> bool:
         if self._is_stressed and not self._follows_a_number:
             return True
+        # No verb ends a question or comes before another: "how many does have we".
+        is_no_verb = self._ends_a_phrase or self._next_roles & {
+            "have",
+            "had",
+            "be",
+            "was",
+            "with",
+            "in",
+        }
+        if len(self.said) > 3 and self.said.lower().endswith("s") and is_no_verb:
+            return True
         # In "trees a metre tall", the "a" is not one of the trees.
         is_article = self.said.islower() and not self._ends_a_phrase
         nouns = [t for t in self.before if isinstance(t, Name) and not (t.is_plural and is_article)]

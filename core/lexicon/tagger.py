@@ -129,6 +129,7 @@ class Lexicon:
         )
         close = [(edits, known) for known, edits, _ in near if _is_slip(word, known, typed)]
         fewest = {known for edits, known in close if edits == min(close)[0]}
+        fewest = {known for known in fewest if sorted(known) == sorted(word)} or fewest
         return min(fewest, key=len) if len({known.rstrip("s") for known in fewest}) == 1 else None
 
     def _edges(self, text: str, found: Sequence[Token], today: date) -> list[list[Edge]]:

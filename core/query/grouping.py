@@ -197,12 +197,9 @@ def _wants_empty_groups(scope: Scope, query: Query, field: Field) -> bool:
     """Every plot gets a row, even with a zero. A species that is absent gets one only if asked."""
     if query.measures and query.measures[0].stat not in ("count", "sum", "distinct", "share"):
         return False
-    if (
-        query.order == "lowest"
-        and query.limit
-        and not query.having
-        and _totals_a_measured_amount(scope, query)
-    ):
+    asks_for_little = any(one.op in ("<", "<=") and one.value > 0 for one in query.having)
+    asks_for_least = query.order == "lowest" and query.limit and not query.having
+    if (asks_for_little or asks_for_least) and _totals_a_measured_amount(scope, query):
         return False  # A cow that was not milked did not give the least milk.
     if query.having:
         if not all(COMPARE[limit.op](0, limit.value) for limit in query.having):

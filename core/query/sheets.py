@@ -25,16 +25,24 @@ def sorted_rows(values: Values, descending: bool) -> np.ndarray:
     return np.argsort(-keys if descending else keys, kind="stable")
 
 
-def _inert(cell: Cell) -> str:
+def inert(cell: Cell) -> str:
     if isinstance(cell, str):  # A spreadsheet would run these as formulas.
         return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") else cell
-    return "" if cell is None else exact(cell) if isinstance(cell, float) else str(cell)
+    return (
+        ""
+        if cell is None
+        else exact(cell)
+        if isinstance(cell, float) and cell.is_integer()
+        else f"{cell:.15g}"
+        if isinstance(cell, float)
+        else str(cell)
+    )
 
 
 def spreadsheet_text(columns: Sequence[ResultColumn], rows: np.ndarray) -> str:
     """Tab-separated and unrounded, with a row of headings."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(_inert(column.heading) for column in columns)
-    writer.writerows(zip(*(map(_inert, c.values.take(rows).cells()) for c in columns), strict=True))
+    writer.writerow(inert(column.heading) for column in columns)
+    writer.writerows(zip(*(map(inert, c.values.take(rows).cells()) for c in columns), strict=True))
     return text.getvalue()

@@ -46,6 +46,10 @@ H-3,barn,2026-03-01,200""",
 2026-06-01,P1,4,30
 2026-06-02,P1,5,34
 2026-06-02,P2,7,38""",
+    "sales": """invoice,date,customer,amount_usd,paid
+I1,2026-06-01,Mill,50,yes
+I2,2026-06-02,Inn,30,no
+I3,2026-06-03,Inn,40,no""",
     "probe": """time,pond,ph,oxygen
 2026-06-29 06:00,P1,7.0,4
 2026-06-29 17:00,P1,8.4,
@@ -113,6 +117,9 @@ def answer(assistant, turns):
         ("average diameter of the 2 thickest trees", 90),
         ("how many trees have reached 80 cm or more", 2),
         ("oak trees?", 2),
+        ("list the sheep in Top >> how many is that", 2),
+        ("total amount of the unpaid sales", 70),
+        ("highest daily water", 60),
         ("P1 feed in June", 9),
         ("mean protein percentage", 34),
         ("how many feed entries had protein below 35%", 2),
@@ -137,6 +144,7 @@ def test_figures(holding, turns, value):
         ("which ponds have no oxygen reading", ["P2"]),
         ("where has pH ever gone over 8.2", ["P1"]),
         ("which pond has eaten the most feed", ["P1"]),
+        ("who is our biggest customer by amount", ["Inn"]),
         ("list the oak ones", ["V1", "V2"]),
         ("which species have only one tree", ["ash"]),
     ],
@@ -157,6 +165,8 @@ def test_an_extreme_names_the_row_that_holds_it(holding):
         "which paddock has used the most water",
         "eggs in house H-12-1",
         "how many of those are oak",
+        "how many zorbic jobs in June >> fencing?",
+        "how many trees above 2000 m",
     ],
 )
 def test_what_the_records_do_not_say_is_declined(holding, turns):
@@ -175,6 +185,7 @@ def test_what_the_records_do_not_say_is_declined(holding, turns):
             {"eggs": 201},
         ),
         ("put S3 in paddock Top", "sheep", "updated", {"paddock": "Top"}),
+        ("delete the feed entry for P2 on 2 June", "feed", "deleted", {}),
         ("depth of P2 should be 1.3 not 1.2", "ponds", "updated", {"depth_m": 1.3}),
         (
             "Record a harvest today from P3: 31 fish, 12.5 kg",
