@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from .agent import loop, saving
 from .agent.conversation import Answer, Brain, Calls, Conversation, Reply
-from .importing.options import ImportOptions
 from .interpreter.brain import Interpreter
 from .lexicon.tagger import Lexicon
 from .models.intent import changes_asked_for
@@ -181,5 +180,5 @@ class Assistant:
     def import_file(
         self, path: str | Path, *, cancel: Cancel | None = None, **options: Any
     ) -> Step:
-        chosen = ImportOptions(path=str(path), **options)
-        return self.call("import_file", chosen.model_dump(exclude_defaults=True), cancel=cancel)
+        given = {name: value for name, value in options.items() if value not in (None, {})}
+        return self.call("import_file", {"path": str(path), **given}, cancel=cancel)

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 class FieldhandError(Exception):
     """A refusal or a fault of the surroundings. Its message is fit to show as it is."""
 
-    def __init__(self, message: str, **details: str) -> None:
+    def __init__(self, message: str, **details: object) -> None:
         super().__init__(message)
         self.details = details
 

@@ -54,9 +54,7 @@ def make_sample(path: Path, today: date) -> None:
                 copy.write_text(
                     _ROW_DATE.sub(moved, (FOLDER / "sample" / name).read_text("utf-8")), "utf-8"
                 )
-                project.apply(
-                    prepare(project.snapshot, ImportOptions(path=str(copy), **options)), author
-                )
+                project.apply(prepare(project, ImportOptions(path=str(copy), **options)), author)
             project.apply(ChangeSet("Set the safe limits", limits=_LIMITS), author)
         finally:
             project.close()

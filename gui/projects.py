@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from ..core.importing.options import DOCUMENT_SUFFIXES, GIS_SUFFIXES, TABLE_SUFFIXES
+from ..core.importing.options import SUFFIXES
 from ..core.project.project import Project
 from ..core.settings import Settings, home
 from ..core.tools.calls import Step
@@ -97,7 +97,7 @@ class Projects(QObject):
 
     def choose_files(self) -> None:
         patterns = " ".join(
-            f"*{suffix}" for suffix in (*TABLE_SUFFIXES, *GIS_SUFFIXES, *DOCUMENT_SUFFIXES)
+            f"*{suffix}" for suffix in SUFFIXES
         )
         kinds = self.tr("Records and documents ({patterns});;All files (*)").format(
             patterns=patterns

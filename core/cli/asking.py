@@ -5,12 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TextIO, get_args
+from typing import TYPE_CHECKING, Any, TextIO, get_args
 
 import click
 
 from ..errors import FieldhandError
 from ..settings import ModelChoice, Provider, Settings
+
+if TYPE_CHECKING:
+    from ..agent.conversation import Answer
+    from ..project.snapshot import Snapshot
 
 
 def _conversations(batch: TextIO) -> list[list[str]]:
@@ -67,6 +71,12 @@ def _typed() -> Iterator[str]:
 @click.option("--role", type=click.Choice(["viewer", "editor"]), default="editor")
 @click.option("--yes", is_flag=True, help="Approve the changes proposed.")
 @click.option("--allow-changes", is_flag=True, help="Let a model propose changes unasked.")
+@click.option(
+    "--save",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Save the last answer's table.",
+)
 @click.option("--trace", is_flag=True, help="Print each step on standard error.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each question.")
 def ask(
@@ -81,6 +91,7 @@ def ask(
     role: Any,
     yes: bool,
     allow_changes: bool,
+    save: Path | None,
     trace: bool,
     as_json: bool,
 ) -> None:
@@ -110,6 +121,7 @@ def ask(
     with assistant:
         # Naming a model on the command line is choosing to send it the question.
         assistant.use_model(choice, may_send=model is not None)
+        answer = None
         for conversation in conversations:
             assistant.new_conversation()
             for question in conversation:
@@ -118,3 +130,16 @@ def ask(
                     terminal.print_json(answer.report())
                 else:
                     terminal.print_answer(answer)
+        if save:
+            _save(assistant.project.snapshot, answer, save)
+
+
+def _save(snapshot: "Snapshot", answer: "Answer | None", path: Path) -> None:
+    from ..exporting import exporter, sheet
+
+    if answer is None or not answer.results:
+        raise click.ClickException("The last answer has no table to save.")
+    try:
+        click.echo(exporter.export(sheet.of_result(snapshot, answer.results[-1]), path), err=True)
+    except FieldhandError as error:
+        raise click.ClickException(str(error)) from None

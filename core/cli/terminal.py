@@ -36,6 +36,14 @@ def print_json(report: dict[str, Any]) -> None:
     click.echo(json.dumps(report, default=str))
 
 
+def print_report(report: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(report)
+        return
+    for line in (report["message"], *report.get("notes", ())):
+        console().print(_safe(line), soft_wrap=True)
+
+
 def _table(
     out: Console, headings: Sequence[str], rows: Iterable[Sequence[object]], total: int
 ) -> None:

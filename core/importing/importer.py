@@ -1,205 +1,247 @@
 """From a file and its options to the ChangeSet that would add it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import shapely
-
 from ..errors import FieldhandError, unknown
-from ..project.catalogue import Column, Layer, Link
-from ..project.changes import ChangeSet, Document, NewLayer
-from ..project.describing import choose_key, describe_column, on_the_map
-from ..project.snapshot import Snapshot
-from ..project.values import Values
-from ..query.joins import by_link
-from ..words import units
-from ..words.text import counted, identity, listed, name_words, singular
-from . import sources
-from .cells import read_column
-from .options import DOCUMENT_SUFFIXES, GIS_SUFFIXES, TABLE_SUFFIXES, ImportOptions, NeedsInputError
-from .placing import SHAPES, place
+from ..project.changes import Assumption, CatalogueEdit, ChangeSet, Document
+from ..project.project import Project
+from ..project.snapshot import Snapshot, Table
+from ..words.text import counted, listed
+from . import appending, bounds, drafting, linking, sheets
+from .drafting import Draft
+from .formats import opening
+from .options import (
+    DOCUMENT_SUFFIXES,
+    EVERY,
+    NONE,
+    ImportOptions,
+    NeedsInputError,
+    given_for,
+    merged,
+)
+from .source import Source
 
-MOST_BYTES = 2 * 1024**3
-MOST_DOCUMENT_BYTES = 100 * 1024**2
 _RESERVED_PREFIXES = ("gpkg", "sqlite_", "rtree_")
+_NO_POSITIONS = dict.fromkeys(("x", "y", "crs", "position", "within", "radius", "outlines"))
+
+Tell = Callable[[str], object]
+"""Hears what is being done. It may raise, to give the import up."""
 
 
-def prepare(snapshot: Snapshot, options: ImportOptions) -> ChangeSet:
-    path = Path(options.path)
+def prepare(project: Project, options: ImportOptions, tell: Tell = lambda doing: None) -> ChangeSet:
+    path, snapshot = Path(options.path), project.snapshot
+    target = _layer_to_append_to(snapshot, options, path)
+    if target is not None:
+        stated = options.model_dump(exclude_defaults=True)
+        options = ImportOptions(**merged(appending.remembered(target), stated))
+    said: list[Assumption] = []
+    tell(f"Reading {path.name}")
     try:
-        return _prepare(snapshot, options, path)
+        if options.text is None and _is_a_document(path, options):
+            if path.name in snapshot.documents:
+                raise FieldhandError(f"The project already has a document called {path.name}.")
+            return ChangeSet(
+                f"Add the document {path.name}", documents=(Document(path.name, path.read_bytes()),)
+            )
+        found = (
+            opening.read_file(path, options, said)
+            if options.text is None
+            else opening.read_pasted(options)
+        )
     except OSError as error:
         raise FieldhandError(f"{path.name} cannot be read: {error.strerror}.") from None
+    except MemoryError:
+        raise FieldhandError(f"{path.name} is too large for this computer's memory.") from None
+    sources = _tables(found, options, snapshot, path, said)
+    if target is None:
+        change, said_of_each = _new_layers(sources, options, snapshot, path, tell)
+    else:
+        change, said_of_each = appending.append(project, target, sources, options, tell)
+    said += said_of_each
+    said.sort(key=lambda one: not one.is_warning)
+    return replace(change, notes=tuple(one.text for one in said), assumptions=tuple(said))
 
 
-def _prepare(snapshot: Snapshot, options: ImportOptions, path: Path) -> ChangeSet:
-    suffix = path.suffix.lower()
+def _is_a_document(path: Path, options: ImportOptions) -> bool:
     if not path.is_file():
         raise FieldhandError(f"There is no file at {path}.")
-    size = path.stat().st_size
-    most = MOST_DOCUMENT_BYTES if suffix in DOCUMENT_SUFFIXES else MOST_BYTES
+    size, suffix = path.stat().st_size, path.suffix.lower()
     if not size:
         raise FieldhandError(f"{path.name} is empty.")
-    if size > most:
-        raise FieldhandError(f"{path.name} is larger than the limit of {most // 1024**2:,} MB.")
-    if suffix in DOCUMENT_SUFFIXES and not (suffix == ".txt" and options.layer):
-        if path.name in snapshot.documents:
-            raise FieldhandError(f"The project already has a document called {path.name}.")
-        document = Document(path.name, path.read_bytes())
-        return ChangeSet(f"Add the document {path.name}", documents=(document,))
-    if suffix in GIS_SUFFIXES:
-        found = [part for source in sources.read_gis(path) for part in _one_shape_each(source)]
-    elif suffix in (*TABLE_SUFFIXES, ".txt"):
-        found = [sources.read_delimited(path)]
-    else:
-        kinds = listed([*TABLE_SUFFIXES, *GIS_SUFFIXES, *DOCUMENT_SUFFIXES])
-        raise FieldhandError(
-            f"{path.name} is of a kind that cannot be imported. These can: {kinds}."
-        )
-    found = [source for source in found if source.rows]
-    if not found:
-        raise FieldhandError(f"{path.name} has no rows of data.")
-    if options.layer:
-        for source in found:
-            source.name = options.layer if len(found) == 1 else f"{options.layer}_{source.name}"
-    headers = [header for source in found for header in source.columns]
-    for name in (*options.units, *options.codes, *options.links):
-        if name.casefold() not in map(str.casefold, headers):
-            raise unknown(f"column in {path.name} called", name, headers)
-    layers = tuple(_new_layer(snapshot, source, options) for source in found)
-    added = listed(f"{new.layer.name} ({counted(new.rows, 'row')})" for new in layers)
-    notes = tuple(note for source in found for note in source.notes)
-    return ChangeSet(f"Add {added} from {path.name}", new_layers=layers, notes=notes)
-
-
-def _one_shape_each(source: sources.Source) -> Iterator[sources.Source]:
-    """Points, lines and outlines that share a file become a layer each."""
-    if source.geometries is None:
-        yield source
-        return
-    dimensions = shapely.get_dimensions(source.geometries)
-    present = np.unique(dimensions[dimensions >= 0])
-    if len(present) < 2:
-        yield source
-        return
-    dimensions[dimensions < 0] = present[0]
-    for dimension in present:
-        rows = np.flatnonzero(dimensions == dimension)
-        name = f"{source.name}_{SHAPES[dimension]}s"
-        yield replace(
-            source,
-            name=name,
-            columns={
-                header: [cells[row] for row in rows] for header, cells in source.columns.items()
-            },
-            rows=len(rows),
-            kinds=dict(source.kinds),
-            geometries=source.geometries[rows],
-            notes=[*source.notes, f"The {SHAPES[dimension]}s became their own layer, {name}."],
-        )
-
-
-def _given(by_column: Mapping[str, object], header: str) -> str | None:
-    return next((name for name in by_column if name.casefold() == header.casefold()), None)
-
-
-def _new_layer(snapshot: Snapshot, source: sources.Source, options: ImportOptions) -> NewLayer:
-    name, notes = source.name.strip(), source.notes
-    if not name or name.casefold().startswith(_RESERVED_PREFIXES) or not name.isprintable():
-        raise FieldhandError(f"A layer cannot be called “{name}”. Choose a name with --layer.")
-    if snapshot.find(name) is not None:
-        raise NeedsInputError(
-            f"The project already has a layer called {name}. Choose another name with --layer.",
-            "layer",
-        )
-    columns, values = [], {}
-    for header, cells in source.columns.items():
-        kind = source.kinds.get(header)
-        if kind is None:
-            kind, cells = read_column(
-                header, cells, source.decimal_comma, options.date_order, notes
-            )
-            source.columns[header] = cells
-        values[header] = Values.of(kind, cells)
-        columns.append(_column(snapshot, name, header, values[header], options, notes))
-    layer = Layer(name=name, columns=tuple(columns)).named_by(choose_key(name, columns, values))
-    placed = place(source, layer, values, options)
-    if placed is None:
-        return NewLayer(layer, source.columns, source.rows)
-    shape = SHAPES[max(int(shapely.get_dimensions(placed.geometries).max()), 0)]
-    layer = on_the_map(layer, shape, placed.crs).model_copy(update={"position": placed.columns})
-    on_map = int((~shapely.is_missing(placed.geometries)).sum())
-    return NewLayer(layer, source.columns, source.rows, placed.geometries, on_map)
-
-
-def _column(
-    snapshot: Snapshot,
-    layer: str,
-    header: str,
-    values: Values,
-    options: ImportOptions,
-    notes: list[str],
-) -> Column:
-    unit = None
-    if given := _given(options.units, header):
-        if values.kind not in ("integer", "real"):
-            raise FieldhandError(f"{header} cannot have a unit: it does not hold only numbers.")
-        unit = units.symbol_for(options.units[given])
-        if unit is None:
-            unit = options.units[given]
-            notes.append(f"The unit {unit} of {header} will be shown, but cannot be converted.")
-    column = describe_column(layer, header, values, unit)
-    if column.unit and not unit:
-        notes.append(f"Read {header} as {units.shown(column.unit)}.")
-    if given := _given(options.codes, header):
-        codes = options.codes[given]
-        if wordless := [v for v in values.distinct if identity(v) not in map(identity, codes)]:
-            notes.append(f"These codes in {header} have no word: {listed(wordless, most=5)}.")
-        column = column.model_copy(update={"codes": codes})
-    given = _given(options.links, header)
-    link = (
-        _stated_link(snapshot, options.links[given])
-        if given
-        else _plain_link(snapshot, column, values)
+    bounds.check(path.name, "bytes", size)
+    is_a_table = suffix == ".txt" and (
+        options.layer or options.append or opening.is_a_table(path, options)
     )
-    if link is None:
-        return column
-    target = snapshot.table(link.layer)
-    lost = (by_link(values, target.values[link.column]).parent < 0) & ~values.blank
-    notes.append(f"Linked {header} to {link.layer}.")
-    if lost.any():
-        names = listed(values.take(np.flatnonzero(lost)).distinct, most=5)
-        notes.append(
-            f"{counted(int(lost.sum()), 'row')} name no {target.layer.noun} there: {names}."
-        )
-    return column.model_copy(update={"link": link, "unit": None})
+    if suffix in DOCUMENT_SUFFIXES and not is_a_table:
+        bounds.check(path.name, "bytes in a document", size)
+        return True
+    return False
 
 
-def _stated_link(snapshot: Snapshot, text: str) -> Link:
-    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "."]
-    if not splits:
-        raise FieldhandError(f"Write a link as LAYER.COLUMN, not “{text}”.")
-    layer, column = next((pair for pair in splits if snapshot.find(pair[0]) is not None), splits[0])
-    table = snapshot.table(layer)
-    column = table.layer.column(column).name
-    if not table.values[column].is_unique:
-        raise FieldhandError(f"{text} has repeated values, so a link to it would not name one row.")
-    return Link(layer=table.name, column=column)
-
-
-def _plain_link(snapshot: Snapshot, column: Column, values: Values) -> Link | None:
-    """A link that needs no saying: `pond` holds nothing but IDs of the layer `ponds`."""
-    if column.kind not in ("text", "integer") or column.unit or values.blank.all():
+def _layer_to_append_to(snapshot: Snapshot, options: ImportOptions, path: Path) -> Table | None:
+    if not options.append:
         return None
-    words = {singular(word) for word in name_words(column.name)} - {"id", "no", "name", "code"}
-    found = [
-        Link(layer=table.name, column=key)
-        for table in snapshot.tables.values()
-        if (key := table.layer.key) and table.values[key].is_unique
-        if words == {singular(word) for word in name_words(table.name)}
-        or (words and column.name.casefold() == key.casefold() and values.kind == "text")
-        if ((by_link(values, table.values[key]).parent >= 0) | values.blank).all()
+    if options.layer is None and snapshot.find(path.stem) is None:
+        choices = [
+            (f"Add it to {one.layer.label}", {"layer": name})
+            for name, one in snapshot.tables.items()
+        ]
+        raise NeedsInputError(
+            f"Which layer should {path.name} be added to?",
+            "Name it with --layer.",
+            "layer",
+            choices[:20],
+        )
+    return snapshot.table(options.layer or path.stem)
+
+
+def _tables(
+    found: Sequence[Source],
+    options: ImportOptions,
+    snapshot: Snapshot,
+    path: Path,
+    said: list[Assumption],
+) -> list[Source]:
+    sources = sheets.together(sheets.chosen(found, options, said), options, snapshot, path.stem)
+    sources = [part for source in sources for part in drafting.one_shape_each(source)]
+    said += [one for source in found if not source.rows for one in source.said if one.is_warning]
+    if not sources:
+        raise FieldhandError(
+            " ".join(
+                [f"{path.name} has no rows of data.", *(one.text for one in said if one.is_warning)]
+            )
+        )
+    headers = [header for source in sources for header in source.columns]
+    for name in (
+        ()
+        if options.append
+        else (*options.units, *options.codes, *options.kinds, *options.meanings)
+    ):
+        if name.casefold() not in map(str.casefold, (*headers, *options.constants, EVERY)):
+            raise unknown(f"column in {path.name} called", name, headers)
+    for name in (name for name, link in options.links.items() if link != NONE):
+        if name.casefold() not in map(str.casefold, (*headers, *options.constants)):
+            raise unknown(f"column in {path.name} called", name, headers)
+    return sources
+
+
+def _name_layers(sources: Sequence[Source], options: ImportOptions, path: Path) -> None:
+    taken: set[str] = set()
+    for source in sources:
+        source.settled |= {"sheet": source.name} if "_index" in source.columns else {}
+        is_unnamed = source.is_sheet and sheets.has_no_name(source.name)
+        if len(sources) == 1:
+            name = options.layer or (path.stem if is_unnamed else source.name)
+        else:
+            prefix = options.layer or (path.stem if is_unnamed else None)
+            name = f"{prefix}_{source.name}" if prefix else source.name
+        name = wanted = " ".join(name.split())
+        while name.casefold() in taken:
+            name = f"{wanted}_{len(taken) + 1}" if name == wanted else f"{name}_2"
+        taken.add(name.casefold())
+        source.name = name
+
+
+def _check_name(name: str, snapshot: Snapshot, is_alone: bool) -> None:
+    if not name or name.casefold().startswith(_RESERVED_PREFIXES) or not name.isprintable():
+        raise NeedsInputError(
+            f"A layer cannot be called “{name}”.", "Choose a name with --layer.", "layer"
+        )
+    if snapshot.find(name) is not None:
+        free = next(
+            one for number in range(2, 10_000) if snapshot.find(one := f"{name} {number}") is None
+        )
+        choices = [
+            (f"Add its rows to {name}", {"layer": name, "append": True}),
+            (f"Make a new layer, {free}", {"layer": free}),
+        ]
+        raise NeedsInputError(
+            f"The project already has a layer called {name}.",
+            "Add to it with --append, or choose another name with --layer.",
+            "layer",
+            choices if is_alone else [*choices[:1], ("Make new layers", {"layer": "new"})],
+        )
+
+
+def _new_layers(
+    sources: Sequence[Source], options: ImportOptions, snapshot: Snapshot, path: Path, tell: Tell
+) -> tuple[ChangeSet, list[Assumption]]:
+    _name_layers(sources, options, path)
+    drafts: list[Draft] = []
+    for source in sources:
+        _check_name(source.name, snapshot, len(sources) == 1)
+        tell(f"Reading the cells of {source.name}")
+        if len(sources) == 1 and not options.constants:
+            sheets.name_owner(source, snapshot, path.stem)
+        drafts.append(drafting.described(source, options))
+    for draft in drafts:
+        drafting.link(
+            draft, options, drafting.with_tables(snapshot, [one.unplaced for one in drafts])
+        )
+    finished: list[Draft] = []
+    grown = drafting.with_tables(snapshot, [one.unplaced for one in drafts])
+    # Plots before the trees that are taped from their corners.
+    for draft in sorted(drafts, key=lambda one: any(column.link for column in one.layer.columns)):
+        tell(f"Placing {draft.layer.name}")
+        drafting.tell_of_units(draft, options)
+        has_options = len(drafts) == 1 or _has_positions(draft, options, grown)
+        for one in drafting.placed(
+            draft, options if has_options else options.model_copy(update=_NO_POSITIONS), grown
+        ):
+            _check_name(one.layer.name, snapshot, False)
+            grown = drafting.with_tables(grown, [drafting.point_out_doubts(one, grown)])
+            finished.append(one)
+    layers = tuple(draft.new_layer for draft in finished)
+    said = [
+        one.about(draft.layer.name) if len(finished) > 1 else one
+        for draft in finished
+        for one in draft.source.said
     ]
-    return found[0] if len(found) == 1 else None
+    catalogue = _links_to_new_layers(
+        snapshot, [grown.tables[new.layer.name] for new in layers], options, said
+    )
+    if len(finished) == 1:
+        said += appending.offers(finished[0], snapshot)
+    added = listed((f"{new.layer.name} ({counted(new.rows, 'row')})" for new in layers), most=6)
+    return ChangeSet(f"Add {added} from {path.name}", new_layers=layers, catalogue=catalogue), said
+
+
+def _has_positions(draft: Draft, options: ImportOptions, snapshot: Snapshot) -> bool:
+    """Of a file's several tables, the options about positions are for those that have some."""
+    if named := options.x or (options.position if options.position != NONE else None):
+        return draft.layer.find(named) is not None
+    return draft.source.geometries is not None or drafting.has_coordinates(draft, options, snapshot)
+
+
+def _links_to_new_layers(
+    snapshot: Snapshot, new: Sequence[Table], options: ImportOptions, said: list[Assumption]
+) -> tuple[CatalogueEdit, ...]:
+    """The ponds may come after the readings that name them."""
+    edits = []
+    for table in snapshot.tables.values():
+        columns = list(table.layer.columns)
+        for at, column in enumerate(columns):
+            address = f"{table.name}.{column.name}"
+            is_free = not column.link and given_for(options.links, address) != NONE
+            link = (
+                linking.likely_link(table, column, new)
+                if is_free and column.name != table.layer.key
+                else None
+            )
+            if link:
+                columns[at] = column.model_copy(update={"link": link})
+                said.append(
+                    Assumption(
+                        f"Linked {column.name} of {table.name} to {link.layer}.",
+                        (("Do not link it", {"links": {address: NONE}}),),
+                    )
+                )
+        if tuple(columns) != table.layer.columns:
+            edits.append(
+                CatalogueEdit(
+                    table.layer, table.layer.model_copy(update={"columns": tuple(columns)})
+                )
+            )
+    return tuple(edits)

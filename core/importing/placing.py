@@ -1,23 +1,30 @@
 """Puts a file's rows on the map, and never guesses a coordinate system."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pyproj
 import shapely
-from pyproj.exceptions import CRSError
 
 from ..errors import FieldhandError
-from ..project.catalogue import Layer, Shape
+from ..project.catalogue import Layer
 from ..project.shapes import LON_LAT, points_at, reproject
+from ..project.snapshot import Snapshot
 from ..project.values import Values
-from ..words.text import counted, listed
-from .options import ImportOptions, NeedsInputError
-from .sources import Source
+from ..words.text import fold, listed, name_words
+from . import bounds, degrees, frames, systems, wordlists
+from .options import NONE, Choice, ImportOptions, NeedsInputError
+from .source import Source
+from .systems import ASK_FOR_CRS, NEAR_KM, name_of, on_earth, system_of
 
-SHAPES: Sequence[Shape] = ("point", "line", "polygon")
-_ASK_CRS = "Say which coordinate system they are in, such as --crs EPSG:32749."
+_WKT = re.compile(
+    r"(?:SRID=([0-9]+);)?\s*((?:MULTI)?(?:POINT|LINESTRING|POLYGON)\b.*)", re.IGNORECASE | re.DOTALL
+)
+_ZONE_IN_HEADER = re.compile(r"(?:zone|zona|utm)[ _]*([0-9]{1,2} ?[a-z]?)(?![a-z0-9])")
+_OFF_THE_MAP: Choice = ("Leave them off the map", {"position": NONE})
+_WIDEST_SHAPE_DEGREES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,102 +32,343 @@ class Placed:
     geometries: np.ndarray
     crs: str
     columns: tuple[str, str] | None = None
+    """The x and y columns, where they are in `crs`."""
 
 
-def _system(text: str) -> str:
-    try:
-        system = pyproj.CRS.from_user_input(text).to_2d()
-    except CRSError:
-        raise FieldhandError(f"“{text[:60]}” is not a known coordinate system.") from None
-    if not (system.is_projected or system.is_geographic):
-        raise NeedsInputError(f"The positions are not tied to the earth. {_ASK_CRS}", "crs")
-    code = system.to_epsg(min_confidence=90)
-    return f"EPSG:{code}" if code else system.to_wkt()
+@dataclass
+class Placer:
+    source: Source
+    layer: Layer
+    values: dict[str, Values]
+    options: ImportOptions
+    snapshot: Snapshot
 
+    def place(self) -> Placed | None:
+        source, options = self.source, self.options
+        if source.geometries is not None and not shapely.is_missing(source.geometries).all():
+            return self._shapes(source.geometries, source.crs, source.name)
+        if options.position == NONE:
+            source.assume(
+                "Its rows are not put on the map, as you asked.",
+                ("Put them on the map", {"position": None}),
+            )
+            return None
+        if options.position:
+            return self._from_one_column(self.layer.column(options.position).name)
+        if options.x or options.y:
+            return self._from_pair(*self._named_pair())
+        holders = list(self._columns_of_positions())
+        pairs = [
+            pair
+            for pair in (self._pair("longitude", "latitude"), self._pair("easting", "northing"))
+            if pair
+        ]
+        if options.crs and pyproj.CRS(system_of(options.crs)).is_projected:
+            pairs.reverse()
+        # An outline says more than the centre that is often given beside it.
+        if options.within is None and pairs and not any(map(self._is_outline, holders)):
+            return self._from_pair(
+                *pairs[0], [(f"Place them by {one}", {"position": one}) for one in holders]
+            )
+        if options.within is None and holders:
+            return self._from_one_column(
+                next(filter(self._is_outline, holders), holders[0]), holders
+            )
+        if local := frames.local_pair(self.layer):
+            if placed := self._within_plots(*local):
+                return placed
+            source.assume(
+                f"{local[0]} and {local[1]} are measured within a plot whose corners are not known, so the rows are not on the map.",
+                *frames.choices(self.snapshot),
+            )
+        elif options.crs or options.within:
+            raise NeedsInputError(
+                "No columns look like coordinates.",
+                "Name them with --x and --y.",
+                "x",
+                [_OFF_THE_MAP],
+            )
+        return None
 
-def _on_earth(xy: np.ndarray, crs: str) -> np.ndarray:
-    lon, lat = reproject(xy, crs, LON_LAT).T
-    return (np.abs(lon) <= 180) & (np.abs(lat) <= 90)
+    def has_coordinates(self) -> bool:
+        pair = self._pair("longitude", "latitude") or self._pair("easting", "northing")
+        return bool(pair or frames.local_pair(self.layer) or any(self._columns_of_positions()))
 
-
-def _coordinate_columns(layer: Layer, options: ImportOptions) -> tuple[str, str, str | None] | None:
-    if options.x or options.y:
-        if not (options.x and options.y):
+    def _named_pair(self) -> tuple[str, str]:
+        if not (self.options.x and self.options.y):
             raise FieldhandError("Name both coordinate columns, with --x and --y.")
-        x, y = layer.column(options.x), layer.column(options.y)
+        x, y = self.layer.column(self.options.x), self.layer.column(self.options.y)
         if not (x.is_number and y.is_number):
             raise FieldhandError(f"{x.name} and {y.name} must both hold numbers.")
-        in_degrees = (x.meaning, y.meaning) == ("longitude", "latitude")
-        return x.name, y.name, options.crs or (LON_LAT if in_degrees else None)
-    pairs = [("longitude", "latitude"), ("easting", "northing")]
-    if options.crs and pyproj.CRS(_system(options.crs)).is_projected:
-        pairs.reverse()
-    for across, up in pairs:
-        x, y = layer.meaning(across), layer.meaning(up)
-        if x and y:
-            return x.name, y.name, options.crs or (LON_LAT if across == "longitude" else None)
-    if options.crs:
-        raise NeedsInputError("No columns look like coordinates. Name them with --x and --y.", "x")
-    return None
+        return x.name, y.name
+
+    def _pair(self, across: str, up: str) -> tuple[str, str] | None:
+        def first(axis: str) -> str | None:
+            named = [
+                c
+                for c in self.layer.columns
+                if c.is_number and axis in (c.meaning, degrees.axis_of(c.name))
+            ]
+            return (
+                max(named, key=lambda c: (~self.values[c.name].blank).sum()).name if named else None
+            )
+
+        x, y = first(across), first(up)
+        return (
+            (x, y) if x and y and not (self.values[x].blank | self.values[y].blank).all() else None
+        )
+
+    def _columns_of_positions(self) -> Iterator[str]:
+        for column in self.layer.columns:
+            if column.kind == "text" and (
+                sample := [str(one) for one in self.values[column.name].words[:20]]
+            ):
+                read = [one for one in sample if _read_position(one, column.name) is not None]
+                if 2 * len(read) > len(sample):
+                    yield column.name
+
+    def _is_outline(self, header: str) -> bool:
+        return any(
+            shapely.get_dimensions(_read_position(str(one), header)) == 2
+            for one in self.values[header].words[:5]
+        )
+
+    def _from_one_column(self, header: str, holders: list[str] | None = None) -> Placed:
+        values = self.values[header]
+        words = [str(word) for word in values.words] if values.kind == "text" else []
+        shapes = np.array(
+            [*(_read_position(word, header, True) for word in words), None], dtype=object
+        )
+        if shapely.is_missing(shapes).all():
+            raise FieldhandError(f"{header} holds no positions that can be read.")
+        geometries, written = (
+            shapes[values.data],
+            next(filter(None, map(_WKT.fullmatch, words)), None),
+        )
+        crs = f"EPSG:{written[1]}" if written and written[1] else None if written else LON_LAT
+        if crs is None and self.options.crs is None:
+            west, south, east, north = shapely.bounds(shapes).T
+            are_small = np.nanmax(np.maximum(east - west, north - south)) < _WIDEST_SHAPE_DEGREES
+            has_decimals = any(re.search(r"\.[0-9]{3}", word) for word in words[:20])
+            crs = LON_LAT if are_small and has_decimals else None
+        placed = self._shapes(geometries, crs, header)
+        others = [
+            (f"Place them by {one}", {"position": one}) for one in holders or () if one != header
+        ]
+        how = f"in {name_of(placed.crs)}" if written else "latitude first"
+        self.source.assume(f"Placed by {header}, {how}.", *others, _OFF_THE_MAP)
+        return placed
+
+    def _shapes(self, geometries: np.ndarray, stated: str | None, what: str) -> Placed:
+        source, given = self.source, self.options.crs
+        bounds.check(source.name, "vertices", int(shapely.get_num_coordinates(geometries).sum()))
+        geometries = np.where(shapely.is_empty(geometries), np.array(None), geometries)
+        corners = shapely.bounds(geometries)
+        present = ~shapely.is_missing(geometries)
+
+        def fit(crs: str) -> np.ndarray:
+            return on_earth(corners[:, :2], crs) & on_earth(corners[:, 2:], crs)
+
+        # GeoJSON with no "crs" member is taken for degrees, whatever its numbers are.
+        crs = next(
+            (
+                one
+                for one in map(system_of, filter(None, [stated, given]))
+                if 2 * fit(one).sum() > present.sum()
+            ),
+            None,
+        )
+        if (
+            (crs or LON_LAT) == LON_LAT
+            and (stated or given)
+            and self._are_swapped(corners[present, :2], LON_LAT, what)
+        ):
+            return self._shapes_as(shapely.transform(geometries, lambda xy: xy[:, ::-1]), LON_LAT)
+        if crs is None:
+            likely = systems.likely_systems(corners[present, :2], self.snapshot)
+            raise NeedsInputError(
+                f"{what} does not say where its positions are.", ASK_FOR_CRS, "crs", likely
+            )
+        if given and system_of(given) != crs:
+            source.assume(f"The file names its own system, {name_of(crs)}, which was used.")
+        return self._shapes_as(geometries, crs)
+
+    def _shapes_as(self, geometries: np.ndarray, crs: str) -> Placed:
+        corners = shapely.bounds(geometries)
+        usable = on_earth(corners[:, :2], crs) & on_earth(corners[:, 2:], crs) & corners.any(axis=1)
+        if len(crossed := np.flatnonzero(usable & ~shapely.is_valid(geometries))):
+            self.source.warn(
+                f"The outline is not valid in {self.source.row_numbers(crossed)} (it crosses itself,"
+                " for instance). It is kept as drawn, and mended for measuring."
+            )
+        return Placed(np.where(usable, geometries, np.array(None)), crs)
+
+    def _from_pair(self, x: str, y: str, others: list[Choice] | None = None) -> Placed | None:
+        source, options = self.source, self.options
+        xy = np.column_stack([self.values[x].data, self.values[y].data])
+        filled = ~np.isnan(xy).any(axis=1) & xy.any(axis=1)
+        in_degrees = {degrees.axis_of(x), degrees.axis_of(y)} == {"longitude", "latitude"}
+        if not filled.any():
+            source.warn(f"{x} and {y} hold no positions, so the rows are not on the map.")
+            return None
+        if options.within or (not options.crs and not in_degrees):
+            if placed := self._within_plots(x, y) or self._by_zone(x, y, xy, filled):
+                return placed
+            offered = [
+                *systems.likely_systems(xy, self.snapshot),
+                *frames.choices(self.snapshot, xy),
+                _OFF_THE_MAP,
+            ]
+            raise NeedsInputError(
+                f"The positions in {x} and {y} could be anywhere.", ASK_FOR_CRS, "crs", offered
+            )
+        crs = system_of(options.crs or LON_LAT)
+        if in_degrees and pyproj.CRS(crs).is_projected and on_earth(xy[filled], LON_LAT).all():
+            raise NeedsInputError(
+                f"{x} and {y} look like degrees, but {name_of(crs)} is not in degrees.",
+                f"Leave out --crs, or give the one that they are in, such as --crs {LON_LAT}.",
+                "crs",
+                systems.likely_systems(xy, self.snapshot),
+            )
+        if in_degrees:
+            xy = self._with_hemispheres(x, y, xy)
+        if self._are_swapped(xy[filled], crs, f"{x} and {y}"):
+            source.columns[x], source.columns[y] = source.columns[y], source.columns[x]
+            self.values[x], self.values[y], xy = self.values[y], self.values[x], xy[:, ::-1]
+        usable = filled & on_earth(xy, crs)
+        if 2 * usable.sum() < filled.sum():
+            raise NeedsInputError(
+                f"Most values in {x} and {y} are off the earth in {name_of(crs)}.",
+                "Check which is which (--x, --y), and the coordinate system (--crs).",
+                "crs",
+                [*systems.likely_systems(xy, self.snapshot), _OFF_THE_MAP],
+            )
+        source.assume(f"Placed by {x} and {y}, in {name_of(crs)}.", *others or (), _OFF_THE_MAP)
+        return Placed(np.where(usable, points_at(xy), np.array(None)), crs, (x, y))
+
+    def _with_hemispheres(self, x: str, y: str, xy: np.ndarray) -> np.ndarray:
+        """Where N or S, and E or W, stand in the column after the figures."""
+        names = [column.name for column in self.layer.columns]
+        for at, (header, axis) in enumerate(((x, "longitude"), (y, "latitude"))):
+            beside = self.values[names[min(names.index(header) + 1, len(names) - 1)]]
+            sides = [degrees.side_of(fold(word), header) for word in beside.words[:10]]
+            if (
+                sides
+                and all(side and side[0] == axis for side in sides)
+                and not (xy[:, at] < 0).any()
+            ):
+                xy[:, at] *= np.array([*(side[1] for side in sides if side), np.nan])[beside.data]
+                self.values[header] = Values(self.values[header].kind, xy[:, at].copy())
+                self.source.columns[header] = self.values[header].cells()
+                self.source.assume(f"Gave {header} its sign from the hemisphere beside it.")
+        return xy
+
+    def _are_swapped(self, xy: np.ndarray, crs: str, what: str) -> bool:
+        as_written, turned = (systems.middle(one, crs) for one in (xy, xy[:, ::-1]))
+        fits, would_fit = (
+            systems.is_meant_for(crs, one, 0 if crs == LON_LAT else 5)
+            for one in (as_written, turned)
+        )
+        away, would_be = (systems.from_project(self.snapshot, one) for one in (as_written, turned))
+        is_nearer = away is not None and would_be is not None and would_be < NEAR_KM < away / 10
+        is_swapped = (
+            (would_fit and not fits) or is_nearer
+            if self.options.swap is None
+            else self.options.swap
+        )
+        if is_swapped:
+            why = (
+                "as you asked"
+                if self.options.swap
+                else "since they then lie beside the other layers"
+                if fits
+                else "since as written they are impossible"
+            )
+            self.source.warn(
+                f"The two axes in {what} were swapped, {why}.",
+                ("Leave them as written", {"swap": False}),
+            )
+        return is_swapped
+
+    def _by_zone(self, x: str, y: str, xy: np.ndarray, filled: np.ndarray) -> Placed | None:
+        """UTM, with the zone in a column or in the headers."""
+        zones = _named(self.values, "zone")
+        in_header = _ZONE_IN_HEADER.search(fold(f"{x} {y}"))
+        if not (zones or in_header) or not 100_000 < np.median(xy[filled, 0]) < 900_000:
+            return None
+        if zones is None or not all(degrees.zone_systems(str(one), 0) for one in zones.distinct):
+            if in_header is None:
+                return None
+            zones = Values.of("text", [in_header[1]] * len(xy))
+        sides = _named(self.values, "hemisphere")
+        signs = (
+            np.array([(degrees.side_of(fold(str(cell))) or (None, 0))[1] for cell in sides.cells()])
+            if sides
+            else np.zeros(len(xy), int)
+        )
+        lon_lat, used = np.full(xy.shape, np.nan), {}
+        for zone, sign in np.unique(
+            np.column_stack([zones.classes[0], signs])[filled & ~zones.blank], axis=0
+        ):
+            rows = filled & (zones.classes[0] == zone) & (signs == sign)
+            crs = self._zone_system(str(zones.distinct[zone]), xy[rows], int(sign) or None)
+            lon_lat[rows], used[crs] = reproject(xy[rows], crs, LON_LAT), name_of(crs)
+        self.source.assume(
+            f"Placed by {x} and {y}, in {listed(used.values(), most=3)}. The file gives the zone, and the datum is taken to be WGS 84.",
+            _OFF_THE_MAP,
+        )
+        points, crs, columns = (
+            (xy, next(iter(used)), (x, y)) if len(used) == 1 else (lon_lat, LON_LAT, None)
+        )
+        return Placed(
+            np.where(np.isnan(lon_lat[:, 0]), np.array(None), points_at(points)), crs, columns
+        )
+
+    def _zone_system(self, zone: str, xy: np.ndarray, sign: int | None) -> str:
+        possible = degrees.zone_systems(zone, float(np.median(xy[:, 1])), sign)
+        near = [
+            crs
+            for crs in possible
+            if (systems.from_project(self.snapshot, systems.middle(xy, crs)) or np.inf) < NEAR_KM
+        ]
+        if len(near or possible) > 1:
+            offered = systems.likely_systems(xy, self.snapshot, possible)[:2]
+            advice = f"Say which coordinate system it is, with --crs {possible[0]} (north) or --crs {possible[1]} (south)."
+            raise NeedsInputError(
+                f"UTM zone {zone.upper()} may be north or south of the equator.",
+                advice,
+                "crs",
+                offered,
+            )
+        return (near or possible)[0]
+
+    def _within_plots(self, x: str, y: str) -> Placed | None:
+        found = frames.place_within(
+            self.source, self.layer, self.values, (x, y), self.snapshot, self.options.within
+        )
+        if found is None:
+            return None
+        xy, crs = found
+        return Placed(np.where(np.isnan(xy[:, 0]), np.array(None), points_at(xy)), crs)
 
 
-def place(
-    source: Source, layer: Layer, values: Mapping[str, Values], options: ImportOptions
-) -> Placed | None:
-    if source.geometries is not None and not shapely.is_missing(source.geometries).all():
-        return _from_geometry(source, source.geometries, options)
-    columns = _coordinate_columns(layer, options)
-    if columns is None:
-        return None
-    x, y, given = columns
-    if given is None:
-        raise NeedsInputError(f"The positions in {x} and {y} could be anywhere. {_ASK_CRS}", "crs")
-    crs = _system(given)
-    xy = np.column_stack([values[x].data, values[y].data])
-    filled = ~np.isnan(xy).any(axis=1) & xy.any(axis=1)
-    named_as_degrees = layer.column(x).meaning == "longitude" and filled.any()
-    if named_as_degrees and pyproj.CRS(crs).is_projected and _on_earth(xy[filled], LON_LAT).all():
-        raise NeedsInputError(
-            f"{x} and {y} look like degrees, but {pyproj.CRS(crs).name} is not in degrees. Leave"
-            f" out --crs, or give the one that they are in, such as --crs {LON_LAT}.",
-            "crs",
-        )
-    usable = filled & _on_earth(xy, crs)
-    if 2 * usable.sum() < filled.sum():
-        raise NeedsInputError(
-            f"Most values in {x} and {y} are off the earth in {pyproj.CRS(crs).name}. Check which"
-            " is which (--x, --y), and the coordinate system (--crs).",
-            "crs",
-        )
-    if not usable.all():
-        rows = listed(np.flatnonzero(~usable) + 1, most=5)
-        source.notes.append(
-            f"{counted(int((~usable).sum()), 'row')} kept with no position, because the"
-            f" coordinates are blank, 0,0 or impossible: {rows}."
-        )
-    source.notes.append(f"Placed by {x} and {y}, in {pyproj.CRS(crs).name}.")
-    return Placed(np.where(usable, points_at(xy), np.array(None)), crs, (x, y))
+def _named(values: Mapping[str, Values], entry: str) -> Values | None:
+    named = wordlists.words("positions", entry)
+    return next(
+        (held for header, held in values.items() if " ".join(name_words(header)) in named), None
+    )
 
 
-def _from_geometry(source: Source, geometries: np.ndarray, options: ImportOptions) -> Placed:
-    xy = shapely.get_coordinates(geometries[:: len(geometries) // 2000 + 1])
-    # GeoJSON with no "crs" member is taken for degrees, whatever its numbers are.
-    stated = source.crs if source.crs and _on_earth(xy, _system(source.crs)).all() else None
-    given = stated or options.crs
-    if given is None or not _on_earth(xy, _system(given)).all():
-        raise NeedsInputError(
-            f"{source.name} does not say where its positions are. {_ASK_CRS}", "crs"
-        )
-    if stated and options.crs and _system(options.crs) != _system(stated):
-        source.notes.append(
-            f"The file names its own system, {pyproj.CRS(stated).name}, which was used."
-        )
-    absent = shapely.is_missing(geometries) | shapely.is_empty(geometries)
-    if absent.any():
-        source.notes.append(f"{counted(int(absent.sum()), 'row')} kept with no position.")
-    if crossed := int((~shapely.is_valid(geometries) & ~absent).sum()):
-        source.notes.append(
-            f"{counted(crossed, 'outline')} not valid (crossing itself, for instance): kept as"
-            " drawn, and mended for measuring."
-        )
-    return Placed(np.where(absent, np.array(None), geometries), _system(given))
+def _read_position(text: str, header: str, is_chosen: bool = False) -> shapely.Geometry | None:
+    if written := _WKT.fullmatch(text):
+        return shapely.from_wkt(written[2], on_invalid="ignore")
+    if (shape := degrees.read_form_shape(text)) is not None:
+        is_precise = re.search(r"\.[0-9]{4}", text) is not None  # "1.5 2.0 3.1" is no position.
+        return shape if is_precise or is_chosen else None
+    is_named = (
+        is_chosen
+        or wordlists.mentions(header, "positions", "pairs")
+        or {"lat", "latitude"} & set(name_words(header))
+    )
+    pair = degrees.read_pair(text) if is_named or "°" in text else None
+    return pair and shapely.Point(pair)

@@ -8,11 +8,46 @@ from functools import partial
 import numpy as np
 import shapely
 
+from ..errors import FieldhandError
 from .catalogue import Shape
 from .shapes import Shapes
 
 _ENVELOPE_BYTES = (0, 32, 48, 48, 64, 0, 0, 0)
 _PLAIN_POINT = np.dtype([("header", "V8"), ("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
+_GATHERING = {
+    "MULTIPOINT": shapely.multipoints,
+    "MULTILINESTRING": shapely.multilinestrings,
+    "MULTIPOLYGON": shapely.multipolygons,
+}
+
+
+def declared_type(geometries: np.ndarray) -> str:
+    """Lines and outlines are declared as of many parts, since a later one may be."""
+    found = set(np.unique(shapely.get_type_id(geometries)).tolist()) - {-1}
+    names = {shapely.GeometryType(one).name for one in found}
+    kinds = {f"MULTI{name.removeprefix('MULTI')}" for name in names}
+    if names <= {"POINT"}:
+        return "POINT"
+    return kinds.pop() if len(kinds) == 1 and kinds <= set(_GATHERING) else "GEOMETRY"
+
+
+def fitted(geometries: np.ndarray, declared: str, has_heights: bool) -> np.ndarray:
+    """The same shapes, as the type that their layer declares."""
+    geometries = np.array(geometries if has_heights else shapely.force_2d(geometries), dtype=object)
+    types, declared = shapely.get_type_id(geometries), declared.upper()
+    if declared not in ("POINT", "LINESTRING", "POLYGON", *_GATHERING):
+        return geometries
+    others = np.flatnonzero((types >= 0) & (types != shapely.GeometryType[declared]))
+    for row in others:
+        parts = shapely.get_parts(geometries[row])
+        is_alike = all(part.geom_type.upper() == declared.removeprefix("MULTI") for part in parts)
+        if not is_alike or (len(parts) > 1 and declared not in _GATHERING):
+            kind = geometries[row].geom_type
+            raise FieldhandError(f"This layer holds shapes of type {declared.title()}, not {kind}.")
+        geometries[row] = (
+            _GATHERING[declared](parts) if declared in _GATHERING else next(iter(parts), None)
+        )
+    return geometries
 
 
 def encode(geometries: np.ndarray, srs_id: int) -> list[bytes | None]:

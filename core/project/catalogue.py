@@ -1,6 +1,6 @@
 """What is known about each layer and column, beyond what the GeoPackage standard records."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -72,6 +72,8 @@ class Layer(Entry):
     position: tuple[str, str] | None = None
     """The x and y columns that its points were made from."""
     display_name: str | None = None
+    read_with: dict[str, Any] = {}
+    """The import options that its file needed, for when the next one is appended."""
 
     def named_by(self, key: str | None) -> "Layer":
         """With this key. A key's numbers are names, and not to be added up."""

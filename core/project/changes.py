@@ -1,13 +1,13 @@
 """A write, worked out in full before anyone is asked to approve it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 
-from .catalogue import Layer, Limit
-from .values import Cell
+from .catalogue import Column, Layer, Limit
+from .values import Cell, Values
 
 MOST_ROWS_REPORTED = 1000
 
@@ -18,6 +18,8 @@ class Row:
 
     cells: Mapping[str, Cell]
     geometry: bytes | None = None
+    attachments: Mapping[str, bytes | None] = field(default_factory=dict)
+    """Binary columns that another program added. We only keep them."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,51 @@ class LayerEdit:
 
 @dataclass(frozen=True, eq=False)
 class NewLayer:
+    """The rows of a file: a layer of their own or, with `appends`, more for one that is there."""
+
     layer: Layer
     cells: Mapping[str, Sequence[Cell]]
+    values: Mapping[str, Values]
     rows: int
     geometries: np.ndarray | None = None
     placed: int = 0
+    appends: bool = False
+    revision: int | None = None
+    """Of the layer that it is appended to, when the two were compared."""
+
+
+@dataclass(frozen=True)
+class ColumnEdit:
+    """A column that is added (`old` is None), dropped (`new` is None) or given another kind."""
+
+    layer: str
+    old: Column | None
+    new: Column | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What an import brought in. Undo moves it to a shelf in the file, and redo moves it back."""
+
+    kind: Literal["layer", "rows", "document"]
+    name: str
+    rows: int = 0
+    fids: tuple[int, int] | None = None
+    """The first and last of the rows."""
+    shelf: str = ""
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """Something that an import took to be so, or noticed."""
+
+    text: str
+    choices: tuple[tuple[str, dict[str, Any]], ...] = ()
+    """Other ways to take it: the words for each, and the import options that ask for it."""
+    is_warning: bool = False
+
+    def about(self, sheet: str) -> "Assumption":
+        return replace(self, text=f"{sheet}: {self.text}")
 
 
 @dataclass(frozen=True)
@@ -86,6 +128,19 @@ class ChangeSet:
     reason: str = ""
     notes: tuple[str, ...] = ()
     """What was assumed, and what to look at before approving."""
+    assumptions: tuple[Assumption, ...] = ()
+    """An import's notes again, with the ways to change them."""
+    columns: tuple[ColumnEdit, ...] = ()
+    shelved: tuple[Batch, ...] = ()
+    unshelved: tuple[Batch, ...] = ()
+    dropped_limits: tuple[Limit, ...] = ()
+    undoes: int | None = None
+    """The journal entry that this reverses."""
+
+    @property
+    def is_empty(self) -> bool:
+        said = {name: getattr(self, name) for name in ("reason", "notes", "assumptions")}
+        return self == ChangeSet(self.summary, **said)
 
     def report(self, most: int = MOST_ROWS_REPORTED) -> dict[str, Any]:
         """The change as JSON, without geometry."""

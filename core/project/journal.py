@@ -3,12 +3,20 @@
 import hashlib
 import json
 import sqlite3
-from dataclasses import astuple, dataclass
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, dataclass
 from datetime import datetime
 from typing import Any
 
-from .changes import ChangeSet, Row
+from pydantic import BaseModel, TypeAdapter
+
+from .catalogue import Limit
+from .changes import Batch, CatalogueEdit, ChangeSet, ColumnEdit, Row, RowChange, Taught
 from .schema import OURS
+
+_BYTES = "\0bytes"
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,7 @@ class JournalEntry:
     question: str
     summary: str
     reason: str
+    undoes: int | None = None
 
 
 def now() -> str:
@@ -62,11 +71,23 @@ def digest(value: object) -> str:
 
 
 def _row_json(row: Row | None) -> dict[str, Any] | None:
-    return row and {"cells": dict(row.cells), "geometry": row.geometry and row.geometry.hex()}
+    if row is None:
+        return None
+    kept = {"cells": dict(row.cells), "geometry": row.geometry and row.geometry.hex()}
+    return kept | ({"attachments": dict(row.attachments)} if row.attachments else {})
 
 
-def record_change(connection: sqlite3.Connection, change: ChangeSet, author: Author) -> None:
-    """Edited rows are kept whole, so that they can be put back; imports only by name."""
+def _row(kept: dict[str, Any] | None) -> Row | None:
+    if kept is None:
+        return None
+    geometry = kept["geometry"] and bytes.fromhex(kept["geometry"])
+    return Row(kept["cells"], geometry, kept.get("attachments", {}))
+
+
+def record_change(
+    connection: sqlite3.Connection, change: ChangeSet, brought: Sequence[Batch], author: Author
+) -> None:
+    """Edited rows are kept whole, so that they can be put back; what was imported, by reference."""
     parts = {
         "rows": [
             {"layer": edit.layer.name, "fid": row.fid, "name": row.name}
@@ -74,26 +95,106 @@ def record_change(connection: sqlite3.Connection, change: ChangeSet, author: Aut
             for edit in change.edits
             for row in edit.rows
         ],
-        "layers": [{"name": new.layer.name, "rows": new.rows} for new in change.new_layers],
-        "documents": [document.name for document in change.documents],
-        "catalogue": [
-            {"old": entry.old.model_dump(), "new": entry.new.model_dump()}
-            for entry in change.catalogue
-        ],
-        "limits": [limit.model_dump() for limit in change.limits],
+        "layers": [{"name": one.name, "rows": one.rows} for one in brought if one.kind == "layer"],
+        "documents": [one.name for one in brought if one.kind == "document"],
+        "appended": [asdict(one) for one in brought if one.kind == "rows"],
+        "shelved": [asdict(one) for one in change.shelved],
+        "columns": [asdict(edit) for edit in change.columns],
+        "catalogue": [asdict(edit) for edit in change.catalogue],
+        "limits": change.limits,
+        "dropped_limits": change.dropped_limits,
         "words": [{"phrase": w.phrase, "old": w.meant, "new": w.means} for w in change.words],
     }
-    detail = json.dumps({name: part for name, part in parts.items() if part})
-    connection.execute(
-        f"INSERT INTO {OURS}_journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-        (now(), *astuple(author), change.summary, change.reason, detail),
+    detail = json.dumps({name: part for name, part in parts.items() if part}, default=_as_json)
+    entry = connection.execute(
+        f"INSERT INTO {OURS}_journal VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (now(), *astuple(author), change.summary, change.reason, detail, change.undoes),
+    ).lastrowid
+    spans = [(edit.layer.name, row.fid, row.fid) for edit in change.edits for row in edit.rows]
+    spans += [(one.name, *one.fids) for one in (*brought, *change.shelved) if one.fids]
+    # Row 0 stands for a layer's columns and settings.
+    spans += [(edit.new.name, 0, 0) for edit in change.catalogue]
+    connection.executemany(
+        f"INSERT INTO {OURS}_touched VALUES (?, ?, ?, ?)", ((entry, *span) for span in spans)
     )
 
 
+def _as_json(part: bytes | BaseModel) -> dict[str, Any]:
+    return {_BYTES: part.hex()} if isinstance(part, bytes) else part.model_dump()
+
+
+def _from_json(part: dict[str, Any]) -> Any:
+    return bytes.fromhex(part[_BYTES]) if list(part) == [_BYTES] else part
+
+
+@dataclass(frozen=True)
+class Detail:
+    """All that one entry did."""
+
+    rows: dict[str, list[RowChange]]
+    brought: list[Batch]
+    shelved: list[Batch]
+    columns: list[ColumnEdit]
+    catalogue: list[CatalogueEdit]
+    limits: list[Limit]
+    dropped_limits: list[Limit]
+    words: list[Taught]
+
+
+def detail(connection: sqlite3.Connection, entry: int) -> Detail:
+    found = connection.execute(f"SELECT change FROM {OURS}_journal WHERE id = ?", (entry,))
+    parts = defaultdict(list, json.loads(found.fetchone()[0], object_hook=_from_json))
+    rows = defaultdict(list)
+    for one in parts["rows"]:
+        rows[one["layer"]].append(
+            RowChange(one["name"], one["fid"], _row(one["old"]), _row(one["new"]))
+        )
+    brought = [
+        Batch("layer", one["name"], one["rows"], (1, one["rows"])) for one in parts["layers"]
+    ]
+    brought += [Batch("document", name) for name in parts["documents"]]
+    return Detail(
+        dict(rows),
+        brought + _checked(list[Batch], parts["appended"]),
+        _checked(list[Batch], parts["shelved"]),
+        _checked(list[ColumnEdit], parts["columns"]),
+        _checked(list[CatalogueEdit], parts["catalogue"]),
+        _checked(list[Limit], parts["limits"]),
+        _checked(list[Limit], parts["dropped_limits"]),
+        [Taught(one["phrase"], one["new"], one["old"]) for one in parts["words"]],
+    )
+
+
+def _checked(kind: Any, parts: list[Any]) -> list[Any]:
+    return TypeAdapter(kind).validate_python(parts) if parts else []
+
+
 def history(connection: sqlite3.Connection) -> list[JournalEntry]:
-    columns = "id, time, person, proposer, question, summary, reason"
+    columns = "id, time, person, proposer, question, summary, reason, undoes"
     found = connection.execute(f"SELECT {columns} FROM {OURS}_journal ORDER BY id")
     return [JournalEntry(*row) for row in found]
+
+
+def is_reversed(connection: sqlite3.Connection, entry: int) -> bool:
+    found = connection.execute(f"SELECT 1 FROM {OURS}_journal WHERE undoes = ?", (entry,))
+    return found.fetchone() is not None
+
+
+def touching(
+    connection: sqlite3.Connection, layer: str, spans: Sequence[tuple[int, int]] | None = None
+) -> set[int]:
+    """The entries that touched a layer, or any row in these runs of row numbers."""
+    found = connection.execute(
+        f"SELECT entry, first, last FROM {OURS}_touched WHERE layer = ?", (layer,)
+    )
+    if spans is None:
+        return {entry for entry, _, _ in found}
+    starts, ends = (sorted(side) for side in zip(*spans, strict=True))
+    return {
+        entry
+        for entry, first, last in found
+        if bisect_right(starts, last) > bisect_left(ends, first)
+    }
 
 
 def settle(connection: sqlite3.Connection, settled: Settled) -> None:

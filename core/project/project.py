@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from ..errors import FieldhandError
-from . import blobs, journal, reading, schema, writing
+from . import blobs, journal, layers, reading, schema, writing
 from .catalogue import Limit
 from .changes import ChangeSet, LayerEdit, Row
 from .journal import AuditEntry, Author, JournalEntry, Settled
@@ -92,7 +92,7 @@ class Project:
             try:
                 connection.execute("BEGIN")
                 schema.create(connection)
-                writing.register_crs(connection, LON_LAT)
+                layers.register_crs(connection, LON_LAT)
                 connection.execute("COMMIT")
             finally:
                 connection.close()
@@ -172,7 +172,7 @@ class Project:
     def encode(self, layer: str, geometries: np.ndarray) -> list[bytes | None]:
         """Geometries, already in the layer's system, as the layer stores them."""
         with self.reading() as connection:
-            return blobs.encode(geometries, reading.storage_of(connection, layer).srs_id)
+            return writing.encoded(reading.storage_of(connection, layer), geometries)
 
     def document(self, name: str) -> bytes | None:
         with self.reading() as connection:
@@ -180,22 +180,35 @@ class Project:
             found = connection.execute(query, (name,)).fetchone()
         return found[0] if found else None
 
-    def apply(self, change: ChangeSet, author: Author, settled: Settled | None = None) -> ChangeSet:
-        """Write a change with its journal entry and key: all of it, or none."""
+    def apply(
+        self,
+        change: ChangeSet,
+        author: Author,
+        settled: Settled | None = None,
+        on_progress: Callable[[float], object] = lambda share: None,
+    ) -> ChangeSet:
+        """Write a change with its journal entry and key: all of it, or none.
+
+        `on_progress` hears of a long write as it goes, and may raise to give it up.
+        """
         with self._lock:
             with self.writing() as connection:
                 if settled and journal.find_settled(connection, settled.key):
                     raise FieldhandError("This change was already made.")
+                if change.undoes is not None and journal.is_reversed(connection, change.undoes):
+                    raise writing.StaleError("That change was undone just now.")
                 if self._versions() != self._seen:
                     self._publish()
                 for entry in change.catalogue:
-                    if self.snapshot.table(entry.old.name).layer != entry.old:
+                    table = self.snapshot.find(entry.old.name)
+                    if table is None or table.layer != entry.old:
                         raise writing.StaleError(f"The settings of {entry.old.label} changed.")
-                applied = writing.apply(connection, change)
-                journal.record_change(connection, applied, author)
+                applied, brought = writing.apply(connection, change, on_progress)
+                journal.record_change(connection, applied, brought, author)
                 if settled:
                     journal.settle(connection, settled)
-                patched = [self._patched(edit) for edit in applied.edits]
+                only_rows = not (brought or change.shelved or change.columns or change.catalogue)
+                patched = [self._patched(edit) for edit in applied.edits if only_rows]
             # The change is safe on disk: a fault now only puts off seeing it until `refresh`.
             self._seen = None
             with suppress(StorageError), self.reading():
@@ -238,6 +251,11 @@ class Project:
         with self.reading() as connection:
             return journal.audit_log(connection) + self._unwritten_calls
 
-    def history(self) -> list[JournalEntry]:
+    def history(self, layer: str | None = None, fid: int | None = None) -> list[JournalEntry]:
+        """Every change, oldest first; or those to one layer, or one row of it."""
         with self.reading() as connection:
-            return journal.history(connection)
+            entries = journal.history(connection)
+            if layer is None:
+                return entries
+            touching = journal.touching(connection, layer, None if fid is None else [(fid, fid)])
+        return [entry for entry in entries if entry.id in touching]

@@ -31,6 +31,8 @@ class Storage:
     geometry_type: str
     srs_id: int
     crs: str | None
+    has_heights: bool = False
+    attachments: tuple[str, ...] = ()
 
 
 def _kind(declared: str) -> Kind | None:
@@ -47,20 +49,32 @@ def _kind(declared: str) -> Kind | None:
 def storage_of(connection: sqlite3.Connection, name: str) -> Storage:
     spatial = connection.execute(
         "SELECT column_name, geometry_type_name, srs_id, organization, organization_coordsys_id,"
-        " definition FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id) WHERE"
+        " definition, z FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id) WHERE"
         " table_name = ?",
         (name,),
     ).fetchone()
-    geometry, geometry_type, srs_id, authority, code, wkt = spatial or (None, "", 0, "", 0, None)
+    geometry, geometry_type, srs_id, authority, code, wkt, z = spatial or (
+        None,
+        "",
+        0,
+        "",
+        0,
+        None,
+        0,
+    )
     crs = f"EPSG:{code}" if authority.upper() == "EPSG" else None if wkt == "undefined" else wkt
     columns = connection.execute("SELECT name, type, pk FROM pragma_table_info(?)", (name,))
-    fid, kinds = "rowid", {}
+    fid, kinds, attachments = "rowid", {}, []
     for column, declared, is_fid in columns.fetchall():
         if is_fid:
             fid = column
         elif column != geometry and (kind := _kind(declared)):
             kinds[column] = kind
-    return Storage(name, fid, kinds, geometry, geometry_type, srs_id, crs)
+        elif column != geometry:
+            attachments.append(column)
+    return Storage(
+        name, fid, kinds, geometry, geometry_type, srs_id, crs, bool(z), tuple(attachments)
+    )
 
 
 def layer_revisions(connection: sqlite3.Connection) -> dict[str, int | None]:
@@ -84,9 +98,12 @@ def catalogue_entry(connection: sqlite3.Connection, name: str) -> Layer | None:
 
 
 def _select(
-    connection: sqlite3.Connection, storage: Storage, fids: Sequence[int] | None
+    connection: sqlite3.Connection,
+    storage: Storage,
+    fids: Sequence[int] | None,
+    more: Sequence[str] = (),
 ) -> Iterator[Any]:
-    names = [storage.fid, *storage.kinds]
+    names = [storage.fid, *storage.kinds, *more]
     columns = ", ".join(
         [*map(quoted, names), quoted(storage.geometry) if storage.geometry else "NULL"]
     )
@@ -102,8 +119,12 @@ def _select(
 def read_rows(connection: sqlite3.Connection, name: str, fids: Sequence[int]) -> dict[int, Row]:
     storage = storage_of(connection, name)
     return {
-        fid: Row(dict(zip(storage.kinds, cells, strict=True)), geometry)
-        for fid, *cells, geometry in _select(connection, storage, fids)
+        fid: Row(
+            dict(zip(storage.kinds, cells, strict=False)),
+            geometry,
+            dict(zip(storage.attachments, cells[len(storage.kinds) :], strict=True)),
+        )
+        for fid, *cells, geometry in _select(connection, storage, fids, storage.attachments)
     }
 
 
@@ -137,9 +158,11 @@ def _shape_of(storage: Storage, stored: list[bytes | None]) -> Shape | None:
 def _reconciled(name: str, entry: Layer | None, values: dict[str, Values]) -> Layer:
     """The catalogue entry, made to fit the columns that are really there."""
     known = {(column.name, column.kind): column for column in entry.columns} if entry else {}
+    # A column that was given another kind stands last in the file, but keeps its place here.
+    listed = [column.name for column in entry.columns if column.name in values] if entry else []
     columns = tuple(
-        known.get((column, held.kind)) or describe_column(name, column, held)
-        for column, held in values.items()
+        known.get((column, values[column].kind)) or describe_column(name, column, values[column])
+        for column in dict.fromkeys([*listed, *values])
     )
     if entry is None:
         return Layer(name=name, columns=columns).named_by(choose_key(name, columns, values))

@@ -53,6 +53,19 @@ CREATE TABLE {OURS}_pins (text TEXT PRIMARY KEY, query TEXT);
 CREATE TABLE {OURS}_conversations (
     id TEXT PRIMARY KEY, time TEXT NOT NULL, title TEXT NOT NULL, turns TEXT NOT NULL)
 """,
+    f"""
+ALTER TABLE {OURS}_journal ADD COLUMN undoes INTEGER;
+CREATE TABLE {OURS}_touched (
+    entry INTEGER NOT NULL, layer TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL);
+CREATE INDEX {OURS}_touched_rows ON {OURS}_touched (layer, first);
+CREATE TABLE {OURS}_shelves (name TEXT PRIMARY KEY, registration TEXT NOT NULL);
+INSERT INTO {OURS}_touched
+    SELECT j.id, json_extract(value, '$.layer'), json_extract(value, '$.fid'),
+        json_extract(value, '$.fid') FROM {OURS}_journal j, json_each(j.change, '$.rows');
+INSERT INTO {OURS}_touched
+    SELECT j.id, json_extract(value, '$.name'), 1, json_extract(value, '$.rows')
+    FROM {OURS}_journal j, json_each(j.change, '$.layers')
+""",
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

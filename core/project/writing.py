@@ -2,38 +2,97 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyproj
-import shapely
 
 from ..errors import FieldhandError
-from . import blobs, reading
-from .catalogue import Layer
-from .changes import ChangeSet, LayerEdit, NewLayer, Row, RowChange
+from . import blobs, layers, reading, shelves
+from .changes import Batch, ChangeSet, ColumnEdit, LayerEdit, NewLayer, Row, RowChange
 from .schema import OURS, quoted
 
-_FIRST_CUSTOM_SRS = 100_000
+_ROWS_AT_A_TIME = 20_000
+_WIDENINGS = {("integer", "real"), ("integer", "text"), ("date", "datetime")}
 
 
 class StaleError(FieldhandError):
     """What a change was worked out from is no longer what the project holds."""
 
 
-def apply(connection: sqlite3.Connection, change: ChangeSet) -> ChangeSet:
-    """Write the change, and return it with the numbers that its added rows were given."""
-    for new in change.new_layers:
-        _create_layer(connection, new)
+def apply(
+    connection: sqlite3.Connection, change: ChangeSet, on_progress: Callable[[float], object]
+) -> tuple[ChangeSet, list[Batch]]:
+    """Returns the change with its new row numbers and shelves, and what it brought in."""
+    _check_nothing_moved(connection, change)
+    for edit in filter(_makes_room, change.columns):
+        layers.alter(connection, edit)
+    brought = [shelves.unshelve(connection, batch) for batch in change.unshelved]
+    brought += [_bring_in(connection, new, on_progress) for new in change.new_layers]
     edits = tuple(_edit_rows(connection, edit) for edit in change.edits)
+    shelved = tuple(shelves.shelve(connection, batch) for batch in change.shelved)
+    for edit in change.columns:
+        if not _makes_room(edit):
+            layers.alter(connection, edit)
     for entry in change.catalogue:
-        _store_entry(connection, entry.new)
+        layers.store_entry(connection, entry.new)
     for document in change.documents:
         connection.execute(
             f"INSERT INTO {OURS}_documents VALUES (?, ?, ?)",
             (document.name, document.content, hashlib.sha256(document.content).hexdigest()),
+        )
+        brought.append(Batch("document", document.name))
+    _write_limits_and_words(connection, change)
+    return replace(change, edits=edits, shelved=shelved), brought
+
+
+def _makes_room(edit: ColumnEdit) -> bool:
+    return edit.new is not None and (
+        edit.old is None or (edit.old.kind, edit.new.kind) in _WIDENINGS
+    )
+
+
+def _check_nothing_moved(connection: sqlite3.Connection, change: ChangeSet) -> None:
+    revisions = reading.layer_revisions(connection)
+    needed = [edit.layer.name for edit in change.edits] + [one.layer for one in change.columns]
+    needed += [one.name for one in change.shelved if one.fids]
+    needed += [one.name for one in change.unshelved if one.kind == "rows"]
+    if gone := [name for name in needed if name not in revisions]:
+        raise StaleError(f"The layer {gone[0]} is no longer in the project.")
+    for new in change.new_layers:
+        # Which rows are new was judged against the layer as it then was.
+        if new.appends and revisions.get(new.layer.name, "gone") != new.revision:
+            raise StaleError(
+                f"The {new.layer.nouns} changed after the file was compared with them."
+            )
+    named = [new.layer.name for new in change.new_layers if not new.appends]
+    for name in (*named, *(one.name for one in change.unshelved if one.kind == "layer")):
+        if layers.has_table(connection, name):
+            raise StaleError(f"The project already has a layer called {name}.")
+    documents = [one.name for one in change.unshelved if one.kind == "document"]
+    for name in (*documents, *(one.name for one in change.documents)):
+        if connection.execute(f"SELECT 1 FROM {OURS}_documents WHERE name = ?", (name,)).fetchone():
+            raise StaleError(f"The project already has a document called {name}.")
+    for edit in change.edits:
+        expected = {row.fid: row.old for row in edit.rows if row.fid is not None}
+        found = reading.read_rows(connection, edit.layer.name, list(expected))
+        if not all(_is_as_shown(found.get(fid), old) for fid, old in expected.items()):
+            raise StaleError(f"Some {edit.layer.nouns} changed after they were shown.")
+
+
+def _is_as_shown(now: Row | None, shown: Row | None) -> bool:
+    """A column that the change itself adds is blank in the shown row, and not yet in the file."""
+    if now is None or shown is None:
+        return now is shown
+    return replace(now, cells=dict.fromkeys(shown.cells) | dict(now.cells)) == shown
+
+
+def _write_limits_and_words(connection: sqlite3.Connection, change: ChangeSet) -> None:
+    for limit in change.dropped_limits:
+        newest = f"SELECT max(id) FROM {OURS}_limits WHERE entry = ?"
+        connection.execute(
+            f"DELETE FROM {OURS}_limits WHERE id = ({newest})", (limit.model_dump_json(),)
         )
     for limit in change.limits:
         connection.execute(
@@ -45,118 +104,42 @@ def apply(connection: sqlite3.Connection, change: ChangeSet) -> ChangeSet:
             connection.execute(
                 f"INSERT INTO {OURS}_words VALUES (?, ?)", (taught.phrase, taught.means)
             )
-    return replace(change, edits=edits)
 
 
-def register_crs(connection: sqlite3.Connection, crs: str) -> int:
-    system = pyproj.CRS(crs)
-    wkt = system.to_wkt("WKT1_GDAL") or system.to_wkt()
-    code = int(crs[5:]) if crs.startswith("EPSG:") else None
-    found = connection.execute(
-        "SELECT srs_id FROM gpkg_spatial_ref_sys WHERE (definition = ? AND ? IS NULL) OR"
-        " (upper(organization) = 'EPSG' AND organization_coordsys_id = ?)",
-        (wkt, code, code),
-    ).fetchone()
-    if found:
-        return found[0]
-    taken = {number for (number,) in connection.execute("SELECT srs_id FROM gpkg_spatial_ref_sys")}
-    srs_id = code if code and code not in taken else max(_FIRST_CUSTOM_SRS, max(taken) + 1)
-    connection.execute(
-        "INSERT INTO gpkg_spatial_ref_sys VALUES (?, ?, ?, ?, ?, NULL)",
-        (system.name, srs_id, "EPSG" if code else "NONE", code or srs_id, wkt),
-    )
-    return srs_id
+def encoded(storage: reading.Storage, geometries: np.ndarray) -> list[bytes | None]:
+    fitted = blobs.fitted(geometries, storage.geometry_type, storage.has_heights)
+    return blobs.encode(fitted, storage.srs_id)
 
 
-def _free_name(wanted: str, taken: Iterable[str]) -> str:
-    used = {name.casefold() for name in taken}
-    while wanted in used:
-        wanted += "_"
-    return wanted
-
-
-def _geometry_type(geometries: np.ndarray) -> str:
-    found = set(np.unique(shapely.get_type_id(geometries)).tolist()) - {-1}
-    return shapely.GeometryType(found.pop()).name if len(found) == 1 else "GEOMETRY"
-
-
-def _create_layer(connection: sqlite3.Connection, new: NewLayer) -> None:
-    layer, table = new.layer, quoted(new.layer.name)
-    taken = "SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE"
-    if connection.execute(taken, (layer.name,)).fetchone():
-        raise StaleError(f"The project already has a layer called {layer.name}.")
-    names = [column.name for column in layer.columns]
-    definitions = [f"{quoted(column.name)} {column.kind.upper()}" for column in layer.columns]
-    cells: list[Any] = [new.cells[name] for name in names]
-    spatial = new.geometries is not None and layer.crs is not None
-    connection.execute(
-        "INSERT INTO gpkg_contents (table_name, data_type, identifier) VALUES (?, ?, ?)",
-        (layer.name, "features" if spatial else "attributes", layer.name),
-    )
-    if new.geometries is not None and layer.crs:
-        srs_id = register_crs(connection, layer.crs)
-        geometry, kind = _free_name("geom", names), _geometry_type(new.geometries)
-        z, m = (2 * bool(has(new.geometries).any()) for has in (shapely.has_z, shapely.has_m))
-        connection.execute(
-            "INSERT INTO gpkg_geometry_columns VALUES (?, ?, ?, ?, ?, ?)",
-            (layer.name, geometry, kind, srs_id, z, m),
-        )
-        connection.execute(
-            "UPDATE gpkg_contents SET srs_id = ? WHERE table_name = ?", (srs_id, layer.name)
-        )
-        _note_change(connection, layer.name, new.geometries)
-        definitions.append(f"{geometry} {kind}")
-        cells.append(blobs.encode(new.geometries, srs_id))
-    fid = f"{_free_name('fid', names)} INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL"
-    connection.execute(f"CREATE TABLE {table} ({', '.join([fid, *definitions])})")
-    connection.executemany(
-        f"INSERT INTO {table} VALUES (NULL{', ?' * len(cells)})", zip(*cells, strict=True)
-    )
-    _store_entry(connection, layer)
-
-
-def _store_entry(connection: sqlite3.Connection, layer: Layer) -> None:
-    connection.execute(
-        f"INSERT OR REPLACE INTO {OURS}_layers VALUES (?, ?, random())",
-        (layer.name, layer.model_dump_json(exclude_defaults=True)),
-    )
-    # Triggers notice QGIS's edits too. Random revisions stay apart across copies and restores.
-    literal = "'" + layer.name.replace("'", "''") + "'"
-    for event in ("insert", "update", "delete"):
-        trigger = quoted(f"{OURS}_{layer.name}_{event}")
-        connection.execute(f"DROP TRIGGER IF EXISTS {trigger}")
-        connection.execute(
-            f"CREATE TRIGGER {trigger} AFTER {event} ON {quoted(layer.name)} BEGIN UPDATE"
-            f" {OURS}_layers SET revision = random() WHERE name = {literal}; END"
-        )
-
-
-def _note_change(connection: sqlite3.Connection, name: str, geometries: np.ndarray) -> None:
-    connection.execute(
-        "UPDATE gpkg_contents SET last_change = strftime('%Y-%m-%dT%H:%M:%fZ','now') WHERE"
-        " table_name = ?",
-        (name,),
-    )
-    if not (shapely.is_missing(geometries) | shapely.is_empty(geometries)).all():
-        west, south, east, north = shapely.total_bounds(geometries).tolist()
-        connection.execute(
-            "UPDATE gpkg_contents SET min_x = min(coalesce(min_x, :w), :w), min_y ="
-            " min(coalesce(min_y, :s), :s), max_x = max(coalesce(max_x, :e), :e), max_y ="
-            " max(coalesce(max_y, :n), :n) WHERE table_name = :name",
-            {"w": west, "s": south, "e": east, "n": north, "name": name},
-        )
+def _bring_in(
+    connection: sqlite3.Connection, new: NewLayer, on_progress: Callable[[float], object]
+) -> Batch:
+    name = new.layer.name
+    if not new.appends:
+        layers.create(connection, new.layer, new.geometries)
+    storage = reading.storage_of(connection, name)
+    shapes = new.geometries if storage.geometry else None
+    names = [*new.cells, *([storage.geometry] if storage.geometry and shapes is not None else [])]
+    insert = f"INSERT INTO {quoted(name)} ({', '.join(map(quoted, names))}) VALUES (?{', ?' * (len(names) - 1)})"
+    for start in range(0, new.rows, _ROWS_AT_A_TIME):
+        on_progress(start / new.rows)
+        some = slice(start, start + _ROWS_AT_A_TIME)
+        cells: list[Any] = [column[some] for column in new.cells.values()]
+        cells += [] if shapes is None else [encoded(storage, shapes[some])]
+        connection.executemany(insert, zip(*cells, strict=True))
+    last = connection.execute("SELECT last_insert_rowid()").fetchone()[0]
+    layers.note_change(connection, name, shapes)
+    if not new.appends:
+        layers.store_entry(connection, new.layer)
+    fids = (last - new.rows + 1, last) if new.rows else (1, 0)
+    return Batch("rows" if new.appends else "layer", name, new.rows, fids)
 
 
 def _edit_rows(connection: sqlite3.Connection, edit: LayerEdit) -> LayerEdit:
-    name = edit.layer.name
-    if name not in reading.layer_revisions(connection):
-        raise StaleError(f"The layer {name} is no longer in the project.")
-    expected = {row.fid: row.old for row in edit.rows if row.old and row.fid is not None}
-    if reading.read_rows(connection, name, list(expected)) != expected:
-        raise StaleError(f"Some {edit.layer.nouns} changed after they were shown.")
-    storage = reading.storage_of(connection, name)
+    storage = reading.storage_of(connection, edit.layer.name)
     rows = tuple(_write_row(connection, storage, row) for row in edit.rows)
-    _note_change(connection, name, blobs.decode([row.new.geometry for row in rows if row.new]))
+    shapes = blobs.decode([row.new.geometry for row in rows if row.new])
+    layers.note_change(connection, storage.name, shapes)
     return replace(edit, rows=rows)
 
 
@@ -167,7 +150,10 @@ def _write_row(
     if row.new is None:
         connection.execute(f"DELETE FROM {table} WHERE {this_row}", (row.fid,))
         return row
-    stored = _stored(storage, row.new)
+    stored = {**row.new.cells, **row.new.attachments}
+    if not set(stored) <= {*storage.kinds, *storage.attachments}:
+        raise StaleError(f"The columns of {storage.name} changed after they were shown.")
+    stored |= {storage.geometry: row.new.geometry} if storage.geometry else {}
     if row.old is not None:
         assignments = ", ".join(f"{quoted(name)} = ?" for name in stored)
         connection.execute(
@@ -180,7 +166,3 @@ def _write_row(
         (row.fid, *stored.values()),
     )
     return replace(row, fid=added.lastrowid)
-
-
-def _stored(storage: reading.Storage, row: Row) -> dict[str, Any]:
-    return {**row.cells, **({storage.geometry: row.geometry} if storage.geometry else {})}

@@ -73,6 +73,14 @@ class Noted(Event):
 
 
 @dataclass(frozen=True)
+class Progressed(Event):
+    """What a long step is doing now, and how much of that is done, if it can tell."""
+
+    doing: str
+    share: float | None = None
+
+
+@dataclass(frozen=True)
 class Wrote(Event):
     """All that a model has written so far in its current reply. It is not yet checked."""
 

@@ -14,7 +14,7 @@ from ..errors import StoppedError
 from ..project.changes import ChangeSet
 from ..project.project import Project
 from ..query.selecting import Selection
-from .calls import Call, Event
+from .calls import Call, Event, Progressed
 
 Role = Literal["viewer", "editor"]
 Decision = Literal["approved", "denied", "aborted"]
@@ -153,3 +153,8 @@ class Run:
     may_propose: frozenset[str] | None = None
     """The acting tools that the person's own words asked for; None for no restriction."""
     outside_text: tuple[str, ...] = ()
+
+    def tell(self, doing: str, share: float | None = None) -> None:
+        """For a long step to call as it goes. Raises StoppedError after Stop."""
+        self.cancel.check()
+        self.emit(Progressed(doing, share, parent=self.parent))

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from uuid import uuid4
 
 from pydantic import BaseModel
@@ -139,7 +140,8 @@ def _write(tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket: Settl
     _approve(tool, call, run, change)
     step = _finished(call, tool, "changed", change)
     author = Author(run.person, run.proposer, run.question)
-    applied = run.project.apply(change, author, replace(ticket, status="changed", result=step.data))
+    settled = replace(ticket, status="changed", result=step.data)
+    applied = run.project.apply(change, author, settled, partial(run.tell, "Saving"))
     return replace(step, change=applied)
 
 

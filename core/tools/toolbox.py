@@ -5,6 +5,8 @@ from pathlib import Path
 from ..errors import FieldhandError
 from ..importing.options import ImportOptions
 from ..project.changes import ChangeSet
+from ..project.undoing import reversal
+from ..query.result import Result
 from .asking import calculate, check_limits, describe, query
 from .configuring import configure_layer, teach_phrase
 from .context import Run
@@ -13,17 +15,38 @@ from .tool import tool
 
 
 @tool("Reading the file", "write", seconds=1800)
-def import_file(run: Run, options: ImportOptions) -> ChangeSet:
+def import_file(run: Run, options: ImportOptions) -> ChangeSet | Result:
     """Propose adding a data file or a document to the project."""
-    from ..importing.importer import prepare  # GDAL is slow to load.
+    from ..importing.importer import prepare  # Its libraries are slow to load.
 
     # GDAL's own SQLite would drop our locks on the file.
-    if Path(options.path).exists() and run.project.path.samefile(options.path):
+    if (
+        options.text is None
+        and Path(options.path).exists()
+        and run.project.path.samefile(options.path)
+    ):
         raise FieldhandError("That file is this project itself.")
-    return prepare(run.project.snapshot, options)
+    change = prepare(run.project, options, run.tell)
+    return (
+        Result(f"{change.summary}.", options.path, basis=change.notes)
+        if change.is_empty
+        else change
+    )
+
+
+@tool("Working out what to reverse", "write")
+def undo(run: Run, change: int | None = None) -> ChangeSet:
+    """Propose undoing a change: by its number in the history, or else the last."""
+    return reversal(run.project, change, redo=False)
+
+
+@tool("Working out what to restore", "write")
+def redo(run: Run, change: int | None = None) -> ChangeSet:
+    """Propose making an undone change again."""
+    return reversal(run.project, change, redo=True)
 
 
 FOR_MODELS = (describe, query, calculate, check_limits, add_records, update_records, delete_records)
-FOR_BRAINS = (*FOR_MODELS, teach_phrase)
+FOR_BRAINS = (*FOR_MODELS, teach_phrase, undo, redo)
 # A brain never chooses which of the machine's files to read.
 FOR_PEOPLE = (*FOR_BRAINS, import_file, configure_layer)

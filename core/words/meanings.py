@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from ...resources import FOLDER
@@ -14,7 +14,21 @@ from .text import name_words, singular
 Holds = Literal["number", "text", "time"]
 
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
-_CURRENCIES = {"usd", "eur", "gbp", "aud", "nzd", "cad", "idr", "rp", "inr", "php", "brl", "kes"}
+_CURRENCIES = {
+    "usd",
+    "eur",
+    "gbp",
+    "aud",
+    "nzd",
+    "cad",
+    "idr",
+    "rp",
+    "inr",
+    "php",
+    "brl",
+    "kes",
+    "rs",
+}
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
 _NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
             "reading", "value", "level", "the", *_CURRENCIES}  # fmt: skip
@@ -88,6 +102,12 @@ def _by_header() -> dict[str, Meaning]:
 
 
 def _named(words: list[str]) -> Meaning | None:
+    return _named_by(tuple(words))
+
+
+@lru_cache(maxsize=10_000)
+def _named_by(said: tuple[str, ...]) -> Meaning | None:
+    words = list(said)
     plain = [word for word in words if word not in _NEUTRAL]
     if words[1:] and words[-1] in _CURRENCIES and plain in (["amount"], ["total"], []):
         return known()["cost"]
@@ -98,16 +118,24 @@ def _named(words: list[str]) -> Meaning | None:
     first, *others = (_by_header().get(word) for word in plain)
     if first and all(other is first for other in others):
         return first
-    shortened = [m for m in known().values() if any(_shortens(plain, h) for h in m.headers)]
-    return shortened[0] if len(shortened) == 1 else None
+    shortened = {m.name: m for full, m in _long_headers() if _shortens(plain, full)}
+    return next(iter(shortened.values())) if len(shortened) == 1 else None
 
 
-def _shortens(words: list[str], header: str) -> bool:
+@cache
+def _long_headers() -> list[tuple[list[str], Meaning]]:
+    return [
+        (h.split(), meaning) for meaning in known().values() for h in meaning.headers if " " in h
+    ]
+
+
+def _shortens(words: list[str], full: list[str]) -> bool:
     """`diss_oxygen` for "dissolved oxygen": some words cut short, and at least one whole."""
-    full = header.split()
+    if len(words) != len(full):
+        return False
     pairs = list(zip(words, full, strict=False))
     begin_alike = all(a == b or (len(a) > 2 and b.startswith(a)) for a, b in pairs)
-    return len(words) == len(full) and begin_alike and any(a == b for a, b in pairs)
+    return begin_alike and any(a == b for a, b in pairs)
 
 
 def split_unit(header: str) -> tuple[list[str], str | None]:
@@ -161,7 +189,9 @@ def find_meaning(
     """What a column means. `typical` is its median, if it holds numbers."""
     words = split_unit(header)[0] if holds == "number" else name_words(_BRACKETED.sub("", header))
     own = [singular(word) for word in name_words(layer)]
-    meaning = _named(words) or _named([word for word in words if word not in own])
+    meaning = _named(words) or _named(
+        [word for word in words if word not in own or word == "sample"]
+    )
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
     is_stand_figure = unit is not None and units.kind_of(unit) == "area/area"

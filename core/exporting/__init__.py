@@ -1,0 +1,1 @@
+"""Layers and answers out, as files that other programs open."""

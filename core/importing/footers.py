@@ -1,0 +1,152 @@
+"""Rows that are no records. Taken as records, totals would double every sum."""
+
+import math
+import re
+import statistics
+from collections.abc import Sequence
+
+from ..words.text import fold
+from . import wordlists
+from .figures import read_figure
+from .moments import read_moment
+from .source import tidied
+
+Line = Sequence[str | float]
+
+_LABEL_COLUMNS = 4
+_TOTALS, _HEADERS, _REMARKS = (
+    "totals or averages, not records",
+    "the headers again",
+    "notes below the table",
+)
+_STATISTICS = (math.fsum, statistics.fmean, min, max, len, statistics.median)
+
+
+def find_non_records(
+    rows: Sequence[Line], heading: Line | None, figure_columns: set[int]
+) -> dict[int, str]:
+    """Why each is left out, by its place among the rows."""
+    if len(rows) < 2:
+        return {}
+    found: dict[int, str] = {}
+    if heading is not None:
+        found = {
+            at: _HEADERS for at, row in enumerate(rows) if row[0] == heading[0] and row == heading
+        }
+    since = 0
+    for at, is_sure in sorted(_labelled(rows).items()):
+        if _is_a_summary(rows, at, since, found, figure_columns, is_sure):
+            found[at], since = _TOTALS, at + 1
+    for at in range(len(rows) - 1, 0, -1):
+        if at in found:
+            continue
+        if _is_a_remark(rows[at], rows[0], figure_columns):
+            found[at] = _REMARKS
+        elif _is_an_unlabelled_summary(rows, at, found, figure_columns):
+            found[at] = _TOTALS
+        else:
+            break
+    return dict(sorted(found.items()))
+
+
+def _label(cell: str | float) -> str:
+    return fold(tidied(cell)).rstrip(" :=.")
+
+
+def _labelled(rows: Sequence[Line]) -> dict[int, bool]:
+    """The rows that say "total" or the like: True where that is all that they say."""
+    sure = wordlists.words("summaries", "sure")
+    within = re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, sure))})(?![a-z])", re.IGNORECASE)
+    found = {}
+    for at in range(min(len(rows[0]), _LABEL_COLUMNS)):
+        column = [row[at] for row in rows]
+        texts = [cell for cell in set(column) if isinstance(cell, str) and len(cell) < 60]
+        if not within.search(fold("\n".join(texts))):
+            continue
+        labels = {cell: _label(cell) in sure for cell in texts if within.search(fold(cell))}
+        found |= {row: labels[cell] for row, cell in enumerate(column) if cell in labels}
+    return found
+
+
+def _number(cell: str | float) -> list[float]:
+    """Each way to read it."""
+    if isinstance(cell, float):
+        return [cell]
+    figure = read_figure(tidied(cell))
+    return [] if figure is None else [figure.value("point"), figure.value("comma")]
+
+
+def _words(row: Line, figure_columns: set[int]) -> list[str]:
+    texts = ((at, tidied(cell)) for at, cell in enumerate(row))
+    return [
+        text
+        for at, text in texts
+        if text.strip("-–—") and not (at in figure_columns and _number(text))
+    ]
+
+
+def _agrees(
+    rows: Sequence[Line], at: int, above: Sequence[int], figure_columns: set[int], ways: int
+) -> bool:
+    """Whether some figure in this row is the sum, or one of the next `ways` statistics, of those above."""
+    for column in figure_columns:
+        stated = _number(rows[at][column])
+        read = (
+            [numbers for row in above if (numbers := _number(rows[row][column]))]
+            if any(stated)
+            else []
+        )
+        for way in (0, -1) if len(read) > (ways == 1) else ():
+            figures = [numbers[way] for numbers in read]
+            if any(
+                math.isclose(stated[way], one(figures), rel_tol=2e-3) for one in _STATISTICS[:ways]
+            ):
+                return True
+    return False
+
+
+def _is_a_summary(
+    rows: Sequence[Line],
+    at: int,
+    since: int,
+    found: dict[int, str],
+    figure_columns: set[int],
+    is_sure: bool,
+) -> bool:
+    words = _words(rows[at], figure_columns)
+    if any(read_moment(text) for text in words):
+        return False
+    if is_sure and len(words) == 1:
+        return True
+    everything = [row for row in range(at) if row not in found] if at > len(rows) - 10 else []
+    return any(
+        _agrees(rows, at, above, figure_columns, 2) for above in (range(since, at), everything)
+    )
+
+
+def _is_an_unlabelled_summary(
+    rows: Sequence[Line], at: int, found: dict[int, str], figure_columns: set[int]
+) -> bool:
+    words = _words(rows[at], figure_columns)
+    likely = wordlists.words("summaries", "likely")
+    is_named = len(words) == 1 and _label(words[0]) in likely
+    is_among_totals = any(found.get(row) == _TOTALS for row in range(at - 4, at + 4))
+    if is_named and (is_among_totals or len(_words(rows[0], figure_columns)) > 1):
+        return True
+    if words or tidied(rows[at][0]) or not tidied(rows[at - 1][0]):
+        return False
+    return _agrees(rows, at, [row for row in range(at) if row not in found], figure_columns, 1)
+
+
+def _is_a_remark(row: Line, first: Line, figure_columns: set[int]) -> bool:
+    """A sentence or a signature that stands alone, where records have several cells."""
+    filled = [(at, text) for at, cell in enumerate(row) if (text := tidied(cell))]
+    if len(filled) != 1 or sum(bool(tidied(cell)) for cell in first) < 2:
+        return False
+    at, text = filled[0]
+    if _number(text) or read_moment(text):
+        return False
+    is_prose = (
+        len(text.split()) > len(tidied(first[at]).split()) + 1 or text[0] in "*#" or ":" in text
+    )
+    return is_prose or (at in figure_columns and " " in text)

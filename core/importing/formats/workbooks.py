@@ -1,0 +1,110 @@
+"""Excel and LibreOffice workbooks, every sheet."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from ...errors import FieldhandError
+from .. import bounds
+from ..layout import Grid, table_of
+from ..options import ImportOptions
+from ..source import Source
+from .archives import check_size
+
+_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})[0-9]+"[^>/]*>')
+_ROW = re.compile(rb'<c r="[A-Z]+([0-9]{5,})"[^>/]*>')
+_ERROR_CELL = re.compile(rb'<c [^>]*t="e"')
+_CHUNK = 1 << 22
+
+
+def read_workbook(path: Path, options: ImportOptions) -> list[Source]:
+    try:
+        errors = _check_extent(path) if zipfile.is_zipfile(path) else 0
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            found = list(_sheets(book, options))
+    except PasswordError:
+        raise FieldhandError(f"{path.name} has a password. Save a copy without one.") from None
+    except (CalamineError, zipfile.BadZipFile, EOFError):
+        raise FieldhandError(
+            f"{path.name} is damaged or incomplete, and cannot be read as a workbook."
+        ) from None
+    if errors and (first := next((source for source in found if source.rows), None)):
+        first.warn(
+            f"Cells that hold a formula's error, such as #DIV/0!, are blank: {errors:,} in the workbook."
+        )
+    return found
+
+
+def _check_extent(path: Path) -> int:
+    """A sheet is read as one block, so a stray cell in its far corner could use up all memory.
+
+    Returns how many cells hold errors, which the library gives as blanks.
+    """
+    errors = 0
+    with zipfile.ZipFile(path) as archive:
+        check_size(archive, path.name)
+        for name in archive.namelist():
+            if not name.startswith("xl/worksheets/"):
+                continue
+            columns, rows = 26, 10_000
+            with archive.open(name) as sheet:
+                while chunk := sheet.read(_CHUNK) + sheet.readline(4096):
+                    columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
+                    rows = max([rows, *map(int, _ROW.findall(chunk)[-1:])])
+                    errors += len(_ERROR_CELL.findall(chunk))
+            bounds.check(path.name, "cells", columns * rows)
+    return errors
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(
+        (letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))
+    )
+
+
+def _sheets(book: CalamineWorkbook, options: ImportOptions) -> Iterator[Source]:
+    for about in book.sheets_metadata:
+        if about.typ == SheetTypeEnum.WorkSheet:
+            source = Source(
+                about.name, is_sheet=True, is_hidden=about.visible != SheetVisibleEnum.Visible
+            )
+            yield table_of(_grid(book.get_sheet_by_name(about.name)), options, source)
+
+
+def _grid(sheet: CalamineSheet) -> Grid:
+    top, left = sheet.start or (0, 0)
+    rows = [
+        [cell if type(cell) in (str, float) else _plain(cell) for cell in row]
+        for row in sheet.to_python()
+    ]
+    kept = [at for at, row in enumerate(rows) if any(str(cell).strip() for cell in row)]
+    merges = [
+        (column - left, first + 1, last + 1)
+        for (first, column), (last, _) in sheet.merged_cell_ranges or ()
+        if last > first
+    ]
+    return Grid(sheet.name, [rows[at] for at in kept], [top + at + 1 for at in kept], merges)
+
+
+def _plain(cell: object) -> str | float:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, int):
+        return float(cell) if abs(cell) < 2**53 else str(cell)
+    if isinstance(cell, timedelta):
+        return f"{cell.total_seconds() // 3600:02.0f}:{cell.total_seconds() % 3600 // 60:02.0f}"
+    if isinstance(cell, datetime):
+        # A spreadsheet's 06:30 is a fraction of a day, and may come back as 06:29:59.9997.
+        cell = (cell + timedelta(milliseconds=500)).replace(microsecond=0)
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)
