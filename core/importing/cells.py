@@ -79,7 +79,7 @@ class _Column:
     @cached_property
     def figures(self) -> dict[Word, Figure]:
         found = (
-            (w, Figure(w, w) if isinstance(w, float) else read_figure(w))
+            (w, read_figure(w) if isinstance(w, str) else Figure(w, w))
             for w in self._worth(read_figure)
         )
         return {word: figure for word, figure in found if figure}
@@ -92,7 +92,7 @@ class _Column:
     def _worth(self, read: Callable[[str], object]) -> list[Word]:
         """All the words, unless a sample shows that they are of another sort."""
         sample = self.filled[:: len(self.filled) // _SAMPLE + 1]
-        return self.filled if any(isinstance(w, float) or read(w) for w in sample) else []
+        return self.filled if any(not isinstance(w, str) or read(w) for w in sample) else []
 
     def share(self, read: Mapping[Word, object]) -> float:
         """Of the rows that are not blank, those that were read."""
@@ -252,7 +252,8 @@ class CellReader:
         decimal = self.options.decimal or (None if shown else self._usual_decimal(column, figure))
         if decimal is None:
             raise NeedsInputError(
-                f"The numbers in {header}, such as {doubtful}, read two ways: as thousands or as a decimal.",
+                f"The numbers in {header}, such as {doubtful}, read two ways:"
+                " as thousands or as a decimal.",
                 "Say which is the decimal mark, with --decimal point or --decimal comma.",
                 "decimal",
                 list(ways.values()),
@@ -279,7 +280,7 @@ class CellReader:
             for f in one.figures.values()
         } - {None}
         if len(shown) == 1:
-            return shown.pop()
+            return "comma" if "comma" in shown else "point"
         is_a_point = larger == "comma" and not shown and self.source.separator != ";"
         return "point" if is_a_point else None
 
@@ -323,7 +324,8 @@ class CellReader:
             )
         if any(moment.utcoffset() == timedelta() for moment in read.values()):
             self.source.assume(
-                f"The times in {column.header} are in UTC, and are kept so: they are not this site's clock."
+                f"The times in {column.header} are in UTC, and are kept so:"
+                " they are not this site's clock."
             )
         if all(moment.time() == time() for moment in read.values()):
             return "date", {word: moment.date().isoformat() for word, moment in read.items()}

@@ -110,7 +110,8 @@ def tell_of_units(draft: Draft, options: ImportOptions) -> None:
         c.name for c in columns if c.is_quantity and not c.unit and c.sense and c.sense.measures
     ]:
         draft.source.warn(
-            f"No unit is known for {listed(unsure)}. Until one is given, it cannot be converted or used in a formula."
+            f"No unit is known for {listed(unsure)}. Until one is given,"
+            " it cannot be converted or used in a formula."
         )
 
 
@@ -123,7 +124,8 @@ def _column(source: Source, header: str, values: Values, options: ImportOptions)
             source.assume(f"The unit {stated} of {header} will be shown, but cannot be converted.")
         if unit and unit != (symbol or stated):
             source.warn(
-                f"The file gives {header} in {units.shown(unit)}, but it is taken to be in {stated}, as you asked."
+                f"The file gives {header} in {units.shown(unit)},"
+                f" but it is taken to be in {stated}, as you asked."
             )
         unit = symbol or stated
     column = describe_column(

@@ -50,7 +50,7 @@ def _names_groups(header: str) -> bool:
 
 def _is_written_once(cells: Sequence[object]) -> bool:
     gaps = sum(cells.count(mark) for mark in ("", " ", *_DITTO))
-    if gaps < _LEAST_BLANK * len(cells) or cells[0] in ("", " "):
+    if not cells or gaps < _LEAST_BLANK * len(cells) or cells[0] in ("", " "):
         return False
     written = [cell for cell in cells if cell not in ("", " ", *_DITTO)]
     return all(one != following for one, following in pairwise(written))

@@ -88,7 +88,7 @@ def _words(row: Line, figure_columns: set[int]) -> list[str]:
 def _agrees(
     rows: Sequence[Line], at: int, above: Sequence[int], figure_columns: set[int], ways: int
 ) -> bool:
-    """Whether some figure in this row is the sum, or one of the next `ways` statistics, of those above."""
+    """Whether a figure in this row is one of the first `ways` statistics of those above."""
     for column in figure_columns:
         stated = _number(rows[at][column])
         read = (

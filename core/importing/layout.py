@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..project.values import Cell
 from ..words import units
 from ..words.text import counted
 from . import bounds
@@ -202,11 +203,10 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
             numbers = [lines[row] for row, reason in left_out.items() if reason == why]
             source.assume(f"Left out {row_words(numbers)}: {why}.", ("Keep every row", keep[1]))
         if left_out:
-            rows, lines = (
-                [one for at, one in enumerate(part) if at not in left_out] for part in (rows, lines)
-            )
+            rows = [row for at, row in enumerate(rows) if at not in left_out]
+            lines = [line for at, line in enumerate(lines) if at not in left_out]
     bounds.check(grid.name, "rows", len(rows))
-    columns = [[row[at] for row in rows] for at in range(len(names))]
+    columns: list[list[Cell]] = [[row[at] for row in rows] for at in range(len(names))]
     used = [at for at, name in enumerate(names) if name or any(map(tidied, set(columns[at])))]
     source.rows, source.lines = len(rows), lines
     headers = dict(
@@ -215,7 +215,7 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
             source.add_columns([names[at] for at in used], [columns[at] for at in used]),
             strict=True,
         )
-    )  # pyright: ignore[reportArgumentType]
+    )
     source.units = {headers[at]: unit for at, unit in found.items() if at in headers}
     fill_down(
         source,
@@ -236,6 +236,7 @@ def _tell_of_header(grid: Grid, head: int | None, source: Source) -> None:
     elif head:
         title = " ".join(grid.filled(0).values())[:50]
         source.assume(
-            f"The headers are in row {grid.lines[head]}. Left out: {counted(head, 'row')} of titles above it (“{title}”).",
+            f"The headers are in row {grid.lines[head]}."
+            f" Left out: {counted(head, 'row')} of titles above it (“{title}”).",
             *others,
         )

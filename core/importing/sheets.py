@@ -86,11 +86,15 @@ def together(
             continue
         if len(sheets) > 1:
             sheets[0].assume(
-                f"{listed((one.name for one in sheets), most=4)} have the same headers, but are kept apart.",
+                f"{_names(sheets)} have the same headers, but are kept apart.",
                 ("Make them one layer", {"sheets": "together"}),
             )
         joined += sheets
     return joined
+
+
+def _names(sheets: Sequence[Source]) -> str:
+    return listed((one.name for one in sheets), most=4)
 
 
 def _named_things(sheets: Sequence[Source], snapshot: Snapshot) -> tuple[str, list[str]] | None:
@@ -162,9 +166,8 @@ def _joined(sheets: Sequence[Source], snapshot: Snapshot, name: str) -> Source:
         "sheet" if has_owner and usual == "sheet" and first.free_header(what) != what else what
     )
     if any(sheet.units != first.units for sheet in sheets):
-        why = f"{listed((one.name for one in sheets), most=4)} have the same headers, but other units."
         raise NeedsInputError(
-            why,
+            f"{_names(sheets)} have the same headers, but other units.",
             "Import them with --sheets apart.",
             "sheets",
             [("Make a layer of each", {"sheets": "apart"})],
@@ -184,7 +187,8 @@ def _joined(sheets: Sequence[Source], snapshot: Snapshot, name: str) -> Source:
     for sheet in sheets:
         whole.said += [one.about(sheet.name) for one in sheet.said]
     whole.assume(
-        f"{counted(len(sheets), 'sheet')} with the same headers became one layer, with each sheet's name under {header}.",
+        f"{counted(len(sheets), 'sheet')} with the same headers became one layer,"
+        f" with each sheet's name under {header}.",
         ("Make a layer of each", {"sheets": "apart"}),
     )
     return whole

@@ -105,7 +105,7 @@ def row_words(numbers: Sequence[int | str]) -> str:
 
 
 def tidied(cell: Cell) -> str:
-    """A cell's text, without what nobody can see, or what only tells a spreadsheet that it is text."""
+    """A cell's text, without what nobody can see, or the marks that keep it text in Excel."""
     if not isinstance(cell, str):
         return "" if cell is None else exact(cell) if float(cell).is_integer() else repr(cell)
     if not (cell.isascii() and cell.isprintable()):

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 import charset_normalizer
@@ -19,7 +20,8 @@ from ..source import Source
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OTHER_ENCODINGS = {
-    "cp1250": "Central European", "cp1251": "Cyrillic", "mac_roman": "Old Macintosh", "cp850": "MS-DOS",
+    "cp1250": "Central European", "cp1251": "Cyrillic",
+    "mac_roman": "Old Macintosh", "cp850": "MS-DOS",
 }  # fmt: skip
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _WRAPPING = re.compile(r"\A\s*(?:```\w*\s*?[\r\n]+)?(?:\"?sep=(.)\"?[,;]*[\r\n]+)?")
@@ -40,8 +42,9 @@ def decoded(content: bytes, source: Source, encoding: str | None) -> str:
     start = text[:_SAMPLE_CHARACTERS]
     if 50 * len(_CONTROL.findall(start)) > len(start):
         raise FieldhandError(
-            f"{source.name} is not a text file{f' in {encoding}' if encoding else ''}, so it cannot be read"
-            " as a table. It may be a photo or another binary file with the wrong name."
+            f"{source.name} is not a text file{f' in {encoding}' if encoding else ''},"
+            " so it cannot be read as a table. It may be a photo or another binary file with the"
+            " wrong name."
         )
     if best is not None and not best.encoding.startswith("utf") and not text.isascii():
         others = [
@@ -54,10 +57,8 @@ def decoded(content: bytes, source: Source, encoding: str | None) -> str:
     return text
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> "csv._reader":
-    return csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+def _reader(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
 def _sample(text: str, separator: str) -> list[list[str]]:
@@ -119,7 +120,7 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
             if one != separator
         ]
         source.assume(f"Read {SEPARATORS.get(separator, separator)} as the separator.", *others)
-    reader = _reader(text.replace("\0", ""), separator or "\x1f", strict=False)
+    reader = _reader(text.replace("\0", ""), separator or "\x1f")
     rows, lines = [], []
     try:
         for number, row in enumerate(reader, 1):
@@ -128,7 +129,7 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
                 lines.append(number)
     except csv.Error as error:
         raise FieldhandError(
-            f"{source.name} cannot be read at line {reader.line_num}: {error}."
+            f"{source.name} cannot be read at line {lines[-1] + 1 if lines else 1}: {error}."
         ) from None
     _refuse_open_quote(source.name, rows, lines, separator or "\x1f")
     return table_of(Grid(source.name, _of_one_width(source, rows, lines), lines), options, source)

@@ -17,7 +17,7 @@ from .markup import read_tree, text_of
 _TABLE_ROW = re.compile(
     r"<tr[^<>]*>\s*<t[dh][^<>]*>([^<>]+)</t[dh]>\s*<td[^<>]*>([^<>]*)</td>\s*</tr>", re.IGNORECASE
 )
-_NOT_READ = {"NetworkLink": "link to another file", "GroundOverlay": "picture"}
+_NOT_READ = {"NetworkLink": "network link", "GroundOverlay": "picture"}
 
 
 def read_kml(path: Path, name: str) -> list[Source]:
@@ -37,9 +37,7 @@ def read_kml(path: Path, name: str) -> list[Source]:
     for tag, what in _NOT_READ.items():
         if count := sum(1 for _ in tree.iter(tag)):
             found = found or [Source(name)]
-            found[0].warn(
-                f"Not opened: {counted(count, what) if count == 1 else f'{count} of the kind “{what}”'}."
-            )
+            found[0].warn(f"Not opened: {counted(count, what)}.")
     return found
 
 
@@ -49,12 +47,13 @@ def _record(mark: Element) -> dict[str, Cell]:
     tabled = {
         unescape(name).strip(): unescape(cell) for name, cell in _TABLE_ROW.findall(described or "")
     }
-    record: dict[str, Cell] = {
+    own = {
         "name": text_of(mark.find("name")),
         "description": None if tabled else described,
         "time": text_of(mark.find("TimeStamp/when")),
     }
-    record = {name: cell for name, cell in record.items() if cell is not None} | tabled
+    record: dict[str, Cell] = {name: cell for name, cell in own.items() if cell is not None}
+    record.update(tabled)
     for data in mark.iterfind("ExtendedData//*"):
         if data.tag in ("Data", "SimpleData") and (name := data.get("name")):
             record[name] = text_of(data.find("value") if data.tag == "Data" else data)
@@ -83,7 +82,7 @@ def _parts(mark: Element) -> Iterator[shapely.Geometry]:
 
 def _shape(mark: Element) -> shapely.Geometry | None:
     try:
-        parts = [part for part in _parts(mark) if not part.is_empty]
+        parts = [part for part in _parts(mark) if not shapely.is_empty(part)]
     except (ValueError, shapely.errors.GEOSException):
         return None  # It is kept, and reported as having no position.
     # A point beside an outline is only where its label goes.

@@ -17,7 +17,7 @@ from python_calamine import (
 
 from ...errors import FieldhandError
 from .. import bounds
-from ..layout import Grid, table_of
+from ..layout import Grid, Line, table_of
 from ..options import ImportOptions
 from ..source import Source
 from .archives import check_size
@@ -41,7 +41,8 @@ def read_workbook(path: Path, options: ImportOptions) -> list[Source]:
         ) from None
     if errors and (first := next((source for source in found if source.rows), None)):
         first.warn(
-            f"Cells that hold a formula's error, such as #DIV/0!, are blank: {errors:,} in the workbook."
+            f"Cells that hold a formula's error, such as #DIV/0!, are blank:"
+            f" {errors:,} in the workbook."
         )
     return found
 
@@ -84,8 +85,8 @@ def _sheets(book: CalamineWorkbook, options: ImportOptions) -> Iterator[Source]:
 
 def _grid(sheet: CalamineSheet) -> Grid:
     top, left = sheet.start or (0, 0)
-    rows = [
-        [cell if type(cell) in (str, float) else _plain(cell) for cell in row]
+    rows: list[Line] = [
+        [cell if isinstance(cell, (str, float)) else _plain(cell) for cell in row]
         for row in sheet.to_python()
     ]
     kept = [at for at, row in enumerate(rows) if any(str(cell).strip() for cell in row)]

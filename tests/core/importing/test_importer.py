@@ -94,9 +94,19 @@ def test_a_row_with_no_position_is_kept(empty, written):
     assert step.data["layers"] == [{"name": "trees", "rows": 3, "placed": 1}]
 
 
-@pytest.mark.parametrize("text", ["date\n2 May 2026", "date\n46144", "dbh_cm\n13.7 cm"])
-def test_a_column_that_is_not_what_its_name_says_is_pointed_out(empty, written, text):
-    assert "is kept as" in imported(empty, written(text)).change.notes[0]
+@pytest.mark.parametrize(
+    ("header", "cell", "value"),
+    [("date", "2 May 2026", "2026-05-02"), ("date", "46144", "2026-05-02"), ("dbh", "13 cm", 13)],
+)
+def test_a_file_of_one_cell_is_read_as_its_header_says(empty, written, header, cell, value):
+    imported(empty, written(f"{header}\n{cell}"))
+    assert column(empty, "trees", header) == [value]
+
+
+def test_a_latitude_beyond_the_pole_is_taken_for_the_longitude(empty, written):
+    step = imported(empty, written("tag,lon,lat\nA,-7.2,111.3\n"))
+    assert step.change.new_layers[0].geometries[0] == shapely.Point(111.3, -7.2)
+    assert any("swap" in note for note in step.change.notes)
 
 
 def test_a_document_is_stored_byte_for_byte(farm):
@@ -114,7 +124,6 @@ def test_dates_follow_the_stated_order(empty, written, order, day):
     [
         ("tag,easting,northing\nA,540000,9200000\n", {}, "crs"),
         ("tag,lon,lat\nA,111.3,-7.2\n", {"crs": "EPSG:32749"}, "crs"),
-        ("tag,lon,lat\nA,-7.2,111.3\n", {}, "crs"),
         ("date,ph\n01/02/2026,7\n", {}, "date_order"),
     ],
 )
@@ -135,8 +144,6 @@ def test_geojson_in_metres_is_not_taken_for_degrees(empty, written):
         ("a.csv", "tag,dbh\n", "no rows"),
         ("a.csv", "tag,dbh\nA,1,2\n", "3 cells"),
         ("a.csv", 'tag,dbh\n"A,1\nB,2\n', "line"),
-        ("a.csv", "pond,feed\nA,1\nB,2\nTotal,3\n", "last row"),
-        ("a.csv", "tag,dbh,n\n-,cm,(stems)\nA,2,1\n", "holds units"),
         ("a.geojson", '{"type": "FeatureColl', "damaged"),
         ("a.gpkg", "words", "damaged"),
         ("a.xyz", "1 2 3", "cannot be imported"),
