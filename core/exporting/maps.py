@@ -137,7 +137,7 @@ def write_kml(sheet: Sheet, path: Path) -> None:
 
 
 def write_gpx(sheet: Sheet, path: Path) -> None:
-    """Points become waypoints, and lines and outlines tracks. A row with no position cannot be held."""
+    """Points become waypoints, and other shapes tracks. A row with no position has no place."""
     root = Element(
         "gpx",
         {"xmlns": "http://www.topografix.com/GPX/1/1", "xmlns:fieldhand": _FIELDS},

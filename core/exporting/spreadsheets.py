@@ -29,12 +29,14 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
     columns = sheet.with_positions().columns
     if len(sheet) > _EXCEL_ROWS:
         raise FieldhandError(
-            f"Excel holds at most {_EXCEL_ROWS:,} rows, and this has {len(sheet):,}. Save it as CSV or GeoPackage."
+            f"Excel holds at most {_EXCEL_ROWS:,} rows, and this has {len(sheet):,}. Save it as"
+            " CSV or GeoPackage."
         )
     for header, held in columns.items():
         if max(map(len, held.words), default=0) > _EXCEL_CHARACTERS:
             raise FieldhandError(
-                f"Some cells of {header} are longer than Excel allows. Save it as CSV or GeoPackage."
+                f"Some cells of {header} are longer than Excel allows. Save it as CSV"
+                " or GeoPackage."
             )
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", "_", sheet.name)[:31])

@@ -136,7 +136,8 @@ class _Appender:
         if 2 * len(matched) < min(len(source.columns), len(layer.columns)) or not matched:
             raise FieldhandError(
                 f"Its columns ({listed(source.columns, most=6)}) are not those of {layer.name}"
-                f" ({listed(self.columns, most=6)}). Match them with --match, or import it as a layer of its own."
+                f" ({listed(self.columns, most=6)}). Match them with --match, or import it as a"
+                " layer of its own."
             )
         for header, column in matched.items():
             if header.casefold() != column.name.casefold():
@@ -262,11 +263,13 @@ class _Appender:
                 for cell in cells
             ]
             source.assume(
-                f"Turned {theirs.name} from {units.shown(theirs.unit)} into {units.shown(ours.unit)}."
+                f"Turned {theirs.name} from {units.shown(theirs.unit)} into"
+                f" {units.shown(ours.unit)}."
             )
         elif ours.is_quantity and theirs.unit and not ours.unit:
             source.warn(
-                f"{theirs.name} is in {units.shown(theirs.unit)}, but the unit of {ours.name} is not known. Check that they agree."
+                f"{theirs.name} is in {units.shown(theirs.unit)}, but the unit of {ours.name} is"
+                " not known. Check that they agree."
             )
         self.cells[ours.name] = self._as_kind(cells, theirs, ours)
 
@@ -354,9 +357,7 @@ class _Appender:
         paired = np.full(source.rows, -1)
         for names, only_unique in ((shared, False), (naming if changed != "add" else [], True)):
             if names:
-                found = matching.pair_rows(
-                    *zip(*(sides[name] for name in names), strict=True), free, only_unique
-                )  # pyright: ignore[reportCallIssue]
+                found = matching.pair_rows([sides[name] for name in names], free, only_unique)
                 free[0][found[found >= 0]], free[1][found >= 0] = False, False
                 paired = np.maximum(paired, found)
         rows = np.flatnonzero(paired >= 0)
@@ -400,8 +401,10 @@ class _Appender:
         agrees[differing] = False
         if (overlaps & ~agrees).sum() > max(10, _MOSTLY_CHANGED * overlaps.sum()):
             raise NeedsInputError(
-                f"Over the days that it shares with {self.table.name}, the file has other readings, so it may be from another logger.",
-                "Import it as a layer of its own, or say what to do with --changed update, add or skip.",
+                f"Over the days that it shares with {self.table.name}, the file has other"
+                " readings, so it may be from another logger.",
+                "Import it as a layer of its own, or say what to do with --changed update,"
+                " add or skip.",
                 "changed",
                 [("Make it a layer of its own", {"append": False, "layer": None}), *_WAYS.values()],
             )

@@ -79,7 +79,7 @@ def read_angle(text: str, header: str = "") -> tuple[float, str | None] | None:
 
 
 def read_pair(text: str) -> tuple[float, float] | None:
-    """`-7.68, 110.35` or `7°41'S 110°21'E`, as longitude and latitude. Unmarked, latitude is first."""
+    """Longitude and latitude, from `7°41'S 110°21'E`, or `-7.68, 110.35` with latitude first."""
     text = text.strip("()[] ")
     for gap in re.finditer(r"\s*[,;/]\s*|\s+", text if len(text) < _LONGEST else ""):
         halves = text[: gap.start()], text[gap.end() :]

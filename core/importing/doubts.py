@@ -42,11 +42,12 @@ def _impossible_values(source: Source, table: Table) -> None:
             and column.sense
             and len(rows := np.flatnonzero((data < bounds[0]) | (data > bounds[1])))
         ):
-            why = column.sense.why_impossible(data[rows[0]], column.unit)
+            why = column.sense.why_impossible(float(data[rows[0]]), column.unit)
             source.warn(f"Check {column.name} in {source.row_numbers(rows)}. {why}")
         if column.meaning in _NEVER_NOUGHT and len(rows := np.flatnonzero(data == 0)):
             source.warn(
-                f"{column.name} is exactly 0 in {source.row_numbers(rows)}. That often stands for no reading, but will count as 0."
+                f"{column.name} is exactly 0 in {source.row_numbers(rows)}. That often stands for"
+                " no reading, but will count as 0."
             )
 
 
@@ -60,13 +61,15 @@ def _repeats(source: Source, table: Table) -> None:
             again = np.setdiff1d(np.arange(len(table)), np.unique(rows, return_index=True)[1])
             if len(again):
                 source.warn(
-                    f"Exact repeats of an earlier row, which will count again ({len(again):,}): {source.row_numbers(again)}."
+                    f"Exact repeats of an earlier row, which will count again ({len(again):,}):"
+                    f" {source.row_numbers(again)}."
                 )
                 return
     if (key := table.layer.key) and not (names := table.values[key]).is_unique:
         twice = np.flatnonzero(np.bincount(names.classes[0][~names.blank]) > 1)
         source.warn(
-            f"These in {key} are on more than one row: {listed((names.distinct[one] for one in twice), most=5)}."
+            f"These in {key} are on more than one row:"
+            f" {listed((names.distinct[one] for one in twice), most=5)}."
         )
 
 
@@ -79,7 +82,8 @@ def _far_away(source: Source, table: Table, snapshot: Snapshot) -> None:
     swap = [("Swap the two axes", {"swap": True})] if table.layer.position else []
     if away is not None and away > _FAR_KM:
         source.warn(
-            f"It lies at {where}, {away:,.0f} km from the rest of the project. Check its coordinate system and signs.",
+            f"It lies at {where}, {away:,.0f} km from the rest of the project. Check its"
+            " coordinate system and signs.",
             *swap,
         )
     elif not systems.is_meant_for(shapes.crs, shapes.centre, 3):
@@ -122,5 +126,6 @@ def _outside_their_plots(source: Source, table: Table, snapshot: Snapshot) -> No
         if len(outside := rows[gaps > _OVERSHOOT_M]):
             source.warn(
                 f"{len(outside):,} of the {len(rows):,} rows checked lie outside the {column.name}"
-                f" that they name, by up to {np.nanmax(gaps):,.0f} m: {source.row_numbers(outside)}."
+                f" that they name, by up to {np.nanmax(gaps):,.0f} m:"
+                f" {source.row_numbers(outside)}."
             )

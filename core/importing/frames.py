@@ -81,7 +81,8 @@ def place_within(
     if found is None:
         if within:
             raise FieldhandError(
-                f"{pair[0]} and {pair[1]} do not fit in {within}, or nothing says which of those each row is in."
+                f"{pair[0]} and {pair[1]} do not fit in {within}, or nothing says which of those"
+                " each row is in."
             )
         return None
     table, placed, how = found
@@ -173,11 +174,12 @@ def _by_outlines(
             yield (
                 table,
                 placed,
-                f"as metres from the south-west corner of all {table.layer.label}, which puts each row where it says that it is",
+                f"as metres from the south-west corner of all {table.layer.label}, which puts"
+                " each row where it says that it is",
             )
-        placed, inside = np.full(xy.shape, np.nan), 0
+        placed, inside, outlines = np.full(xy.shape, np.nan), 0, shapes.geometries()
         for plot in np.unique(plot_of[(plot_of >= 0) & shapes.placed[plot_of]]):
-            if (found := _rectangle(shapes.geometries()[plot])) is not None:
+            if (found := _rectangle(outlines[int(plot)])) is not None:
                 rows, (frame, size) = plot_of == plot, found
                 placed[rows] = _carried(xy[rows], frame)
                 inside += (
@@ -189,7 +191,8 @@ def _by_outlines(
             yield (
                 table,
                 placed,
-                f"taken as metres east and north of the south-west corner of each {table.layer.noun}",
+                "taken as metres east and north of the south-west corner of each"
+                f" {table.layer.noun}",
             )
 
 
@@ -210,9 +213,9 @@ def _over_all_plots(xy: np.ndarray, plots: Shapes, plot_of: np.ndarray) -> np.nd
 
 def _rectangle(outline: shapely.Geometry) -> tuple[Frame, np.ndarray] | None:
     """Its frame and the lengths of its sides, if it is a rectangle."""
-    centre = shapely.get_coordinates(outline.centroid)[0]
+    centre = shapely.get_coordinates(shapely.centroid(outline))[0]
     box = shapely.oriented_envelope(shapely.transform(outline, lambda xy: xy - centre))
-    if not box.area or outline.area < (1 - 2 * _SLACK) * box.area:
+    if not box.area or shapely.area(outline) < (1 - 2 * _SLACK) * box.area:
         return None
     corners = shapely.get_coordinates(box)[:4]
     sides = [corners[(at + 1) % 4] - corners[at] for at in range(4)]

@@ -24,7 +24,9 @@ from .options import (
 from .source import Source
 
 _RESERVED_PREFIXES = ("gpkg", "sqlite_", "rtree_")
-_NO_POSITIONS = dict.fromkeys(("x", "y", "crs", "position", "within", "radius", "outlines"))
+_NO_POSITIONS: dict[str, None] = dict.fromkeys(
+    ("x", "y", "crs", "position", "within", "radius", "outlines")
+)
 
 Tell = Callable[[str], object]
 """Hears what is being done. It may raise, to give the import up."""

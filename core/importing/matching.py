@@ -55,17 +55,15 @@ def match_columns(
 
 def comparable(old: Values, new: Values) -> tuple[np.ndarray, np.ndarray]:
     """Both as numbers that are equal where the cells are the same, with -inf for a blank."""
-    if "text" not in (old.kind, new.kind):
-        return tuple(np.nan_to_num(np.round(one.data, 9), nan=-np.inf) for one in (old, new))  # pyright: ignore[reportReturnType]
     numbers: dict[str, float] = {}
-    sides = (
-        [*(numbers.setdefault(identity(cell), len(numbers)) for cell in one.distinct), -np.inf]
-        for one in (old, new)
-    )
-    return tuple(
-        np.array(side, dtype=float)[one.classes[0]]
-        for side, one in zip(sides, (old, new), strict=True)
-    )  # pyright: ignore[reportReturnType]
+
+    def numbered(side: Values) -> np.ndarray:
+        if "text" not in (old.kind, new.kind):
+            return np.nan_to_num(np.round(side.data, 9), nan=-np.inf)
+        distinct = (numbers.setdefault(identity(cell), len(numbers)) for cell in side.distinct)
+        return np.array([*distinct, -np.inf])[side.classes[0]]
+
+    return numbered(old), numbered(new)
 
 
 def naming_columns(table: Table, shared: Sequence[str]) -> list[str]:
@@ -96,14 +94,14 @@ def naming_columns(table: Table, shared: Sequence[str]) -> list[str]:
 
 
 def pair_rows(
-    old: Sequence[np.ndarray],
-    new: Sequence[np.ndarray],
+    sides: Sequence[tuple[np.ndarray, np.ndarray]],
     free: tuple[np.ndarray, np.ndarray],
     only_unique: bool,
 ) -> np.ndarray:
-    """For each new row, the old row that agrees with it in all these columns, or -1. Each is used once."""
+    """For each new row, an old row of its own that agrees with it in these columns, or -1."""
+    old, new = zip(*sides, strict=True)
     candidates = free[0].copy()
-    for mine, theirs in zip(old, new, strict=True):
+    for mine, theirs in sides:
         candidates[candidates] = np.isin(mine[candidates], theirs[free[1]])
     waiting: dict[tuple[float, ...], list[int]] = defaultdict(list)
     asking: dict[tuple[float, ...], list[int]] = defaultdict(list)

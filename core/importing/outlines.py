@@ -57,11 +57,8 @@ def circles(
     outlines = np.full(source.rows, None, dtype=object)
     bearings = np.linspace(360, 0, _SIDES, endpoint=False)
     for row in np.flatnonzero((radii > 0) & ~np.isnan(lon_lat[:, 0])):
-        ring = EARTH.fwd(
-            *(np.full(_SIDES, one) for one in lon_lat[row]),
-            bearings,
-            np.full(_SIDES, radii[row] * _TO_EQUAL_AREA),
-        )
+        lon, lat = (np.full(_SIDES, one) for one in lon_lat[row])
+        ring = EARTH.fwd(lon, lat, bearings, np.full(_SIDES, radii[row] * _TO_EQUAL_AREA))
         outlines[row] = shapely.Polygon(reproject(np.column_stack(ring[:2]), LON_LAT, placed.crs))
     source.assume(
         f"Each row became a circle, with the radius {how}.",
@@ -169,7 +166,8 @@ def from_corners(
         ]
         outlined.kinds[header] = source.kinds[header]
     outlined.assume(
-        f"The points are the corners of {counted(len(members), 'plot')}, so each {column.name} became an outline.",
+        f"The points are the corners of {counted(len(members), 'plot')}, so each {column.name}"
+        " became an outline.",
         _AS_POINTS,
     )
     if few := [

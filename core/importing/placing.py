@@ -78,7 +78,8 @@ class Placer:
             if placed := self._within_plots(*local):
                 return placed
             source.assume(
-                f"{local[0]} and {local[1]} are measured within a plot whose corners are not known, so the rows are not on the map.",
+                f"{local[0]} and {local[1]} are measured within a plot whose corners are not"
+                " known, so the rows are not on the map.",
                 *frames.choices(self.snapshot),
             )
         elif options.crs or options.within:
@@ -198,7 +199,8 @@ class Placer:
         usable = on_earth(corners[:, :2], crs) & on_earth(corners[:, 2:], crs) & corners.any(axis=1)
         if len(crossed := np.flatnonzero(usable & ~shapely.is_valid(geometries))):
             self.source.warn(
-                f"The outline is not valid in {self.source.row_numbers(crossed)} (it crosses itself,"
+                f"The outline is not valid in {self.source.row_numbers(crossed)} (it"
+                " crosses itself,"
                 " for instance). It is kept as drawn, and mended for measuring."
             )
         return Placed(np.where(usable, geometries, np.array(None)), crs)
@@ -206,7 +208,7 @@ class Placer:
     def _from_pair(self, x: str, y: str, others: list[Choice] | None = None) -> Placed | None:
         source, options = self.source, self.options
         xy = np.column_stack([self.values[x].data, self.values[y].data])
-        filled = ~np.isnan(xy).any(axis=1) & xy.any(axis=1)
+        filled = np.asarray(~np.isnan(xy).any(axis=1) & xy.any(axis=1))
         in_degrees = {degrees.axis_of(x), degrees.axis_of(y)} == {"longitude", "latitude"}
         if not filled.any():
             source.warn(f"{x} and {y} hold no positions, so the rows are not on the map.")
@@ -314,7 +316,8 @@ class Placer:
             crs = self._zone_system(str(zones.distinct[zone]), xy[rows], int(sign) or None)
             lon_lat[rows], used[crs] = reproject(xy[rows], crs, LON_LAT), name_of(crs)
         self.source.assume(
-            f"Placed by {x} and {y}, in {listed(used.values(), most=3)}. The file gives the zone, and the datum is taken to be WGS 84.",
+            f"Placed by {x} and {y}, in {listed(used.values(), most=3)}. The file gives the zone,"
+            " and the datum is taken to be WGS 84.",
             _OFF_THE_MAP,
         )
         points, crs, columns = (
@@ -333,7 +336,7 @@ class Placer:
         ]
         if len(near or possible) > 1:
             offered = systems.likely_systems(xy, self.snapshot, possible)[:2]
-            advice = f"Say which coordinate system it is, with --crs {possible[0]} (north) or --crs {possible[1]} (south)."
+            advice = f"Say which, with --crs {possible[0]} (north) or --crs {possible[1]} (south)."
             raise NeedsInputError(
                 f"UTM zone {zone.upper()} may be north or south of the equator.",
                 advice,
