@@ -136,6 +136,8 @@ class ChangeSet:
     dropped_limits: tuple[Limit, ...] = ()
     undoes: int | None = None
     """The journal entry that this reverses."""
+    follows: int | None = None
+    """The journal's last entry when this was worked out, where any later one makes it stale."""
 
     @property
     def is_empty(self) -> bool:

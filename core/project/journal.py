@@ -17,6 +17,10 @@ from .changes import Batch, CatalogueEdit, ChangeSet, ColumnEdit, Row, RowChange
 from .schema import OURS
 
 _BYTES = "\0bytes"
+# Row numbers that stand for parts of a layer other than its rows.
+SETTINGS = (0, 0)
+STRUCTURE = (-1, -1)
+"""The table itself: its coming and going, and its columns."""
 
 
 @dataclass(frozen=True)
@@ -112,8 +116,9 @@ def record_change(
     ).lastrowid
     spans = [(edit.layer.name, row.fid, row.fid) for edit in change.edits for row in edit.rows]
     spans += [(one.name, *one.fids) for one in (*brought, *change.shelved) if one.fids]
-    # Row 0 stands for a layer's columns and settings.
-    spans += [(edit.new.name, 0, 0) for edit in change.catalogue]
+    spans += [(one.name, *STRUCTURE) for one in (*brought, *change.shelved) if one.kind == "layer"]
+    spans += [(edit.layer, *STRUCTURE) for edit in change.columns]
+    spans += [(edit.new.name, *SETTINGS) for edit in change.catalogue]
     connection.executemany(
         f"INSERT INTO {OURS}_touched VALUES (?, ?, ?, ?)", ((entry, *span) for span in spans)
     )
@@ -175,9 +180,8 @@ def history(connection: sqlite3.Connection) -> list[JournalEntry]:
     return [JournalEntry(*row) for row in found]
 
 
-def is_reversed(connection: sqlite3.Connection, entry: int) -> bool:
-    found = connection.execute(f"SELECT 1 FROM {OURS}_journal WHERE undoes = ?", (entry,))
-    return found.fetchone() is not None
+def latest(connection: sqlite3.Connection) -> int | None:
+    return connection.execute(f"SELECT max(id) FROM {OURS}_journal").fetchone()[0]
 
 
 def touching(

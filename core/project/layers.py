@@ -7,6 +7,7 @@ import numpy as np
 import pyproj
 import shapely
 
+from ..errors import FieldhandError
 from . import blobs
 from .catalogue import Layer
 from .changes import ColumnEdit
@@ -14,8 +15,15 @@ from .schema import OURS, quoted
 
 _FIRST_CUSTOM_SRS = 100_000
 _CONVERSIONS = {
-    ("date", "datetime"): "{} || 'T00:00:00'",
-    ("datetime", "date"): "substr({}, 1, 10)",
+    ("date", "datetime"): "CASE length({0}) WHEN 10 THEN {0} || 'T00:00:00' ELSE {0} END",
+    ("datetime", "date"): "substr({0}, 1, 10)",
+}
+# The values that would not come through a change of kind as they are.
+_MISFITS = {
+    ("integer", "real"): "typeof({0}) = 'integer' AND CAST(CAST({0} AS REAL) AS INTEGER) != {0}",
+    ("real", "integer"): "CAST({0} AS INTEGER) != {0}",
+    ("text", "integer"): "CAST(CAST({0} AS INTEGER) AS TEXT) != {0}",
+    ("datetime", "date"): "rtrim(substr({0}, 11), 'T 0:.') != ''",
 }
 
 
@@ -51,6 +59,11 @@ def has_table(connection: sqlite3.Connection, name: str) -> bool:
     return found.fetchone() is not None
 
 
+def column_names(connection: sqlite3.Connection, table: str) -> list[str]:
+    found = connection.execute("SELECT name FROM pragma_table_info(?)", (table,))
+    return [name for (name,) in found]
+
+
 def create(connection: sqlite3.Connection, layer: Layer, geometries: np.ndarray | None) -> None:
     """An empty table that can hold these shapes."""
     names = [column.name for column in layer.columns]
@@ -72,7 +85,22 @@ def create(connection: sqlite3.Connection, layer: Layer, geometries: np.ndarray 
     connection.execute(f"CREATE TABLE {quoted(layer.name)} ({', '.join([fid, *definitions])})")
 
 
+def _check_nothing_is_lost(connection: sqlite3.Connection, edit: ColumnEdit) -> None:
+    """Another program may have filled in a column that an import added or widened."""
+    old, new = edit.old, edit.new
+    test = old and (_MISFITS.get((old.kind, new.kind)) if new else "{0} IS NOT NULL")
+    if old and test:
+        name = quoted(old.name)
+        query = f"SELECT {name} FROM {quoted(edit.layer)} WHERE {test.format(name)}"
+        if found := connection.execute(query).fetchone():
+            raise FieldhandError(
+                f"{old.name} of {edit.layer} holds values, such as “{found[0]}”, that this would"
+                " lose. Nothing was changed."
+            )
+
+
 def alter(connection: sqlite3.Connection, edit: ColumnEdit) -> None:
+    _check_nothing_is_lost(connection, edit)
     table, old, new = quoted(edit.layer), edit.old, edit.new
     if old and new:
         # SQLite cannot change a column's type, so its values go to a new one.

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from ..errors import FieldhandError
-from . import blobs, journal, layers, reading, schema, writing
+from . import backups, blobs, journal, layers, reading, schema, writing
 from .catalogue import Limit
 from .changes import ChangeSet, LayerEdit, Row
 from .journal import AuditEntry, Author, JournalEntry, Settled
@@ -69,19 +69,63 @@ class Project:
         self._lock = threading.RLock()
         self._unwritten_calls: list[AuditEntry] = []
         self._seen: tuple[int, int] | None = None
+        self._refusal = ""
+        self._copied: int | None = None
         with _plain_faults(path):
-            self._connection = _connect(path, "rw")
+            self._file = self._connection = _connect(path, "rw")
         try:
             with self.reading() as connection:
                 version = schema.version_of(connection, path.name)
             if version < schema.FORMAT_VERSION:
-                with self.writing() as connection:
-                    schema.migrate(connection, version)
+                self._bring_up_to_date()
             with self.reading():
                 self._publish()
         except BaseException:
-            self._connection.close()
+            self._disconnect()
             raise
+
+    def _bring_up_to_date(self) -> None:
+        """An older file that cannot be backed up and migrated is left as it is, and only read."""
+        try:
+            with self.writing() as connection:
+                # Asked again under the lock: a second Fieldhand may have been first.
+                version = schema.version_of(connection, self.path.name)
+                if version < schema.FORMAT_VERSION:
+                    # A write that changes nothing, so that a read-only file fails before a backup.
+                    stamp = connection.execute("PRAGMA user_version").fetchone()[0]
+                    connection.execute(f"PRAGMA user_version = {stamp}")
+                    backups.back_up(self.path, f"format {version}")
+                    schema.migrate(connection, version)
+        except (StorageError, backups.BackupError) as error:
+            self._refusal = f"{error} It is open for reading only, until it is opened again."
+            self._read_from_a_copy()
+
+    def _read_from_a_copy(self) -> None:
+        """Migrates a temporary copy, which is made afresh when another program edits the file."""
+        with self._lock, _plain_faults(self.path):
+            self._file.execute("PRAGMA busy_timeout = 0")
+            self._file.execute("BEGIN")
+            try:
+                version = schema.version_of(self._file, self.path.name)
+                stamp = self._file.execute("PRAGMA data_version").fetchone()[0]
+                if stamp == self._copied:
+                    return
+                copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+                self._file.backup(copy)
+            finally:
+                self._file.rollback()
+            try:
+                schema.migrate(copy, version)
+            except BaseException:
+                copy.close()
+                raise
+            if self._connection is not self._file:
+                self._connection.close()
+            self._connection, self._copied, self._seen = copy, stamp, None
+
+    def _disconnect(self) -> None:
+        self._connection.close()
+        self._file.close()
 
     @classmethod
     def create(cls, path: Path) -> Self:
@@ -101,7 +145,7 @@ class Project:
     def close(self) -> None:
         with self._lock:
             self._write_calls()
-            self._connection.close()
+            self._disconnect()
 
     @contextmanager
     def _transaction(self, begin: str, wait: bool) -> Iterator[sqlite3.Connection]:
@@ -123,14 +167,19 @@ class Project:
     @contextmanager
     def writing(self, wait: bool = True) -> Iterator[sqlite3.Connection]:
         """For our own tables. Records change only through `apply`."""
+        if self._refusal:
+            raise StorageError(self._refusal)
         with self._transaction("BEGIN IMMEDIATE", wait) as connection:
             yield connection
 
     def refresh(self) -> Snapshot:
         """The snapshot, with any other program's edits. A locked file gives the last one."""
-        with suppress(StorageError), self.reading(wait=False):
-            if self._versions() != self._seen:
-                self._publish()
+        with suppress(StorageError):
+            if self._refusal:
+                self._read_from_a_copy()
+            with self.reading(wait=False):
+                if self._versions() != self._seen:
+                    self._publish()
         return self.snapshot
 
     def _versions(self) -> tuple[int, int]:
@@ -195,8 +244,8 @@ class Project:
             with self.writing() as connection:
                 if settled and journal.find_settled(connection, settled.key):
                     raise FieldhandError("This change was already made.")
-                if change.undoes is not None and journal.is_reversed(connection, change.undoes):
-                    raise writing.StaleError("That change was undone just now.")
+                if change.follows is not None and journal.latest(connection) != change.follows:
+                    raise writing.StaleError("The project changed after this was shown. Ask again.")
                 if self._versions() != self._seen:
                     self._publish()
                 for entry in change.catalogue:

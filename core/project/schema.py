@@ -64,7 +64,11 @@ INSERT INTO {OURS}_touched
         json_extract(value, '$.fid') FROM {OURS}_journal j, json_each(j.change, '$.rows');
 INSERT INTO {OURS}_touched
     SELECT j.id, json_extract(value, '$.name'), 1, json_extract(value, '$.rows')
-    FROM {OURS}_journal j, json_each(j.change, '$.layers')
+    FROM {OURS}_journal j, json_each(j.change, '$.layers');
+INSERT INTO {OURS}_touched SELECT j.id, json_extract(value, '$.name'), -1, -1
+    FROM {OURS}_journal j, json_each(j.change, '$.layers');
+INSERT INTO {OURS}_touched SELECT j.id, json_extract(value, '$.new.name'), 0, 0
+    FROM {OURS}_journal j, json_each(j.change, '$.catalogue')
 """,
 )
 FORMAT_VERSION = len(MIGRATIONS)

@@ -36,6 +36,7 @@ def shelve(connection: sqlite3.Connection, batch: Batch) -> Batch:
         table, test, values = _source(connection, batch)
         connection.execute(f"CREATE TABLE {shelf} AS SELECT * FROM {table} WHERE {test}", values)
         connection.execute(f"DELETE FROM {table} WHERE {test}", values)
+        layers.note_change(connection, batch.name, None)
     return replace(batch, shelf=shelf)
 
 
@@ -43,11 +44,11 @@ def unshelve(connection: sqlite3.Connection, batch: Batch) -> Batch:
     if batch.kind == "layer":
         _unshelve_layer(connection, batch.name, batch.shelf)
     else:
-        found = connection.execute("SELECT name FROM pragma_table_info(?)", (batch.shelf,))
-        names = ", ".join(quoted(name) for (name,) in found)
+        names = ", ".join(map(quoted, layers.column_names(connection, batch.shelf)))
         table, shelf = _source(connection, batch)[0], quoted(batch.shelf)
         connection.execute(f"INSERT INTO {table} ({names}) SELECT {names} FROM {shelf}")
         connection.execute(f"DROP TABLE {shelf}")
+        layers.note_change(connection, batch.name, None)
     return replace(batch, shelf="")
 
 

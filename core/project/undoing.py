@@ -8,11 +8,15 @@ from datetime import datetime
 from ..errors import FieldhandError
 from ..words import dates
 from ..words.text import counted, listed
-from . import journal, reading
+from . import journal, layers, reading
+from .catalogue import Layer
 from .changes import Batch, CatalogueEdit, ChangeSet, ColumnEdit, LayerEdit, Row, RowChange, Taught
-from .journal import Detail, JournalEntry
+from .journal import SETTINGS, STRUCTURE, Detail, JournalEntry
 from .project import Project
 from .snapshot import Snapshot
+
+_POSITION = "\0position"
+_DEGREES = ("longitude", "latitude")
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def reversal(project: Project, number: int | None, redo: bool) -> ChangeSet:
         chosen = next((one for one in known if number in one.entries), None)
     if chosen is None:
         raise FieldhandError(
-            f"There is no change {number}." if number else f"There is nothing to {verb}."
+            f"There is nothing to {verb}." if number is None else f"There is no change {number}."
         )
     if chosen.is_undone != redo:
         raise FieldhandError(f"Change {number} is {'not' if redo else 'already'} undone.")
@@ -84,25 +88,47 @@ class _Reverser:
     def reverse(self, done: Detail, verb: str) -> ChangeSet:
         for batch in done.brought:
             self._check_can_be_shelved(batch)
-        for layer in {edit.layer for edit in done.columns}:
-            self._refuse_if_built_on(f"the {layer} changed since", layer)
+        for edit in done.columns:
+            self._check_column(edit)
         for batch in done.shelved:
-            self._check_can_return(batch)
-        notes = [f"{_words(one)} will be set aside. Redo brings that back." for one in done.brought]
+            self._check_can_return(batch, done.columns)
+        shelved = tuple(map(self._as_it_is_now, done.brought))
+        notes = [f"{_words(one)} will be set aside. Redo brings that back." for one in shelved]
         notes += [f"{_words(one)} will be back." for one in done.shelved]
+        notes += self._loose_links(done)
         return ChangeSet(
             f"{verb.capitalize()}: {self.chosen.change.summary}",
             edits=tuple(self._rows(layer, rows) for layer, rows in done.rows.items()),
             catalogue=tuple(map(self._settings, done.catalogue)),
             columns=tuple(ColumnEdit(one.layer, one.new, one.old) for one in done.columns),
-            shelved=tuple(done.brought),
+            shelved=shelved,
             unshelved=tuple(done.shelved),
             limits=tuple(done.dropped_limits),
             dropped_limits=tuple(done.limits),
             words=tuple(map(self._phrase, done.words)),
             undoes=self.chosen.last.id,
+            follows=max(one.last.id for one in self.known),
             notes=tuple(notes),
         )
+
+    def _as_it_is_now(self, batch: Batch) -> Batch:
+        """Another program may have added or deleted rows."""
+        if batch.fids is None:
+            return batch
+        fids = self.snapshot.tables[batch.name].fids
+        if batch.kind == "rows":
+            fids = fids[(fids >= batch.fids[0]) & (fids <= batch.fids[1])]
+        return replace(batch, rows=len(fids))
+
+    def _loose_links(self, done: Detail) -> list[str]:
+        going = {one.name for one in done.brought if one.kind == "layer"}
+        restored = {edit.old.name: edit.old for edit in done.catalogue}
+        return [
+            f"The {table.layer.nouns} will be kept, but no longer linked to {column.link.layer}."
+            for name, table in self.snapshot.tables.items()
+            for column in restored.get(name, table.layer).columns
+            if name not in going and column.link and column.link.layer in going
+        ]
 
     def _later(self, layer: str, spans: Sequence[tuple[int, int]] | None) -> list[Standing]:
         """The changes to these rows that have been made, or undone, since."""
@@ -118,11 +144,14 @@ class _Reverser:
         lead = f"“{self.chosen.change.summary}” cannot be {verb}: {what}"
         if not later:
             return FieldhandError(f"{lead}, outside Fieldhand. Nothing was changed.")
+        newest_first = sorted(later, key=lambda one: -one.last.id)
         named = (
             f"“{one.last.summary}” (change {one.change.id}, by {one.last.person}, {when(one.last)})"
-            for one in reversed(later)
+            for one in newest_first
         )
-        return FieldhandError(f"{lead}, by {listed(named, most=3)}. Reverse that first.")
+        first = newest_first[0]
+        way = f"{'Redo' if first.is_undone else 'Undo'} change {first.change.id} first."
+        return FieldhandError(f"{lead}, by {listed(named, most=3)}. {way}")
 
     def _refuse_if_built_on(
         self, what: str, layer: str, fids: tuple[int, int] | None = None
@@ -130,35 +159,75 @@ class _Reverser:
         if later := self._later(layer, fids and [fids]):
             raise self._conflict(what, later)
 
-    def _check_can_be_shelved(self, batch: Batch) -> None:
-        if batch.kind == "document":
-            return
-        if batch.name not in self.snapshot.tables:
-            raise self._conflict(f"{batch.name} was removed since", self._later(batch.name, None))
-        fids = batch.fids if batch.kind == "rows" else None
-        self._refuse_if_built_on(f"its rows in {batch.name} changed since", batch.name, fids)
+    def _check_is_the_same_layer(self, layer: str) -> None:
+        """Row numbers mean nothing in another layer of the same name."""
+        if layer not in self.snapshot.tables:
+            raise self._conflict(f"{layer} was removed since", self._later(layer, [STRUCTURE]))
+        self._refuse_if_built_on(f"the layer {layer} changed since", layer, STRUCTURE)
 
-    def _check_can_return(self, batch: Batch) -> None:
-        if batch.kind == "layer" and self.snapshot.find(batch.name) is not None:
-            raise self._conflict(
-                f"another {batch.name} was added since", self._later(batch.name, None)
-            )
+    def _check_column(self, edit: ColumnEdit) -> None:
+        self._check_is_the_same_layer(edit.layer)
+        self._refuse_if_built_on(f"{edit.layer} changed since", edit.layer)
+        column = edit.new or edit.old
+        now = self.snapshot.tables[edit.layer].layer.find(column.name) if column else None
+        if column and (now and now.kind) != (edit.new and edit.new.kind):
+            raise self._conflict(f"the column {column.name} changed since", [])
+
+    def _check_can_be_shelved(self, batch: Batch) -> None:
+        if batch.kind != "document":
+            fids = batch.fids if batch.kind == "rows" else None
+            self._refuse_if_built_on(f"its rows in {batch.name} changed since", batch.name, fids)
+            self._check_is_the_same_layer(batch.name)
+
+    def _check_can_return(self, batch: Batch, columns: Sequence[ColumnEdit]) -> None:
+        name = batch.name
+        if batch.kind == "document" and name in self.snapshot.documents:
+            raise FieldhandError(f"The project now has another document called {name}.")
+        if batch.kind == "layer" and (other := self.snapshot.find(name)) is not None:
+            later = self._later(other.name, [STRUCTURE])
+            raise self._conflict(f"another {other.name} was added since", later)
         if batch.kind == "rows":
-            self._refuse_if_built_on(
-                f"{batch.name} changed since", batch.name, (0, batch.fids[1] if batch.fids else 0)
-            )
+            # Which rows were new was judged against the whole layer: they might now be in it twice.
+            self._refuse_if_built_on(f"{name} changed since", name)
+            self._check_is_the_same_layer(name)
+            room = {*layers.column_names(self.connection, name)}
+            room |= {edit.old.name for edit in columns if edit.old}
+            if gone := set(layers.column_names(self.connection, batch.shelf)) - room:
+                raise self._conflict(f"the column {min(gone)} was removed since", [])
+
+    def _overwritten(
+        self, layer: Layer, changes: Sequence[RowChange]
+    ) -> tuple[set[int], list[Standing]]:
+        """The rows of which a later change wrote the same cells, and those changes."""
+        ours = {one.fid or 0: _written(layer, one) for one in changes}
+        rows: set[int] = set()
+        later = []
+        for standing in self._later(layer.name, [(fid, fid) for fid in ours]):
+            theirs = journal.detail(self.connection, standing.last.id)
+            shared = {
+                one.fid or 0
+                for one in theirs.rows.get(layer.name, ())
+                if one.fid in ours and _overlap(ours[one.fid], _written(layer, one))
+            }
+            for batch in (*theirs.brought, *theirs.shelved):
+                if batch.name == layer.name and batch.fids:
+                    shared |= {fid for fid in ours if batch.fids[0] <= fid <= batch.fids[1]}
+            rows |= shared
+            later += [standing] * bool(shared)
+        return rows, later
 
     def _rows(self, layer: str, changes: Sequence[RowChange]) -> LayerEdit:
-        if layer not in self.snapshot.tables:
-            raise self._conflict(f"{layer} was removed since", self._later(layer, None))
+        self._check_is_the_same_layer(layer)
         entry = self.snapshot.tables[layer].layer
         now = reading.read_rows(self.connection, layer, [one.fid or 0 for one in changes])
         columns = set(self.snapshot.tables[layer].values)
-        if stuck := [one for one in changes if not _is_as_left(one, now.get(one.fid or 0))]:
+        overwritten, later = self._overwritten(entry, changes)
+        if stuck := [one for one in changes if one.fid in overwritten] or [
+            one for one in changes if not _is_as_left(one, now.get(one.fid or 0))
+        ]:
             names = listed((one.name for one in stuck), most=3)
-            spans = [(one.fid or 0, one.fid or 0) for one in stuck]
             what = f"{entry.noun if len(stuck) == 1 else entry.nouns} {names} changed since"
-            raise self._conflict(what, self._later(layer, spans))
+            raise self._conflict(what, later)
         for one in changes:
             kept = (
                 {name for name, cell in one.old.cells.items() if cell is not None}
@@ -166,18 +235,19 @@ class _Reverser:
                 else set()
             )
             if one.new is None and kept - columns:
-                what = f"the column {min(kept - columns)} was removed since"
-                raise self._conflict(what, self._later(layer, [(0, 0)]))
+                raise self._conflict(f"the column {min(kept - columns)} was removed since", [])
         return LayerEdit(
             entry, tuple(_reversed(one, now.get(one.fid or 0), columns) for one in changes)
         )
 
     def _settings(self, edit: CatalogueEdit) -> CatalogueEdit:
-        table = self.snapshot.tables.get(edit.new.name)
-        if table is None or table.layer != edit.new:
-            later = self._later(edit.new.name, [(0, 0)] if table else None)
-            raise self._conflict(f"the settings of {edit.new.label} changed since", later)
-        return CatalogueEdit(edit.new, edit.old)
+        name, what = edit.new.name, f"the settings of {edit.new.label} changed since"
+        self._check_is_the_same_layer(name)
+        self._refuse_if_built_on(what, name, SETTINGS)
+        # As stored: the snapshot's entry is fitted to any columns that another program added.
+        if reading.catalogue_entry(self.connection, name) != edit.new:
+            raise self._conflict(what, [])
+        return CatalogueEdit(self.snapshot.tables[name].layer, edit.old)
 
     def _phrase(self, taught: Taught) -> Taught:
         if self.snapshot.own_words.get(taught.phrase) != taught.means:
@@ -192,6 +262,20 @@ def _words(batch: Batch) -> str:
     return (
         f"The layer {batch.name} ({rows})" if batch.kind == "layer" else f"{rows} of {batch.name}"
     )
+
+
+def _written(layer: Layer, change: RowChange) -> set[str] | None:
+    """The cells that a change wrote, or None for the whole row. A position counts as one cell."""
+    if change.old is None or change.new is None:
+        return None
+    names = set(change.changed_columns())
+    degrees = (column.name for column in layer.columns if column.meaning in _DEGREES)
+    has_moved = change.old.geometry != change.new.geometry
+    return names | {_POSITION} if has_moved or names & {*(layer.position or degrees)} else names
+
+
+def _overlap(ours: set[str] | None, theirs: set[str] | None) -> bool:
+    return ours is None or theirs is None or bool(ours & theirs)
 
 
 def _is_as_left(change: RowChange, now: Row | None) -> bool:

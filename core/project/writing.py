@@ -120,7 +120,8 @@ def _bring_in(
     storage = reading.storage_of(connection, name)
     shapes = new.geometries if storage.geometry else None
     names = [*new.cells, *([storage.geometry] if storage.geometry and shapes is not None else [])]
-    insert = f"INSERT INTO {quoted(name)} ({', '.join(map(quoted, names))}) VALUES (?{', ?' * (len(names) - 1)})"
+    marks = ", ".join("?" * len(names))
+    insert = f"INSERT INTO {quoted(name)} ({', '.join(map(quoted, names))}) VALUES ({marks})"
     for start in range(0, new.rows, _ROWS_AT_A_TIME):
         on_progress(start / new.rows)
         some = slice(start, start + _ROWS_AT_A_TIME)

@@ -10,18 +10,13 @@ from fieldhand.core.assistant import Assistant
 from fieldhand.core.errors import FieldhandError
 from fieldhand.core.project.project import Project
 from fieldhand.core.project.schema import OURS
+from project_files import elsewhere
 from support import SAMPLE, approve, column, result_of
 
 COUNT = [{"stat": "count"}]
 T001 = {"layer": "trees", "where": [[{"column": "tag", "values": ["T001"]}]]}
 POND_A = {"layer": "ponds", "where": [[{"column": "pond", "values": ["A"]}]]}
 NEW_TREE = {"tag": "T999", "species": "Ebony", "easting": 540050, "northing": 9200050}
-
-
-def elsewhere(path, statement):
-    """Runs SQL as another program would."""
-    with closing(sqlite3.connect(path)) as other, other:
-        return other.execute(statement).fetchall()
 
 
 def contents(project):
@@ -44,7 +39,8 @@ def test_gdal_lists_only_the_users_layers(farm_file):
 
 @pytest.mark.parametrize("layer", ["plots", "ponds", "stream"])
 def test_gdal_reads_back_what_was_imported(farm_file, layer):
-    ours = geopandas.read_file(farm_file, layer=layer)
+    # Lines and outlines are stored as of many parts, so that a later one may be.
+    ours = geopandas.read_file(farm_file, layer=layer).explode()
     source = geopandas.read_file(SAMPLE / f"{layer}.geojson")
     assert ours.crs == source.crs and ours.to_dict() == source.to_dict()
 
