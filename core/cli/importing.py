@@ -113,7 +113,7 @@ def _import_or_create(
 @click.option("--within", metavar="LAYER", help="The plots that x and y are taped in.")
 @click.option("--outlines/--points", default=None, help="Whether corners or centres become plots.")
 @click.option("--radius", type=float, metavar="METRES", help="Make a round plot at each point.")
-@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="Where dates read both ways.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="Where it is unclear.")
 @click.option(
     "--decimal", type=click.Choice(["point", "comma"]), help="Where 1.234 could be either."
 )

@@ -1,11 +1,10 @@
 """Decides what each column holds, and reads every cell as that. No cell is lost on the way."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from datetime import datetime, time, timedelta
-from functools import cached_property
 
 from ..project.catalogue import Kind
 from ..project.values import Cell
@@ -13,9 +12,10 @@ from ..words import meanings, units
 from ..words.numbers import exact
 from ..words.text import fold, listed, name_words
 from . import degrees, wordlists
+from .columns import RawColumn, Word, is_blank
 from .figures import Decimal, Figure, read_figure
-from .moments import Moment, read_clock, read_day_number, read_moment
-from .options import ImportOptions, NeedsInputError, given_for
+from .moments import might_be_year_first, read_clock, read_day_number, read_year_first
+from .options import Choice, ImportOptions, NeedsInputError, given_for
 from .source import Source, tidied
 
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
@@ -23,100 +23,27 @@ _LIKE_A_CODE = re.compile(r"0[0-9]+|[0-9]{16,}|\+[0-9 ]{8,}|[0-9]+[eE][0-9]+|[0-
 _TRUTH = {"true": 1, "false": 0}
 _COUNTS = ("head_count", "deaths")
 _SAMPLE = 200
+_ORDERS: dict[str, Choice] = {
+    "dmy": ("Day first", {"date_order": "dmy"}),
+    "mdy": ("Month first", {"date_order": "mdy"}),
+    "ymd": ("Year first", {"date_order": "ymd"}),
+}
 
-Word = str | float
-"""A workbook's own numbers need no reading, so they stay numbers."""
 Reading = tuple[Kind, Mapping[Word, Cell]] | None
-
-
-def is_blank(word: Word, among_figures: bool = False) -> bool:
-    if not isinstance(word, str):
-        return False
-    folded = word.casefold()
-    is_too = among_figures and folded in wordlists.words("blanks", "among_figures")
-    return not word or is_too or folded in wordlists.words("blanks", "anywhere")
-
-
-@dataclass
-class _Column:
-    """Each distinct cell is read once, which is what makes a million rows quick."""
-
-    header: str
-    cells: list[Cell]
-
-    @cached_property
-    def counts(self) -> Counter[Cell]:
-        return Counter(self.cells)
-
-    @cached_property
-    def words(self) -> dict[Cell, Word]:
-        return {c: c if isinstance(c, float) else tidied(c) for c in self.counts if c is not None}
-
-    @cached_property
-    def filled(self) -> list[Word]:
-        return [word for word in dict.fromkeys(self.words.values()) if not is_blank(word, True)]
-
-    @cached_property
-    def meaning(self) -> meanings.Meaning | None:
-        return meanings.find_meaning(self.header, "number", None, 1, "")
-
-    @cached_property
-    def is_measure(self) -> bool:
-        is_named = self.meaning is not None and self.meaning.holds == "number"
-        return is_named or meanings.split_unit(self.header)[1] is not None
-
-    @property
-    def is_named_as_id(self) -> bool:
-        is_named = self.meaning is not None and self.meaning.name == "identifier"
-        return not self.is_measure and (is_named or meanings.is_identifier(self.header))
-
-    @cached_property
-    def is_named_as_date(self) -> bool:
-        meaning = meanings.find_meaning(self.header, "time", None, None, "")
-        is_meant = meaning is not None and meaning.name in ("date", "birth", "planted")
-        return is_meant or wordlists.mentions(self.header, "dates", "headers")
-
-    @cached_property
-    def figures(self) -> dict[Word, Figure]:
-        found = (
-            (w, read_figure(w) if isinstance(w, str) else Figure(w, w))
-            for w in self._worth(read_figure)
-        )
-        return {word: figure for word, figure in found if figure}
-
-    @cached_property
-    def moments(self) -> dict[Word, Moment]:
-        found = ((w, read_moment(w)) for w in self._worth(read_moment) if isinstance(w, str))
-        return {word: moment for word, moment in found if moment}
-
-    def _worth(self, read: Callable[[str], object]) -> list[Word]:
-        """All the words, unless a sample shows that they are of another sort."""
-        sample = self.filled[:: len(self.filled) // _SAMPLE + 1]
-        return self.filled if any(not isinstance(w, str) or read(w) for w in sample) else []
-
-    def share(self, read: Mapping[Word, object]) -> float:
-        """Of the rows that are not blank, those that were read."""
-        if len(read) == len(self.filled):
-            return 1
-        filled = set(self.filled)
-        rows = [
-            (self.counts[cell], word in read) for cell, word in self.words.items() if word in filled
-        ]
-        return sum(count for count, is_read in rows if is_read) / sum(count for count, _ in rows)
 
 
 class CellReader:
     def __init__(self, source: Source, options: ImportOptions) -> None:
         self.source, self.options = source, options
         untyped = (header for header in source.columns if header not in source.kinds)
-        self.columns = [_Column(header, source.columns[header]) for header in untyped]
+        self.columns = [RawColumn(header, source.columns[header]) for header in untyped]
 
     def read(self) -> None:
         for column in self.columns:
             self._store(column, self._reading(column))
         _join_date_and_time(self.source, self.options)
 
-    def _reading(self, column: _Column) -> Reading:
+    def _reading(self, column: RawColumn) -> Reading:
         wanted = given_for(self.options.kinds, column.header)
         if wanted == "text":
             return None
@@ -133,15 +60,32 @@ class CellReader:
                 or self._numbers(column, 0)
                 or (("real", {}) if wanted else None)
             )
-        return (
+        if _is_of_clocks(column):
+            return None
+        reading = (
             self._angles(column)
             or (self._dates(column, 0.5) if column.is_named_as_date else None)
             or self._numbers(column, 0.5 if column.is_measure else 0.8)
             or _truths(column)
-            or self._dates(column, 0.8)
+            or (None if column.is_named_as_id else self._dates(column, 0.8))
         )
+        if reading is None:
+            self._tell_of_text(column)
+        return reading
 
-    def _store(self, column: _Column, reading: Reading) -> None:
+    def _tell_of_text(self, column: RawColumn) -> None:
+        """Where the header promises dates or measurements, and the cells look like them."""
+        is_dated = wordlists.mentions(column.header, "dates", "headers")
+        if not (is_dated or (column.meaning and column.is_measure)):
+            return
+        sample = [tidied(word) for word in column.filled[:_SAMPLE]]
+        if all(any(map(str.isdigit, text)) for text in sample):
+            self.source.warn(
+                f"{column.header} is kept as text, because cells such as “{sample[0][:30]}” cannot"
+                f" be read as {'whole dates' if is_dated else 'numbers'}."
+            )
+
+    def _store(self, column: RawColumn, reading: Reading) -> None:
         source, header = self.source, column.header
         kind, read = reading or (
             "text",
@@ -167,14 +111,16 @@ class CellReader:
             ("Keep the column as text", {"kinds": {header: "text"}}),
         )
 
-    def _angles(self, column: _Column) -> Reading:
+    def _angles(self, column: RawColumn) -> Reading:
         if degrees.axis_of(column.header) not in ("latitude", "longitude"):
             return None
         texts = [
             word for word in column.filled if isinstance(word, str) and not _PLAIN.fullmatch(word)
         ]
         angles = {
-            word: angle for word in texts if (angle := degrees.read_angle(word, column.header))
+            word: angle
+            for word in texts
+            if (angle := degrees.read_angle(_narrow(word), column.header))
         }
         read: dict[Word, float] = {word: angle for word, (angle, _) in angles.items()}
         unread = set(texts)
@@ -185,9 +131,20 @@ class CellReader:
             self.source.assume(
                 f"Turned {column.header} into decimal degrees: {example} is {read[example]:.6f}."
             )
+        marked = {word for word, (_, axis) in angles.items() if axis}
+        bare = [word for word, angle in read.items() if angle > 0 and word not in marked]
+        is_unsigned = all(read[word] >= 0 for word in read.keys() - marked)
+        if bare and is_unsigned and _names_south_or_west(column.header):
+            read |= {word: -read[word] for word in bare}
+            self.source.assume(f"Made {column.header} negative, as its header says south or west.")
+        elif bare and marked and all(read[word] < 0 for word in marked):
+            self.source.warn(
+                f"Some cells of {column.header}, such as {tidied(bare[0])}, name no hemisphere, so"
+                " they are north or east, unlike the others: check them."
+            )
         return "real", read
 
-    def _numbers(self, column: _Column, enough: float) -> Reading:
+    def _numbers(self, column: RawColumn, enough: float) -> Reading:
         texts = [word for word in column.filled if isinstance(word, str)]
         is_plain = all(map(_PLAIN.fullmatch, texts))
         is_wanted = column.is_measure or not enough
@@ -203,8 +160,9 @@ class CellReader:
                 if is_whole
                 else None
             )
+        is_doubtful = any(map(_could_be_thousands, texts[:_SAMPLE]))
         if is_plain and (
-            self.source.separator == "," or not any(_could_be_thousands(w) for w in texts[:_SAMPLE])
+            not is_doubtful or (self.source.separator == "," and not _looks_grouped(column))
         ):
             read = {word: float(word) for word in column.filled}
         elif column.figures and column.share(column.figures) >= enough:
@@ -229,7 +187,7 @@ class CellReader:
             w: None if v in codes else cast(v) for w, v in read.items()
         }
 
-    def _decimal(self, column: _Column) -> Decimal:
+    def _decimal(self, column: RawColumn) -> Decimal:
         source, header = self.source, column.header
         shown = {figure.shows for figure in column.figures.values()} - {None}
         doubtful = next((w for w, figure in column.figures.items() if figure.is_ambiguous), None)
@@ -237,7 +195,9 @@ class CellReader:
             if "comma" in shown:
                 source.assume(f"Read the commas in {header} as decimal points.")
             source.settled.setdefault("decimal", next(iter(shown)))
-            return "comma" if "comma" in shown else "point"
+            proven: Decimal = "comma" if "comma" in shown else "point"
+            self._tell_of_odd_thousands(column, proven)
+            return proven
         if doubtful is None:
             if shown:
                 source.warn(
@@ -265,7 +225,17 @@ class CellReader:
         )
         return decimal
 
-    def _usual_decimal(self, column: _Column, figure: Figure) -> Decimal | None:
+    def _tell_of_odd_thousands(self, column: RawColumn, decimal: Decimal) -> None:
+        """Among 12.5 and 14.1, a 13,250 may be someone else's way to write 13.25."""
+        sizes = {word: abs(figure.value(decimal)) for word, figure in column.figures.items()}
+        usual = max(sizes[w] for w, figure in column.figures.items() if not figure.is_ambiguous)
+        if odd := next((word for word, size in sizes.items() if size > 100 * usual > 0), None):
+            self.source.warn(
+                f"Read “{odd}” in {column.header} as {exact(column.figures[odd].value(decimal))},"
+                " which is far larger than the rest: check it."
+            )
+
+    def _usual_decimal(self, column: RawColumn, figure: Figure) -> Decimal | None:
         """For a column whose own cells do not say: by its meaning, or by the other columns."""
         larger: Decimal = (
             "point" if abs(figure.value("point")) > abs(figure.value("comma")) else "comma"
@@ -282,9 +252,9 @@ class CellReader:
         if len(shown) == 1:
             return "comma" if "comma" in shown else "point"
         is_a_point = larger == "comma" and not shown and self.source.separator != ";"
-        return "point" if is_a_point else None
+        return "point" if is_a_point and not _looks_grouped(column) else None
 
-    def _in_one_unit(self, column: _Column, decimal: Decimal) -> dict[Word, float]:
+    def _in_one_unit(self, column: RawColumn, decimal: Decimal) -> dict[Word, float]:
         source, header, figures = self.source, column.header, column.figures
         typed = Counter(figure.unit for figure in figures.values() if figure.unit)
         if not typed:
@@ -298,7 +268,10 @@ class CellReader:
             if others
             else ""
         )
-        source.assume(f"Took the unit {units.shown(unit)} out of the cells of {header}{converted}.")
+        if others or unit in typed:
+            source.assume(
+                f"Took the unit {units.shown(unit)} out of the cells of {header}{converted}."
+            )
         # Among several units, a bare number could be in any of them.
         bare = unit if stated or len(typed) == 1 else None
         return {
@@ -307,14 +280,11 @@ class CellReader:
             if (own := figure.unit or bare) and units.comparable(own, unit)
         }
 
-    def _dates(self, column: _Column, enough: float) -> Reading:
+    def _dates(self, column: RawColumn, enough: float) -> Reading:
         counted = self._day_numbers(column) if column.is_named_as_date or not enough else {}
         if not (column.moments or counted) or column.share(column.moments | counted) < enough:
             return None
-        order = self._date_order(column)
-        read = counted | {
-            word: one for word, moment in column.moments.items() if (one := getattr(moment, order))
-        }
+        read = counted | self._in_order(column)
         if counted:
             word, day = next(iter(counted.items()))
             as_numbers = ("They are numbers", {"kinds": {column.header: "number"}})
@@ -334,13 +304,29 @@ class CellReader:
             for word, moment in read.items()
         }
 
-    def _day_numbers(self, column: _Column) -> dict[Word, datetime]:
+    def _day_numbers(self, column: RawColumn) -> dict[Word, datetime]:
         numbers = {
             word: figure.point or figure.comma or 0 for word, figure in column.figures.items()
         }
         return {word: day for word, number in numbers.items() if (day := read_day_number(number))}
 
-    def _date_order(self, column: _Column) -> str:
+    def _in_order(self, column: RawColumn) -> dict[Word, datetime]:
+        texts, stated = [str(word) for word in column.moments], self.options.date_order
+        if stated == "ymd" and texts and all(map(read_year_first, texts)):
+            self.source.assume(f"Read the dates in {column.header} year first.")
+            return {text: day for text in texts if (day := read_year_first(text))}
+        if stated is None and might_be_year_first(texts):
+            orders = ("ymd", *(_orders_shown(column) or ("dmy", "mdy")))
+            raise NeedsInputError(
+                f"The dates in {column.header} such as {texts[0]} may begin or end with the year.",
+                "Say which with --date-order ymd, dmy or mdy.",
+                "date_order",
+                [*(_ORDERS[order] for order in sorted(orders)), *_not_dates(column)],
+            )
+        order = self._date_order(column)
+        return {w: one for w, moment in column.moments.items() if (one := getattr(moment, order))}
+
+    def _date_order(self, column: RawColumn) -> str:
         source, header = self.source, column.header
         shown = _orders_shown(column)
         doubtful = next(
@@ -349,12 +335,10 @@ class CellReader:
         if doubtful is None and not shown:
             return "dmy"
         proven = shown or {order for one in self.columns for order in _orders_shown(one)}
-        order = next(iter(shown)) if len(shown) == 1 else self.options.date_order
+        stated = None if self.options.date_order == "ymd" else self.options.date_order
+        order = next(iter(shown)) if len(shown) == 1 else stated
         order = order or (next(iter(proven)) if len(proven) == 1 else None)
-        ways = {
-            "dmy": ("Day first", {"date_order": "dmy"}),
-            "mdy": ("Month first", {"date_order": "mdy"}),
-        }
+        ways = {way: _ORDERS[way] for way in ("dmy", "mdy")}
         if order is None:
             how = (
                 "are some day first and some month first"
@@ -365,7 +349,7 @@ class CellReader:
                 f"The dates in {header} {how}.",
                 "Say which with --date-order dmy or mdy.",
                 "date_order",
-                list(ways.values()),
+                [*ways.values(), *_not_dates(column)],
             )
         source.settled.setdefault("date_order", order)
         source.assume(
@@ -385,11 +369,45 @@ def _could_be_thousands(word: str) -> bool:
     return word[-4:-3] == "." and len(word) <= 8
 
 
-def _orders_shown(column: _Column) -> set[str]:
+def _looks_grouped(column: RawColumn) -> bool:
+    """As 1.200 does beside 800, which would be 800.000 if those were decimals."""
+    texts = [word for word in column.filled if isinstance(word, str)]
+    dotted = [text for text in texts if "." in text]
+    return (
+        all(_could_be_thousands(text) and text[0] != "0" for text in dotted)
+        and any(text.endswith("0") for text in dotted)
+        and any(len(text) == 3 and text.isdecimal() for text in texts)
+    )
+
+
+def _names_south_or_west(header: str) -> bool:
+    """`Latitude (S)`, `Bujur (BB)`; but not `Latitude N/S`."""
+    letters = re.search(r"[(\[]\s*°?\s*([a-z]+)\s*[)\]]$", fold(header))
+    side = letters and degrees.side_of(letters[1], header)
+    return side == (degrees.axis_of(header), -1)
+
+
+def _narrow(text: str) -> str:
+    """Without the wide digits of East Asian keyboards. NFKC on all of it would spoil º and ″."""
+    return "".join(unicodedata.normalize("NFKC", c) if c >= "\uff00" else c for c in text)
+
+
+def _is_of_clocks(column: RawColumn) -> bool:
+    """06.30 is a time of day, though 6.30 may be hours of work."""
+    texts = [tidied(word) for word in column.filled] if holds_clocks(column.header) else []
+    return any(re.match("0[0-9]", text) for text in texts) and all(map(read_clock, texts))
+
+
+def _not_dates(column: RawColumn) -> list[Choice]:
+    as_text: Choice = ("They are not dates", {"kinds": {column.header: "text"}})
+    return [] if column.is_named_as_date else [as_text]
+
+
+def _orders_shown(column: RawColumn) -> set[str]:
     return {order for moment in column.moments.values() if (order := moment.shows)}
 
 
-def _truths(column: _Column) -> Reading:
+def _truths(column: RawColumn) -> Reading:
     if all(isinstance(word, str) and fold(word) in _TRUTH for word in column.filled):
         return "boolean", {word: _TRUTH[fold(str(word))] for word in column.filled}
     return None

@@ -10,7 +10,7 @@ from ..words import units
 Decimal = Literal["point", "comma"]
 
 _PARTS = re.compile(
-    r"""(?P<sign>[+-]?)\s?(?:[$£€]|Rp\.?)?\s?
+    r"""(?P<sign>[+-]?)\s?(?P<money>[$£€]|Rp\.?)?\s?
         (?P<digits>[.,]?[0-9](?:[0-9.,']|\ (?=[0-9]))*)
         (?P<exponent>[eE][+-]?[0-9]{1,3})?
         \s?(?P<unit>(?:[^\W\d]|[%°‰€])\S{0,14}(?:\ \S{1,6})?)?""",
@@ -66,4 +66,8 @@ def read_figure(text: str) -> Figure | None:
         return number if math.isfinite(number) else None
 
     figure = Figure(value(digits), value(digits.translate(_SWAP_MARKS)), unit or None)
+    if figure.is_ambiguous and parts["money"] and parts["money"].startswith("Rp"):
+        # There are no thousandths of a rupiah.
+        whole = max(figure.point or 0, figure.comma or 0, key=abs)
+        return Figure(whole, whole, figure.unit)
     return None if figure.point is None and figure.comma is None else figure

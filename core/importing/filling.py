@@ -29,6 +29,8 @@ def fill_down(
         is_grouping = place < _LEADING_COLUMNS and _names_groups(header)
         if wanted or (is_grouping and _is_written_once(cells)):
             rows = [row for row in range(1, source.rows) if tidied(cells[row]) in ("", *_DITTO)]
+        elif source.rows and cells[0] not in _DITTO and any(mark in cells for mark in _DITTO[:4]):
+            rows = [row for row in range(1, source.rows) if cells[row] in _DITTO]
         else:
             spans = [(first, last) for name, first, last in merges if name == header]
             rows = _merged_rows(source, spans, header) if spans else []
@@ -50,7 +52,7 @@ def _names_groups(header: str) -> bool:
 
 def _is_written_once(cells: Sequence[object]) -> bool:
     gaps = sum(cells.count(mark) for mark in ("", " ", *_DITTO))
-    if not cells or gaps < _LEAST_BLANK * len(cells) or cells[0] in ("", " "):
+    if gaps < max(2, _LEAST_BLANK * len(cells)) or cells[0] in ("", " "):
         return False
     written = [cell for cell in cells if cell not in ("", " ", *_DITTO)]
     return all(one != following for one, following in pairwise(written))

@@ -14,11 +14,14 @@ from .source import tidied
 Line = Sequence[str | float]
 
 _LABEL_COLUMNS = 4
+_SAMPLE = 200
 _TOTALS, _HEADERS, _REMARKS = (
     "totals or averages, not records",
     "the headers again",
     "notes below the table",
 )
+_RULES = "dashes, with no values"
+_DASHES = "-–—_=: "
 _STATISTICS = (math.fsum, statistics.fmean, min, max, len, statistics.median)
 
 
@@ -33,6 +36,12 @@ def find_non_records(
         found = {
             at: _HEADERS for at, row in enumerate(rows) if row[0] == heading[0] and row == heading
         }
+    starts = {cell for cell in {row[0] for row in rows} if not tidied(cell).strip(_DASHES)}
+    found |= {
+        at: _RULES
+        for at, row in enumerate(rows)
+        if row[0] in starts and len(row) > 1 and not any(tidied(c).strip(_DASHES) for c in row)
+    }
     since = 0
     for at, is_sure in sorted(_labelled(rows).items()):
         if _is_a_summary(rows, at, since, found, figure_columns, is_sure):
@@ -40,7 +49,7 @@ def find_non_records(
     for at in range(len(rows) - 1, 0, -1):
         if at in found:
             continue
-        if _is_a_remark(rows[at], rows[0], figure_columns):
+        if _is_a_remark(rows[at], rows[: min(at, _SAMPLE)], figure_columns):
             found[at] = _REMARKS
         elif _is_an_unlabelled_summary(rows, at, found, figure_columns):
             found[at] = _TOTALS
@@ -117,7 +126,9 @@ def _is_a_summary(
     if any(read_moment(text) for text in words):
         return False
     if is_sure and len(words) == 1:
-        return True
+        is_a_name = _label(words[0]) in wordlists.words("summaries", "also_names")
+        if not is_a_name or any(len(_words(row, figure_columns)) > 1 for row in rows[:3]):
+            return True
     everything = [row for row in range(at) if row not in found] if at > len(rows) - 10 else []
     return any(
         _agrees(rows, at, above, figure_columns, 2) for above in (range(since, at), everything)
@@ -135,18 +146,22 @@ def _is_an_unlabelled_summary(
         return True
     if words or tidied(rows[at][0]) or not tidied(rows[at - 1][0]):
         return False
-    return _agrees(rows, at, [row for row in range(at) if row not in found], figure_columns, 1)
+    above = [row for row in range(at) if row not in found]
+    stated = [column for column in figure_columns if any(_number(rows[at][column]))]
+    agreeing = sum(_agrees(rows, at, above, {column}, 2) for column in stated)
+    return 2 * agreeing > len(stated) and _agrees(rows, at, above, figure_columns, 1)
 
 
-def _is_a_remark(row: Line, first: Line, figure_columns: set[int]) -> bool:
+def _is_a_remark(row: Line, above: Sequence[Line], figure_columns: set[int]) -> bool:
     """A sentence or a signature that stands alone, where records have several cells."""
     filled = [(at, text) for at, cell in enumerate(row) if (text := tidied(cell))]
-    if len(filled) != 1 or sum(bool(tidied(cell)) for cell in first) < 2:
+    records = [one for one in above if sum(bool(tidied(cell)) for cell in one) > 1]
+    if len(filled) != 1 or not records:
         return False
     at, text = filled[0]
     if _number(text) or read_moment(text):
         return False
-    is_prose = (
-        len(text.split()) > len(tidied(first[at]).split()) + 1 or text[0] in "*#" or ":" in text
-    )
+    usual = [tidied(record[at]) for record in records]
+    is_marked = any(mark in text and mark not in "".join(usual) for mark in "*#:")
+    is_prose = is_marked or len(text.split()) > max(len(one.split()) for one in usual) + 1
     return is_prose or (at in figure_columns and " " in text)

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..project.values import Cell
-from ..words import units
+from ..words import meanings, units
 from ..words.text import counted
 from . import bounds
-from .cells import is_blank
+from .columns import is_blank
 from .figures import read_figure
 from .filling import Merge, fill_down
 from .footers import find_non_records
 from .moments import read_moment
 from .options import ImportOptions, given_for
+from .sections import find_sections
 from .source import Source, row_words, tidied
 
 _TOP = 40
@@ -91,7 +92,8 @@ def _is_sub_header(grid: Grid, row: int) -> bool:
     if not over_figures or any(map(is_figure, filled.values())):
         return False
     if all(_unit_in(text) or text[0] in "([" for text in over_figures):
-        return len(over_figures) > 1 or len(over_figures) == len(filled)
+        is_bare = len(over_figures) == len(filled) or all(t[0] in "([" for t in filled.values())
+        return is_bare or (len(over_figures) > 1 and any(map(_unit_in, over_figures)))
     spans = any(at not in grid.filled(row - 1) for at in filled)
     return len(over_figures) > 1 and (
         0 not in filled
@@ -117,6 +119,7 @@ def _header_row(grid: Grid) -> int | None:
         if not any(map(is_figure, grid.filled(row).values()))
         and grid.figure_columns <= set(grid.filled(row))
     ]
+    named = [row for row in named if not tidied(grid.rows[row][0]).startswith("# ")] or named
     if named or heads:
         return max(named, key=lambda row: (len(grid.filled(row)), -row)) if named else heads[0]
     first = wide[0] if wide else 0
@@ -191,17 +194,32 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
     )
     names, found = ([""] * len(grid.rows[0]), {}) if head is None else _headers(grid, head, sub)
     keep = ("It is a record", {"keep_every_row": True})
+    sections, owners = None, {}
     if sub:
         source.assume(
             f"Took row {grid.lines[start]} for {'units' if found else 'part of the headers'}.", keep
         )
     rows, lines = grid.rows[start + sub :], grid.lines[start + sub :]
     if not options.keep_every_row:
+        above = grid.rows[head - 1] if head else None
+        if sections := find_sections(above, names, rows):
+            kept = [at for at in range(len(rows)) if at not in sections.titles]
+            source.assume(
+                f"Took each row's {sections.word} from the title above it, as in"
+                f" {row_words([lines[at] for at in sorted(sections.titles)])}.",
+                ("Keep every row", keep[1]),
+            )
+            owners = {lines[at]: sections.names[at] for at in kept}
+            rows, lines = [rows[at] for at in kept], list(owners)
         heading = None if head is None else grid.rows[head]
         left_out = find_non_records(rows, heading, grid.figure_columns)
         for why in dict.fromkeys(left_out.values()):
             numbers = [lines[row] for row, reason in left_out.items() if reason == why]
-            source.assume(f"Left out {row_words(numbers)}: {why}.", ("Keep every row", keep[1]))
+            first = rows[lines.index(numbers[0])]
+            text = next(filter(None, map(tidied, first)), "")[:40]
+            source.assume(
+                f"Left out {row_words(numbers)} (“{text}”): {why}.", ("Keep every row", keep[1])
+            )
         if left_out:
             rows = [row for at, row in enumerate(rows) if at not in left_out]
             lines = [line for at, line in enumerate(lines) if at not in left_out]
@@ -209,6 +227,8 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
     columns: list[list[Cell]] = [[row[at] for row in rows] for at in range(len(names))]
     used = [at for at, name in enumerate(names) if name or any(map(tidied, set(columns[at])))]
     source.rows, source.lines = len(rows), lines
+    if sections:
+        source.columns[sections.word] = [owners[line] for line in lines]
     headers = dict(
         zip(
             used,
@@ -216,13 +236,29 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
             strict=True,
         )
     )
-    source.units = {headers[at]: unit for at, unit in found.items() if at in headers}
+    _set_units(source, {headers[at]: unit for at, unit in found.items() if at in headers})
     fill_down(
         source,
         options,
         [(headers[at], first, last) for at, first, last in grid.merges if at in headers],
     )
     return source
+
+
+def _set_units(source: Source, under: dict[str, str]) -> None:
+    """Those from a row of units, which may contradict the headers."""
+    for header, unit in under.items():
+        own = meanings.split_unit(header)[1]
+        if own is None or own == unit:
+            source.units[header] = unit
+            continue
+        taken, other = (unit, own) if units.comparable(own, unit) else (own, unit)
+        source.units[header] = taken
+        source.warn(
+            f"The header {header} says {units.shown(own)}, but the row under it says"
+            f" {units.shown(unit)}. It is taken to be in {units.shown(taken)}.",
+            (f"It is in {units.shown(other)}", {"units": {header: other}}),
+        )
 
 
 def _tell_of_header(grid: Grid, head: int | None, source: Source) -> None:

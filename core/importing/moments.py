@@ -1,7 +1,8 @@
 """Dates and times as files write them, in any of six languages."""
 
 import re
-from datetime import datetime, time, timedelta
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta, timezone
 from functools import cache
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ from ..words import dates
 from ..words.text import fold
 from . import wordlists
 
-_CLOCK = r"([0-9]{1,2})[:h]([0-9]{2})(?::([0-9]{2})(?:[.,][0-9]+)?)?\s?(?:([ap])\.?\s?m\.?)?"
+_CLOCK = r"([0-9]{1,2})[:h.]([0-9]{2})(?:[:.]([0-9]{2})(?:[.,][0-9]+)?)?\s?(?:([ap])\.?\s?m\.?)?"
 _ENDS_WITH_CLOCK = re.compile(
-    rf"(.*?)(?:^|[\s,t]+){_CLOCK}\s?(?:z|utc|[+-][0-9]{{2}}:?[0-9]{{2}})?"
+    rf"(.*?)[\s,t]+{_CLOCK}\s?(z|utc|gmt|(?:utc|gmt)?[+-][0-9]{{2}}:?[0-9]{{2}})?"
 )
+_DOTTED_CLOCK = re.compile(r"[0-9]{2}[.,][0-9]")
+_SHORT_YEARS = re.compile(r"([0-9]{2})[/.-][0-9]{1,2}[/.-]([0-9]{2})(?![0-9])")
 _ALL_NUMBERS = re.compile(r"([0-9]{1,4})([/.-]) ?([0-9]{1,2})\2 ?([0-9]{1,4})\.?")
 _WORDS = re.compile(r"[0-9]+|[a-z]+")
 _SERIALS = (29_221, 62_000)
@@ -48,9 +51,7 @@ def _at(year: str, month: str | int, day: str, clock: time) -> datetime | None:
         return None
     century = 0 if len(year) == 4 else 2000 if int(year) <= _LAST_SHORT_YEAR else 1900
     try:
-        return datetime(
-            century + int(year), int(month), int(day), clock.hour, clock.minute, clock.second
-        )
+        return datetime.combine(date(century + int(year), int(month), int(day)), clock)
     except ValueError:
         return None
 
@@ -61,6 +62,16 @@ def _clock(hour: str, minute: str, second: str | None, half: str | None) -> time
     return time(hours, int(minute), int(second or 0)) if is_possible else None
 
 
+def _in_zone(clock: time | None, zone: str | None) -> time | None:
+    if clock is None or zone is None:
+        return clock
+    digits = re.sub("[^0-9]", "", zone) or "0000"
+    offset = timedelta(hours=int(digits[:2]), minutes=int(digits[2:]))
+    if offset.days:
+        return None
+    return clock.replace(tzinfo=timezone(-offset if "-" in zone else offset))
+
+
 def read_clock(text: str) -> time | None:
     parts = re.fullmatch(_CLOCK, fold(text)) if len(text) < _LONGEST else None
     return parts and _clock(*parts.groups())
@@ -69,11 +80,12 @@ def read_clock(text: str) -> time | None:
 def read_moment(text: str) -> Moment | None:
     if len(text) > _LONGEST:
         return None
-    if (moment := dates.read_iso(text)) is not None:
+    # ISO 8601 would take 06.30 for a fraction of an hour, but it is how Indonesia writes 06:30.
+    if not _DOTTED_CLOCK.match(text, 11) and (moment := dates.read_iso(text)) is not None:
         return Moment(moment, moment)
     text, clock = fold(text), time()
-    if timed := _ENDS_WITH_CLOCK.fullmatch(text):
-        text, clock = timed[1], _clock(*timed.groups()[1:])
+    if not _ALL_NUMBERS.fullmatch(text) and (timed := _ENDS_WITH_CLOCK.fullmatch(text)):
+        text, clock = timed[1], _in_zone(_clock(*timed.groups()[1:5]), timed[6])
     if clock is None:
         return None
     if numbers := _ALL_NUMBERS.fullmatch(text):
@@ -85,6 +97,19 @@ def read_moment(text: str) -> Moment | None:
     else:
         found = Moment(*[_with_month_name(text, clock)] * 2)
     return found if any(found) else None
+
+
+def read_year_first(text: str) -> datetime | None:
+    """26/05/02 as the 2nd of May 2026."""
+    moment = read_moment(f"20{text}") if _SHORT_YEARS.match(text) else None
+    return moment.dmy if moment else None
+
+
+def might_be_year_first(texts: Sequence[str]) -> bool:
+    """Whether the last number changes more than the first, as a day would."""
+    ends = [found.groups() for text in texts if (found := _SHORT_YEARS.match(text))]
+    firsts, lasts = {first for first, _ in ends}, {last for _, last in ends}
+    return len(firsts) < len(lasts) and all(map(read_year_first, texts))
 
 
 def _with_month_name(text: str, clock: time) -> datetime | None:

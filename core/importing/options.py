@@ -53,7 +53,7 @@ class ImportOptions(BaseModel):
     fill_down: dict[str, bool] = {}
 
     decimal: Literal["point", "comma"] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     kinds: dict[str, Literal["text", "number", "date"]] = {}
     units: dict[str, str] = {}
     meanings: dict[str, str] = {}

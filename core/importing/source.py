@@ -88,6 +88,7 @@ def of_records(
     name: str, records: Sequence[dict[str, Cell]], geometries: Sequence[object], crs: str
 ) -> Source:
     """From features that each have their own attributes."""
+    bounds.check(name, "rows", len(records))
     source = Source(
         name, rows=len(records), crs=crs, geometries=np.empty(len(records), dtype=object)
     )

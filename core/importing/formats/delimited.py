@@ -18,13 +18,14 @@ from ..options import ImportOptions
 from ..source import Source
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp850", "mac_roman"]
 _OTHER_ENCODINGS = {
     "cp1250": "Central European", "cp1251": "Cyrillic",
     "mac_roman": "Old Macintosh", "cp850": "MS-DOS",
 }  # fmt: skip
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _WRAPPING = re.compile(r"\A\s*(?:```\w*\s*?[\r\n]+)?(?:\"?sep=(.)\"?[,;]*[\r\n]+)?")
+_END = "\uffff"
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 200_000, 200
 csv.field_size_limit(10_000_000)  # An outline in WKT is one cell.
 
@@ -37,24 +38,39 @@ def decoded(content: bytes, source: Source, encoding: str | None) -> str:
     except LookupError:
         raise FieldhandError(f"“{encoding}” is not a known encoding.") from None
     usable = [one for one in found if one.bom or one.encoding != "utf_16" or encoding]
-    best = min(usable, key=lambda one: one.encoding != "utf_8", default=None)
+    # A few accents are too little to tell old code pages apart, so the commonest is preferred.
+    likely = ("utf_8", "utf_16", "cp1252")
+    best = next(
+        (one for name in likely for one in usable if name in one.could_be_from_charset),
+        next(iter(usable), None),
+    )
     text = str(best).lstrip("\ufeff") if best is not None else "\0"
     start = text[:_SAMPLE_CHARACTERS]
     if 50 * len(_CONTROL.findall(start)) > len(start):
         raise FieldhandError(
-            f"{source.name} is not a text file{f' in {encoding}' if encoding else ''},"
+            f"{source.name} is not a text file,"
             " so it cannot be read as a table. It may be a photo or another binary file with the"
-            " wrong name."
+            " wrong name, or be in another encoding."
         )
     if best is not None and not best.encoding.startswith("utf") and not text.isascii():
+        used = "cp1252" if "cp1252" in best.could_be_from_charset else best.encoding
         others = [
-            (words, {"encoding": one}) for one, words in _OTHER_ENCODINGS.items() if one != encoding
+            (words, {"encoding": one}) for one, words in _OTHER_ENCODINGS.items() if one != used
         ]
         example = next(word for word in re.findall(r"[^\s,;\t|]+", text) if not word.isascii())
-        source.assume(
-            f"Read its letters as {encoding or 'Windows-1252'}, as in “{example[:30]}”.", *others
-        )
+        name = _OTHER_ENCODINGS.get(used, "Windows-1252" if used == "cp1252" else used)
+        source.assume(f"Read its letters as {name}, as in “{example[:30]}”.", *others)
     return text
+
+
+def _with_dittos_quoted(text: str, separator: str) -> str:
+    """A quotation mark typed for "the same again" would open a cell that swallows the next row."""
+    edge = re.escape(separator) + r"\r\n"
+    alone = re.compile(f'(?<![^{edge}])"(?![^{edge}])')
+    if '"' not in text or '"' in alone.sub("", text):
+        return text
+    widths = {line.count(separator) for line in text.splitlines() if line}
+    return alone.sub('""""', text) if len(widths) == 1 else text
 
 
 def _reader(text: str, separator: str) -> Iterator[list[str]]:
@@ -120,7 +136,9 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
             if one != separator
         ]
         source.assume(f"Read {SEPARATORS.get(separator, separator)} as the separator.", *others)
-    reader = _reader(text.replace("\0", ""), separator or "\x1f")
+    mark = separator or "\x1f"
+    # A last line of our own, which only a quotation mark that is never closed can swallow.
+    reader = _reader(_with_dittos_quoted(text.replace("\0", ""), mark) + f"\n{_END}", mark)
     rows, lines = [], []
     try:
         for number, row in enumerate(reader, 1):
@@ -131,8 +149,15 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
         raise FieldhandError(
             f"{source.name} cannot be read at line {lines[-1] + 1 if lines else 1}: {error}."
         ) from None
-    _refuse_open_quote(source.name, rows, lines, separator or "\x1f")
+    if rows.pop() != [_END]:
+        raise _open_quote(source.name, lines[-1])
+    lines.pop()
+    _refuse_open_quote(source.name, rows, lines, mark)
     return table_of(Grid(source.name, _of_one_width(source, rows, lines), lines), options, source)
+
+
+def _open_quote(name: str, line: int) -> FieldhandError:
+    return FieldhandError(f"{name} has a quotation mark in line {line} that is never closed.")
 
 
 def _refuse_open_quote(name: str, rows: list[list[str]], lines: list[int], separator: str) -> None:
@@ -141,20 +166,10 @@ def _refuse_open_quote(name: str, rows: list[list[str]], lines: list[int], separ
     for row, line in zip(rows, lines, strict=True):
         if "\n" in (joined := separator.join(row)) or "\r" in joined:
             inner = [part for cell in row for part in cell.splitlines()[1:]]
-            if (
-                width > 1
-                and any(part.count(separator) == width - 1 for part in inner)
-                and (
-                    len(row) != width
-                    or (
-                        len(inner) > 2
-                        and all(part.count(separator) == width - 1 for part in inner[:-1])
-                    )
-                )
-            ):
-                raise FieldhandError(
-                    f"{name} has a quotation mark in line {line} that is never closed."
-                )
+            like_records = [width > 1 and part.count(separator) == width - 1 for part in inner]
+            is_a_run = len(inner) > 2 and all(like_records[:-1])
+            if any(like_records) and (len(row) != width or is_a_run):
+                raise _open_quote(name, line)
 
 
 def _of_one_width(source: Source, rows: list[list[str]], lines: list[int]) -> list[Line]:

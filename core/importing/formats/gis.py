@@ -86,6 +86,10 @@ def _read_shapefile(path: Path, options: ImportOptions) -> Source:
         raise FieldhandError(
             f"{path.stem}.dbf, which holds the attributes, is not beside {path.name}."
         )
+    with path.open("rb") as file:
+        stated_size = 2 * int.from_bytes(file.read(28)[24:], "big")
+    if path.stat().st_size < stated_size:  # GDAL would give the lost shapes as blanks.
+        raise FieldhandError(f"{path.name} is damaged or incomplete: its last shapes are missing.")
     table, encoding, notes = beside[".dbf"].read_bytes(), options.encoding, Source(path.stem)
     if not encoding and ".cpg" not in beside and table[29:30] and table[29] in _UNSTATED_CODE_PAGES:
         decoded(
@@ -122,9 +126,12 @@ def _read_layer(
         target, layer=layer, encoding=encoding, datetime_as_string=True, return_fids=True
     )
     source = Source(name, rows=len(fids if fids is not None else ()), crs=about["crs"])
+    bounds.check(name, "rows", source.rows)
     headers = [str(header) for header in about["fields"]]
     # GDAL keeps a table's primary key out of its fields, though it may be the tree's tag.
     key = known["fid_column"] if known and layer else None
+    if target.startswith("GeoJSON:") and fids is not None and (fids != np.arange(len(fids))).any():
+        key = "id"  # The features' own, since GDAL would have counted from 0.
     if (
         key
         and fids is not None

@@ -20,6 +20,7 @@ _FIELDS = {
     "type": "type",
     "sym": "symbol",
 }
+_DISPLAY = ("DisplayMode", "DisplayColor", "color", "icon", "background")
 
 
 def read_gpx(path: Path) -> list[Source]:
@@ -66,6 +67,9 @@ def _record(feature: Element) -> dict[str, Cell]:
     record: dict[str, Cell] = {
         name: text for tag, name in _FIELDS.items() if (text := text_of(feature.find(tag)))
     }
+    for one in feature.iterfind("extensions//*"):  # A sounder's depth and water temperature.
+        if len(one) == 0 and one.tag not in _DISPLAY and (text := text_of(one)):
+            record.setdefault(one.tag, text)
     if start := text_of(feature.find("trkseg/trkpt/time")):
         record["started"] = start
     return record

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -16,15 +17,18 @@ from python_calamine import (
 )
 
 from ...errors import FieldhandError
+from ...words import meanings
+from ...words.numbers import exact
 from .. import bounds
 from ..layout import Grid, Line, table_of
-from ..options import ImportOptions
+from ..options import NONE, ImportOptions
 from ..source import Source
 from .archives import check_size
 
 _FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})[0-9]+"[^>/]*>')
 _ROW = re.compile(rb'<c r="[A-Z]+([0-9]{5,})"[^>/]*>')
 _ERROR_CELL = re.compile(rb'<c [^>]*t="e"')
+_UNWORKED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _CHUNK = 1 << 22
 
 
@@ -35,14 +39,14 @@ def read_workbook(path: Path, options: ImportOptions) -> list[Source]:
             found = list(_sheets(book, options))
     except PasswordError:
         raise FieldhandError(f"{path.name} has a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, EOFError):
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError):
         raise FieldhandError(
             f"{path.name} is damaged or incomplete, and cannot be read as a workbook."
         ) from None
     if errors and (first := next((source for source in found if source.rows), None)):
         first.warn(
-            f"Cells that hold a formula's error, such as #DIV/0!, are blank:"
-            f" {errors:,} in the workbook."
+            f"Cells that hold a formula's error, such as #DIV/0!, or a formula that was never"
+            f" worked out, are blank: {errors:,} in the workbook."
         )
     return found
 
@@ -50,7 +54,7 @@ def read_workbook(path: Path, options: ImportOptions) -> list[Source]:
 def _check_extent(path: Path) -> int:
     """A sheet is read as one block, so a stray cell in its far corner could use up all memory.
 
-    Returns how many cells hold errors, which the library gives as blanks.
+    Returns how many cells hold errors or no result, which the library gives as blanks.
     """
     errors = 0
     with zipfile.ZipFile(path) as archive:
@@ -64,6 +68,7 @@ def _check_extent(path: Path) -> int:
                     columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(chunk)))])
                     rows = max([rows, *map(int, _ROW.findall(chunk)[-1:])])
                     errors += len(_ERROR_CELL.findall(chunk))
+                    errors += len(_UNWORKED.findall(chunk)) if b"</f>" in chunk else 0
             bounds.check(path.name, "cells", columns * rows)
     return errors
 
@@ -80,7 +85,23 @@ def _sheets(book: CalamineWorkbook, options: ImportOptions) -> Iterator[Source]:
             source = Source(
                 about.name, is_sheet=True, is_hidden=about.visible != SheetVisibleEnum.Visible
             )
-            yield table_of(_grid(book.get_sheet_by_name(about.name)), options, source)
+            table_of(_grid(book.get_sheet_by_name(about.name)), options, source)
+            _tell_of_fractions(source)
+            yield source
+
+
+def _tell_of_fractions(source: Source) -> None:
+    """A cell that shows 85% holds 0.85, and the library does not give us its format."""
+    for header, cells in source.columns.items():
+        if (source.units.get(header) or meanings.split_unit(header)[1]) != "%":
+            continue
+        numbers = [cell for cell in cells if isinstance(cell, float)]
+        if numbers and 0 < max(numbers) <= 1:
+            source.warn(
+                f"No value of {header} is over 1. If the sheet shows {exact(max(numbers))} as"
+                f" {max(numbers):.0%}, they are fractions, not percentages.",
+                ("They are fractions", {"units": {header: NONE}}),
+            )
 
 
 def _grid(sheet: CalamineSheet) -> Grid:
