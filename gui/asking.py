@@ -26,6 +26,7 @@ from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
 from .dialogs.approval import ApprovalDialog
 from .dialogs.conversations import ConversationsDialog
+from .importing import queue
 from .stage import Stage
 from .trace.panel import TracePanel
 from .widgets import tell
@@ -35,6 +36,7 @@ from .worker import Worker
 class Asking(QObject):
     waiting = Signal(bool)
     """While an approval is open, nothing else may be used but Stop."""
+    export_wanted = Signal(object)
 
     def __init__(
         self,
@@ -114,6 +116,7 @@ class Asking(QObject):
         card.chosen.connect(self._bring_back)
         card.picked.connect(self._stage.picked)
         card.correction_wanted.connect(self.build)
+        card.export_wanted.connect(self.export_wanted)
         card.pinned.connect(lambda question: self._set_pinned(question, True))
         card.asked_again.connect(lambda text, offer: self.ask(Suggestion(text), **{offer: True}))
         return card
@@ -128,7 +131,7 @@ class Asking(QObject):
 
     @Slot(object, object)
     def _ask_approval(self, proposal: Proposal, decision: "Future[Decision]") -> None:
-        if not self._worker.is_stopping:
+        if not self._worker.is_stopping and proposal.call.tool != queue.TOOL:
             self._approval = ApprovalDialog(self._window, proposal, decision)
             self._approval.finished.connect(self._end_approval)
             # Qt's own modality would also swallow Stop and the window's close button.

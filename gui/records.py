@@ -10,8 +10,17 @@ from .tables import ResultTable
 from .widgets import button, label, row
 
 
+def columns_of(table: Table) -> list[ResultColumn]:
+    """Stored values are shown digit for digit."""
+    return [
+        ResultColumn(c.name, table.layer.label_of(c), table.values[c.name], c.unit)
+        for c in table.layer.columns
+    ]
+
+
 class RecordsPanel(QWidget):
     settings_wanted = Signal(str)
+    export_wanted = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +37,10 @@ class RecordsPanel(QWidget):
             lambda: self.settings_wanted.emit(self.layers.currentData()),
             "link",
         )
-        top = row(self.layers, self._count, None, self._settings)
+        self._export = button(
+            self.tr("Export…"), lambda: self.export_wanted.emit(self.layers.currentData()), "link"
+        )
+        top = row(self.layers, self._count, None, self._export, self._settings)
         top.setContentsMargins(8, 4, 8, 4)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -50,7 +62,8 @@ class RecordsPanel(QWidget):
 
     def _show_layer(self) -> None:
         table = self._snapshot.tables.get(self.layers.currentData())
-        self._settings.setEnabled(table is not None)
+        for link in (self._export, self._settings):
+            link.setEnabled(table is not None)
         self._count.setText(
             counted(len(table), table.layer.noun)
             if table is not None
@@ -62,9 +75,6 @@ class RecordsPanel(QWidget):
         if table is None:
             self.table.show_columns((), None)
             return
-        # Stored values are shown digit for digit.
-        columns = [
-            ResultColumn(c.name, table.layer.label_of(c), table.values[c.name], c.unit)
-            for c in table.layer.columns
-        ]
-        self.table.show_columns(columns, Features(table.name, table.fids) if table.shapes else None)
+        self.table.show_columns(
+            columns_of(table), Features(table.name, table.fids) if table.shapes else None
+        )

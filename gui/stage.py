@@ -20,7 +20,7 @@ class Stage(QStackedWidget):
 
     def __init__(self, drawing: Background, finding: Background) -> None:
         super().__init__()
-        self.finding, self._drawing = finding, drawing
+        self.finding, self.drawing = finding, drawing
         self.map, self.chart = MapPanel(drawing, finding), ChartView(drawing, LIGHT)
         self._hint = label(
             self.tr(
@@ -47,7 +47,7 @@ class Stage(QStackedWidget):
         return any(table.shapes for table in self.snapshot.tables.values())
 
     def chart_view(self) -> ChartView:
-        return ChartView(self._drawing, self.map.view.scene.palette)
+        return ChartView(self.drawing, self.map.view.scene.palette)
 
     def set_colours(self, colours: Palette) -> None:
         self.map.view.show_scene(palette=colours)

@@ -1,5 +1,7 @@
 """The bar of commands, and the badge that says who answers."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
@@ -7,6 +9,8 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 from ..core.models import places
 from ..core.settings import ModelChoice, Settings
 from .asking import Asking
+from .exporting import Exporting
+from .importing.queue import ImportQueue
 from .projects import Projects
 from .widgets import button, literal
 
@@ -15,7 +19,14 @@ class Toolbar(QToolBar):
     theme_chosen = Signal(str)
     model_wanted = Signal()
 
-    def __init__(self, projects: Projects, asking: Asking, settings: Settings) -> None:
+    def __init__(
+        self,
+        projects: Projects,
+        imports: ImportQueue,
+        exporting: Exporting,
+        asking: Asking,
+        settings: Settings,
+    ) -> None:
         super().__init__()
         self.setMovable(False)
         project = self._menu(self.tr("&Project"))
@@ -24,7 +35,20 @@ class Toolbar(QToolBar):
         self.recent = project.addMenu(self.tr("Recent"))
         self.recent.aboutToShow.connect(lambda: projects.fill_recent(self.recent))
         project.addAction(self.tr("Open the sample"), projects.open_sample)
-        self.addAction(self.tr("Import…"), QKeySequence("Ctrl+I"), projects.choose_files)
+        self.imports = self._menu(self.tr("&Import"))
+        self.imports.addAction(self.tr("Files…"), QKeySequence("Ctrl+I"), imports.choose_files)
+        self.imports.addAction(
+            self.tr("Paste rows from a spreadsheet"),
+            QKeySequence("Ctrl+Shift+V"),
+            imports.paste_rows,
+        )
+        self.exports = self._menu(self.tr("&Export"))
+        self.exports.aboutToShow.connect(lambda: exporting.fill(self.exports))
+        for text, keys, tool in (
+            (self.tr("Undo"), QKeySequence.StandardKey.Undo, "undo"),
+            (self.tr("Redo"), QKeySequence.StandardKey.Redo, "redo"),
+        ):
+            self.addAction(text, keys, partial(asking.call, text, tool, {}))
         conversation = self._menu(self.tr("&Conversation"))
         conversation.addAction(
             self.tr("New conversation"), QKeySequence("Ctrl+T"), asking.new_conversation

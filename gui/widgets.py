@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from html import escape
 
-from PySide6.QtCore import QEvent, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 _GAP = 6
+_NOTICE_MS = 6000
 
 
 def label(text: str = "", kind: str = "", wrap: bool = True) -> QLabel:
@@ -76,6 +77,26 @@ def tell(parent: QWidget, text: str) -> None:
     box.setText(text)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
+
+
+class Notice(QLabel):
+    """A line at the top of the window that says a job is done, and goes away."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.setObjectName("question")
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MS)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.adjustSize()
+        self.move((self.window().width() - self.width()) // 2, _GAP)
+        self.show()
+        self.raise_()
+        self._timer.start()
 
 
 class _WrappingButton(QPushButton):

@@ -1,5 +1,6 @@
 """The main window: it lays the panels out and passes messages between them."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -17,13 +18,15 @@ from .asking import Asking
 from .background import Background
 from .chat.panel import ChatPanel
 from .dialogs.layer_settings import LayerSettings
+from .exporting import Exporting
+from .importing.queue import ImportQueue
 from .projects import Projects
 from .records import RecordsPanel
 from .stage import Stage
 from .theme import apply_theme
 from .toolbar import Toolbar
 from .trace.panel import TracePanel
-from .widgets import tell
+from .widgets import Notice, tell
 from .worker import Worker
 
 _CARDS_THAT_FOLLOW = 10
@@ -34,13 +37,19 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.settings = Settings.load()
         self._name = ""
+        self._holders: dict[object, bool] = {}
         self.worker = Worker(self)
         self.drawing, self.finding = Background(self, "drawing"), Background(self, "finding")
         self.chat, self.trace, self.records = ChatPanel(), TracePanel(), RecordsPanel()
         self.stage = Stage(self.drawing, self.finding)
         self.projects = Projects(self, self.worker, self.settings)
         self.asking = Asking(self, self.worker, self.settings, self.chat, self.trace, self.stage)
-        self.toolbar = Toolbar(self.projects, self.asking, self.settings)
+        self.imports = ImportQueue(self, self.worker, self.stage)
+        self.exporting = Exporting(self, self.worker, self.chat, self.stage)
+        self.toolbar = Toolbar(
+            self.projects, self.imports, self.exporting, self.asking, self.settings
+        )
+        self.notice = Notice(self)
         self._lay_out()
         self._connect()
         self.stage.set_colours(apply_theme(self, self.settings.theme))
@@ -72,19 +81,26 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self.worker.published.connect(self._show_snapshot)
-        self.projects.import_failed.connect(self.asking.show_failure)
+        self.imports.failed.connect(self.asking.show_failure)
         self.projects.opened.connect(self._show_project)
-        self.projects.import_began.connect(self.asking.begin_turn)
-        self.projects.import_ended.connect(self.asking.show_step)
-        self.asking.waiting.connect(self._hold)
+        self.imports.began.connect(self.asking.begin_turn)
+        self.imports.ended.connect(self.asking.show_step)
+        self.chat.stop_wanted.connect(self.imports.stop)
+        for holder in (self.asking, self.imports):
+            holder.waiting.connect(partial(self._hold, holder))
+        self.asking.export_wanted.connect(self.exporting.save_result)
+        self.records.export_wanted.connect(self.exporting.save_layer)
+        self.exporting.done.connect(self.notice.say)
         self.toolbar.theme_chosen.connect(self.set_theme)
         self.toolbar.model_wanted.connect(self.edit_model)
-        self.chat.import_wanted.connect(self.projects.choose_files)
+        self.chat.import_wanted.connect(self.imports.choose_files)
         self.stage.picked.connect(self.select)
         self.records.table.picked.connect(self.select)
         self.records.settings_wanted.connect(self.edit_layer_settings)
 
-    def _hold(self, is_held: bool) -> None:
+    def _hold(self, holder: object, waits: bool) -> None:
+        self._holders[holder] = waits
+        is_held = any(self._holders.values())
         for part in (self.toolbar, self.stage, self.tabs):
             part.setDisabled(is_held)
         self.chat.hold(is_held)
@@ -164,12 +180,13 @@ class MainWindow(QMainWindow):
             if is_one_project:
                 self.projects.open(paths[0])
             else:
-                self.projects.import_files(paths)
+                self.imports.add_files(paths)
 
         self.finding.run(object(), lambda: len(paths) == 1 and is_project(paths[0]), take)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.asking.stop()
+        self.imports.close()
         for thread in (self.worker, self.drawing, self.finding):
             thread.close()
         event.accept()

@@ -1,7 +1,8 @@
 """Works the real window with the mouse and keyboard."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QDialog
 
 LEFT = Qt.MouseButton.LeftButton
@@ -50,6 +51,11 @@ class Driver:
 
         self.until(shown)
         return shown()[-1]
+
+    def drop(self, *paths):
+        data, keys = QMimeData(), Qt.KeyboardModifier.NoModifier
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+        self.window.dropEvent(QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, keys))
 
     def pixel(self, x, y):
         return QPoint(*self.map.viewport.pixels(np.array([x, y])).round().astype(int).tolist())

@@ -30,6 +30,7 @@ class AnswerCard(QFrame):
     picked = Signal(object)
     pinned = Signal(object)
     correction_wanted = Signal(object)
+    export_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -150,9 +151,9 @@ class AnswerCard(QFrame):
         count = label(
             self.tr("{count} rows").format(count=f"{result.row_count:,}"), "muted", wrap=False
         )
-        layout.addLayout(
-            row(count, None, button(self.tr("Copy table"), lambda: table.copy(whole=True), "link"))
-        )
+        copy = button(self.tr("Copy table"), lambda: table.copy(whole=True), "link")
+        export = button(self.tr("Export…"), lambda: self.export_wanted.emit(result), "link")
+        layout.addLayout(row(count, None, copy, export))
         return whole
 
     def offer(self, follow_on: FollowOn, chart_view: ChartView | None) -> None:

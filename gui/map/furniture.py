@@ -20,7 +20,18 @@ def _faint(colour: str, alpha: float) -> QColor:
     return made
 
 
-def paint_legend(
+def paint_furniture(
+    painter: QPainter, legend: Sequence[LegendEntry], view: Viewport, colours: Palette
+) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    font = painter.font()
+    font.setPointSizeF(font.pointSizeF() - 1)
+    painter.setFont(font)
+    _paint_legend(painter, legend, view, colours)
+    _paint_scale_and_north(painter, view, colours)
+
+
+def _paint_legend(
     painter: QPainter, entries: Sequence[LegendEntry], view: Viewport, colours: Palette
 ) -> None:
     """A strip along the bottom, which hides less of the ground than a column would."""
@@ -55,7 +66,7 @@ def paint_legend(
         painter.drawText(middle + QPointF(11, (metrics.ascent() - metrics.descent()) / 2), text)
 
 
-def paint_scale_and_north(painter: QPainter, view: Viewport, colours: Palette) -> None:
+def _paint_scale_and_north(painter: QPainter, view: Viewport, colours: Palette) -> None:
     length, text = view.scale_bar()
     right, bottom = view.width - MARGIN - 40, view.height - MARGIN - 8
     painter.setPen(Qt.PenStyle.NoPen)

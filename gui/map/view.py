@@ -27,7 +27,7 @@ from ...core.drawing.viewport import Box, Viewport, box_around
 from ...core.project.snapshot import Snapshot
 from ...core.query.selecting import Selection
 from ..background import Background
-from .furniture import paint_legend, paint_scale_and_north
+from .furniture import paint_furniture
 
 Tool = Literal["move", "box", "lasso", "circle"]
 
@@ -68,7 +68,7 @@ class MapView(QWidget):
     def bring_into_view(self, features: Selection) -> None:
         """With no features, the whole project."""
         snapshot = self.scene.snapshot
-        self._finding.run("fit", lambda: box_around(snapshot, features), self._fit)
+        self._finding.run((id(self), "fit"), lambda: box_around(snapshot, features), self._fit)
 
     def zoom(self, steps: float, at: QPointF | None = None) -> None:
         at = at or QRectF(self.rect()).center()
@@ -90,7 +90,7 @@ class MapView(QWidget):
             self._drawer = self._drawer or MapDrawer()
             return self._drawer.draw(scene, viewport)
 
-        self._drawing.run("map", draw, self._show_frame)
+        self._drawing.run(id(self), draw, self._show_frame)
         self.update()
 
     def _show_frame(self, frame: Frame) -> None:
@@ -126,12 +126,7 @@ class MapView(QWidget):
                 np.reshape(self.frame.viewport.box, (2, 2))
             )
             painter.drawImage(QRectF(left, top, right - left, bottom - top), self._image)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            font = painter.font()
-            font.setPointSizeF(font.pointSizeF() - 1)
-            painter.setFont(font)
-            paint_legend(painter, self.frame.legend, self.viewport, colours)
-            paint_scale_and_north(painter, self.viewport, colours)
+            paint_furniture(painter, self.frame.legend, self.viewport, colours)
             if self._trail and self.tool != "move":
                 painter.setPen(QPen(QColor(colours.picked), 2, Qt.PenStyle.DashLine))
                 painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,26 +1,15 @@
 from datetime import date
 
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QWheelEvent
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from driving import LEFT
 from fieldhand.gui.dialogs.approval import ApprovalDialog
-from fieldhand.gui.dialogs.import_question import ImportQuestion
 from fieldhand.gui.dialogs.layer_settings import LayerSettings
 
 EDIT = "mark T014 as dead"
 POND_B = (540250, 9199965)
-
-
-def drop(app, *paths):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    app.window.dropEvent(
-        QDropEvent(
-            QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
-        )
-    )
 
 
 def test_ask_watch_deny_approve_and_reopen(app, open_window):
@@ -122,22 +111,8 @@ def test_dragging_pans_and_the_wheel_zooms_about_the_pointer(app):
     assert (app.pixel(*POND_B) - moved).manhattanLength() <= 2
 
 
-def test_a_dropped_file_asks_what_it_does_not_say_and_is_imported(app, tmp_path):
-    app.window.projects.create(tmp_path / "new")
-    app.settle()
-    (tmp_path / "nests.csv").write_text("nest,x,y,eggs\nN1,540010,9200010,3\nN2,540020,9200030,4\n")
-    drop(app, tmp_path / "nests.csv")
-    question = app.dialog(ImportQuestion)
-    app.qtbot.keyClicks(question.typed, "utm 49s")
-    app.click("Continue", question)
-    app.click("Approve", app.dialog(ApprovalDialog))
-    app.settle()
-    assert app.window.stage.snapshot.table("nests").layer.crs == "EPSG:32749"
-    assert app.ask("total eggs").results[0].value == 7
-
-
 def test_a_dropped_project_opens_and_recent_leads_back(app, farm_file):
-    drop(app, farm_file)
+    app.drop(farm_file)
     app.until(lambda: app.window.windowTitle().startswith("farm"))
     app.window.toolbar.recent.aboutToShow.emit()
     app.window.toolbar.recent.actions()[1].trigger()

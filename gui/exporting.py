@@ -1,0 +1,125 @@
+"""Saves layers and answers as files, and maps and charts as pictures."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+
+from ..core.errors import FieldhandError
+from ..core.exporting import sheet
+from ..core.query.result import Result
+from ..core.words.text import sentence
+from . import pictures
+from .chat.panel import ChatPanel
+from .stage import Stage
+from .widgets import literal, tell
+from .worker import Worker
+
+_NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|]')
+
+
+class Exporting(QObject):
+    done = Signal(str)
+
+    def __init__(self, window: QWidget, worker: Worker, chat: ChatPanel, stage: Stage) -> None:
+        super().__init__(window)
+        self._window, self._worker, self._chat, self._stage = window, worker, chat, stage
+        self._folder = Path.home()
+
+    def fill(self, menu: QMenu) -> None:
+        """With what is on screen now."""
+        menu.clear()
+        card = next((one for one in self._chat.cards if one.property("current")), None)
+        results = card.answer.results if card and card.answer else ()
+        for place, result in enumerate(results, 1):
+            words = self.tr("Part {number} of the answer…").format(number=place)
+            menu.addAction(
+                words if len(results) > 1 else self.tr("The answer…"),
+                partial(self.save_result, result),
+            )
+        for table in self._stage.snapshot.tables.values():
+            menu.addAction(
+                literal(f"{sentence(table.layer.label)}…"), partial(self.save_layer, table.name)
+            )
+        menu.addSeparator()
+        if self._stage.has_map:
+            view = self._stage.map.view
+            draw = partial(pictures.of_map, view.scene, view.viewport)
+            menu.addAction(
+                self.tr("The map as a picture…"), partial(self._save_picture, draw, "map")
+            )
+            menu.addAction(self.tr("Copy the map"), partial(self._copy_picture, draw))
+        if card and (chart := card.follow_on.chart):
+            draw = partial(pictures.of_chart, chart)
+            menu.addAction(
+                self.tr("The chart as a picture…"), partial(self._save_picture, draw, "chart")
+            )
+            menu.addAction(self.tr("Copy the chart"), partial(self._copy_picture, draw))
+        if menu.isEmpty():
+            menu.addAction(self.tr("Nothing to export yet")).setEnabled(False)
+
+    def save_layer(self, name: str) -> None:
+        table = self._stage.snapshot.table(name)
+        self._save_table(partial(sheet.of_layer, table), name, table.shapes is not None)
+
+    def save_result(self, result: Result) -> None:
+        make = partial(sheet.of_result, self._stage.snapshot, result)
+        self._save_table(make, self.tr("answer"), result.row_features is not None)
+
+    def _save_table(self, make: Callable[[], sheet.Sheet], name: str, is_placed: bool) -> None:
+        kinds = {".xlsx": "Excel", ".csv": "CSV", ".gpkg": "GeoPackage", ".geojson": "GeoJSON"}
+        if is_placed:
+            kinds |= {".kml": "Google Earth", ".gpx": "GPS"}
+
+        def write(path: Path, replace: bool) -> str:
+            from ..core.exporting.exporter import export  # It loads GDAL.
+
+            return export(make(), path, replace)
+
+        if chosen := self._choose(name, kinds):
+            self._worker.run(lambda *_: write(*chosen), self.done.emit)
+
+    def _save_picture(self, draw: Callable[[], QImage], name: str) -> None:
+        def write(path: Path, replace: bool) -> str | FieldhandError:
+            try:
+                return pictures.save(draw(), path, replace)
+            except FieldhandError as error:
+                return error
+
+        if chosen := self._choose(name, {".png": "PNG", ".pdf": "PDF"}):
+            self._stage.drawing.run(object(), partial(write, *chosen), self._report)
+
+    def _report(self, outcome: str | FieldhandError) -> None:
+        if isinstance(outcome, FieldhandError):
+            tell(self._window, str(outcome))
+        else:
+            self.done.emit(outcome)
+
+    def _copy_picture(self, draw: Callable[[], QImage]) -> None:
+        self._stage.drawing.run(object(), draw, self._put_on_clipboard)
+
+    def _put_on_clipboard(self, image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        self.done.emit(self.tr("Copied. Paste it into your report."))
+
+    def _choose(self, name: str, kinds: dict[str, str]) -> tuple[Path, bool] | None:
+        """The file, and whether the person has agreed to replace it."""
+        filters = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
+        typed, kind = QFileDialog.getSaveFileName(
+            self._window,
+            self.tr("Export"),
+            str(self._folder / _NOT_IN_FILE_NAMES.sub("_", name)),
+            ";;".join(filters),
+        )
+        if not typed:
+            return None
+        path = Path(typed)
+        self._folder = path.parent
+        if path.suffix.lower() in kinds:
+            return path, path.exists()
+        # The picker has not asked about a name that we complete.
+        return path.with_name(path.name + filters.get(kind, next(iter(kinds)))), False

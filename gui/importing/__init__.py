@@ -1,0 +1,1 @@
+"""Bringing files in: the dialog that previews one, and the queue of those that wait."""

@@ -1,0 +1,68 @@
+"""Asks the one thing that a file does not say."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+
+from ...core.importing.systems import find_systems, system_names
+from ...core.tools.calls import Step
+from ..widgets import button, label, row
+
+
+class SystemSearch(QWidget):
+    """Finds a coordinate system by words of its name, or by its number."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.typed, self.found = QLineEdit(), QComboBox()
+        self.typed.setPlaceholderText(self.tr("Search, as in UTM 49S or 32749"))
+        self.typed.setAccessibleName(self.tr("Search for a coordinate system"))
+        self.found.setAccessibleName(self.tr("Coordinate system"))
+        self.found.setMinimumWidth(280)
+        self.typed.textChanged.connect(self._offer)
+        self.setLayout(row(self.typed, self.found))
+
+    def _offer(self, text: str) -> None:
+        self.found.clear()
+        for code in find_systems(text):
+            self.found.addItem(system_names()[code], code)
+
+
+class Question(QScrollArea):
+    answered = Signal(object)
+    """The import options that settle it."""
+
+    def __init__(self, step: Step, name: str) -> None:
+        super().__init__(widgetResizable=True)
+        body, needs = QWidget(), step.data.get("needs")
+        layout = QVBoxLayout(body)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(10)
+        self.text = label(step.data.get("question", step.message), "headline" if needs else "error")
+        layout.addWidget(self.text)
+        for words, options in step.data.get("choices", ()):
+            layout.addWidget(button(words, lambda one=options: self.answered.emit(one), "question"))
+        go = button(self.tr("Continue"), lambda: self._go(needs), "primary")
+        self.system, self.name = SystemSearch(), QLineEdit(f"{Path(name).stem} 2")
+        if needs == "crs":
+            told = self.tr(
+                "The GPS receiver's settings, or whoever made the file, can say which coordinate"
+                " system it is. You will see the result on a map before anything is saved."
+            )
+            layout.addWidget(label(told, "muted"))
+            layout.addLayout(row(self.system, go))
+            go.setEnabled(False)
+            self.system.found.currentIndexChanged.connect(lambda place: go.setEnabled(place >= 0))
+        elif needs == "layer":
+            self.name.setAccessibleName(self.tr("Name of the new layer"))
+            layout.addLayout(row(label(self.name.accessibleName(), wrap=False), self.name, go))
+        layout.addStretch()
+        self.setWidget(body)
+
+    def _go(self, needs: str | None) -> None:
+        self.answered.emit(
+            {"crs": self.system.found.currentData()}
+            if needs == "crs"
+            else {"layer": self.name.text(), "append": False}
+        )
