@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )  # fmt: skip
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
 from ..core.query.headline import cell_words
@@ -83,7 +83,7 @@ class ResultTable(QTableView):
         super().__init__()
         self._model = ResultModel(())
         self._features: Features | None = None
-        self._is_echo = False
+        self._is_echo = self._was_shown = False
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -103,6 +103,13 @@ class ResultTable(QTableView):
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.resizeColumnsToContents()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Only now has it the window's font.
+        if not self._was_shown:
+            self._was_shown = True
+            self.resizeColumnsToContents()
+        super().showEvent(event)
 
     @contextmanager
     def _without_echo(self) -> Iterator[None]:

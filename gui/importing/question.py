@@ -39,16 +39,18 @@ class Question(QScrollArea):
         layout = QVBoxLayout(body)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(10)
-        self.text = label(step.data.get("question", step.message), "headline" if needs else "error")
-        layout.addWidget(self.text)
+        asked = step.data.get("question", step.message)
+        if needs == "crs":
+            asked += self.tr(" Which coordinate system are they in?")
+        layout.addWidget(label(asked, "headline" if needs else "error"))
         for words, options in step.data.get("choices", ()):
             layout.addWidget(button(words, lambda one=options: self.answered.emit(one), "question"))
         go = button(self.tr("Continue"), lambda: self._go(needs), "primary")
         self.system, self.name = SystemSearch(), QLineEdit(f"{Path(name).stem} 2")
         if needs == "crs":
             told = self.tr(
-                "The GPS receiver's settings, or whoever made the file, can say which coordinate"
-                " system it is. You will see the result on a map before anything is saved."
+                "The GPS receiver's settings, or whoever made the file, can tell you."
+                " You will see the result on a map before anything is saved."
             )
             layout.addWidget(label(told, "muted"))
             layout.addLayout(row(self.system, go))

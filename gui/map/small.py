@@ -9,6 +9,8 @@ from .view import MapView
 
 
 class ChangeMap(MapView):
+    has_legend = False
+
     def __init__(self, change: ChangeSet, stage: Stage, shows_all: bool) -> None:
         super().__init__(stage.drawing, stage.finding)
         self._shows_all, snapshot = shows_all, stage.snapshot

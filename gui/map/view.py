@@ -44,6 +44,7 @@ _KEY_PANS = {
 class MapView(QWidget):
     drawn = Signal()
     picked = Signal(object)
+    has_legend = True
 
     def __init__(self, drawing: Background, finding: Background) -> None:
         super().__init__()
@@ -126,7 +127,8 @@ class MapView(QWidget):
                 np.reshape(self.frame.viewport.box, (2, 2))
             )
             painter.drawImage(QRectF(left, top, right - left, bottom - top), self._image)
-            paint_furniture(painter, self.frame.legend, self.viewport, colours)
+            legend = self.frame.legend if self.has_legend else ()
+            paint_furniture(painter, legend, self.viewport, colours)
             if self._trail and self.tool != "move":
                 painter.setPen(QPen(QColor(colours.picked), 2, Qt.PenStyle.DashLine))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
