@@ -1,6 +1,7 @@
 """Runs the conversation: sends questions to the worker, and shows what comes back."""
 
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import date
 from typing import Any
@@ -79,11 +80,22 @@ class Asking(QObject):
         self.begin_turn(text)
         self._worker.run(job, self._show_answer, self.show_failure)
 
-    def call(self, caption: str, tool: str, arguments: dict[str, Any]) -> None:
+    def call(
+        self,
+        caption: str,
+        tool: str,
+        arguments: dict[str, Any],
+        then: Callable[[Step], object] | None = None,
+    ) -> None:
+        def show(step: Step) -> None:
+            self.show_step(step)
+            if then:
+                then(step)
+
         self.begin_turn(caption)
         self._worker.run(
             lambda assistant, cancel: assistant.call(tool, arguments, cancel=cancel),
-            self.show_step,
+            show,
             self.show_failure,
         )
 
@@ -132,7 +144,7 @@ class Asking(QObject):
     @Slot(object, object)
     def _ask_approval(self, proposal: Proposal, decision: "Future[Decision]") -> None:
         if not self._worker.is_stopping and proposal.call.tool != queue.TOOL:
-            self._approval = ApprovalDialog(self._window, proposal, decision)
+            self._approval = ApprovalDialog(self._window, proposal, decision, self._stage)
             self._approval.finished.connect(self._end_approval)
             # Qt's own modality would also swallow Stop and the window's close button.
             self.waiting.emit(True)

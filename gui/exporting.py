@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from ..core.errors import FieldhandError
 from ..core.exporting import sheet
+from ..core.project.journal import AuditEntry
 from ..core.query.result import Result
 from ..core.words.text import sentence
 from . import pictures
@@ -69,6 +70,12 @@ class Exporting(QObject):
     def save_result(self, result: Result) -> None:
         make = partial(sheet.of_result, self._stage.snapshot, result)
         self._save_table(make, self.tr("answer"), result.row_features is not None)
+
+    def save_audit_log(self) -> None:
+        def save(entries: list[AuditEntry]) -> None:
+            self._save_table(partial(sheet.of_audit_log, entries), self.tr("audit log"), False)
+
+        self._worker.run(lambda assistant, _: assistant.project.audit_log(), save)
 
     def _save_table(self, make: Callable[[], sheet.Sheet], name: str, is_placed: bool) -> None:
         kinds = {".xlsx": "Excel", ".csv": "CSV", ".gpkg": "GeoPackage", ".geojson": "GeoJSON"}

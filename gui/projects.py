@@ -1,15 +1,25 @@
-"""New, Open, Recent, and the sample."""
+"""New, Open, Recent, Restore and the sample."""
 
+import logging
 from datetime import date
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QFileSystemWatcher, QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from ..core.project import backups
 from ..core.project.project import Project
 from ..core.settings import Settings, home
+from .dialogs.restore import RestoreDialog
 from .widgets import literal, tell
 from .worker import Worker
+
+log = logging.getLogger(__name__)
+
+
+def _sample_path() -> Path:
+    return home() / "Sample farm.gpkg"
 
 
 def _make_sample(path: Path, today: date) -> None:
@@ -24,26 +34,63 @@ class Projects(QObject):
     def __init__(self, window: QWidget, worker: Worker, settings: Settings) -> None:
         super().__init__(window)
         self._window, self._worker, self._settings = window, worker, settings
+        self._path: Path | None = None
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.fileChanged.connect(self.look_for_edits)
 
     def open_first(self, path: Path | None) -> None:
         last = [Path(one) for one in self._settings.recent[:1] if Path(one).is_file()]
         if path or last:
-            self._worker.open(path or last[0], self._opened, otherwise=self._fall_back)
+            first = path or last[0]
+            self._worker.open(first, self._opened, otherwise=partial(self._fall_back, first))
         else:
             self.open_sample()
 
-    def _fall_back(self, message: str) -> None:
-        tell(self._window, message)
-        self.open_sample()
+    def _fall_back(self, path: Path, message: str) -> None:
+        if path != _sample_path():
+            self.open_sample()
+        self._could_not_open(path, message)
+
+    def _could_not_open(self, path: Path, message: str) -> None:
+        if backups.listed(path):
+            self._offer_backups(path, message)
+        else:
+            tell(self._window, message)
+
+    def choose_backup(self) -> None:
+        if self._path:
+            self._offer_backups(self._path)
+
+    def _offer_backups(self, path: Path, trouble: str = "") -> None:
+        def restored(message: str) -> None:
+            self.open(path)
+            tell(self._window, message)
+
+        def refused(message: str) -> None:
+            if self._path:
+                self.open(self._path)
+            tell(self._window, message)
+
+        dialog = RestoreDialog(self._window, path, trouble)
+        dialog.chosen.connect(lambda backup: self._worker.restore(path, backup, restored, refused))
+        dialog.open()
+
+    def look_for_edits(self) -> None:
+        """Another program's. A job under way looks for itself."""
+        if self._path and not self._worker.is_busy:
+            self._worker.run(
+                lambda assistant, _: assistant.project.refresh(), otherwise=log.warning
+            )
 
     def open(self, path: Path) -> None:
         self._worker.stop()
-        self._worker.open(path, self._opened)
+        self._worker.open(path, self._opened, otherwise=partial(self._could_not_open, path))
 
     def open_sample(self) -> None:
-        path = home() / "Sample farm.gpkg"
+        path = _sample_path()
         self._worker.stop()
-        self._worker.open(path, self._opened, None if path.exists() else _make_sample)
+        make = None if path.exists() else _make_sample
+        self._worker.open(path, self._opened, make, partial(self._could_not_open, path))
 
     def create(self, path: Path) -> None:
         path = path if path.suffix.lower() == ".gpkg" else path.with_name(f"{path.name}.gpkg")
@@ -51,6 +98,10 @@ class Projects(QObject):
         self._worker.open(path, self._opened, lambda path, _: Project.create(path).close())
 
     def _opened(self, path: Path) -> None:
+        self._path = path
+        for watched in self._watcher.files():
+            self._watcher.removePath(watched)
+        self._watcher.addPath(str(path))
         self._settings.note_opened(path)
         self.opened.emit(path)
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from ..core.project.snapshot import Snapshot, Table
 from ..core.query.result import Features, ResultColumn
+from ..core.suggesting.forms import as_typed
 from ..core.words.text import counted, sentence
 from .tables import ResultTable
 from .widgets import button, label, row
@@ -21,6 +22,12 @@ def columns_of(table: Table) -> list[ResultColumn]:
 class RecordsPanel(QWidget):
     settings_wanted = Signal(str)
     export_wanted = Signal(str)
+    add_wanted = Signal(str)
+    acted = Signal(str, str, int)
+    """What to do (edit or history), to which layer and row number."""
+    delete_wanted = Signal(str, object)
+    cell_typed = Signal(str, int, str, str)
+    """The layer, row number, column and text."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,13 +47,36 @@ class RecordsPanel(QWidget):
         self._export = button(
             self.tr("Export…"), lambda: self.export_wanted.emit(self.layers.currentData()), "link"
         )
-        top = row(self.layers, self._count, None, self._export, self._settings)
+        self._add = button(
+            self.tr("Add…"), lambda: self.add_wanted.emit(self.layers.currentData()), "link"
+        )
+        self._for_one = [
+            button(self.tr("Edit…"), lambda: self._act("edit"), "link"),
+            button(self.tr("History of this"), lambda: self._act("history"), "link"),
+        ]
+        self._delete = button(self.tr("Delete…"), self._delete_chosen, "link")
+        self.table.typed.connect(self._send_cell)
+        self.table.setEditTriggers(
+            ResultTable.EditTrigger.DoubleClicked | ResultTable.EditTrigger.EditKeyPressed
+        )
+        top = row(
+            self.layers,
+            self._count,
+            None,
+            *self._for_one,
+            self._delete,
+            self._add,
+            self._export,
+            self._settings,
+            spacing=4,
+        )
         top.setContentsMargins(8, 4, 8, 4)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addLayout(top)
         layout.addWidget(self.table)
+        self._offer()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot, chosen = snapshot, self.layers.currentData()
@@ -62,7 +92,7 @@ class RecordsPanel(QWidget):
 
     def _show_layer(self) -> None:
         table = self._snapshot.tables.get(self.layers.currentData())
-        for link in (self._export, self._settings):
+        for link in (self._add, self._export, self._settings):
             link.setEnabled(table is not None)
         self._count.setText(
             counted(len(table), table.layer.noun)
@@ -71,10 +101,50 @@ class RecordsPanel(QWidget):
         )
         if table is self._shown:
             return
+        # After an edit, the person is still where they were.
+        is_same = table is not None and self._shown is not None and table.name == self._shown.name
+        header, bar = self.table.horizontalHeader(), self.table.verticalScrollBar()
+        section, order, scrolled = (
+            header.sortIndicatorSection(),
+            header.sortIndicatorOrder(),
+            bar.value(),
+        )
         self._shown = table
         if table is None:
             self.table.show_columns((), None)
-            return
-        self.table.show_columns(
-            columns_of(table), Features(table.name, table.fids) if table.shapes else None
-        )
+        else:
+            self._show_table(table)
+        if is_same:
+            self.table.sortByColumn(section, order)
+            self.table.doItemsLayout()
+            bar.setValue(scrolled)
+        self.table.selectionModel().selectionChanged.connect(self._offer)
+        self._offer()
+
+    def _show_table(self, table: Table) -> None:
+        def typed(place: int, section: int) -> str:
+            column = table.layer.columns[section]
+            return as_typed(column, table.values[column.name].cell(place))
+
+        features = Features(table.name, table.fids) if table.shapes else None
+        self.table.show_columns(columns_of(table), features, typed)
+
+    def _chosen(self) -> list[int]:
+        return [] if self._shown is None else self._shown.fids[self.table.chosen_rows()].tolist()
+
+    def _offer(self) -> None:
+        count = len(self._chosen())
+        self._delete.setVisible(count > 0)
+        for link in self._for_one:
+            link.setVisible(count == 1)
+
+    def _act(self, act: str) -> None:
+        self.acted.emit(act, self.layers.currentData(), self._chosen()[0])
+
+    def _delete_chosen(self) -> None:
+        self.delete_wanted.emit(self.layers.currentData(), self._chosen())
+
+    def _send_cell(self, place: int, section: int, text: str) -> None:
+        if (table := self._shown) is not None:
+            column = table.layer.columns[section].name
+            self.cell_typed.emit(table.name, int(table.fids[place]), column, text)

@@ -1,6 +1,6 @@
 """A result's table: it sorts, copies into a spreadsheet, and selects with the map."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,13 +24,19 @@ from ..core.query.sheets import sorted_rows, spreadsheet_text
 from ..core.words.text import sentence
 
 Index = QModelIndex | QPersistentModelIndex
+AsTyped = Callable[[int, int], str]
+"""The text that editing a cell starts from, by row and column."""
 _ROOT = QModelIndex()
 _MOST_RUNS_SELECTED = 2000
 
 
 class ResultModel(QAbstractTableModel):
-    def __init__(self, columns: Sequence[ResultColumn]) -> None:
+    typed = Signal(int, int, str)
+    """The row, column and text. The model itself never changes: an approved edit replaces it."""
+
+    def __init__(self, columns: Sequence[ResultColumn], as_typed: AsTyped | None = None) -> None:
         super().__init__()
+        self._as_typed = as_typed
         self.columns = columns
         self.order = np.arange(len(columns[0].values) if columns else 0)
 
@@ -48,7 +54,18 @@ class ResultModel(QAbstractTableModel):
         )
         return side | Qt.AlignmentFlag.AlignVCenter
 
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if self._as_typed else flags
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        if role == Qt.ItemDataRole.EditRole and value != self.data(index, role):
+            self.typed.emit(int(self.order[index.row()]), index.column(), value)
+        return False
+
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.EditRole and self._as_typed:
+            return self._as_typed(int(self.order[index.row()]), index.column())
         if role == Qt.ItemDataRole.DisplayRole:
             return cell_words(
                 self.columns[index.column()], int(self.order[index.row()]), unit=False
@@ -78,6 +95,7 @@ class ResultModel(QAbstractTableModel):
 class ResultTable(QTableView):
     picked = Signal(object)
     """A Selection, when the person chooses rows."""
+    typed = Signal(int, int, str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -96,8 +114,14 @@ class ResultTable(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.setAccessibleName(self.tr("Table"))
 
-    def show_columns(self, columns: Sequence[ResultColumn], features: Features | None) -> None:
-        self._model, self._features = ResultModel(columns), features
+    def show_columns(
+        self,
+        columns: Sequence[ResultColumn],
+        features: Features | None,
+        as_typed: AsTyped | None = None,
+    ) -> None:
+        self._model, self._features = ResultModel(columns, as_typed), features
+        self._model.typed.connect(self.typed)
         with self._without_echo():
             self.setModel(self._model)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -120,7 +144,7 @@ class ResultTable(QTableView):
         finally:
             self._is_echo = was_echo
 
-    def _chosen_rows(self) -> np.ndarray:
+    def chosen_rows(self) -> np.ndarray:
         chosen = self.selectionModel().selection()
         runs = [
             np.arange(chosen.at(i).top(), chosen.at(i).bottom() + 1) for i in range(chosen.count())
@@ -130,7 +154,7 @@ class ResultTable(QTableView):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)
         if self._features and not self._is_echo and selected.count() + deselected.count():
-            fids = np.unique(self._features.fids[self._chosen_rows()])
+            fids = np.unique(self._features.fids[self.chosen_rows()])
             with self._without_echo():
                 self.picked.emit(
                     {self._features.layer: fids[fids >= 0]} if (fids >= 0).any() else {}
@@ -159,7 +183,7 @@ class ResultTable(QTableView):
         rows = (
             self._model.order
             if whole or not self.selectionModel().hasSelection()
-            else self._chosen_rows()
+            else self.chosen_rows()
         )
         QApplication.clipboard().setText(spreadsheet_text(self._model.columns, rows))
 

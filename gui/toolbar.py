@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 from ..core.models import places
 from ..core.settings import ModelChoice, Settings
 from .asking import Asking
+from .entering.desk import Desk
 from .exporting import Exporting
 from .importing.queue import ImportQueue
 from .projects import Projects
@@ -24,6 +25,7 @@ class Toolbar(QToolBar):
         projects: Projects,
         imports: ImportQueue,
         exporting: Exporting,
+        desk: Desk,
         asking: Asking,
         settings: Settings,
     ) -> None:
@@ -35,6 +37,9 @@ class Toolbar(QToolBar):
         self.recent = project.addMenu(self.tr("Recent"))
         self.recent.aboutToShow.connect(lambda: projects.fill_recent(self.recent))
         project.addAction(self.tr("Open the sample"), projects.open_sample)
+        project.addAction(self.tr("Restore a backup…"), projects.choose_backup)
+        self.entries = self._menu(self.tr("E&nter"))
+        self.entries.aboutToShow.connect(lambda: desk.fill(self.entries))
         self.imports = self._menu(self.tr("&Import"))
         self.imports.addAction(self.tr("Files…"), QKeySequence("Ctrl+I"), imports.choose_files)
         self.imports.addAction(

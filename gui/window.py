@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
 
@@ -18,7 +18,9 @@ from .asking import Asking
 from .background import Background
 from .chat.panel import ChatPanel
 from .dialogs.layer_settings import LayerSettings
+from .entering.desk import Desk
 from .exporting import Exporting
+from .history import HistoryPanel
 from .importing.queue import ImportQueue
 from .projects import Projects
 from .records import RecordsPanel
@@ -46,8 +48,9 @@ class MainWindow(QMainWindow):
         self.asking = Asking(self, self.worker, self.settings, self.chat, self.trace, self.stage)
         self.imports = ImportQueue(self, self.worker, self.stage)
         self.exporting = Exporting(self, self.worker, self.chat, self.stage)
+        self.desk, self.history = Desk(self, self.asking, self.stage), HistoryPanel(self.worker)
         self.toolbar = Toolbar(
-            self.projects, self.imports, self.exporting, self.asking, self.settings
+            self.projects, self.imports, self.exporting, self.desk, self.asking, self.settings
         )
         self.notice = Notice(self)
         self._lay_out()
@@ -60,6 +63,7 @@ class MainWindow(QMainWindow):
         self.tabs = QTabWidget()
         self.tabs.addTab(self.trace, self.tr("Steps"))
         self.tabs.addTab(self.records, self.tr("Records"))
+        self.tabs.addTab(self.history, self.tr("History"))
         right, whole = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
             (right, (self.stage, self.tabs), [520, 180]),
@@ -97,6 +101,26 @@ class MainWindow(QMainWindow):
         self.stage.picked.connect(self.select)
         self.records.table.picked.connect(self.select)
         self.records.settings_wanted.connect(self.edit_layer_settings)
+        self.records.add_wanted.connect(self.desk.add)
+        self.records.delete_wanted.connect(self.desk.delete)
+        # Once the cell's editor has closed.
+        self.records.cell_typed.connect(self.desk.set_cell, Qt.ConnectionType.QueuedConnection)
+        self.records.acted.connect(self._act)
+        self.stage.map.card.acted.connect(self._act)
+        self.desk.hinted.connect(self.notice.say)
+        self.history.reversal_wanted.connect(self.asking.call)
+        self.history.audit_wanted.connect(self.exporting.save_audit_log)
+
+    def _act(self, act: str, layer: str, fid: int) -> None:
+        if act == "history":
+            self.history.show_for(
+                (layer, fid), self.desk.title(self.tr("Changes to"), layer, [fid])
+            )
+            self.tabs.setCurrentWidget(self.history)
+        elif act == "delete":
+            self.desk.delete(layer, [fid])
+        else:
+            (self.desk.edit if act == "edit" else self.desk.move)(layer, fid)
 
     def _hold(self, holder: object, waits: bool) -> None:
         self._holders[holder] = waits
@@ -148,12 +172,15 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{path.stem} – Fieldhand")
         self.asking.show_conversation([])
         self.asking.load_pins()
+        self.stage.map.pencil.hide()
+        self.history.show_for(None, "")
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot is self.stage.snapshot:
             return
         self.stage.show_snapshot(snapshot)
         self.records.show_snapshot(snapshot)
+        self.history.load()
         held = listed(
             (counted(len(table), table.layer.noun) for table in snapshot.tables.values()), most=8
         )
@@ -168,6 +195,12 @@ class MainWindow(QMainWindow):
             lambda found: self.chat.welcome(self._name, holds, found),
         )
         self.finding.run("completions", lambda: completions(snapshot), self.chat.box.know)
+
+    def changeEvent(self, event: QEvent) -> None:
+        # QGIS writes to a log beside the file, which the file's watcher does not see.
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.projects.look_for_edits()
+        super().changeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -14,10 +14,14 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from ..core.assistant import Assistant
 from ..core.errors import FieldhandError, StoppedError
+from ..core.project.backups import Backup, restore
 from ..core.project.project import Project
 from ..core.tools.context import Cancel, Decision, Proposal
 
 log = logging.getLogger(__name__)
+
+_SECONDS_TO_CLOSE = 30
+"""Enough to back up a large project."""
 
 Job = Callable[[Assistant, Cancel], Any]
 Then = Callable[[Any], object]
@@ -70,10 +74,20 @@ class Worker(QObject):
                 on_event=self.happened.emit,
                 keeps_conversations=True,
             )
-            if self._assistant:
-                self._assistant.close()
+            self._put_away()
             self._assistant = opened
             return path
+
+        self._submit(job, then, otherwise)
+
+    def restore(self, path: Path, backup: Backup, then: Then, otherwise: Then) -> None:
+        """Closes the open project if it is that one. The caller opens one again."""
+
+        def job() -> str:
+            if self._assistant and self._assistant.project.path.resolve() == path.resolve():
+                assistant, self._assistant = self._assistant, None
+                assistant.close()  # With no new backup, which could push the chosen one out.
+            return restore(path, backup)
 
         self._submit(job, then, otherwise)
 
@@ -100,7 +114,7 @@ class Worker(QObject):
         self._is_closed = True
         self.stop()
         self._jobs.put(None)
-        self._thread.join(5)
+        self._thread.join(_SECONDS_TO_CLOSE)
 
     def _submit(self, job: Callable[[], Any], then: Then, otherwise: Then | None = None) -> None:
         def end(result: object) -> None:
@@ -137,14 +151,20 @@ class Worker(QObject):
             if self._assistant and self._jobs.empty():
                 with suppress(Exception):  # The next question meets any fault, and reports it.
                     self._assistant.warm_up()
-        if self._assistant:
-            self._assistant.close()
+        self._put_away()
+
+    def _put_away(self) -> None:
+        assistant, self._assistant = self._assistant, None
+        if assistant:
+            if trouble := assistant.project.back_up_if_due(is_closing=True):
+                log.warning(trouble)
+            assistant.close()
 
     @Slot(object, object)
     def _deliver(self, then: Then, result: object) -> None:
         if self._is_closed:
             return
         self._unfinished.pop(0)
-        if self._assistant:
-            self.published.emit(self._assistant.project.snapshot)
+        if assistant := self._assistant:
+            self.published.emit(assistant.project.snapshot)
         then(result)

@@ -87,7 +87,7 @@ def print_answer(answer: Answer) -> None:
 
 
 def _cell(row: Row | None, name: str) -> object:
-    return "" if row is None or row.cells[name] is None else row.cells[name]
+    return "" if row is None or row.cells.get(name) is None else row.cells[name]
 
 
 def print_change(out: Console, change: ChangeSet) -> None:
@@ -129,7 +129,10 @@ def _ask_on_terminal(proposal: Proposal) -> Decision:
             style="yellow",
         )
     try:
-        return "approved" if click.confirm("Approve?", default=False, err=True) else "denied"
+        many = proposal.change.large_deletion if proposal.change else 0
+        asked = ["Approve?", *[f"This deletes {many:,} rows. Are you sure?"] * bool(many)]
+        agrees = all(click.confirm(one, default=False, err=True) for one in asked)
+        return "approved" if agrees else "denied"
     except click.Abort:
         return "aborted"
 

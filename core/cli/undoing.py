@@ -1,4 +1,4 @@
-"""`fieldhand undo`, `redo` and `history`."""
+"""`fieldhand undo`, `redo`, `history` and `restore`."""
 
 from contextlib import closing
 from dataclasses import asdict
@@ -89,3 +89,23 @@ def history(project: Path, audit: Path | None, as_json: bool) -> None:
         terminal.print_report(
             asdict(entry) | {"is_undone": one.is_undone, "message": line}, as_json
         )
+
+
+@click.command()
+@click.argument("project", type=_FILE)
+@click.argument("backup", type=int, required=False)
+def restore(project: Path, backup: int | None) -> None:
+    """List the backups of PROJECT, or put back the BACKUP of that number."""
+    from ..project import backups
+
+    found = dict(enumerate(backups.listed(project), 1))
+    try:
+        if not found or backup not in (None, *found):
+            number = f" {backup}" * bool(found)
+            raise FieldhandError(f"There is no backup{number} of {project.name}.")
+        if backup is None:
+            click.echo("\n".join(f"{number}  {one.words}" for number, one in found.items()))
+        else:
+            click.echo(backups.restore(project, found[backup]))
+    except FieldhandError as error:
+        raise click.ClickException(str(error)) from None

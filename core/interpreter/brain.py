@@ -1,5 +1,6 @@
 """The built-in brain: reads the question, calls the tools, and says what they found."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -20,6 +21,10 @@ from .referring import Before
 
 _TIE = 0.15
 _MOST_TRIED = 4
+_UNDO = re.compile(
+    r"(please )?(?P<tool>undo|redo)"
+    r"( (that|it|(the |my |that )?last( change| edit| import)?))?,?( please)?"
+)
 
 
 @dataclass
@@ -42,6 +47,10 @@ class Interpreter:
 
     def think(self, conversation: Conversation, run: Run) -> Calls | Reply:
         turn = conversation.turns[-1]
+        if asked := _UNDO.fullmatch(fold(turn.question).strip(" .!")):
+            if not turn.steps:
+                return Calls((Call(asked["tool"], {}),))
+            return _unanswered(Memo([], None, frozenset()), turn.steps[0])
         last = conversation.turns[-2].answer if len(conversation.turns) > 1 else None
         has_selection = any(map(len, run.selection.values()))
         was_refused = last is not None and last.status == "declined"

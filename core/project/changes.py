@@ -1,15 +1,17 @@
 """A write, worked out in full before anyone is asked to approve it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
+from ..words.text import listed
 from .catalogue import Column, Layer, Limit
 from .values import Cell, Values
 
 MOST_ROWS_REPORTED = 1000
+LARGE_DELETION = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class RowChange:
     fid: int | None
     old: Row | None
     new: Row | None
+
+    @property
+    def has_moved(self) -> bool:
+        return bool(self.old and self.new and self.old.geometry != self.new.geometry)
 
     def changed_columns(self) -> list[str]:
         old, new = (row.cells if row else {} for row in (self.old, self.new))
@@ -143,6 +149,30 @@ class ChangeSet:
     def is_empty(self) -> bool:
         said = {name: getattr(self, name) for name in ("reason", "notes", "assumptions")}
         return self == ChangeSet(self.summary, **said)
+
+    @property
+    def large_deletion(self) -> int:
+        """The rows that it deletes, if they are enough to ask twice about; otherwise 0."""
+        deleted = sum(edit.tally()["deleted"] for edit in self.edits)
+        return deleted if deleted >= LARGE_DELETION else 0
+
+    @property
+    def can_be_split(self) -> bool:
+        """An undo or an import is all or nothing."""
+        is_whole = self.undoes is not None or self.new_layers or self.columns or self.catalogue
+        return not is_whole and len(self.edits) == 1 and len(self.edits[0].rows) > 1
+
+    def with_warning(self, text: str) -> "ChangeSet":
+        said = (Assumption(text, is_warning=True), *self.assumptions) if self.assumptions else ()
+        return replace(self, notes=(text, *self.notes), assumptions=said)
+
+    def without(self, unticked: Collection[int]) -> "ChangeSet":
+        """Less the rows at these places in its one edit."""
+        (edit,) = self.edits
+        kept = tuple(row for place, row in enumerate(edit.rows) if place not in unticked)
+        left_out = listed((f"“{edit.rows[place].name}”" for place in sorted(unticked)), most=3)
+        summary = f"{self.summary}, except {left_out}"
+        return replace(self, summary=summary, edits=(replace(edit, rows=kept),), notes=())
 
     def report(self, most: int = MOST_ROWS_REPORTED) -> dict[str, Any]:
         """The change as JSON, without geometry."""

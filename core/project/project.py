@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +20,7 @@ from .shapes import LON_LAT
 from .snapshot import Snapshot, Table
 
 _WAIT_MS = 3000
+_BETWEEN_BACKUPS = timedelta(hours=1)
 _FAULTS = {
     "SQLITE_BUSY": "is in use by another program. Finish the edit there, then try again",
     "SQLITE_LOCKED": "is in use by another program. Finish the edit there, then try again",
@@ -71,6 +73,7 @@ class Project:
         self._seen: tuple[int, int] | None = None
         self._refusal = ""
         self._copied: int | None = None
+        self._is_ahead_of_backup = False
         with _plain_faults(path):
             self._file = self._connection = _connect(path, "rw")
         try:
@@ -259,10 +262,25 @@ class Project:
                 only_rows = not (brought or change.shelved or change.columns or change.catalogue)
                 patched = [self._patched(edit) for edit in applied.edits if only_rows]
             # The change is safe on disk: a fault now only puts off seeing it until `refresh`.
-            self._seen = None
+            self._seen, self._is_ahead_of_backup = None, True
             with suppress(StorageError), self.reading():
                 self._publish(patched)
         return applied
+
+    def back_up_if_due(self, is_closing: bool = False) -> str:
+        """At most hourly, and on closing after a change. Returns why it failed, if it did."""
+        newest = next(iter(backups.listed(self.path)), None)
+        is_recent = newest and abs(datetime.now() - newest.made) < _BETWEEN_BACKUPS
+        is_due = self._is_ahead_of_backup if is_closing else not is_recent
+        if not is_due or not (self.snapshot.tables or self.snapshot.documents):
+            return ""
+        try:
+            with self.writing():
+                backups.back_up(self.path, backups.ROLLING)
+        except (StorageError, backups.BackupError) as error:
+            return str(error)
+        self._is_ahead_of_backup = False
+        return ""
 
     def _patched(self, edit: LayerEdit) -> Table:
         name = edit.layer.name

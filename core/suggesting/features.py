@@ -25,6 +25,8 @@ class Card:
     title: str
     cells: list[tuple[str, str]]
     suggestions: list[Suggestion]
+    feature: tuple[str, int] | None = None
+    """Its layer and row number, where it is about just one."""
 
 
 def card_for(snapshot: Snapshot, selection: Selection) -> Card | None:
@@ -53,7 +55,8 @@ def card_for(snapshot: Snapshot, selection: Selection) -> Card | None:
                 )
             )
     called = f"{table.layer.noun} {table.row_name(row)}"
-    return Card(sentence(called), cells, list(_about_one(snapshot, table, row, called))[:MOST])
+    asked = list(_about_one(snapshot, table, row, called))[:MOST]
+    return Card(sentence(called), cells, asked, (name, int(table.fids[row])))
 
 
 def _below(snapshot: Snapshot, table: Table) -> Iterator[tuple[Table, str]]:

@@ -17,8 +17,17 @@ from ..query.selecting import Selection
 from .calls import Call, Event, Progressed
 
 Role = Literal["viewer", "editor"]
-Decision = Literal["approved", "denied", "aborted"]
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ApprovedWithout:
+    """Approval of a change that can be split, less the rows at these places in its edit."""
+
+    unticked: frozenset[int]
+
+
+Decision = Literal["approved", "denied", "aborted"] | ApprovedWithout
 
 
 class Cancel:

@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import Field
 
 from ..errors import FieldhandError
-from ..project import blobs
 from ..project.changes import ChangeSet, LayerEdit, Row, RowChange
 from ..project.shapes import LON_LAT, points_at, reproject
 from ..project.snapshot import Snapshot, Table
@@ -19,9 +18,10 @@ from ..query.reading import rows_words, value_words
 from ..query.result import Result
 from ..query.selecting import Scope, select
 from ..words.numbers import with_unit
-from ..words.text import counted, identity, listed
+from ..words.text import counted, listed
 from .context import Run
 from .entering import stored_value
+from .suspecting import doubts
 from .tool import tool
 
 MOST_ROWS = 100_000
@@ -62,7 +62,7 @@ def _described(scope: Scope, asked: Rows, count: int) -> str:
     return words if names_itself else f"{count:,} {words}"
 
 
-def _cells(snapshot: Snapshot, table: Table, given: Cells, notes: list[str]) -> dict[str, Cell]:
+def cells_for(snapshot: Snapshot, table: Table, given: Cells, notes: list[str]) -> dict[str, Cell]:
     return {
         table.layer.column(name).name: stored_value(snapshot, table, name, value, notes)
         for name, value in given.items()
@@ -75,7 +75,7 @@ def _cell_words(snapshot: Snapshot, table: Table, name: str, cell: Cell) -> tupl
     return field.label, said
 
 
-def _position_columns(table: Table) -> tuple[str, str, str] | None:
+def position_columns(table: Table) -> tuple[str, str, str] | None:
     """The columns that a layer of points was placed from, and their coordinate system."""
     layer = table.layer
     if layer.position and layer.crs and all(name in table.values for name in layer.position):
@@ -84,9 +84,9 @@ def _position_columns(table: Table) -> tuple[str, str, str] | None:
     return (x.name, y.name, LON_LAT) if x and y and layer.shape == "point" else None
 
 
-def _placed(run: Run, table: Table, cells: Mapping[str, Cell], old: Row | None) -> Row:
+def placed(run: Run, table: Table, cells: Mapping[str, Cell], old: Row | None) -> Row:
     """The row, with its point kept in step with its coordinate columns."""
-    columns = _position_columns(table)
+    columns = position_columns(table)
     if columns is None or (old and all(old.cells[name] == cells[name] for name in columns[:2])):
         return Row(cells, old.geometry if old else None)
     x, y = cells[columns[0]], cells[columns[1]]
@@ -113,13 +113,36 @@ def _linked_notes(
     return notes
 
 
-def _duplicate_notes(table: Table, cells: Mapping[str, Cell], rows: int) -> list[str]:
-    key = table.layer.key
-    if key and cells.get(key) is not None:
-        taken = identity(cells[key]) in table.values[key].by_identity
-        if taken or rows > 1:
-            return [f"More than one {table.layer.noun} will be called {cells[key]}."]
-    return []
+def edit_notes(snapshot: Snapshot, edit: LayerEdit) -> list[str]:
+    """What else the edit affects."""
+    table, notes = snapshot.table(edit.layer.name), []
+    by_columns: dict[frozenset[str], list[int]] = {}
+    for row in edit.rows:
+        if row.fid is not None:
+            lost = row.changed_columns() if row.new else table.values
+            by_columns.setdefault(frozenset(lost), []).append(row.fid)
+    for columns, fids in by_columns.items():
+        notes += _linked_notes(snapshot, table, table.rows_of(np.array(fids)), set(columns))
+    if table.shapes and any(not (row.old or (row.new and row.new.geometry)) for row in edit.rows):
+        notes.append(f"The new {table.layer.noun} has no position, so the map will not show it.")
+    if edit.tally()["deleted"] == len(table) > 0:
+        notes.append(f"This is every {table.layer.noun} in the project.")
+    return notes
+
+
+def _naming(table: Table) -> list[str]:
+    if table.log:
+        return [column.name for column in (table.log.owner, table.log.time) if column]
+    return [table.layer.key] if table.layer.key else []
+
+
+def addition(run: Run, table: Table, given: Mapping[str, Cell]) -> RowChange:
+    cells, naming = {**dict.fromkeys(table.values), **given}, _naming(table)
+    if missing := [name for name in naming if cells[name] is None]:
+        raise FieldhandError(f"A new {table.layer.noun} needs its {listed(missing)}.")
+    snapshot = run.project.snapshot
+    name = ", ".join(_cell_words(snapshot, table, one, cells[one])[1] for one in naming)
+    return RowChange(name or "new", None, None, placed(run, table, cells, None))
 
 
 @tool("Preparing the change", "write")
@@ -128,9 +151,9 @@ def update_records(run: Run, update: Update) -> ChangeSet | Result:
     scope, rows, stored = _chosen(run, update)
     snapshot, table = scope.snapshot, scope.subject
     notes: list[str] = []
-    cells = _cells(snapshot, table, update.values, notes)
+    cells = cells_for(snapshot, table, update.values, notes)
     changes = tuple(
-        RowChange(table.row_name(row), fid, old, _placed(run, table, {**old.cells, **cells}, old))
+        RowChange(table.row_name(row), fid, old, placed(run, table, {**old.cells, **cells}, old))
         for row, (fid, old) in zip(rows, stored.items(), strict=True)
         if any(old.cells[name] != cell for name, cell in cells.items())
     )
@@ -141,11 +164,13 @@ def update_records(run: Run, update: Update) -> ChangeSet | Result:
         return Result(f"Nothing to change: for {which}, {already}.", which)
     if len(changes) < len(rows):
         notes.append(f"{counted(len(rows) - len(changes), table.layer.noun)} already had that.")
-    notes += _linked_notes(snapshot, table, rows, set(cells))
-    notes += _duplicate_notes(table, cells, len(changes))
+    edit = LayerEdit(table.layer, changes)
+    notes += edit_notes(snapshot, edit) + doubts(snapshot, edit, run.today)
     summary = f"Set {listed(f'{label} to {value}' for label, value in said)} for {which}"
-    edits = (LayerEdit(table.layer, changes),)
-    return ChangeSet(summary, edits, reason=update.reason, notes=(*notes, *scope.cautions))
+    (name, cell), *others = cells.items()
+    if not others and isinstance(cell, str) and table.layer.column(name).meaning == "health":
+        summary = f"Mark {which} as {said[0][1]}"
+    return ChangeSet(summary, (edit,), reason=update.reason, notes=(*notes, *scope.cautions))
 
 
 @tool("Preparing the deletion", "write")
@@ -157,12 +182,10 @@ def delete_records(run: Run, deletion: Deletion) -> ChangeSet:
         RowChange(table.row_name(row), fid, old, None)
         for row, (fid, old) in zip(rows, stored.items(), strict=True)
     )
-    notes = _linked_notes(scope.snapshot, table, rows, set(table.values))
-    if len(rows) == len(table):
-        notes.append(f"This is every {table.layer.noun} in the project.")
     summary = f"Delete {_described(scope, deletion, len(rows))}"
-    edits = (LayerEdit(table.layer, changes),)
-    return ChangeSet(summary, edits, reason=deletion.reason, notes=tuple(notes))
+    edit = LayerEdit(table.layer, changes)
+    notes = tuple(edit_notes(scope.snapshot, edit))
+    return ChangeSet(summary, (edit,), reason=deletion.reason, notes=notes)
 
 
 @tool("Preparing the new record", "write")
@@ -179,24 +202,10 @@ def add_records(
     """
     snapshot = run.project.snapshot
     table = snapshot.table(layer)
-    naming = [table.layer.key] if table.layer.key else []
-    if table.log:
-        naming = [column.name for column in (table.log.owner, table.log.time) if column]
     notes: list[str] = []
-    changes = []
-    for given in rows:
-        cells = dict.fromkeys(table.values) | _cells(snapshot, table, given, notes)
-        if missing := [name for name in naming if cells[name] is None]:
-            raise FieldhandError(f"A new {table.layer.noun} needs its {listed(missing)}.")
-        new = _placed(run, table, cells, None)
-        name = ", ".join(_cell_words(snapshot, table, one, cells[one])[1] for one in naming)
-        if table.shapes and not blobs.decode([new.geometry])[0]:
-            notes.append(
-                f"The new {table.layer.noun} has no position, so the map will not show it."
-            )
-        notes += _duplicate_notes(table, cells, 1)
-        changes.append(RowChange(name or "new", None, None, new))
-    names = listed((f"({change.name})" for change in changes), most=3) if naming else ""
+    changes = tuple(addition(run, table, cells_for(snapshot, table, one, notes)) for one in rows)
+    names = listed((f"({change.name})" for change in changes), most=3) if _naming(table) else ""
     summary = f"Add {counted(len(changes), table.layer.noun)} {names}".strip()
-    edits = (LayerEdit(table.layer, tuple(changes)),)
-    return ChangeSet(summary, edits, reason=reason, notes=tuple(dict.fromkeys(notes)))
+    edit = LayerEdit(table.layer, changes)
+    notes += edit_notes(snapshot, edit) + doubts(snapshot, edit, run.today)
+    return ChangeSet(summary, (edit,), reason=reason, notes=tuple(dict.fromkeys(notes)))

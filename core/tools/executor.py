@@ -12,10 +12,11 @@ from ..errors import FieldhandError, StoppedError, unknown
 from ..project import journal
 from ..project.changes import ChangeSet
 from ..project.journal import AuditEntry, Author, Settled
+from ..project.writing import StaleError
 from ..query.result import Result
 from .calls import ApprovalAwaited, Call, Status, Step, StepEnded, StepStarted
 from .capping import capped
-from .context import Proposal, Run
+from .context import ApprovedWithout, Proposal, Run
 from .tool import Output, Tool
 
 RESERVED = frozenset(
@@ -23,6 +24,8 @@ RESERVED = frozenset(
 )
 NOT_ASKED_FOR = "The user did not ask for this change, so it cannot be proposed."
 _UNKNOWN = "It did not finish, so it may or may not have taken effect. It will not be retried."
+_AFRESH = "The records changed after you were shown this, so nothing was saved. Here it is afresh."
+_MOST_SHOWINGS = 3
 
 log = logging.getLogger(__name__)
 
@@ -119,7 +122,8 @@ def _within_limits(tool: Tool, arguments: BaseModel, call: Call, run: Run) -> Ou
         raise _EndedError("error", f"It took longer than {tool.seconds:g} seconds.") from None
 
 
-def _approve(tool: Tool, call: Call, run: Run, change: ChangeSet | None) -> None:
+def _approve(tool: Tool, call: Call, run: Run, change: ChangeSet | None) -> frozenset[int]:
+    """Returns the places of the rows that were unticked."""
     if run.approver is None:
         raise _EndedError("needs_approval", "This needs approval. Nothing was changed.", change)
     run.emit(ApprovalAwaited(call, parent=run.parent))
@@ -129,20 +133,35 @@ def _approve(tool: Tool, call: Call, run: Run, change: ChangeSet | None) -> None
         )
     if decision == "aborted" or run.cancel.is_set:
         raise _EndedError("stopped", "Stopped before approval. Nothing was changed.")
+    places = range(len(change.edits[0].rows) if change and change.can_be_split else 0)
+    if isinstance(decision, ApprovedWithout) and decision.unticked < frozenset(places):
+        return decision.unticked
     if decision != "approved":
         raise _EndedError("denied", "The user said no. Nothing was changed.", change)
+    return frozenset()
 
 
-def _write(tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket: Settled) -> Step:
+def _write(
+    tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket: Settled, showing: int = 1
+) -> Step:
     change = _within_limits(tool, arguments, call, run)
     if not isinstance(change, ChangeSet):
         return _finished(call, tool, "ok", change)
-    _approve(tool, call, run, change)
+    shown = change if showing == 1 else change.with_warning(_AFRESH)
+    if unticked := _approve(tool, call, run, shown):
+        change = change.without(unticked)
     step = _finished(call, tool, "changed", change)
     author = Author(run.person, run.proposer, run.question)
     settled = replace(ticket, status="changed", result=step.data)
-    applied = run.project.apply(change, author, settled, partial(run.tell, "Saving"))
-    return replace(step, change=applied)
+    trouble = run.project.back_up_if_due()
+    try:
+        applied = run.project.apply(change, author, settled, partial(run.tell, "Saving"))
+    except StaleError:
+        # Worked out again, "the last change" might be another one.
+        if showing == _MOST_SHOWINGS or change.undoes is not None:
+            raise
+        return _write(tool, arguments, call, run, ticket, showing + 1)
+    return replace(step, change=applied.with_warning(trouble) if trouble else applied)
 
 
 def _act_outside(tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket: Settled) -> Step:

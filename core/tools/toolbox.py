@@ -11,6 +11,7 @@ from .asking import calculate, check_limits, describe, query
 from .configuring import configure_layer, teach_phrase
 from .context import Run
 from .editing import add_records, delete_records, update_records
+from .handiwork import draw_layer, edit_records
 from .tool import tool
 
 
@@ -49,4 +50,4 @@ def redo(run: Run, change: int | None = None) -> ChangeSet:
 FOR_MODELS = (describe, query, calculate, check_limits, add_records, update_records, delete_records)
 FOR_BRAINS = (*FOR_MODELS, teach_phrase, undo, redo)
 # A brain never chooses which of the machine's files to read.
-FOR_PEOPLE = (*FOR_BRAINS, import_file, configure_layer)
+FOR_PEOPLE = (*FOR_BRAINS, import_file, configure_layer, edit_records, draw_layer)

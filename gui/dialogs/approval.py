@@ -3,21 +3,28 @@
 from concurrent.futures import Future
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QVBoxLayout, QWidget
 
 from ...core.project.changes import ChangeSet
-from ...core.tools.context import Decision, Proposal
+from ...core.tools.context import ApprovedWithout, Decision, Proposal
+from ..map.small import ChangeMap
+from ..stage import Stage
 from ..widgets import button, label, row
 from .grids import EditTable
 
-_MOST_NOTES = 6
+_MOST_NOTES = 4
+_MAP_HEIGHT = 200
 
 
 class ApprovalDialog(QDialog):
-    def __init__(self, parent: QWidget, proposal: Proposal, decision: "Future[Decision]") -> None:
+    def __init__(
+        self, parent: QWidget, proposal: Proposal, decision: "Future[Decision]", stage: Stage
+    ) -> None:
         super().__init__(parent)
         self._decision = decision
-        self.table: QTableView | None = None
+        self.table: EditTable | None = None
+        self.map = proposal.change and ChangeMap.of(proposal.change, stage)
+        self.sure = QCheckBox()
         change = proposal.change
         self.setWindowTitle(self.tr("Approve this change?") if change else self.tr("Allow this?"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -28,14 +35,9 @@ class ApprovalDialog(QDialog):
         self._layout.addWidget(
             label(f"{(change.summary if change else proposal.title)[:400]}?", "title")
         )
-        if proposal.question:
-            asked = self.tr("You asked: “{question}”. Proposed by: {proposer}.")
-            self._layout.addWidget(
-                label(
-                    asked.format(question=proposal.question[:300], proposer=proposal.proposer),
-                    "muted",
-                )
-            )
+        asked = self.tr("You asked: “{question}”. ").format(question=proposal.question[:300])
+        proposer = self.tr("Proposed by: {proposer}.").format(proposer=proposal.proposer)
+        self._layout.addWidget(label(asked * bool(proposal.question) + proposer, "muted"))
         if proposal.outside_text:
             warning = self.tr(
                 "⚠ The model has read other people's text, from {sources}."
@@ -54,11 +56,31 @@ class ApprovalDialog(QDialog):
         deletes = change and (change.shelved or any(one.tally()["deleted"] for one in change.edits))
         self.deny = button(self.tr("Deny"), self.reject)
         self.approve = button(self.tr("Approve"), self.accept, "danger" if deletes else "primary")
-        self._layout.addLayout(row(None, self.deny, self.approve))
+        self._layout.addLayout(row(self.sure, None, self.deny, self.approve))
+        self._change = change
+        self.sure.toggled.connect(self._count)
+        self._count()
         self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
         self.deny.setDefault(True)
         self.deny.setFocus()
-        self.finished.connect(lambda code: self.answer("approved" if code else "denied"))
+        self.finished.connect(lambda code: self.answer(self._approval() if code else "denied"))
+
+    def _approval(self) -> Decision:
+        unticked = frozenset(self.table.unticked if self.table else ())
+        return ApprovedWithout(unticked) if unticked else "approved"
+
+    def _count(self) -> None:
+        """Keeps the second step and the button true to the ticks."""
+        change, unticked = self._change, self.table.unticked if self.table else set()
+        total = len(change.edits[0].rows) if change and unticked else 0
+        kept = change.without(unticked) if change and unticked else change
+        many = kept.large_deletion if kept else 0
+        self.sure.setText(self.tr("Yes, delete {count} rows").format(count=f"{many:,}"))
+        self.sure.setVisible(bool(many))
+        some = self.tr("Approve {kept} of {total}").format(kept=total - len(unticked), total=total)
+        self.approve.setText(some if unticked else self.tr("Approve"))
+        is_empty = bool(unticked) and len(unticked) == total
+        self.approve.setEnabled(not is_empty and (self.sure.isChecked() or not many))
 
     def answer(self, decision: Decision) -> None:
         if not self._decision.done():
@@ -68,7 +90,10 @@ class ApprovalDialog(QDialog):
 
     def _show_change(self, change: ChangeSet) -> None:
         for edit in change.edits:
-            self._add_table(EditTable(edit))
+            self._add_table(EditTable(edit, change.can_be_split))
+        if self.map:
+            self.map.setFixedHeight(_MAP_HEIGHT)
+            self._layout.addWidget(self.map)
         if change.reason:
             self._layout.addWidget(
                 label(self.tr("Reason given: {reason}").format(reason=change.reason[:300]), "muted")
@@ -83,13 +108,15 @@ class ApprovalDialog(QDialog):
 
     def _add_table(self, table: EditTable) -> None:
         self.table, rows = table, table.model().rowCount()
+        table.model().dataChanged.connect(self._count)
         self._layout.addWidget(table, 1)
-        height = (min(rows, 8) + 1) * table.verticalHeader().defaultSectionSize() + 14
+        most = 5 if self.map else 8
+        height = (min(rows, most) + 1) * table.verticalHeader().defaultSectionSize() + 14
         table.setMinimumHeight(height)
-        if rows <= 8:
+        if rows <= most:
             table.setMaximumHeight(height)
 
     def _add_text(self, text: str) -> None:
         box = QPlainTextEdit(text, readOnly=True)
-        box.setFixedHeight(190)
+        box.setFixedHeight(110 if self.table else 190)
         self._layout.addWidget(box)

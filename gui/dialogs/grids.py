@@ -22,6 +22,27 @@ class _Grid(QAbstractTableModel):
     ) -> None:
         super().__init__()
         self._headings, self._rows, self._bold = headings, rows, bold
+        self.places: Sequence[int] = ()
+        """Which of the edit's rows each line is of; empty where none can be unticked."""
+        self.unticked: set[int] = set()
+
+    def _has_tick(self, index: Index) -> bool:
+        line = index.row()
+        is_first = bool(self.places) and (line == 0 or self.places[line] != self.places[line - 1])
+        return is_first and index.column() == 0
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsUserCheckable if self._has_tick(index) else flags
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        if role != Qt.ItemDataRole.CheckStateRole or not self._has_tick(index):
+            return False
+        self.unticked.symmetric_difference_update({self.places[index.row()]})
+        self.dataChanged.emit(
+            self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1)
+        )
+        return True
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self._rows)
@@ -30,9 +51,13 @@ class _Grid(QAbstractTableModel):
         return len(self._headings)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.FontRole and index.column() == self._bold:
+        is_out = bool(self.places) and self.places[index.row()] in self.unticked
+        if role == Qt.ItemDataRole.CheckStateRole and self._has_tick(index):
+            return Qt.CheckState.Unchecked if is_out else Qt.CheckState.Checked
+        if role == Qt.ItemDataRole.FontRole and (is_out or index.column() == self._bold):
             font = QFont()
-            font.setBold(True)
+            font.setBold(not is_out)
+            font.setStrikeOut(is_out)
             return font
         return (
             self._rows[index.row()][index.column()] if role == Qt.ItemDataRole.DisplayRole else None
@@ -57,9 +82,10 @@ def _cell(edit: LayerEdit, side: Row | None, name: str) -> str:
 
 
 class EditTable(QTableView):
-    def __init__(self, edit: LayerEdit) -> None:
+    def __init__(self, edit: LayerEdit, has_ticks: bool = False) -> None:
         super().__init__()
-        grid = self._grid_of(edit)
+        grid, places = self._grid_of(edit)
+        grid.places, self.unticked = places if has_ticks else (), grid.unticked
         grid.setParent(self)
         self.setModel(grid)
         self.setShowGrid(False)
@@ -71,32 +97,30 @@ class EditTable(QTableView):
         header.setStretchLastSection(True)
         self.resizeColumnsToContents()
 
-    def _grid_of(self, edit: LayerEdit) -> _Grid:
+    def _grid_of(self, edit: LayerEdit) -> tuple[_Grid, Sequence[int]]:
         layer = edit.layer
-        if all(one.new is None for one in edit.rows):
-            headings = [sentence(layer.label_of(column)) for column in layer.columns]
-            return _Grid(
-                headings,
-                [[_cell(edit, one.old, c.name) for c in layer.columns] for one in edit.rows],
-            )
         labels = {column.name: layer.label_of(column) for column in layer.columns}
-        rows = [
-            (
-                one.name,
-                labels.get(name, name),
-                _cell(edit, one.old, name),
-                _cell(edit, one.new, name),
-            )
-            for one in edit.rows
-            for name in one.changed_columns()
+        are_alike = len({(one.old is None, one.new is None) for one in edit.rows}) == 1
+        if are_alike and not (edit.rows[0].old and edit.rows[0].new):
+            whole = [
+                [_cell(edit, one.old or one.new, name) for name in labels] for one in edit.rows
+            ]
+            if len(whole) > 1 or edit.rows[0].old:
+                return _Grid([sentence(one) for one in labels.values()], whole), range(len(whole))
+        lines, places = [], []
+        for place, one in enumerate(edit.rows):
+            cells = [
+                (labels.get(name, name), _cell(edit, one.old, name), _cell(edit, one.new, name))
+                for name in one.changed_columns()
+            ]
+            if one.has_moved:
+                cells.append((self.tr("position"), "", self.tr("as on the map")))
+            lines += [(one.name, *three) for three in cells]
+            places += [place] * len(cells)
+        headings = [
+            sentence(layer.noun),
+            self.tr("Column"),
+            self.tr("Old value"),
+            self.tr("New value"),
         ]
-        rows += [
-            (one.name, self.tr("position"), "", self.tr("moved"))
-            for one in edit.rows
-            if one.old and one.new and one.old.geometry != one.new.geometry
-        ]
-        return _Grid(
-            [sentence(layer.noun), self.tr("Column"), self.tr("Old value"), self.tr("New value")],
-            rows,
-            bold=3,
-        )
+        return _Grid(headings, lines, bold=3), places

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QFormLayout,
     QFrame,
+    QHBoxLayout,
     QScrollArea,
     QSpinBox,
     QToolButton,
@@ -21,6 +22,7 @@ from ...core.words.text import sentence
 from ..background import Background
 from ..widgets import button, label, row, tip
 from .furniture import MARGIN
+from .pencil import Pencil
 from .view import MapView, Tool
 
 _CARD_WIDTH = 270
@@ -30,6 +32,8 @@ _SCALE_HEIGHT = 58
 class FeatureCard(QFrame):
     asked = Signal(object)
     dismissed = Signal()
+    acted = Signal(str, str, int)
+    """What to do (edit, move, delete or history), to which layer and row number."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -57,6 +61,8 @@ class FeatureCard(QFrame):
         cells.setVerticalSpacing(2)
         for name, value in card.cells:
             cells.addRow(label(sentence(name[:24]), "muted", wrap=False), label(value[:300]))
+        if card.feature:
+            layout.addLayout(self._actions(*card.feature))
         layout.addLayout(cells)
         for suggestion in card.suggestions:
             layout.addWidget(
@@ -65,6 +71,19 @@ class FeatureCard(QFrame):
         layout.addStretch()
         self._scroll.setWidget(body)
         self.show()
+
+    def _actions(self, layer: str, fid: int) -> QHBoxLayout:
+        words = {
+            "edit": self.tr("Edit"),
+            "move": self.tr("Move to…"),
+            "delete": self.tr("Delete"),
+            "history": self.tr("History"),
+        }
+        links = (
+            button(text, partial(self.acted.emit, act, layer, fid), "link")
+            for act, text in words.items()
+        )
+        return row(*links, None, spacing=0)
 
     def wanted_height(self) -> int:
         body = self._scroll.widget()
@@ -79,6 +98,7 @@ class MapPanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)
+        self.pencil = Pencil(self.view)
         self.card = FeatureCard(self)
         self.card.dismissed.connect(lambda: self.view.picked.emit({}))
         self._metres = QSpinBox(

@@ -159,15 +159,31 @@ def test_without_a_yes_nothing_is_written(execute, farm, approver, status):
     assert (ph_of_b(farm), farm.project.history()) == (6.2, history)
 
 
-def test_rows_that_changed_after_the_preview_are_not_overwritten(execute, farm):
+def test_rows_that_changed_after_the_preview_are_shown_afresh(execute, farm):
+    shown = []
+
     def edit_meanwhile(proposal):
+        shown.append(proposal.change)
         with closing(sqlite3.connect(farm.project.path)) as other, other:
             other.execute("UPDATE ponds SET count = 1 WHERE pond = 'B'")
+        return "approved" if len(shown) == 1 else "denied"
+
+    assert execute("update_records", SET_PH, approver=edit_meanwhile).status == "denied"
+    assert shown[1].edits[0].rows[0].old.cells["count"] == 1
+    assert "nothing was saved" in shown[1].notes[0]
+    farm.project.refresh()
+    assert (ph_of_b(farm), column(farm, "ponds", "count")[1]) == (6.2, 1)
+
+
+def test_rows_that_keep_changing_are_never_overwritten(execute, farm):
+    def edit_meanwhile(proposal):
+        with closing(sqlite3.connect(farm.project.path)) as other, other:
+            other.execute("UPDATE ponds SET count = count + 1 WHERE pond = 'B'")
         return "approved"
 
     assert "changed after" in execute("update_records", SET_PH, approver=edit_meanwhile).message
     farm.project.refresh()
-    assert (ph_of_b(farm), column(farm, "ponds", "count")[1]) == (6.2, 1)
+    assert ph_of_b(farm) == 6.2
 
 
 @pytest.mark.parametrize("approver", [deny, None])

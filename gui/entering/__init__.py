@@ -1,0 +1,1 @@
+"""Changing records by hand: forms, the morning round, table cells and the map."""
