@@ -20,6 +20,7 @@ from .source import Source, tidied
 
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _LIKE_A_CODE = re.compile(r"0[0-9]+|[0-9]{16,}|\+[0-9 ]{8,}|[0-9]+[eE][0-9]+|[0-9]+[a-zA-Z]")
+_SHORTENED = re.compile(r"[1-9](?:[.,][0-9]{1,5})?E\+1[1-9]")
 _TRUTH = {"true": 1, "false": 0}
 _COUNTS = ("head_count", "deaths")
 _SAMPLE = 200
@@ -60,7 +61,7 @@ class CellReader:
                 or self._numbers(column, 0)
                 or (("real", {}) if wanted else None)
             )
-        if _is_of_clocks(column):
+        if _is_of_clocks(column) or self._has_shortened_ids(column):
             return None
         reading = (
             self._angles(column)
@@ -72,6 +73,18 @@ class CellReader:
         if reading is None:
             self._tell_of_text(column)
         return reading
+
+    def _has_shortened_ids(self, column: RawColumn) -> bool:
+        """Excel saves the ear tag 982000123456789 as 9.82E+14."""
+        texts = (word for word in column.filled if isinstance(word, str))
+        short = None if column.is_measure else next(filter(_SHORTENED.fullmatch, texts), None)
+        if short:
+            self.source.warn(
+                f"{column.header} has cells such as {short}, and is kept as text. If these are"
+                " IDs, a spreadsheet has cut off their last digits: use the original file.",
+                ("They are numbers", {"kinds": {column.header: "number"}}),
+            )
+        return bool(short)
 
     def _tell_of_text(self, column: RawColumn) -> None:
         """Where the header promises dates or measurements, and the cells look like them."""

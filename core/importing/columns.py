@@ -21,6 +21,8 @@ Word = str | float
 def is_blank(word: Word, among_figures: bool = False) -> bool:
     if not isinstance(word, str):
         return False
+    if word in ("Na", "Nan") and not among_figures:  # Sodium, and a name.
+        return False
     folded = word.casefold()
     is_too = among_figures and folded in wordlists.words("blanks", "among_figures")
     return not word or is_too or folded in wordlists.words("blanks", "anywhere")

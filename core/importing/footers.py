@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..words.text import fold
 from . import wordlists
-from .figures import read_figure
+from .figures import Figure, read_figure
 from .moments import read_moment
 from .source import tidied
 
@@ -15,6 +15,7 @@ Line = Sequence[str | float]
 
 _LABEL_COLUMNS = 4
 _SAMPLE = 200
+_TOO_LARGE_TO_SUM = 1e300
 _TOTALS, _HEADERS, _REMARKS = (
     "totals or averages, not records",
     "the headers again",
@@ -79,10 +80,9 @@ def _labelled(rows: Sequence[Line]) -> dict[int, bool]:
 
 def _number(cell: str | float) -> list[float]:
     """Each way to read it."""
-    if isinstance(cell, float):
-        return [cell]
-    figure = read_figure(tidied(cell))
-    return [] if figure is None else [figure.value("point"), figure.value("comma")]
+    figure = Figure(cell, cell) if isinstance(cell, float) else read_figure(tidied(cell))
+    ways = [] if figure is None else [figure.value("point"), figure.value("comma")]
+    return [way for way in ways if abs(way) < _TOO_LARGE_TO_SUM]
 
 
 def _words(row: Line, figure_columns: set[int]) -> list[str]:
@@ -125,7 +125,7 @@ def _is_a_summary(
     words = _words(rows[at], figure_columns)
     if any(read_moment(text) for text in words):
         return False
-    if is_sure and len(words) == 1:
+    if is_sure and words and not _number(words[0]) and all(map(_number, words[1:])):
         is_a_name = _label(words[0]) in wordlists.words("summaries", "also_names")
         if not is_a_name or any(len(_words(row, figure_columns)) > 1 for row in rows[:3]):
             return True
@@ -144,7 +144,9 @@ def _is_an_unlabelled_summary(
     is_among_totals = any(found.get(row) == _TOTALS for row in range(at - 4, at + 4))
     if is_named and (is_among_totals or len(_words(rows[0], figure_columns)) > 1):
         return True
-    if words or tidied(rows[at][0]) or not tidied(rows[at - 1][0]):
+    wholes = wordlists.words("summaries", "wholes")
+    is_of_all = len(words) == 1 and _label(words[0]).partition(" ")[0] in wholes
+    if not is_of_all and (words or tidied(rows[at][0]) or not tidied(rows[at - 1][0])):
         return False
     above = [row for row in range(at) if row not in found]
     stated = [column for column in figure_columns if any(_number(rows[at][column]))]

@@ -1,5 +1,6 @@
 """Finds the table in a sheet: under its titles, with its headers and units, above its totals."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 from ..project.values import Cell
 from ..words import meanings, units
 from ..words.text import counted
-from . import bounds
+from . import bounds, wordlists
 from .columns import is_blank
 from .figures import read_figure
 from .filling import Merge, fill_down
@@ -20,6 +21,8 @@ from .source import Source, row_words, tidied
 _TOP = 40
 """The headers are looked for in this many rows."""
 _SAMPLE = 300
+_SERIAL_NUMBERS = re.compile(r" ?\(LGR S/N:[^(),]*(?:, SEN S/N:[^(),]*)?\)$")
+"""A HOBO logger writes these after the unit, where they would hide it."""
 
 Line = Sequence[str | float]
 
@@ -102,6 +105,12 @@ def _is_sub_header(grid: Grid, row: int) -> bool:
     )
 
 
+def _names_statistics(grid: Grid, row: int) -> bool:
+    """The `Avg` and `Smp` that a logger writes under its units."""
+    sampling = wordlists.words("summaries", "sampling")
+    return all(text.casefold() in sampling for text in grid.filled(row).values())
+
+
 def _header_row(grid: Grid) -> int | None:
     top = range(min(len(grid.rows), _TOP))
     wide = [row for row in top if len(grid.filled(row)) > grid.width / 2]
@@ -143,7 +152,7 @@ def _has_figures_for_headers(grid: Grid, row: int) -> bool:
 
 def _headers(grid: Grid, head: int, sub: bool) -> tuple[list[str], dict[int, str]]:
     """Each column's name, and the units that stand under some."""
-    names = [tidied(cell) for cell in grid.rows[head]]
+    names = [_SERIAL_NUMBERS.sub("", tidied(cell)) for cell in grid.rows[head]]
     above = grid.filled(head - 1) if head and grid.lines[head - 1] + 1 == grid.lines[head] else {}
     above = above if len(above) > 1 else {}
     repeated, group = {name for name in names if name and names.count(name) > 1}, ""
@@ -160,15 +169,15 @@ def _headers(grid: Grid, head: int, sub: bool) -> tuple[list[str], dict[int, str
         elif (
             not is_blank(text)
             and at in grid.figure_columns
-            and not (text[0] in "([" or read_format(text))
+            and not (text[0] in "([" or _is_a_format(text))
         ):
             names[at] = f"{spanning} {text}".strip()
     return names, found
 
 
-def read_format(text: str) -> bool:
-    """Whether it says how a date is written: dd/mm/yyyy."""
-    return "yy" in text.casefold() or "hh" in text.casefold()
+def _is_a_format(text: str) -> bool:
+    """Whether it says how a cell is written: dd/mm/yyyy, or a logger's TS and RN."""
+    return text in ("TS", "RN") or "yy" in text.casefold() or "hh" in text.casefold()
 
 
 def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
@@ -199,7 +208,11 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
         source.assume(
             f"Took row {grid.lines[start]} for {'units' if found else 'part of the headers'}.", keep
         )
-    rows, lines = grid.rows[start + sub :], grid.lines[start + sub :]
+    start += sub
+    if found and start + 1 < len(grid.rows) and _names_statistics(grid, start):
+        source.assume(f"Left out row {grid.lines[start]}, which says how it was sampled.", keep)
+        start += 1
+    rows, lines = grid.rows[start:], grid.lines[start:]
     if not options.keep_every_row:
         above = grid.rows[head - 1] if head else None
         if sections := find_sections(above, names, rows):
@@ -236,6 +249,7 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
             strict=True,
         )
     )
+    _tell_of_blocks([names[at] for at in used], source)
     _set_units(source, {headers[at]: unit for at, unit in found.items() if at in headers})
     fill_down(
         source,
@@ -243,6 +257,15 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
         [(headers[at], first, last) for at, first, last in grid.merges if at in headers],
     )
     return source
+
+
+def _tell_of_blocks(names: list[str], source: Source) -> None:
+    block = list(dict.fromkeys(names))
+    if 1 < len(block) < len(names) and block * (len(names) // len(block)) == names:
+        source.warn(
+            "The same headers repeat across the page, so each row holds several records, and a"
+            " count or total would cover only the first. Put the blocks one under another."
+        )
 
 
 def _set_units(source: Source, under: dict[str, str]) -> None:

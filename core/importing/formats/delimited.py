@@ -99,6 +99,9 @@ def find_separator(text: str) -> str | None:
         return None  # One column of numbers with decimal commas.
     if 2 * fits[best] >= min(len(lines), len(_sample(text, best))) > 0 or fits[best] > 2:
         return best
+    ragged = [row for row in _sample(text, best) if len(row) > 2 and any(map(is_figure, row))]
+    if 2 * len(ragged) > len(lines):  # A logger leaves off the cells that it has nothing for.
+        return best
     rows = _sample(text, " ")
     is_spaced = _usual_width(rows)[0] == len(rows) > 1 and all(
         any(map(is_figure, row)) for row in rows[1:]
@@ -129,13 +132,7 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
         )
     separator = options.separator or wrapping[1] or find_separator(text)
     source.separator = separator
-    if separator not in (",", None):
-        others = [
-            (words.capitalize(), {"separator": one})
-            for one, words in SEPARATORS.items()
-            if one != separator
-        ]
-        source.assume(f"Read {SEPARATORS.get(separator, separator)} as the separator.", *others)
+    text = text.removesuffix("\x1a")  # MS-DOS's end of file.
     mark = separator or "\x1f"
     # A last line of our own, which only a quotation mark that is never closed can swallow.
     reader = _reader(_with_dittos_quoted(text.replace("\0", ""), mark) + f"\n{_END}", mark)
@@ -153,7 +150,31 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
         raise _open_quote(source.name, lines[-1])
     lines.pop()
     _refuse_open_quote(source.name, rows, lines, mark)
+    if options.separator is None and (inner := _separator_within(rows)):
+        whole = dict(zip(lines, (row[0] for row in rows), strict=True))
+        text = "\n".join(whole.get(line, "") for line in range(1, lines[-1] + 1))
+        source.assume("Each row was in a single cell, and was split into columns.")
+        return read_text(text, source, options.model_copy(update={"separator": inner}))
+    if separator not in (",", None):
+        others = [
+            (words.capitalize(), {"separator": one})
+            for one, words in SEPARATORS.items()
+            if one != separator
+        ]
+        source.assume(f"Read {SEPARATORS.get(separator, separator)} as the separator.", *others)
     return table_of(Grid(source.name, _of_one_width(source, rows, lines), lines), options, source)
+
+
+def _separator_within(rows: list[list[str]]) -> str | None:
+    """For a file that a spreadsheet opened with the wrong separator, and saved again."""
+    if len(rows) < 2 or any(any(row[1:]) for row in rows):
+        return None
+    text = "\n".join(row[0] for row in rows[:_SAMPLE_ROWS])
+    inner = find_separator(text)
+    if inner is None or inner == " ":
+        return None
+    widths = {len(row) for row in _sample(text, inner)}
+    return inner if len(widths) == 1 else None
 
 
 def _open_quote(name: str, line: int) -> FieldhandError:
@@ -173,6 +194,8 @@ def _refuse_open_quote(name: str, rows: list[list[str]], lines: list[int], separ
 
 
 def _of_one_width(source: Source, rows: list[list[str]], lines: list[int]) -> list[Line]:
+    if rows and rows[0][0] == "TOA5":  # A Campbell logger's title, which would pass for headers.
+        rows = [[" ".join(rows[0])], *rows[1:]]
     widths = Counter(map(len, rows))
     if len(widths) <= 1:
         bounds.check(source.name, "columns", max(widths, default=0))

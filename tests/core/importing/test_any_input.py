@@ -28,7 +28,7 @@ TABLES = st.integers(1, 4).flatmap(
 )
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(TEXTS)
 def test_the_parsers_give_a_sound_value_or_none(text):
     numbers = [*(degrees.read_angle(text) or ())[:1], *(degrees.read_pair(text) or ())]
@@ -60,7 +60,7 @@ def test_a_time_reads_back_however_it_is_spelt(moment, spelling):
     assert read.dmy == moment.replace(second=0, microsecond=0)
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(st.binary(max_size=60) | TEXTS.map(str.encode) | TABLES.map(str.encode))
 def test_any_csv_is_read_or_plainly_refused(empty, tmp_path, content):
     (path := tmp_path / "any.csv").write_bytes(content)

@@ -56,6 +56,12 @@ WAYS = {
     "old Macintosh line ends": saved(end="\r"),
     "empty columns at the right": saved(end=",,\n"),
     "every cell quoted": saved(changed(range(6), '"{}"'.format)),
+    "each row in one cell": saved(end=";;\n"),
+    "each row in quotation marks": "".join(f'"{line}"\n' for line in saved().splitlines()),
+    "MS-DOS's end of file": saved() + "\x1a",
+    "a logger's three rows of headers": "TOA5,Shed,CR1000,1234,Std.32,a.CR1,5521,Daily\n"
+    + saved([["TS", "", "", "mg/L", "", ""], ["", "", "Smp", "Avg", "Tot", ""], *ROWS]),
+    "a total for all": saved([*ROWS, ["", "All ponds", "", "", "6393", ""]]),
     "UTF-8 with a mark": saved().encode("utf-8-sig"),
     "Excel's Unicode text": saved(separator="\t", end="\r\n").encode("utf-16"),
     "Windows-1252": saved().encode("cp1252"),
@@ -148,6 +154,11 @@ def test_a_unit_is_taken_from_its_header(empty, written, header):
     assert unit_of(empty, header) == "mg/L"
 
 
+def test_a_loggers_serial_number_does_not_hide_the_unit(empty, written):
+    imported(empty, written('#,"Temp, °F (LGR S/N: 2045, SEN S/N: 2045)"\n1,82.1\n2,82.3\n'))
+    assert unit_of(empty, "Temp, °F") == "°F"
+
+
 def test_cells_in_several_units_are_brought_to_one(empty, written):
     imported(empty, written("tag,dbh\nA,12 cm\nB,13cm\nC,145 mm\n"))
     assert (column(empty, "log", "dbh"), unit_of(empty, "dbh")) == ([12, 13, 14.5], "cm")
@@ -176,6 +187,10 @@ def test_ids_that_look_like_numbers_are_kept_as_written(empty, written, header, 
         ("tag,dbh,h\nA,(lost),(lost)\nB,2,2\nC,3,3\nD,4,4", "tag", list("ABCD")),
         ("name,kg,n\nPond A,,\nPond B,2,1\nPond C,,\nPond D,3,1", "kg", [None, 2, None, 3]),
         ('tag,note\nA,"leans,\nsplit"\nB,5" nail', "note", ["leans,\nsplit", '5" nail']),
+        ("tag,species\nA,Oak\nB,Ash\nTotal,2", "tag", ["A", "B"]),
+        ("site,kg\nNan,2\nNA,3", "site", ["Nan", None]),
+        ("Title\nn,ph,t,event\n1,7,28,Logged\n2,8,28\n3,9,28", "ph", [7, 8, 9]),
+        ("tag,n\nA,1e308\nB,1e308\n,1e308", "tag", ["A", "B", None]),
         ("pond,price\nA,Rp 12.500\nB,Rp 13.000", "price", [12_500, 13_000]),
         ("time,ph\n2026-05-02 06.30,7", "time", ["2026-05-02 06:30:00"]),
         ("date,jam,ph\n2026-05-02,06.30,7", "date", ["2026-05-02 06:30:00"]),
@@ -200,6 +215,9 @@ def test_an_unreadable_cell_is_named_and_its_text_is_kept(empty, written):
     ("text", "words"),
     [
         ("pond;kg\nA;12.5\nB;13,250\nC;14.1", "13,250"),
+        ("rfid,kg\n9.82E+14,4\n9.82E+14,5", "cut off"),
+        ("tag,dbh,,tag,dbh\n1,10,,3,13\n2,11,,4,14", "repeat across"),
+        ("pond,deaths\nA,nil\nB,2\nC,3", "“nil”"),
         ("date,ph\n2-May,7\n3-May,7", "kept as text"),
         ("tag,lat,lon\nA,7.5 S,110.2\nB,7.6,110.3", "no hemisphere"),
         ("time,ph\n13/05/2026 06:30 UTC,7", "in UTC"),
