@@ -95,7 +95,7 @@ class _Reverser:
         shelved = tuple(map(self._as_it_is_now, done.brought))
         notes = [f"{_words(one)} will be set aside. Redo brings that back." for one in shelved]
         notes += [f"{_words(one)} will be back." for one in done.shelved]
-        notes += self._loose_links(done)
+        notes += self._loose_links(done) + self._doubles(done)
         return ChangeSet(
             f"{verb.capitalize()}: {self.chosen.change.summary}",
             edits=tuple(self._rows(layer, rows) for layer, rows in done.rows.items()),
@@ -129,6 +129,19 @@ class _Reverser:
             for column in restored.get(name, table.layer).columns
             if name not in going and column.link and column.link.layer in going
         ]
+
+    def _doubles(self, done: Detail) -> list[str]:
+        """A deleted row may have been entered or imported again since."""
+        notes = []
+        for layer, changes in done.rows.items():
+            table = self.snapshot.tables.get(layer)
+            back = {one.name for one in changes if one.new is None}
+            if table is None or not back or not self._later(layer, None):
+                continue
+            if twice := sorted(back.intersection(map(table.row_name, range(len(table))))):
+                names = listed((f"“{name}”" for name in twice), most=3)
+                notes.append(f"There will be more than one {table.layer.noun} for {names}.")
+        return notes
 
     def _later(self, layer: str, spans: Sequence[tuple[int, int]] | None) -> list[Standing]:
         """The changes to these rows that have been made, or undone, since."""

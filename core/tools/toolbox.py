@@ -34,13 +34,13 @@ def import_file(run: Run, options: ImportOptions) -> ChangeSet | Result:
     )
 
 
-@tool("Working out what to reverse", "write")
+@tool("Working out what to reverse", "write", seconds=1800)
 def undo(run: Run, change: int | None = None) -> ChangeSet:
     """Propose undoing a change: by its number in the history, or else the last."""
     return reversal(run.project, change, redo=False)
 
 
-@tool("Working out what to restore", "write")
+@tool("Working out what to restore", "write", seconds=1800)
 def redo(run: Run, change: int | None = None) -> ChangeSet:
     """Propose making an undone change again."""
     return reversal(run.project, change, redo=True)

@@ -116,6 +116,27 @@ def test_rows_that_were_imported_again_are_not_redone_into_duplicates(empty):
     assert "boxes changed since" in refusal(empty, "redo", appended)
 
 
+def test_bringing_back_a_row_that_was_entered_again_is_warned_of(farm):
+    deleted = change(farm, "delete_records", **tree("T001"))
+    change(farm, "add_records", layer="trees", rows=[{"tag": "T001"}])
+    notes = farm.call("undo", {"change": deleted}).change.notes
+    assert notes == ("There will be more than one tree for “T001”.",)
+
+
+@pytest.mark.parametrize(
+    "more", ["1,2026-06-01,4.5\n3,,6", "1,2026-06-01,7\n3A,,6", "1,2026-06-01 06:30,\n3,,6"]
+)
+def test_a_column_that_an_import_widened_gets_its_type_back(empty, more):
+    load(empty, VISITS.replace("B", ""))
+    before = stored(empty.project.path)
+    load(empty, f"tag,seen,nests\n{more}\n", append=True)
+    after = stored(empty.project.path)
+    assert before["boxes"][0] != after["boxes"][0]
+    for tool, state in [("undo", before), ("redo", after)] * 2:
+        change(empty, tool)
+        assert stored(empty.project.path) == state
+
+
 @pytest.mark.parametrize(
     ("more", "theirs"),
     [
