@@ -1,7 +1,8 @@
 """Writes a file whole or not at all, and never over another unasked."""
 
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,14 +16,18 @@ def written_whole(path: Path, replace: bool = False) -> Iterator[Path]:
     exists = FieldhandError(f"{path.name} already exists, and was left as it is.")
     if path.exists() and not replace:
         raise exists
+    # Not tempfile's, whose owner-only rights a file keeps on Windows even in a shared folder.
+    folder = path.parent / f".fieldhand-{secrets.token_hex(8)}"
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".fieldhand-") as folder:
-            draft = Path(folder, f"draft{path.suffix.lower()}").resolve()
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            if path.exists() and not replace:
-                raise exists
-            draft.replace(path)
+        folder.mkdir()
+        draft = (folder / f"draft{path.suffix.lower()}").resolve()
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        if path.exists() and not replace:
+            raise exists
+        draft.replace(path)
     except OSError as error:
         raise FieldhandError(f"{path.name} cannot be written: {error.strerror}.") from None
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

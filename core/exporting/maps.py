@@ -71,9 +71,8 @@ def write_geopackage(sheet: Sheet, path: Path) -> None:
 
 
 def write_geojson(sheet: Sheet, path: Path) -> None:
-    _write_with_gdal(
-        sheet, path, "GeoJSON", sheet.shapes and LON_LAT, RFC7946="YES", COORDINATE_PRECISION="8"
-    )
+    standard = {"RFC7946": "YES", "COORDINATE_PRECISION": "8"} if sheet.shapes else {}
+    _write_with_gdal(sheet, path, "GeoJSON", sheet.shapes and LON_LAT, **standard)
 
 
 def _text(cell: Cell) -> str:
@@ -148,9 +147,13 @@ def write_gpx(sheet: Sheet, path: Path) -> None:
     def at(x: float, y: float) -> dict[str, str]:
         return {"lat": f"{y:.8f}", "lon": f"{x:.8f}"}
 
-    for name, record, shape in _features(sheet):
-        if shape is None:
-            continue
+    features = (
+        (name, record, part)
+        for name, record, shape in _features(sheet)
+        if shape is not None
+        for part in (shape.geoms if isinstance(shape, shapely.MultiPoint) else [shape])
+    )
+    for name, record, shape in features:
         dimension = shapely.get_dimensions(shape)
         feature = (
             SubElement(root, "trk")

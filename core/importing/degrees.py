@@ -33,6 +33,13 @@ _ZONE = re.compile(r"(?:utm)?\s*(?:zone|zona)?\s*([0-9]{1,2})\s*(north|south|[c-
 _BAND_S = (3_540_000, 4_435_000)
 """The northings of latitude band S, which lies in the northern hemisphere."""
 _LONGEST = 80
+_OF_DEGREES = ("dd", "deg", "degrees", "dms", "wgs", "wgs84", "84")
+_GERMAN = {"breite": "latitude", "lange": "longitude", "laenge": "longitude"}
+"""Without "geographische", these are a width and a length."""
+_GRID_WORDS = {
+    "easting": {"x", "e", "east", "timur", "este", "leste", "est", "ost"},
+    "northing": {"y", "n", "north", "utara", "norte", "nord"},
+}
 
 
 def axis_of(header: str) -> str | None:
@@ -41,11 +48,30 @@ def axis_of(header: str) -> str | None:
     if meaning and meaning.name in ("latitude", "longitude", "easting", "northing"):
         return meaning.name
     said = name_words(header)
-    if wordlists.mentions(header, "positions", "not_a_position") or "long" in said[:-1]:
+    is_a_length = "long" in said[:-1] and not (side_of(said[-1]) or said[-1] in _OF_DEGREES)
+    if wordlists.mentions(header, "positions", "not_a_position") or is_a_length:
         return None
+    if len(said) > 1 and said[0].startswith("geogr") and said[1] in _GERMAN:
+        return _GERMAN[said[1]]
     axes = ("latitude", "longitude", "easting", "northing")
     named = [axis for axis in axes if wordlists.mentions(header, "positions", axis)]
     return named[0] if len(named) == 1 else None
+
+
+def may_be_on_a_grid(header: str, axis: str) -> bool:
+    """`E` and `coord_x` are eastings only if their figures say so too."""
+    return not _GRID_WORDS.get(axis, set()).isdisjoint(name_words(header))
+
+
+def is_south_or_west(header: str, axis: str) -> bool:
+    """`Lat °S` and `lon_west`; but not `Latitude N/S`."""
+    return {side_of(word, header) for word in name_words(header)} - {None} == {(axis, -1)}
+
+
+def puts_longitude_first(header: str) -> bool:
+    folded = fold(header)
+    lon, lat = (re.search(words, folded) for words in ("lon|lng|bujur", "lat|lintang"))
+    return bool(lon and lat and lon.start() < lat.start())
 
 
 def side_of(letters: str, header: str = "") -> tuple[str, int] | None:
@@ -78,7 +104,7 @@ def read_angle(text: str, header: str = "") -> tuple[float, str | None] | None:
     return round(sign * sum(number / 60**place for place, number in enumerate(numbers)), 10), axis
 
 
-def read_pair(text: str) -> tuple[float, float] | None:
+def read_pair(text: str, header: str = "") -> tuple[float, float] | None:
     """Longitude and latitude, from `7°41'S 110°21'E`, or `-7.68, 110.35` with latitude first."""
     text = text.strip("()[] ")
     for gap in re.finditer(r"\s*[,;/]\s*|\s+", text if len(text) < _LONGEST else ""):
@@ -87,7 +113,8 @@ def read_pair(text: str) -> tuple[float, float] | None:
         if one is None or other is None or not all(re.search("[.°º]", half) for half in halves):
             continue
         if {one[1], other[1]} in ({None}, {"latitude", "longitude"}):
-            return (one[0], other[0]) if one[1] == "longitude" else (other[0], one[0])
+            is_first = one[1] == "longitude" if one[1] else puts_longitude_first(header)
+            return (one[0], other[0]) if is_first else (other[0], one[0])
     return None
 
 

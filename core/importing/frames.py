@@ -22,6 +22,7 @@ _SLACK = 0.05
 """Of a plot's size: how far a taped position may overshoot, or a corner miss its place."""
 _MOST_INSIDE = 0.9
 _MOST_CORNERS = 200
+_OF_TREES = ("species", "diameter", "girth", "height")
 _MOST_IN_A_GRID = 10_000
 
 Frame = np.ndarray
@@ -106,6 +107,8 @@ def _by_corners(
         pair, shapes = local_pair(table.layer), snapshot.on_plane(table)
         if pair is None or shapes is None or shapes.kind != "point" or pair == table.layer.position:
             continue
+        if any(column.meaning in _OF_TREES for column in table.layer.columns):
+            continue  # Last year's trees would place only the plots that happen to have some.
         taped = _metres(table.layer, table.values, pair)
         for mine, theirs in _shared_plots(layer, values, table):
             placed = np.full(xy.shape, np.nan)

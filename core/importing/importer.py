@@ -1,5 +1,6 @@
 """From a file and its options to the ChangeSet that would add it."""
 
+import codecs
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,8 +37,10 @@ def prepare(project: Project, options: ImportOptions, tell: Tell = lambda doing:
     path, snapshot = Path(options.path), project.snapshot
     target = _layer_to_append_to(snapshot, options, path)
     if target is not None:
-        stated = options.model_dump(exclude_defaults=True)
-        options = ImportOptions(**merged(appending.remembered(target), stated))
+        earlier = appending.remembered(target)
+        if "encoding" in earlier and path.is_file() and _is_unicode(path):
+            del earlier["encoding"]
+        options = ImportOptions(**merged(earlier, options.model_dump(exclude_defaults=True)))
     said: list[Assumption] = []
     tell(f"Reading {path.name}")
     try:
@@ -64,6 +67,18 @@ def prepare(project: Project, options: ImportOptions, tell: Tell = lambda doing:
     said += said_of_each
     said.sort(key=lambda one: not one.is_warning)
     return replace(change, notes=tuple(one.text for one in said), assumptions=tuple(said))
+
+
+def _is_unicode(path: Path) -> bool:
+    """Text in an older encoding is hardly ever valid UTF-8 by chance."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(1 << 22)
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return True
+        return not codecs.getincrementaldecoder("utf-8")().decode(start).isascii()
+    except (OSError, UnicodeDecodeError):
+        return False
 
 
 def _is_a_document(path: Path, options: ImportOptions) -> bool:

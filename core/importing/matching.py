@@ -4,16 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import shapely
 
 from ..project.catalogue import Column, Layer
 from ..project.snapshot import Table
-from ..project.values import Values
+from ..project.values import Cell, Values
 from ..words import meanings
 from ..words.text import identity
+from . import wordlists
 from .options import NONE, given_for
 
 _ROW_IDS = ("_uuid", "instanceid", "meta-instanceid", "key", "uuid")
 """A form gives each of its submissions one of these, which outlasts any correction."""
+_NEARLY_ALL = 0.98
 _TOO_VAGUE = (None, "identifier", "remarks", "person")
 
 
@@ -53,6 +56,18 @@ def match_columns(
     return found
 
 
+def holds_names(header: str, cells: Sequence[Cell], known: Values) -> bool:
+    """Small numbers agree by chance, so for them the header must suggest it too."""
+    names = {identity(cell) for cell in cells[:1000] if cell not in (None, "")}
+    found = names & known.by_identity.keys()
+    is_telling = (
+        wordlists.place_word(header)
+        or meanings.is_identifier(header)
+        or not any(name.isdecimal() for name in found)
+    )
+    return bool(is_telling) and 2 * len(found) > len(names)
+
+
 def comparable(old: Values, new: Values) -> tuple[np.ndarray, np.ndarray]:
     """Both as numbers that are equal where the cells are the same, with -inf for a blank."""
     numbers: dict[str, float] = {}
@@ -73,24 +88,63 @@ def naming_columns(table: Table, shared: Sequence[str]) -> list[str]:
         name for name in shared if name.casefold() in _ROW_IDS and table.values[name].is_unique
     ]:
         return own[:1]
-    if table.log:
-        names = (
-            [layer.key]
-            if layer.key
-            else [one.name for one in (table.log.owner, table.log.time) if one]
-        )
-    elif layer.key:
+    if layer.key:
+        names = [layer.key]
+        # A running number may start again with each day's sheet, or in each plot.
+        is_counted = layer.column(layer.key).kind == "integer"
+        if is_counted:
+            names += [c.name for c in layer.columns if _is_a_place(c) and c.name in shared]
         # On its first day a log has one row for each pond, and looks like a register of them.
-        names = [layer.key, *([time.name] if time and time.meaning == "date" else [])]
+        if time and (is_counted if table.log else time.meaning == "date"):
+            names.append(time.name)
+        return list(dict.fromkeys(names)) if set(names) <= set(shared) else []
+    if table.log:
+        names = [one.name for one in (table.log.owner, table.log.time) if one]
     elif time:
-        names = [
-            c.name
-            for c in layer.columns
-            if c == time or c.link or c.meaning == "identifier" or c.kind == "text"
-        ][:3]
+        labels = (
+            c for c in layer.columns if c.link or c.meaning == "identifier" or c.kind == "text"
+        )
+        names = [time.name, *[c.name for c in labels if c.meaning != "remarks"][:2]]
     else:
         names = [column.name for column in table.numbering or ()]
-    return names if set(names) <= set(shared) else []
+    if not names or not set(names) <= set(shared):
+        return []
+    # Where a pond is fed twice a day, its second row of the day does not correct the first.
+    more = [
+        [c.name]
+        for c in layer.columns
+        if c.name in shared and c.name not in names and not c.is_number
+        if c.meaning not in ("remarks", "person")
+    ]
+    return next((names + one for one in ([], *more) if _tell_apart(table, names + one)), [])
+
+
+def _is_a_place(column: Column) -> bool:
+    return not column.is_quantity and bool(wordlists.place_word(column.name))
+
+
+def _tell_apart(table: Table, names: Sequence[str]) -> bool:
+    rows = np.zeros(len(table), dtype=np.int64)
+    for name in names:
+        classes = table.values[name].classes[0]
+        rows = np.unique(rows * (len(table) + 1) + classes + 1, return_inverse=True)[1]
+    return rows.max(initial=-1) + 1 >= _NEARLY_ALL * len(table)
+
+
+def places(old: np.ndarray, new: np.ndarray, near: float) -> tuple[np.ndarray, np.ndarray]:
+    """Shapes as numbers that are equal where their middles coincide, with -inf for none."""
+    middles = shapely.centroid(np.concatenate([old, new]))
+    _, first, alike = np.unique(
+        np.nan_to_num(shapely.bounds(middles)[:, :2]),
+        axis=0,
+        return_index=True,
+        return_inverse=True,
+    )
+    asked, found = shapely.STRtree(middles[first]).query(middles[first], "dwithin", near)
+    numbers = np.arange(len(first), dtype=float)
+    np.minimum.at(numbers, asked, found)
+    numbers = np.where(shapely.is_missing(middles), -np.inf, numbers[alike.ravel()])
+    return numbers[: len(old)], numbers[len(old) :]
 
 
 def pair_rows(

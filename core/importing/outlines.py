@@ -11,7 +11,7 @@ from ..project.shapes import EARTH, LON_LAT, reproject
 from ..project.values import Values
 from ..words import meanings, units
 from ..words.text import counted, listed
-from . import degrees, frames, wordlists
+from . import corners, degrees, frames, wordlists
 from .options import ImportOptions
 from .placing import Placed
 from .source import Source
@@ -112,20 +112,6 @@ def _plot_column(
     return None
 
 
-def _ring(corners: np.ndarray) -> shapely.Geometry | None:
-    """As listed if that does not cross itself; else in order around their middle."""
-    corners = np.array(list(dict.fromkeys(map(tuple, corners[~np.isnan(corners[:, 0])]))))
-    if len(corners) < 3:
-        return None
-    east, north = (corners - corners.mean(axis=0)).T
-    around = shapely.Polygon(corners[np.argsort(np.arctan2(north, east))])
-    as_listed = shapely.Polygon(corners)
-    is_convex = around.convex_hull.area <= around.area * 1.0001
-    return (
-        as_listed if as_listed.is_valid and not is_convex else around if around.is_valid else None
-    )
-
-
 def from_corners(
     source: Source,
     layer: Layer,
@@ -144,7 +130,7 @@ def from_corners(
     plots, xy = values[column.name], _coordinates(placed)
     order = np.argsort(plots.classes[0], kind="stable")
     members = np.split(order, np.flatnonzero(np.diff(plots.classes[0][order])) + 1)
-    rings = [_ring(xy[rows]) for rows in members]
+    rings = [corners.ring(xy[rows]) for rows in members]
     if all(ring is None for ring in rings):
         return None
     shared = [

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyproj
 import shapely
 
 from ..errors import FieldhandError
-from ..project.catalogue import Layer
+from ..project.catalogue import Column, Layer
 from ..project.shapes import LON_LAT, points_at, reproject
 from ..project.snapshot import Snapshot
 from ..project.values import Values
 from ..words.text import fold, listed, name_words
-from . import bounds, degrees, frames, systems, wordlists
+from . import bounds, corners, degrees, frames, systems, wordlists
 from .options import NONE, Choice, ImportOptions, NeedsInputError
 from .source import Source
 from .systems import ASK_FOR_CRS, NEAR_KM, name_of, on_earth, system_of
@@ -25,6 +25,7 @@ _WKT = re.compile(
 _ZONE_IN_HEADER = re.compile(r"(?:zone|zona|utm)[ _]*([0-9]{1,2} ?[a-z]?)(?![a-z0-9])")
 _OFF_THE_MAP: Choice = ("Leave them off the map", {"position": NONE})
 _WIDEST_SHAPE_DEGREES = 2
+_LEAST_ON_A_GRID_M = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,8 @@ class Placed:
     crs: str
     columns: tuple[str, str] | None = None
     """The x and y columns, where they are in `crs`."""
+    headers: tuple[str, ...] = ()
+    """The columns that say no more than these shapes do."""
 
 
 @dataclass
@@ -57,6 +60,8 @@ class Placer:
             return self._from_one_column(self.layer.column(options.position).name)
         if options.x or options.y:
             return self._from_pair(*self._named_pair())
+        if options.outlines is not False and (wide := corners.in_columns(self.layer))[0]:
+            return self._from_corners(*wide)
         holders = list(self._columns_of_positions())
         pairs = [
             pair
@@ -93,7 +98,23 @@ class Placer:
 
     def has_coordinates(self) -> bool:
         pair = self._pair("longitude", "latitude") or self._pair("easting", "northing")
+        pair = pair or corners.in_columns(self.layer)[0]
         return bool(pair or frames.local_pair(self.layer) or any(self._columns_of_positions()))
+
+    def _from_corners(self, pairs: list[tuple[str, str]], in_degrees: bool) -> Placed | None:
+        xy = np.array([[self.values[header].data for header in pair] for pair in pairs])
+        rings = np.empty(self.source.rows, dtype=object)
+        rings[:] = [corners.ring(row[row.any(axis=1)]) for row in xy.transpose(2, 0, 1)]
+        what = f"{pairs[0][0]} to {pairs[-1][1]}"
+        if shapely.is_missing(rings).all():
+            self.source.warn(f"{what} hold no outlines, so the rows are not on the map.")
+            return None
+        placed = self._shapes(rings, self.options.crs or (LON_LAT if in_degrees else None), what)
+        self.source.assume(
+            f"Each row became an outline, with its corners from {what}, in {name_of(placed.crs)}.",
+            _OFF_THE_MAP,
+        )
+        return placed
 
     def _named_pair(self) -> tuple[str, str]:
         if not (self.options.x and self.options.y):
@@ -109,15 +130,22 @@ class Placer:
                 c
                 for c in self.layer.columns
                 if c.is_number and axis in (c.meaning, degrees.axis_of(c.name))
-            ]
+            ] or [c for c in self.layer.columns if self._is_on_a_grid(c, axis)]
             return (
                 max(named, key=lambda c: (~self.values[c.name].blank).sum()).name if named else None
             )
 
         x, y = first(across), first(up)
-        return (
-            (x, y) if x and y and not (self.values[x].blank | self.values[y].blank).all() else None
-        )
+        if not (x and y) or x == y or (self.values[x].blank | self.values[y].blank).all():
+            return None
+        return x, y
+
+    def _is_on_a_grid(self, column: Column, axis: str) -> bool:
+        held = self.values[column.name]
+        if not column.is_number or column.unit not in (None, "m") or held.blank.all():
+            return False
+        is_named = degrees.may_be_on_a_grid(column.name, axis)
+        return is_named and bool(np.nanmedian(np.abs(held.data)) > _LEAST_ON_A_GRID_M)
 
     def _columns_of_positions(self) -> Iterator[str]:
         for column in self.layer.columns:
@@ -156,19 +184,20 @@ class Placer:
         others = [
             (f"Place them by {one}", {"position": one}) for one in holders or () if one != header
         ]
-        how = f"in {name_of(placed.crs)}" if written else "latitude first"
+        first = "longitude" if degrees.puts_longitude_first(header) else "latitude"
+        how = f"in {name_of(placed.crs)}" if written else f"{first} first"
         self.source.assume(f"Placed by {header}, {how}.", *others, _OFF_THE_MAP)
-        return placed
+        return replace(placed, headers=(header,))
 
     def _shapes(self, geometries: np.ndarray, stated: str | None, what: str) -> Placed:
         source, given = self.source, self.options.crs
         bounds.check(source.name, "vertices", int(shapely.get_num_coordinates(geometries).sum()))
         geometries = np.where(shapely.is_empty(geometries), np.array(None), geometries)
-        corners = shapely.bounds(geometries)
+        boxes = shapely.bounds(geometries)
         present = ~shapely.is_missing(geometries)
 
         def fit(crs: str) -> np.ndarray:
-            return on_earth(corners[:, :2], crs) & on_earth(corners[:, 2:], crs)
+            return on_earth(boxes[:, :2], crs) & on_earth(boxes[:, 2:], crs)
 
         # GeoJSON with no "crs" member is taken for degrees, whatever its numbers are.
         crs = next(
@@ -182,21 +211,22 @@ class Placer:
         if (
             (crs or LON_LAT) == LON_LAT
             and (stated or given)
-            and self._are_swapped(corners[present, :2], LON_LAT, what)
+            and self._are_swapped(boxes[present, :2], LON_LAT, what)
         ):
             return self._shapes_as(shapely.transform(geometries, lambda xy: xy[:, ::-1]), LON_LAT)
         if crs is None:
-            likely = systems.likely_systems(corners[present, :2], self.snapshot)
+            likely = systems.likely_systems(boxes[present, :2], self.snapshot)
+            likely += [_OFF_THE_MAP] * (source.geometries is None)
             raise NeedsInputError(
-                f"{what} does not say where its positions are.", ASK_FOR_CRS, "crs", likely
+                f"The positions in {what} could be anywhere.", ASK_FOR_CRS, "crs", likely
             )
         if given and system_of(given) != crs:
             source.assume(f"The file names its own system, {name_of(crs)}, which was used.")
         return self._shapes_as(geometries, crs)
 
     def _shapes_as(self, geometries: np.ndarray, crs: str) -> Placed:
-        corners = shapely.bounds(geometries)
-        usable = on_earth(corners[:, :2], crs) & on_earth(corners[:, 2:], crs) & corners.any(axis=1)
+        boxes = shapely.bounds(geometries)
+        usable = on_earth(boxes[:, :2], crs) & on_earth(boxes[:, 2:], crs) & boxes.any(axis=1)
         if len(crossed := np.flatnonzero(usable & ~shapely.is_valid(geometries))):
             self.source.warn(
                 f"The outline is not valid in {self.source.row_numbers(crossed)} (it"
@@ -216,13 +246,15 @@ class Placer:
         if options.within or (not options.crs and not in_degrees):
             if placed := self._within_plots(x, y) or self._by_zone(x, y, xy, filled):
                 return placed
+            is_utm = "utm" in fold(f"{x} {y}")
             offered = [
-                *systems.likely_systems(xy, self.snapshot),
+                *systems.likely_systems(xy, self.snapshot, only_utm=is_utm),
                 *frames.choices(self.snapshot, xy),
                 _OFF_THE_MAP,
             ]
+            why = ": the file does not give their UTM zone" * is_utm
             raise NeedsInputError(
-                f"The positions in {x} and {y} could be anywhere.", ASK_FOR_CRS, "crs", offered
+                f"The positions in {x} and {y} could be anywhere{why}.", ASK_FOR_CRS, "crs", offered
             )
         crs = system_of(options.crs or LON_LAT)
         if in_degrees and pyproj.CRS(crs).is_projected and on_earth(xy[filled], LON_LAT).all():
@@ -246,23 +278,27 @@ class Placer:
                 [*systems.likely_systems(xy, self.snapshot), _OFF_THE_MAP],
             )
         source.assume(f"Placed by {x} and {y}, in {name_of(crs)}.", *others or (), _OFF_THE_MAP)
-        return Placed(np.where(usable, points_at(xy), np.array(None)), crs, (x, y))
+        return Placed(np.where(usable, points_at(xy), np.array(None)), crs, (x, y), (x, y))
 
     def _with_hemispheres(self, x: str, y: str, xy: np.ndarray) -> np.ndarray:
         """Where N or S, and E or W, stand in the column after the figures."""
         names = [column.name for column in self.layer.columns]
         for at, (header, axis) in enumerate(((x, "longitude"), (y, "latitude"))):
             beside = self.values[names[min(names.index(header) + 1, len(names) - 1)]]
-            sides = [degrees.side_of(fold(word), header) for word in beside.words[:10]]
-            if (
-                sides
-                and all(side and side[0] == axis for side in sides)
-                and not (xy[:, at] < 0).any()
-            ):
+            letters = beside.words if len(beside.words) <= 10 else ()
+            sides = [degrees.side_of(fold(word), header) for word in letters]
+            if (xy[:, at] < 0).any():
+                continue
+            if sides and all(side and side[0] == axis for side in sides):
                 xy[:, at] *= np.array([*(side[1] for side in sides if side), np.nan])[beside.data]
-                self.values[header] = Values(self.values[header].kind, xy[:, at].copy())
-                self.source.columns[header] = self.values[header].cells()
                 self.source.assume(f"Gave {header} its sign from the hemisphere beside it.")
+            elif degrees.is_south_or_west(header, axis):
+                xy[:, at] *= -1
+                self.source.assume(f"Made {header} negative, as its header says south or west.")
+            else:
+                continue
+            self.values[header] = Values(self.values[header].kind, xy[:, at].copy())
+            self.source.columns[header] = self.values[header].cells()
         return xy
 
     def _are_swapped(self, xy: np.ndarray, crs: str, what: str) -> bool:
@@ -371,7 +407,8 @@ def _read_position(text: str, header: str, is_chosen: bool = False) -> shapely.G
     is_named = (
         is_chosen
         or wordlists.mentions(header, "positions", "pairs")
+        or degrees.puts_longitude_first(header)
         or {"lat", "latitude"} & set(name_words(header))
     )
-    pair = degrees.read_pair(text) if is_named or "°" in text else None
+    pair = degrees.read_pair(text, header) if is_named or "°" in text else None
     return pair and shapely.Point(pair)

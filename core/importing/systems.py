@@ -120,7 +120,9 @@ def place_words(place: LonLat) -> str:
     return f"{abs(lat):.2f}°{'NS'[lat < 0]} {abs(lon):.2f}°{'EW'[lon < 0]}"
 
 
-def likely_systems(xy: np.ndarray, snapshot: Snapshot, named: Sequence[str] = ()) -> list[Choice]:
+def likely_systems(
+    xy: np.ndarray, snapshot: Snapshot, named: Sequence[str] = (), only_utm: bool = False
+) -> list[Choice]:
     """Those that put these positions near the project, or else on their own ground."""
     xy = xy[np.isfinite(xy).all(axis=1) & xy.any(axis=1)]
     if not len(xy):
@@ -138,6 +140,8 @@ def likely_systems(xy: np.ndarray, snapshot: Snapshot, named: Sequence[str] = ()
         ]
     found = []
     for crs in dict.fromkeys([*tried, *_NATIONAL_GRIDS]):
+        if only_utm and "UTM" not in name_of(crs):
+            continue
         try:
             place = middle(xy, crs)
         except ProjError:
