@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 _GAP = 6
-_NOTICE_MS = 6000
+_NOTICE_MS, _NOTICE_TOP = 6000, 112
 
 
 def label(text: str = "", kind: str = "", wrap: bool = True) -> QLabel:
@@ -80,12 +80,13 @@ def tell(parent: QWidget, text: str) -> None:
 
 
 class Notice(QLabel):
-    """A line at the top of the window that says a job is done, and goes away."""
+    """A line over the window that says what was done or is wanted, and goes away."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.setObjectName("question")
         self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._timer = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._timer.timeout.connect(self.hide)
         self.hide()
@@ -93,7 +94,7 @@ class Notice(QLabel):
     def say(self, text: str) -> None:
         self.setText(text)
         self.adjustSize()
-        self.move((self.window().width() - self.width()) // 2, _GAP)
+        self.move((self.window().width() - self.width()) // 2, _NOTICE_TOP)
         self.show()
         self.raise_()
         self._timer.start()

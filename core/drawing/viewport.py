@@ -13,8 +13,6 @@ Box = tuple[float, float, float, float]
 _CLOSEST, _FARTHEST = 0.005, 50_000.0
 _SMALLEST_VIEW_M = 100
 _MARGIN = 1.12
-_FURNITURE_PIXELS = 120
-"""The tools lie along the top of a map, and the legend along the bottom."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,8 @@ class Viewport:
     width: int = 800
     height: int = 600
     pixel_ratio: float = 1
+    furniture_pixels: int = 120
+    """The tools lie along the top of a map, and the legend along the bottom."""
 
     @property
     def box(self) -> Box:
@@ -59,7 +59,7 @@ class Viewport:
         )
         step = max(
             across / max(self.width, 1),
-            up / max(self.height - _FURNITURE_PIXELS, self.height / 2, 1),
+            up / max(self.height - self.furniture_pixels, self.height / 2, 1),
         )
         return replace(self, x=(west + east) / 2, y=(south + north) / 2, metres_per_pixel=step)
 

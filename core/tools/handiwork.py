@@ -95,6 +95,14 @@ def _verb(change: RowChange, entry: Entry) -> str:
     return "add" if change.new else "delete"
 
 
+def _words(layer: Layer, verb: str, rows: list[RowChange]) -> str:
+    if len(rows) > 1:
+        return f"{verb} {counted(len(rows), layer.noun)}"
+    labels = [layer.label_of(layer.column(name)) for name in rows[0].changed_columns()]
+    what = f"the {listed(labels, most=3)} of " if verb == "change" and labels else ""
+    return f"{verb} {what}{layer.noun} {rows[0].name}"
+
+
 @tool("Preparing the change", "write")
 def edit_records(run: Run, layer: str, entries: list[Entry]) -> ChangeSet | Result:
     """Propose adding, changing, moving or deleting rows, each in its own way."""
@@ -116,12 +124,7 @@ def edit_records(run: Run, layer: str, entries: list[Entry]) -> ChangeSet | Resu
     if not by_verb:
         return Result("Nothing to change: the records already say that.", table.layer.label)
     edit = LayerEdit(table.layer, tuple(one for rows in by_verb.values() for one in rows))
-    summary = listed(
-        f"{verb} {table.layer.noun} {rows[0].name}"
-        if len(rows) == 1
-        else f"{verb} {counted(len(rows), table.layer.noun)}"
-        for verb, rows in by_verb.items()
-    )
+    summary = listed(_words(table.layer, verb, rows) for verb, rows in by_verb.items())
     notes += editing.edit_notes(snapshot, edit) + doubts(snapshot, edit, run.today)
     return ChangeSet(summary[0].upper() + summary[1:], (edit,), notes=tuple(dict.fromkeys(notes)))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import QTableView
 
 from ...core.project.changes import LayerEdit, Row
@@ -95,7 +95,11 @@ class EditTable(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setMinimumSectionSize(110 if grid.columnCount() <= 4 else 60)
         header.setStretchLastSection(True)
-        self.resizeColumnsToContents()
+        header.setResizeContentsPrecision(60)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.resizeColumnsToContents()  # Only now has it the window's font.
+        super().showEvent(event)
 
     def _grid_of(self, edit: LayerEdit) -> tuple[_Grid, Sequence[int]]:
         layer = edit.layer

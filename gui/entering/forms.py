@@ -58,8 +58,9 @@ class _Sheet(QDialog):
         layout.addWidget(scroll, 1)
         layout.addWidget(self.problem)
         layout.addLayout(row(None, button(self.tr("Cancel"), self.reject), save))
+        self.ensurePolished()
         wanted = body.sizeHint()
-        self.resize(min(max(wanted.width() + 70, 460), 1100), min(wanted.height() + 170, 640))
+        self.resize(min(max(wanted.width() + 70, 460), 1100), min(wanted.height() + 190, 640))
 
     def read(self) -> Any:
         raise NotImplementedError

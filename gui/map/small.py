@@ -1,5 +1,6 @@
 """A small map of the project as a change would leave it, with what it concerns lit."""
 
+from ...core.drawing.viewport import Viewport
 from ...core.project.changes import ChangeSet
 from ...core.project.previewing import on_the_map
 from ...core.project.snapshot import Snapshot
@@ -14,6 +15,7 @@ class ChangeMap(MapView):
     def __init__(self, change: ChangeSet, stage: Stage, shows_all: bool) -> None:
         super().__init__(stage.drawing, stage.finding)
         self._shows_all, snapshot = shows_all, stage.snapshot
+        self.viewport = Viewport(furniture_pixels=30)
         self.setAccessibleName(self.tr("Map of the change"))
         self.show_scene(palette=stage.map.view.scene.palette)
         stage.finding.run(object(), lambda: on_the_map(snapshot, change), self._show_change)
