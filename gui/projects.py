@@ -77,6 +77,8 @@ class Projects(QObject):
 
     def look_for_edits(self) -> None:
         """Another program's. A job under way looks for itself."""
+        if self._path and not self._watcher.files() and self._path.exists():
+            self._watcher.addPath(str(self._path))  # It was replaced.
         if self._path and not self._worker.is_busy:
             self._worker.run(
                 lambda assistant, _: assistant.project.refresh(), otherwise=log.warning

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
@@ -60,6 +61,14 @@ def _connect(path: Path, mode: str) -> sqlite3.Connection:
     return connection
 
 
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
+
+
 class Project:
     """An open project. Any thread may call it; `snapshot` never waits."""
 
@@ -68,6 +77,9 @@ class Project:
             raise FieldhandError(f"There is no project at {path}.")
         self.path = path
         self.snapshot = Snapshot(0, {})
+        self.doubt = ""
+        """Why the snapshot may be behind the file, as of the last `refresh`."""
+        self._identity = _identity(path)
         self._lock = threading.RLock()
         self._unwritten_calls: list[AuditEntry] = []
         self._seen: tuple[int, int] | None = None
@@ -176,14 +188,36 @@ class Project:
             yield connection
 
     def refresh(self) -> Snapshot:
-        """The snapshot, with any other program's edits. A locked file gives the last one."""
-        with suppress(StorageError):
+        """The snapshot, with any other program's edits; or else the last one, and a `doubt`."""
+        name = self.path.name
+        try:
+            doubt = "" if self._follow_the_file() else f"{name} was moved, deleted or replaced."
             if self._refusal:
                 self._read_from_a_copy()
             with self.reading(wait=False):
                 if self._versions() != self._seen:
                     self._publish()
+        except StorageError:
+            doubt = f"{name} cannot be read just now; another program may be saving it."
+        self.doubt = doubt and f"{doubt} This is from the records as they were last seen."
         return self.snapshot
+
+    def _follow_the_file(self) -> bool:
+        """A restore or a syncing service puts another file in its place. False if it is lost."""
+        with self._lock:
+            found = _identity(self.path)
+            if found is None or found == self._identity:
+                return found is not None
+            try:
+                fresh = Project(self.path)
+            except FieldhandError:
+                return False
+            self._disconnect()
+            self._file, self._connection = fresh._file, fresh._connection
+            self._refusal, self._copied = fresh._refusal, fresh._copied
+            self._identity, self._seen = found, fresh._seen
+            self.snapshot = replace(fresh.snapshot, number=self.snapshot.number + 1)
+            return True
 
     def _versions(self) -> tuple[int, int]:
         data, layout = (

@@ -113,7 +113,11 @@ def _finished(call: Call, tool: Tool, status: Status, output: Output) -> Step:
 def _within_limits(tool: Tool, arguments: BaseModel, call: Call, run: Run) -> Output:
     def work() -> Output:
         run.project.refresh()
-        return tool.run(replace(run, parent=call.id), arguments)
+        doubt = run.project.doubt
+        output = tool.run(replace(run, parent=call.id), arguments)
+        if doubt and isinstance(output, Result):
+            return replace(output, cautions=(doubt, *output.cautions))
+        return output
 
     try:
         return run.cancel.run(work, f"tool {tool.name}", min(tool.seconds, run.budget.seconds_left))

@@ -1,4 +1,5 @@
 import shutil
+import sqlite3
 from contextlib import closing
 from datetime import datetime, timedelta
 
@@ -76,3 +77,25 @@ def test_a_backup_that_fails_is_told_of_and_does_not_stop_the_work(farm, home):
     answer = farm.ask("mark T014 as dead")
     assert answer.status == "changed"
     assert "could not be backed up" in answer.change.notes[0]
+
+
+def test_a_second_fieldhand_follows_a_restore(changed):
+    with Assistant.open(changed, approver=approve) as other:
+        dead = other.ask("how many dead trees").results[0].value
+        restore(changed, "1")
+        (result,) = other.ask("how many dead trees").results
+        assert (result.value, result.cautions) == (dead - 2, ())
+        assert other.ask("mark T014 as dead").status == "changed"
+    assert health_of_t014(changed) == "dead"
+
+
+def test_an_answer_says_when_the_file_could_not_be_checked(farm):
+    def cautions():
+        return " ".join(farm.ask("how many trees").results[0].cautions)
+
+    with closing(sqlite3.connect(farm.project.path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert "as they were last seen" in cautions()
+    assert cautions() == ""
+    farm.project.path.unlink()
+    assert "moved, deleted or replaced" in cautions()
