@@ -1,5 +1,6 @@
 """GeoPackage and GeoJSON through GDAL; KML and GPX as plain XML."""
 
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,9 +42,10 @@ def _write_with_gdal(
         if shapes is None
         else {shape.geom_type for shape in shapes[~shapely.is_missing(shapes)]}
     )
+    packed = io.BytesIO()  # GDAL does not notice a disk that fills as it closes a file.
     try:
         pyogrio.raw.write(
-            str(path),
+            packed,
             None if shapes is None else shapely.to_wkb(shapes),
             [_array(held) for held in sheet.columns.values()],
             list(sheet.columns),
@@ -57,6 +59,7 @@ def _write_with_gdal(
         )
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
         raise FieldhandError(f"It could not be written: {error}") from None
+    path.write_bytes(packed.getbuffer())
 
 
 def write_geopackage(sheet: Sheet, path: Path) -> None:

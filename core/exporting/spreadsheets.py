@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import traceback
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,6 +51,8 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
         with xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": path.parent}) as book:
             _add_page(book, sheet.name, columns)
     except FileCreateError as error:
+        # Lets go of the half-made archive now, while it can still be closed quietly.
+        traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
     path.write_bytes(packed.getbuffer())
 
