@@ -82,7 +82,10 @@ def read_moment(text: str) -> Moment | None:
         return None
     # ISO 8601 would take 06.30 for a fraction of an hour, but it is how Indonesia writes 06:30.
     if not _DOTTED_CLOCK.match(text, 11) and (moment := dates.read_iso(text)) is not None:
-        return Moment(moment, moment)
+        # To the nearest second, as a workbook's are, so that both exports of one survey agree.
+        if moment.microsecond >= 500_000 and moment.year < 9999:
+            moment += timedelta(seconds=1)
+        return Moment(*[moment.replace(microsecond=0)] * 2)
     text, clock = fold(text), time()
     if not _ALL_NUMBERS.fullmatch(text) and (timed := _ENDS_WITH_CLOCK.fullmatch(text)):
         text, clock = timed[1], _in_zone(_clock(*timed.groups()[1:5]), timed[6])

@@ -106,7 +106,7 @@ def _named_things(sheets: Sequence[Source], snapshot: Snapshot) -> tuple[str, li
         known = table.values[table.layer.key].by_identity if table.layer.key else {}
         for spelt in (names, short):
             if all(identity(name) in known for name in spelt):
-                return table.layer.noun, spelt
+                return wordlists.place_word(table.layer.key or "") or table.layer.noun, spelt
     word = first_words.pop() if len(first_words) == 1 else None
     return (word, short) if word and short != names else None
 

@@ -309,3 +309,14 @@ def test_the_command_previews_and_then_appends(farm, tmp_path):
     )
     assert any("no pond in ponds: Z" in note for note in preview["notes"])
     assert again["message"].startswith("Nothing to add")
+
+
+def test_a_logger_named_for_a_pond_is_of_that_pond_whatever_the_register_is_called(empty, tmp_path):
+    (tmp_path / "key_events.csv").write_text("pond_id,stocked\nara2,900\nara3,700\n")
+    (tmp_path / "ara2.csv").write_text(
+        "time,ph\n2026-05-02T06:00:09.8,7.1\n2026-05-02T07:00:09.2,7\n"
+    )
+    for name in ("key_events.csv", "ara2.csv"):
+        imported(empty, tmp_path / name)
+    assert column(empty, "ara2", "pond") == ["ara2", "ara2"]
+    assert column(empty, "ara2", "time") == ["2026-05-02 06:00:10", "2026-05-02 07:00:09"]
