@@ -106,14 +106,17 @@ class Project:
                 # Asked again under the lock: a second Fieldhand may have been first.
                 version = schema.version_of(connection, self.path.name)
                 if version < schema.FORMAT_VERSION:
-                    # A write that changes nothing, so that a read-only file fails before a backup.
-                    stamp = connection.execute("PRAGMA user_version").fetchone()[0]
-                    connection.execute(f"PRAGMA user_version = {stamp}")
-                    backups.back_up(self.path, f"format {version}")
+                    self._back_up(connection, f"format {version}")
                     schema.migrate(connection, version)
         except (StorageError, backups.BackupError) as error:
             self._refusal = f"{error} It is open for reading only, until it is opened again."
             self._read_from_a_copy()
+
+    def _back_up(self, connection: sqlite3.Connection, occasion: str) -> None:
+        # A write that changes nothing, so that a read-only file fails before a backup.
+        stamp = connection.execute("PRAGMA user_version").fetchone()[0]
+        connection.execute(f"PRAGMA user_version = {stamp}")
+        backups.back_up(self.path, occasion)
 
     def _read_from_a_copy(self) -> None:
         """Migrates a temporary copy, which is made afresh when another program edits the file."""
@@ -309,8 +312,8 @@ class Project:
         if not is_due or not (self.snapshot.tables or self.snapshot.documents):
             return ""
         try:
-            with self.writing():
-                backups.back_up(self.path, backups.ROLLING)
+            with self.writing() as connection:
+                self._back_up(connection, backups.ROLLING)
         except (StorageError, backups.BackupError) as error:
             return str(error)
         self._is_ahead_of_backup = False
