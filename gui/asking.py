@@ -20,7 +20,7 @@ from ..core.suggesting import pins
 from ..core.suggesting.choices import choices_of
 from ..core.suggesting.follow_on import FollowOn, follow_on
 from ..core.suggesting.suggestion import Suggestion
-from ..core.tools.calls import Event, Noted, Step, StepStarted, Wrote
+from ..core.tools.calls import Call, Event, Noted, Step, StepStarted, Wrote
 from ..core.tools.context import Cancel, Decision, Proposal
 from .builder.dialog import Builder
 from .chat.card import AnswerCard
@@ -92,11 +92,14 @@ class Asking(QObject):
             if then:
                 then(step)
 
+        def fail(message: str) -> None:
+            show(Step(Call(tool, arguments), caption, "error", {"error": message}))
+
         self.begin_turn(caption)
         self._worker.run(
             lambda assistant, cancel: assistant.call(tool, arguments, cancel=cancel),
             show,
-            self.show_failure,
+            fail,
         )
 
     def stop(self) -> None:

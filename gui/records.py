@@ -1,6 +1,6 @@
 """Every record of one layer."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QItemSelectionModel, Signal
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from ..core.project.snapshot import Snapshot, Table
@@ -109,6 +109,7 @@ class RecordsPanel(QWidget):
             header.sortIndicatorOrder(),
             bar.value(),
         )
+        current = self.table.currentIndex()
         self._shown = table
         if table is None:
             self.table.show_columns((), None)
@@ -117,6 +118,10 @@ class RecordsPanel(QWidget):
         if is_same:
             self.table.sortByColumn(section, order)
             self.table.doItemsLayout()
+            here = self.table.model().index(current.row(), current.column())
+            self.table.selectionModel().setCurrentIndex(
+                here, QItemSelectionModel.SelectionFlag.NoUpdate
+            )
             bar.setValue(scrolled)
         self.table.selectionModel().selectionChanged.connect(self._offer)
         self._offer()

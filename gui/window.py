@@ -39,6 +39,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.settings = Settings.load()
         self._name = ""
+        self._was_in_records = False
         self._holders: dict[object, bool] = {}
         self.worker = Worker(self)
         self.drawing, self.finding = Background(self, "drawing"), Background(self, "finding")
@@ -123,11 +124,15 @@ class MainWindow(QMainWindow):
             (self.desk.edit if act == "edit" else self.desk.move)(layer, fid)
 
     def _hold(self, holder: object, waits: bool) -> None:
+        if not any(self._holders.values()):
+            self._was_in_records = self.records.table.hasFocus()
         self._holders[holder] = waits
         is_held = any(self._holders.values())
         for part in (self.toolbar, self.stage, self.tabs):
             part.setDisabled(is_held)
         self.chat.hold(is_held)
+        if self._was_in_records and not is_held:
+            self.records.table.setFocus()
         self.setAcceptDrops(not is_held)
 
     def set_theme(self, choice: str) -> None:

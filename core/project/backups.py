@@ -100,7 +100,7 @@ def back_up(path: Path, occasion: str) -> Path:
 def restore(project: Path, backup: Backup) -> str:
     """The project must be closed. Its file, even if damaged, is kept under another name."""
     aside = project.with_name(f"{project.stem} before restore {datetime.now():{_STAMP}}.gpkg")
-    had_file = project.exists()
+    had_file, moved = project.exists(), []
     try:
         with written_whole(project, replace=True) as draft:
             shutil.copyfile(backup.path, draft)
@@ -110,8 +110,13 @@ def restore(project: Path, backup: Backup) -> str:
             # A journal that stayed behind would be played into the restored file.
             for ending in ("", "-journal", "-wal", "-shm"):
                 if (part := Path(f"{project}{ending}")).exists():
-                    part.rename(f"{aside}{ending}")
+                    moved.append((part.rename(f"{aside}{ending}"), part))
     except sqlite3.Error:
         raise BackupError("That backup is damaged. Nothing was changed.") from None
+    except FieldhandError:
+        for kept_as, part in moved:
+            with suppress(OSError):
+                kept_as.rename(part)
+        raise
     kept = f" The file that was there is kept as {aside.name}." * had_file
     return f"{project.name} is back as it was on {backup.words}.{kept}"

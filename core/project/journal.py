@@ -215,7 +215,7 @@ def find_settled(connection: sqlite3.Connection, key: str) -> Settled | None:
 
 def record_calls(connection: sqlite3.Connection, entries: list[AuditEntry]) -> None:
     connection.executemany(
-        f"INSERT INTO {OURS}_audit VALUES (NULL{', ?' * 9})", map(astuple, entries)
+        f"INSERT INTO {OURS}_audit VALUES (NULL{', ?' * 9})", [astuple(one) for one in entries]
     )
 
 

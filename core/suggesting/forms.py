@@ -104,13 +104,15 @@ def round_for(snapshot: Snapshot, table: Table, now: datetime) -> Round:
     names = list(_choices(snapshot, table, owner))
     columns = [column for column in table.layer.columns if column not in (owner, time)]
     owners, last = table.values[owner.name], {}
-    for name in names:
-        theirs = np.isin(owners.classes[0], owners.by_identity.get(identity(name), []))
-        for column in (one for one in columns if one.is_quantity):
-            values = table.values[column.name]
-            times = np.where(theirs & ~values.blank, table.values[time.name].data, np.nan)
-            if np.isfinite(times).any():
-                last[name, column.name] = as_typed(column, values.cell(int(np.nanargmax(times))))
+    times = table.values[time.name]
+    newest_first = np.argsort(times.data, kind="stable")[::-1]
+    name_of = {identity(name): name for name in names}
+    for column in (one for one in columns if one.is_quantity):
+        values = table.values[column.name]
+        rows = newest_first[~(values.blank | times.blank | owners.blank)[newest_first]]
+        for row in rows[np.unique(owners.classes[0][rows], return_index=True)[1]].tolist():
+            if name := name_of.get(identity(as_typed(owner, owners.cell(row)))):
+                last[name, column.name] = as_typed(column, values.cell(row))
     blanks = [_blank(snapshot, table, column) for column in columns]
     return Round(
         table.name, _blank(snapshot, table, time, _now(time, now)), owner.name, names, blanks, last

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
+import shapely
 from pydantic import Field
 
 from ..errors import FieldhandError
+from ..project import blobs
 from ..project.changes import ChangeSet, LayerEdit, Row, RowChange
 from ..project.shapes import LON_LAT, points_at, reproject
 from ..project.snapshot import Snapshot, Table
@@ -86,6 +88,10 @@ def position_columns(table: Table) -> tuple[str, str, str] | None:
 
 def placed(run: Run, table: Table, cells: Mapping[str, Cell], old: Row | None) -> Row:
     """The row, with its point kept in step with its coordinate columns."""
+    if old and (
+        lost := [n for n in _naming(table) if cells[n] is None and old.cells[n] is not None]
+    ):
+        raise FieldhandError(f"A {table.layer.noun} cannot be left without its {listed(lost)}.")
     columns = position_columns(table)
     if columns is None or (old and all(old.cells[name] == cells[name] for name in columns[:2])):
         return Row(cells, old.geometry if old else None)
@@ -113,6 +119,11 @@ def _linked_notes(
     return notes
 
 
+def _has_parts(shape: shapely.Geometry | None) -> bool:
+    parts = shapely.get_parts(np.array([shape], dtype=object))
+    return len(parts) > 1 or bool(shapely.get_num_interior_rings(parts).any())
+
+
 def edit_notes(snapshot: Snapshot, edit: LayerEdit) -> list[str]:
     """What else the edit affects."""
     table, notes = snapshot.table(edit.layer.name), []
@@ -125,6 +136,13 @@ def edit_notes(snapshot: Snapshot, edit: LayerEdit) -> list[str]:
         notes += _linked_notes(snapshot, table, table.rows_of(np.array(fids)), set(columns))
     if table.shapes and any(not (row.old or (row.new and row.new.geometry)) for row in edit.rows):
         notes.append(f"The new {table.layer.noun} has no position, so the map will not show it.")
+    for row in edit.rows:
+        if row.old and row.new and row.has_moved:
+            (was,) = blobs.decode([row.old.geometry])
+            if row.new.geometry is None:
+                notes.append(f"{row.name} will have no position, so the map will not show it.")
+            elif table.layer.shape != "point" and _has_parts(was):
+                notes.append(f"The drawing replaces all the parts and holes of {row.name}.")
     if edit.tally()["deleted"] == len(table) > 0:
         notes.append(f"This is every {table.layer.noun} in the project.")
     return notes

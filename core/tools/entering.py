@@ -57,7 +57,9 @@ def _quantity(field: Field, given: Value, notes: list[str]) -> int | float:
         raise FieldhandError(why)
     if column.kind == "real":
         return number
-    if not number.is_integer() or abs(number) >= 2**53:
+    if abs(number) >= 2**53:
+        raise FieldhandError(f"{column.name} holds numbers of at most 15 digits.")
+    if not number.is_integer():
         raise FieldhandError(f"{column.name} holds whole numbers, and {exact(number)} is not one.")
     return int(number)
 
@@ -83,7 +85,9 @@ def _name(field: Field, given: Value, notes: list[str]) -> Cell:
         if not codes and _known(field, given) is None:
             raise unknown(field.label, given, column.codes.values())
         given = codes[0] if codes else given
-    if (spelt := _known(field, given)) is not None:
+    # An ID or a remark is the person's own to spell, or to correct the spelling of.
+    is_own = linked is field and (field.is_key or column.meaning == "remarks")
+    if not is_own and (spelt := _known(field, given)) is not None:
         return spelt
     if linked is not field:
         if (spelt := _known(linked, given)) is None:

@@ -32,7 +32,7 @@ def doubts(snapshot: Snapshot, edit: LayerEdit, today: date) -> list[str]:
             [
                 *_twins(table, edit),
                 *_future_dates(table, rows, today),
-                *_strays(snapshot, table, rows),
+                *_strays(snapshot, table, rows[:_MOST_COMPARED]),
                 *_jumps(table, rows[:_MOST_COMPARED]),
             ]
         )
@@ -135,8 +135,9 @@ def _strays(snapshot: Snapshot, table: Table, rows: list[RowChange]) -> Iterator
         # Trees are expected in plots, but not in the ponds beside them.
         if not link and 2 * (joins.follow(snapshot, path).parent >= 0).sum() <= len(table):
             continue
+        grounds = outlines.geometries()
         for (row, new), point in zip(moved, points, strict=True):
-            holds = shapely.intersects(outlines.geometries(), point)
+            holds = shapely.intersects(grounds, point)
             called, noun = sentence(f"{table.layer.noun} {row.name}"), plots.layer.noun
             if not holds.any():
                 yield f"{called} is outside every {noun}."

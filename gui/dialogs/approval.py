@@ -32,9 +32,8 @@ class ApprovalDialog(QDialog):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(20, 18, 20, 18)
         self._layout.setSpacing(10)
-        self._layout.addWidget(
-            label(f"{(change.summary if change else proposal.title)[:400]}?", "title")
-        )
+        self.title = label(f"{proposal.title[:400]}?", "title")
+        self._layout.addWidget(self.title)
         asked = self.tr("You asked: “{question}”. ").format(question=proposal.question[:300])
         proposer = self.tr("Proposed by: {proposer}.").format(proposer=proposal.proposer)
         self._layout.addWidget(label(asked * bool(proposal.question) + proposer, "muted"))
@@ -74,6 +73,8 @@ class ApprovalDialog(QDialog):
         change, unticked = self._change, self.table.unticked if self.table else set()
         total = len(change.edits[0].rows) if change and unticked else 0
         kept = change.without(unticked) if change and unticked else change
+        if kept:
+            self.title.setText(f"{kept.summary[:400]}?")
         many = kept.large_deletion if kept else 0
         self.sure.setText(self.tr("Yes, delete {count} rows").format(count=f"{many:,}"))
         self.sure.setVisible(bool(many))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QShowEvent
 from PySide6.QtWidgets import QTableView
 
 from ...core.project.changes import LayerEdit, Row
+from ...core.suggesting.forms import as_typed
 from ...core.words import units
 from ...core.words.numbers import exact
 from ...core.words.text import identity, sentence
@@ -76,6 +77,8 @@ def _cell(edit: LayerEdit, side: Row | None, name: str) -> str:
     cell, column = side.cells.get(name) if side else None, edit.layer.find(name)
     if cell is None or column is None:
         return "—" if cell is None else str(cell)
+    if column.kind == "boolean":
+        return as_typed(column, cell)
     words = [word for code, word in column.codes.items() if identity(code) == identity(cell)]
     text = exact(cell) if isinstance(cell, float) else str(cell)
     return f"{words[0]} ({text})" if words else f"{text} {units.shown(column.unit)}".strip()

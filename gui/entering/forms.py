@@ -50,7 +50,7 @@ class _Sheet(QDialog):
         body.setLayout(inside)
         inside.setContentsMargins(0, 0, 6, 0)
         scroll.setWidget(body)
-        self.problem = label(kind="error")
+        self.problem, self._untouched = label(kind="error"), self.read()
         save = button(self.tr("Save…"), self._send, "primary")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 18)
@@ -64,6 +64,14 @@ class _Sheet(QDialog):
 
     def read(self) -> Any:
         raise NotImplementedError
+
+    def reject(self) -> None:
+        """Esc also denies the approval that follows, and is easily pressed twice."""
+        warning = self.tr("What you entered is not saved. Cancel again to discard it.")
+        if self.read() == self._untouched or self.problem.text() == warning:
+            super().reject()
+        else:
+            self.problem.setText(warning)
 
     def _send(self) -> None:
         if not (typed := self.read()):

@@ -62,6 +62,8 @@ def test_a_morning_round_is_one_grid_and_one_approval(app):
     assert grid.lines["B", "ph"].placeholderText() == "last: 6.2"
     app.qtbot.keyClicks(grid.lines["A", "ph"], "7,3")
     app.qtbot.keyClicks(grid.lines["C", "do_mg_l"], "0.4")
+    app.qtbot.keyClick(grid, Qt.Key.Key_Escape)
+    assert "not saved" in grid.problem.text()
     app.click("Save…", grid)
     assert "far from the last one, 3.6 mg/L" in approve(app)
     readings = app.window.stage.snapshot.table("readings")
@@ -82,6 +84,7 @@ def test_a_cell_is_edited_in_a_sorted_table(app):
     approve(app)
     assert app.cell("trees", "T060", "dbh_cm") == 21.5
     assert [table.model().index(0, place).data() for place in (0, 2)] == ["T060", "21.5"]
+    assert table.currentIndex().data() == "21.5"
 
 
 def test_a_tree_is_placed_and_moved(app):

@@ -66,6 +66,7 @@ def test_a_drawn_plot_has_its_area(farm):
         ("trees", {"fid": 1, "values": {"dbh_cm": "thick"}}, "thick"),
         ("trees", {"fid": 999, "values": {"dbh_cm": 9}}, "deleted"),
         ("trees", {"values": {"dbh_cm": 9}}, "needs its tag"),
+        ("trees", {"fid": 1, "values": {"tag": ""}}, "without its tag"),
         ("trees", {"delete": True}, "by its number"),
         ("readings", {"values": READING | {"pond": "Z"}}, "no pond"),
         ("readings", {"fid": 1, "sketch": at((1, 1))}, "not on the map"),
@@ -87,14 +88,20 @@ def test_what_cannot_be_is_refused_with_the_reason(farm, layer, entry, why):
         ("trees", [{"values": {"tag": "T900", "dbh_cm": 480}}], "far from the usual"),
         ("readings", [{"values": READING | {"date": "2027-06-30"}}], "2027 is in the future"),
         ("readings", [{"values": READING | {"date": "2026-06-30"}}], "more than one reading for A"),
-        ("trees", [{"fid": 1, "values": {"tag": "t002"}}], "one tree will be called T002"),
+        ("trees", [{"fid": 1, "values": {"tag": "t002"}}], "one tree will be called t002"),
         ("trees", [{"values": {"tag": "T900"}}] * 2, "one tree will be called T900"),
         ("trees", [{"fid": 1, "sketch": at((540150, 9200050))}], "T001 is outside every plot"),
+        ("trees", [{"fid": 1, "values": {"easting": ""}}], "T001 will have no position"),
         ("ponds", [{"fid": 1, "delete": True}], "will be kept, linked to nothing"),
     ],
 )
 def test_what_looks_like_a_slip_is_warned_of(farm, layer, entries, warning):
     assert warning in " ".join(edit(farm, layer, *entries).change.notes)
+
+
+def test_the_spelling_of_a_tag_can_be_corrected(farm):
+    assert edit(farm, "trees", {"fid": 1, "values": {"tag": "t001"}}).change.notes == ()
+    assert column(farm, "trees", "tag")[0] == "t001"
 
 
 def test_ordinary_entries_bring_no_warning(farm):
