@@ -5,15 +5,19 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFileSystemWatcher, QObject, Signal
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from ..core.assistant import Assistant
 from ..core.project import backups
 from ..core.project.project import Project
 from ..core.settings import Settings, home
+from ..core.tools.context import Cancel
 from .dialogs.restore import RestoreDialog
 from .widgets import literal, tell
 from .worker import Worker
+
+_MS_BETWEEN_LOOKS = 1000
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +39,9 @@ class Projects(QObject):
         super().__init__(window)
         self._window, self._worker, self._settings = window, worker, settings
         self._path: Path | None = None
+        self._will_look = False
+        self._look_again = QTimer(self, singleShot=True, interval=_MS_BETWEEN_LOOKS)
+        self._look_again.timeout.connect(self.look_for_edits)
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self.look_for_edits)
 
@@ -76,13 +83,23 @@ class Projects(QObject):
         dialog.open()
 
     def look_for_edits(self) -> None:
-        """Another program's. A job under way looks for itself."""
+        """Another program's."""
+
+        def look(assistant: Assistant, _: Cancel) -> str:
+            self._will_look = False
+            assistant.project.refresh()
+            return assistant.project.doubt
+
+        def again_if(doubt: str) -> None:
+            # The file changes before its writer lets go of it.
+            if doubt:
+                self._look_again.start()
+
         if self._path and not self._watcher.files() and self._path.exists():
             self._watcher.addPath(str(self._path))  # It was replaced.
-        if self._path and not self._worker.is_busy:
-            self._worker.run(
-                lambda assistant, _: assistant.project.refresh(), otherwise=log.warning
-            )
+        if self._path and not self._will_look:
+            self._will_look = True
+            self._worker.run(look, again_if, log.warning)
 
     def open(self, path: Path) -> None:
         self._worker.stop()
@@ -100,7 +117,7 @@ class Projects(QObject):
         self._worker.open(path, self._opened, lambda path, _: Project.create(path).close())
 
     def _opened(self, path: Path) -> None:
-        self._path = path
+        self._path, self._will_look = path, False
         for watched in self._watcher.files():
             self._watcher.removePath(watched)
         self._watcher.addPath(str(path))

@@ -174,6 +174,15 @@ def test_another_programs_edit_shows_unasked(app):
     app.until(lambda: app.cell("ponds", "B", "count") == 7)
 
 
+def test_an_unexpected_fault_is_told_briefly_and_logged_and_the_window_goes_on(app, caplog):
+    app.window.worker.run(lambda *_: 1 / 0)
+    box = app.dialog(QMessageBox)
+    assert "fault of its own" in box.text()
+    assert "ZeroDivisionError" in caplog.text
+    box.accept()
+    assert app.ask("how many ponds").results[0].value == 3
+
+
 def test_a_project_that_will_not_open_offers_the_backup_made_on_closing(app, open_window):
     app.type("mark T014 as dead")
     approve(app)
