@@ -1,5 +1,8 @@
 """What an answer says, and where it refuses to give a figure."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from support import imported, result_of
@@ -110,9 +113,8 @@ def test_either_condition_is_judged_on_a_latest_reading_that_lacks_the_other(far
 
 
 def test_an_undated_reading_can_be_shown(farm):
-    farm.call(
-        "update_records", {"layer": "readings", "where": where("row", 1), "values": {"date": None}}
-    )
+    with closing(sqlite3.connect(farm.project.path)) as other, other:
+        other.execute("UPDATE readings SET date = NULL WHERE fid = 1")
     assert (
         "undated: pH 7.1"
         in result_of(farm, "readings", where=where("row", 1), show=["ph"]).headline
