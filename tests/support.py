@@ -45,3 +45,8 @@ def result_of(assistant: Assistant, layer: str, **parts) -> Result:
 
 def column(assistant: Assistant, layer: str, name: str) -> list:
     return assistant.project.snapshot.table(layer).values[name].cells()
+
+
+def answer(assistant, turns):
+    assistant.new_conversation()
+    return [assistant.ask(question) for question in turns.split(" >> ")][-1].report()

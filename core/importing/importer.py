@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import FieldhandError, unknown
+from ..project.catalogue import can_name_a_layer
 from ..project.changes import Assumption, CatalogueEdit, ChangeSet, Document
 from ..project.project import Project
 from ..project.snapshot import Snapshot, Table
@@ -24,7 +25,6 @@ from .options import (
 )
 from .source import Source
 
-_RESERVED_PREFIXES = ("gpkg", "sqlite_", "rtree_")
 _NO_POSITIONS: dict[str, None] = dict.fromkeys(
     ("x", "y", "crs", "position", "within", "radius", "outlines")
 )
@@ -162,7 +162,7 @@ def _name_layers(sources: Sequence[Source], options: ImportOptions, path: Path) 
 
 
 def _check_name(name: str, snapshot: Snapshot, is_alone: bool) -> None:
-    if not name or name.casefold().startswith(_RESERVED_PREFIXES) or not name.isprintable():
+    if not can_name_a_layer(name):
         raise NeedsInputError(
             f"A layer cannot be called “{name}”.", "Choose a name with --layer.", "layer"
         )

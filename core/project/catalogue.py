@@ -20,6 +20,11 @@ _COLLECTIONS = {"log", "register", "inventory", "census", "data", "table", "list
 _VAGUE = {"identifier", "head_count", "person", "date", "species", "harvest", "health", "planted",
           "cost"}  # fmt: skip
 _GEOMETRIES = {"outlines", "boundaries", "polygons", "shapes", "locations", "positions"}
+_RESERVED_PREFIXES = ("gpkg", "sqlite_", "rtree_")
+
+
+def can_name_a_layer(name: str) -> bool:
+    return bool(name) and name.isprintable() and not name.casefold().startswith(_RESERVED_PREFIXES)
 
 
 class Entry(BaseModel):

@@ -7,7 +7,7 @@ import shapely
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import FieldhandError
-from ..project.catalogue import Column, Layer, Shape
+from ..project.catalogue import Column, Layer, Shape, can_name_a_layer
 from ..project.changes import ChangeSet, LayerEdit, NewLayer, Row, RowChange
 from ..project.shapes import LON_LAT, reproject
 from ..project.snapshot import Table
@@ -21,7 +21,6 @@ from .suspecting import doubts
 from .tool import tool
 
 _CORNERS = {"point": 1, "line": 2, "polygon": 3}
-_NOT_NAMES = ("gpkg", "sqlite_", "rtree_")
 
 
 class Sketch(BaseModel):
@@ -133,7 +132,7 @@ def edit_records(run: Run, layer: str, entries: list[Entry]) -> ChangeSet | Resu
 def draw_layer(run: Run, layer: str, shape: Shape, called: str, sketch: Sketch) -> ChangeSet:
     """Propose a new layer, whose first feature was drawn on the map."""
     snapshot, name, called = run.project.snapshot, " ".join(layer.split()), called.strip()
-    if not name or not name.isprintable() or name.casefold().startswith(_NOT_NAMES):
+    if not can_name_a_layer(name):
         raise FieldhandError(f"A layer cannot be called “{name}”.")
     if snapshot.find(name) is not None:
         raise FieldhandError(f"The project already has a layer called {name}.")

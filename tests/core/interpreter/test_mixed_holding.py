@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from fieldhand.core.assistant import Assistant
-from support import TODAY, approve, imported
+from support import TODAY, answer, approve, imported
 
 PADDOCKS = ["Top", "Flat", "Ridge"]
 FILES = {
@@ -87,11 +87,6 @@ def holding(tmp_path_factory):
             imported(assistant, folder / f"{name}.csv", links=links)
     with Assistant.open(folder / "a.gpkg", today=TODAY) as assistant:
         yield assistant
-
-
-def answer(assistant, turns):
-    assistant.new_conversation()
-    return [assistant.ask(question) for question in turns.split(" >> ")][-1].report()
 
 
 @pytest.mark.parametrize(

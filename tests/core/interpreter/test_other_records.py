@@ -3,7 +3,7 @@
 import pytest
 
 from fieldhand.core.assistant import Assistant
-from support import TODAY, approve, imported
+from support import TODAY, answer, approve, imported
 
 FILES = {
     "goats": """tag,breed,born,body_wt_kg,grade
@@ -50,11 +50,6 @@ def records(tmp_path_factory):
             imported(assistant, folder / f"{name}.csv", links=links)
     with Assistant.open(path, today=TODAY) as assistant:  # With no approver, nothing changes.
         yield assistant
-
-
-def answer(assistant, turns):
-    assistant.new_conversation()
-    return [assistant.ask(question) for question in turns.split(" >> ")][-1].report()
 
 
 @pytest.mark.parametrize(
