@@ -11,12 +11,17 @@ _FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost", "duration")
 
 def fits_unit(field: Field, unit: str | None) -> bool:
     if unit == "°":
-        return field.column.meaning == "temperature"
+        return field.column.meaning == "temperature" or units.comparable(field.column.unit, "°C")
     return unit is None or units.comparable(field.column.unit, unit)
 
 
 def holds_events(table: Table) -> bool:
-    return _mentions(table.name, sections()["things"]["events"])
+    things = sections()["things"]
+    has_dealer = any(mentions(column.name, things["dealers"]) for column in table.layer.columns)
+    is_deal = has_dealer and table.time is not None and table.shapes is None
+    return mentions(table.name, things["events"]) or (
+        is_deal and not table.layer.meaning("diameter")
+    )
 
 
 def is_flow(field: Field) -> bool:
@@ -35,7 +40,7 @@ def is_flow(field: Field) -> bool:
     return (
         is_event
         or is_amount
-        or _mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
+        or mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
     )
 
 
@@ -53,11 +58,11 @@ def _is_a_tally(field: Field) -> bool:
 
 def _looks_like_an_amount(field: Field) -> bool:
     """`bins`, `diesel_l` and `lime_kg` do; `fleece_weight_kg` does not."""
-    is_weighing = _mentions(field.column.name, sections()["meanings"]["weight"])
+    is_weighing = mentions(field.column.name, sections()["meanings"]["weight"])
     return (
         _is_a_tally(field) or fits_unit(field, "L") or (fits_unit(field, "kg") and not is_weighing)
     )
 
 
-def _mentions(name: str, words: str) -> bool:
+def mentions(name: str, words: str) -> bool:
     return any((word,) in phrases(words) for word in singulars(tuple(name_words(name))))

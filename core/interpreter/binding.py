@@ -114,7 +114,7 @@ class Binder:
                 return field
         # `net_depth` will do for "deepest", and a harvest's only mass for "heaviest".
         likeliest = meanings.known().get(wanted[0]) if wanted else None
-        headers = set(likeliest.headers if likeliest else ())
+        headers = {scale, *(likeliest.headers if likeliest else ())}
         alike = [f for f in self.quantities() if headers & set(name_words(f.column.name))]
         if (
             not alike
@@ -123,6 +123,8 @@ class Binder:
         ):
             masses = [f for f in self.quantities() if fits_unit(f, "kg")]
             alike = [f for f in masses if f.column.meaning != "feed"]
+        if not alike and scale == "size" and len(self.quantities()) == 1:
+            alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
         is_elsewhere = any(
             t.layer.meaning(m) for t in self.snapshot.tables.values() for m in wanted[:1]
         )
@@ -256,7 +258,12 @@ class Binder:
             is_trunk = unit in _SMALL_LENGTHS or (is_thin and not height)
             fitting = [trunk] if is_trunk else [height] if height else []
         return self.pick_field(
-            (0.4 + _PREFERENCE * (field.column.unit != unit), field)
+            (
+                0.4
+                + _PREFERENCE * (field.column.unit != unit)
+                + 0.3 * (field.column.meaning is None),
+                field,
+            )
             for field in fitting
             if field.column.meaning not in ("easting", "northing") and _could_be(field, value, unit)
         )

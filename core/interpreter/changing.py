@@ -218,6 +218,8 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
     if columns:
         raise UnreadableError(f"Say what {columns[0].label} should be.")
     values = dict(_value(binder, assignment) for assignment in edit.assignments)
+    if binder.subject.layer.key in values and not found.pins():
+        raise UnreadableError(f"Name the one {binder.subject.layer.noun} that is to have that ID.")
     if (log := binder.subject.log) and _names_only_the_owner(edit.request, rows, found):
         # "Set pond B's pH" may be a new reading or a correction, and both are offered.
         binder.cost -= 0.2

@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..lexicon.tags import CREATURES, Name, Number, Quoted, Unit, Word
-from ..lexicon.vocabulary import is_listed
+from ..lexicon.vocabulary import is_listed, scale_meanings
+from ..project.catalogue import Column
 from ..query.query import AVERAGE, Op
 from ..words import units
+from ..words.text import name_words
 from .phrases import STAT_OF_END, Telling, Test, UnreadableError, covering, skip, stray
 from .sentence import Sentence, about
 
@@ -23,6 +25,15 @@ def join_times(line: Sentence, at: int) -> int | None:
             Number(1 + (word.role == "twice"), **covering([word])),
             replace(word, role="times"),
         ]
+    return None
+
+
+def join_decade(line: Sentence, at: int) -> int | None:
+    """ "Planted in the 1980s" is "planted between 1980 and 1989"."""
+    if line.says(at, "decade") and line.says(at - 1, "in", "from"):
+        place, year = covering([line.at(at)]), line.at(at).value
+        ends = [Number(year, **place), Word("and", **place), Number(year + 9, **place)]
+        line.items[at - 1 : at + 1] = [Word("between", **place), *ends]
     return None
 
 
@@ -44,6 +55,8 @@ def join_ratio(line: Sentence, at: int) -> int | None:
 
 def join_amount(line: Sentence, at: int) -> int | None:
     number, unit = line.at(at), line.at(at + 1)
+    if line.says(at, "compare", "compare_on") and isinstance(unit, Unit) and len(unit.text) > 3:
+        return line.put(at + 1, at + 2, Number(1, unit.symbol))  # "over a metre"
     if isinstance(number, Number) and not number.unit and isinstance(unit, Unit):
         return line.put(at, at + 2, replace(number, unit=unit.symbol))
     if (
@@ -58,12 +71,10 @@ def join_amount(line: Sentence, at: int) -> int | None:
 def join_comparison(line: Sentence, at: int) -> int | None:
     """A bound, and the measure that it is on, which may come before or after it."""
     crop = line.at(at + 1)
-    if (
-        line.says(at, "compare")
-        and isinstance(crop, Test)
-        and crop.options
-        and is_listed(line.at(at), "under_a_crop")
-    ):
+    if line.says(at, "negative") and line.is_quantity(crop):
+        return line.put(at, at + 2, about(Test(op="<", values=(0,)), crop))
+    is_crop = (isinstance(crop, Test) and crop.options) or line.says(at + 1, "each")
+    if line.says(at, "compare") and is_crop and is_listed(line.at(at), "under_a_crop"):
         return line.put(at, at + 1, Word("with"))  # "the area under teak"
     found = _bounds(line, at)
     if found is None:
@@ -81,6 +92,10 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     follows = line.is_quantity(after) and not (starts_another or is_numbered)
     if test.scale and follows and isinstance(after, Name):  # "bigger than 30 cm in girth"
         return line.put(at, follow + 1, replace(test, name=after))
+    whose = skip(line.items, at - 1, -1, "be", "was")
+    is_measured = line.names_column(line.at(whose), lambda column: _is_on_scale(column, test))
+    if is_measured and not (test.name or line.is_layer(line.at(whose))):  # "crown wider than"
+        return line.put(whose, end, replace(test, name=line.at(whose)))
     if test.name or test.scale:
         return line.put(at, end, test)
     lead = skip(line.items, at - 1, -1, *_LINKING, "not")
@@ -94,6 +109,12 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     else:
         first, test = _measure_before(line, lead, at, test) or (at, _counted(line, end, test))
     return line.put(skip(line.items, first - 1, -1, "moves") + 1, end, test)
+
+
+def _is_on_scale(column: Column, test: Test) -> bool:
+    """Whether it is a width, or a depth, of some kind: its header or label says so."""
+    words = set(name_words(f"{column.name} {column.meaning or ''}"))
+    return bool(test.scale and words & {test.scale, *scale_meanings(test.scale)})
 
 
 def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int, Test] | None:
@@ -110,7 +131,9 @@ def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int
         return lead, replace(test, name=noun, negated=negated)
     if line.says(lead, "keeping"):
         return lead, replace(test, stat="", negated=negated)
-    if line.says(at - 1, "stat") and line.says(0, "which", "count"):
+    if line.is_layer(noun) and test.unit and line.says(lead - 1, "stat") and lead > 1:
+        return lead - 1, replace(test, stat=line.at(lead - 1).value)  # "a total harvest over 9 t"
+    if line.says(at - 1, "stat") and (line.says(0, "which", "count") or line.is_layer(line.at(0))):
         return at - 1, replace(test, stat=line.at(at - 1).value)
     return None
 
@@ -254,7 +277,7 @@ def _is_rows(line: Sentence, at: int) -> bool:
 def join_blank(line: Sentence, at: int) -> int | None:
     """no height; height is missing; with a height"""
     if line.says(at, "blank", "lacking"):
-        end = skip(line.items, at + 1, 1, "any", "have", "it", "them")
+        end = skip(line.items, at + 1, 1, "any", "have", "it", "them", "was")
         name = line.at(end)
         unlinked = (
             line.says(at, "blank")

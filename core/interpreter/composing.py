@@ -24,7 +24,7 @@ from .ranking import by_rank
 def compose_question(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
     """The tool that answers it, and its arguments."""
     if request.has(*VERDICTS) or (
-        request.has("quality") and not (request.nouns or request.has("had", "much"))
+        request.has("quality") and not (request.nouns or request.rank or request.has("had", "much"))
     ):
         return "check_limits", compose_check(binder, request)
     if request.has("describe") and not request.tests:

@@ -8,10 +8,12 @@ from ..lexicon.tags import Name, Sense, Word
 from ..query.fields import Field, names_things, own_field
 from ..query.joins import paths_from
 from ..query.query import ROW_NUMBER, Group, Measure
+from ..words.text import name_words
 from .amounts import holds_events, is_flow
 from .binding import Binder, Role
 from .filtering import Bound, Filter, bind_filter
 from .phrases import Noun, Request, Telling, Test, UnreadableError
+from .referring import is_quantity
 
 _FOCUS_CUES = {"which", "what", "show", "count", "limit", "rank", "kinds", "distinct"}
 _MOST_GRADES = 30
@@ -135,10 +137,26 @@ class Draft:
         asks_which = bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"})
         if stuff := binder.pick_field(self._as_stuff(noun, tag)):
             return Mention(noun, "quantity", stuff)
+        kinds = [
+            one
+            for one in binder.candidates(tag)
+            if one[1].column.kind == "text" and not (one[1].path or one[1].is_key)
+        ]
+        if (
+            kinds
+            and self.subject.time
+            and self.request.has("common")
+            and binder.subject_cost(tag) is not None
+        ):
+            return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
         role, held = binder.role(tag, is_amount and not is_counted, asks_which)
         if role == "quantity" and held and self._is_grade(noun, held):
             role = "category"
-        elif role == "category" and held and self._is_one_kind(tag, held):
+        elif (
+            role == "category"
+            and held
+            and (self._is_one_kind(tag, held) or self._says_whose(noun, held))
+        ):
             role, held = "subject", None
         return Mention(noun, role, held)
 
@@ -176,6 +194,20 @@ class Draft:
             for test in self.request.tests
             if test.end + 1 == name.start
             for option in test.options
+        )
+
+    def _says_whose(self, noun: Noun, held: Field) -> bool:
+        """In a layer of vet visits, "vet costs" does not ask who the vet was."""
+        is_in_name = (
+            not held.path and held.column.name.lower() in name_words(self.subject.name)[:-1]
+        )
+        is_plural = isinstance(noun.tag, Name) and noun.tag.is_plural
+        has_figure = any(is_quantity(self.binder.snapshot, one) for one in self.request.nouns)
+        return (
+            is_in_name
+            and has_figure
+            and not is_plural
+            and noun.cues <= {"in", "of", "have", "much", "rank"}
         )
 
     def _names_rows_of(self, sense: Sense) -> bool:
@@ -247,6 +279,15 @@ class Draft:
         """ "Crown height" is not a crown and a height."""
         for before, after in pairwise(self.mentions):
             is_compound = before.role == "quantity" and after.cued("adjoining")
+            if (
+                is_compound
+                and before.cued("rank")
+                and after.field
+                and names_things(after.field.linked())
+            ):
+                asked = replace(after, noun=Noun(after.noun.tag, frozenset({"which"})))
+                self.mentions[self.mentions.index(after)] = asked  # "the lowest oxygen tank"
+                continue
             if (
                 is_compound
                 and before.field
@@ -351,6 +392,7 @@ class Draft:
     def measure(self, stat: Any, held: Field | None = None) -> Measure:
         if stat == "sum" and held:
             held = self._to_add_up(held)
+            self.binder.cost += bool(held.path)  # It would be added once for each row below it.
         per = self.per if stat in ("count", "sum") else None
         return Measure(stat=stat, column=self.binder.ref(held) if held else None, per=per)
 

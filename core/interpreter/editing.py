@@ -6,6 +6,7 @@ from typing import Any
 
 from ..lexicon.tags import CREATURES, Name, Number, Quoted, Tag, Unknown, Word
 from ..lexicon.vocabulary import is_listed
+from ..project.snapshot import Snapshot
 from .gathering import gather
 from .phrases import (
     Request,
@@ -18,6 +19,7 @@ from .phrases import (
     item_at,
     skip,
 )
+from .referring import is_a_key
 
 VERBS = ("set", "add", "record", "delete", "clear")
 _OPEN_A_QUESTION = (
@@ -63,12 +65,12 @@ def verb_of(items: Sequence[Tag]) -> str | None:
     return "set" if states and not asks else None
 
 
-def read_edit(verb: str, phrases: Sequence[Tag], text: str) -> Edit:
+def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) -> Edit:
     items = _without_apology([item for item in phrases if not is_word([item], 0, "stop")])
     assignments: list[Assignment] = []
     if verb == "set":
         items = _with_destination(items)
-        assignments = _assignments(items, text)
+        assignments = _assignments(snapshot, items, text)
     items = [item for item in items if not is_word([item], 0, *VERBS, "to")]
     stranger = None
     if verb in ("add", "record"):
@@ -135,7 +137,7 @@ def _is_column(item: Tag | None) -> bool:
     )
 
 
-def _assignments(items: list[Tag], text: str) -> list[Assignment]:
+def _assignments(snapshot: Snapshot, items: list[Tag], text: str) -> list[Assignment]:
     """Takes the new values, and the names of their columns, out of `items`."""
     found: list[Assignment] = []
     at = 0
@@ -149,10 +151,31 @@ def _assignments(items: list[Tag], text: str) -> list[Assignment]:
             at = 0
         else:
             at += 1
-    found = found or _take_statements(items)
+    found = found or _take_statements(snapshot, items) or _take_loose_figure(items)
+    names_it_last = is_word(items, len(items) - 2, "it", "set") and _is_column(items[-1])
+    if len(found) == 1 and found[0].name is None and names_it_last:
+        name: Any = items.pop()  # "X014 has died, update its status"
+        found = [Assignment(name, found[0].given)]
     if not found:
         raise UnreadableError(_SAY_THE_VALUE)
     return found
+
+
+def _take_loose_figure(items: list[Tag]) -> list[Assignment]:
+    """ "X014 was 21 m, fix it"; "X014: 54.9 cm. Update its dbh"; "slope of L4 is 28 not 27"."""
+    numbers = [at for at, item in enumerate(items) if isinstance(item, Number)]
+    days = [item for item in items if isinstance(item, Span)]
+    if len(days) == 1 and not numbers and isinstance(dated := items[-1], Name) and days[0].name:
+        items[:] = [item for item in items[:-1] if item is not days[0]]
+        return [Assignment(dated, days[0])]  # "L11 was cleaned today, update last cleaned"
+    if len(numbers) == 2 and is_word(items, numbers[1] - 1, "not"):
+        del items[numbers[1] - 1 : numbers.pop() + 1]
+    columns = [item for item in items if _is_column(item) and not _is_creatures(item)]
+    if len(numbers) != 1 or len(columns) > 1 or is_word(items, numbers[0] - 1, "with", "in", "not"):
+        return []
+    given: Any = items.pop(numbers[0])
+    name: Any = items.pop(items.index(columns[0])) if columns else None
+    return [Assignment(name, given)]
 
 
 def _is_creatures(item: Tag) -> bool:
@@ -211,7 +234,7 @@ def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
     return Assignment(name, given)
 
 
-def _take_statements(items: list[Tag]) -> list[Assignment]:
+def _take_statements(snapshot: Snapshot, items: list[Tag]) -> list[Assignment]:
     """ "Mark X014 dead"; "X019 height is 22.4 m"; "update T5: dbh 31.2, height 20"."""
     tests = [one for one in items if isinstance(one, Test) and one.op == "=" and not one.negated]
     figures = [test for test in tests if not test.options and not isinstance(test.values[0], str)]
@@ -220,18 +243,16 @@ def _take_statements(items: list[Tag]) -> list[Assignment]:
     if len(tests) == 2 and not figures and is_word(items, items.index(tests[1]) - 1, "of", "for"):
         new_values = tests[:1]  # "Make Ann the keeper of H4"
     elif len(tests) == 2 and not figures:
-        new_values = tests[1:]
-    for test in new_values:
-        if is_word(items, items.index(test) - 1, "with", "in", "of", "for"):
-            raise UnreadableError(_SAY_THE_VALUE, Telling.SPECIFIC)
-        items.remove(test)
-    # "X014 has died, update its status" names the column last.
-    if (
+        # "Found blight on K22, change its condition" gives no tree a new name.
+        is_id = [is_a_key(snapshot, test) for test in tests]
+        new_values = tests[:1] if is_id == [False, True] else tests[1:]
+    names_it_last = (
         len(new_values) == 1
-        and not figures
         and is_word(items, len(items) - 2, "it", "set")
         and _is_column(items[-1])
-    ):
-        name: Any = items.pop()
-        return [Assignment(name, new_values[0])]
+    )
+    for test in new_values:
+        if is_word(items, items.index(test) - 1, "with", "in", "of", "for") and not names_it_last:
+            raise UnreadableError(_SAY_THE_VALUE, Telling.SPECIFIC)
+        items.remove(test)
     return [Assignment(None, test) for test in new_values]

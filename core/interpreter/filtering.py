@@ -209,6 +209,8 @@ def _checked_unit(test: Test, held: Field) -> str | None:
 
 def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     if test.name is None:
+        if test.scale == "size" and test.unit and units.kind_of(test.unit) in ("area", "volume"):
+            return binder.by_unit(test.unit, None) or binder.on_scale("size")
         return binder.on_scale(test.scale or "size")
     options = binder.candidates(test.name, below=True)
     fitting = [(cost, f) for cost, f in options if any_kind or f.column.is_number]
@@ -238,6 +240,12 @@ def _implied_field(
     held = binder.by_unit(test.unit, float(test.values[-1])) if test.unit else None
     if held is None and test.unit is None and len(in_use) == 1 and binder.subject.log:
         held = in_use[0]
+    if held is None and test.unit is None and not (in_use or binder.subject.log):
+        heads = binder.by_meaning("head_count")
+        tallies = [one for one in binder.quantities() if not one.column.unit]
+        held = binder.pick_field(heads) if len(tallies) == 1 else None  # "holding over 4000"
+    if held is None and test.unit is None and binder.subject.log and len(binder.quantities()) == 1:
+        held = binder.quantities()[0]
     if held is None:
         raise UnreadableError(f"Say which measure “{test.text}” is about.", Telling.SPECIFIC)
     binder.notes.append(f"Took “{test.text}” to be about {held.label}.")
@@ -265,7 +273,7 @@ def _target_options(
         for o in test.options
         if not o.negated
     ]
-    for table in snapshot.tables.values() if test.name else ():
+    for table in snapshot.tables.values() if not test.options else ():
         there = Binder(snapshot, table, binder.today)
         try:
             held, values = identified(there, test)

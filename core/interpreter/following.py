@@ -41,6 +41,17 @@ def in_context(
     """A question, with "it", "there" and "and in plot B?" filled in."""
     if before and request.has("there") and names_a_place(snapshot, before, request):
         request = replace(request, said=request.said | {"it": 0})
+    if follows_a_refusal and request.has("there") and not (request.tests or request.places):
+        raise _cannot_refer()
+    if (
+        before
+        and request.has("also_this")
+        and request.has("all")
+        and len(request.nouns) == 1
+        and not request.tests
+    ):
+        each = Noun(request.nouns[0].tag, frozenset({"each"}))  # "Do that for all the beds"
+        request = replace(request, nouns=[each], said=request.said | {"each": 0})
     if before and _asks_whose_extreme(before, request):
         old, nouns = before.request, [Noun(noun.tag) for noun in request.nouns]
         said = old.said | {"when" if request.has("when") else "which": 0}
@@ -49,6 +60,14 @@ def in_context(
         return _FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
     if before is None and request.tests and request.has("own_rows"):
         return replace(request, said=request.without("them"))
+    if (
+        before is None
+        and request.tests
+        and request.rank
+        and request.has("was")
+        and not follows_a_refusal
+    ):
+        request = replace(request, said=request.without("it"))  # "The hottest it has been in H10"
     if not _leans_on_before(request):
         return request
     says_more = request.tests or request.stats or request.rank or request.nouns or request.unit
@@ -208,7 +227,8 @@ class _FollowUp:
         new, old = self.new.spans, self.old.spans
         if new and not any(span.has_days for span in new):
             return [span for span in old if span.has_days] + new
-        return new or old
+        named = next((span.name for span in old if span.name), None)
+        return [replace(span, name=span.name or named) for span in new] or old
 
     def _places(self, narrows: bool) -> list[Whereabouts]:
         old, new = self.old.places, self.new.places
@@ -261,10 +281,19 @@ class _FollowUp:
             return []
         counted = [noun for noun in old.nouns if noun.cues & {"count", "which", "show"}]
         counted = [noun for noun in counted if noun not in self.figures(counted)]
+        if not (counted or old.stats) and new.has("count"):
+            counted = [noun for noun in old.nouns[:1] if not self.figures([noun])]
         is_one = self.before.result is None or self.before.result.row_count == 1
-        if counted and not (new.has("it") and is_one) and not old.rank:
+        if (
+            counted
+            and not (new.has("it") and is_one and (asked or not new.has("count")))
+            and not old.rank
+        ):
             cues = set() if asked else {"count", "which"} & set(new.said)
-            return [Noun(counted[0].tag, frozenset(cues or {"of"}))]
+            tag = counted[0].tag
+            if new.rank and isinstance(tag, Name):  # "Which of those is the biggest" asks for one.
+                tag = replace(tag, is_plural=False)
+            return [Noun(tag, frozenset(cues or {"of"}))]
         if asked or rows.tests:
             return []
         return [Noun(Name((Sense(self.before.layer),), is_plural=True), frozenset({"of"}))]
@@ -272,7 +301,7 @@ class _FollowUp:
     def _unsaid_figures(self) -> list[Noun]:
         """The measure that "which is highest" leaves out."""
         new = self.new
-        needs_one = new.stats or (new.rank and new.rank.scale == "amount")
+        needs_one = new.stats or new.has("much") or (new.rank and new.rank.scale == "amount")
         if _asked(new) or new.has("count") or not needs_one:
             return []
         cues = frozenset({"rank"})
@@ -299,7 +328,7 @@ class _FollowUp:
         )  # fmt: skip
         if not any(changes) and not new.has(*_TENSES, "classes", "all"):
             raise UnreadableError("I could not tell what to ask.")
-        if not any(changes) and new.has("all"):
+        if (groups or not any(changes)) and new.has("all"):
             whole.tests = [test for test in whole.tests if not self.things([test])]
         if groups:
             self._regroup(whole, groups)

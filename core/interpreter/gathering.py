@@ -135,7 +135,8 @@ class _Gatherer:
             self.cues.add("which")
             self.request.said["which"] = tag.start
             # "Who is the oldest" is about the animals, not the staff.
-            if self.says(1, "be") and self.says(2, *STAT_OF_END) and self._is_of_the_body(2):
+            is_ranked = self.says(2, *STAT_OF_END) and self._is_of_the_body(2)
+            if self.says(1, "be") and (is_ranked or self.says(2, "in")):
                 return
         nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))
         self.cues, self.stats = set(), []
@@ -152,6 +153,8 @@ class _Gatherer:
     def _take_word(self, word: Word, at: int) -> None:
         if word.role == "set" and at == 0 and Word("sorted") in self.items:
             return  # "Put the plots in order"
+        if is_listed(word, "adverbs") and Word("stat", "mean") in self.items:
+            return  # "The average of A and B together"
         if word.role == "stat":
             self.request.stats.append(word.value)
             self.stats.append(word.value)

@@ -11,6 +11,7 @@ from ..query.query import AVERAGE, Group, Threshold
 from .amounts import adds_up, is_flow
 from .draft import Draft, Mention, unclear
 from .filtering import Bound
+from .measuring import is_daily
 from .phrases import NEGATIVES, Telling, Test, UnreadableError, stray
 
 
@@ -74,9 +75,17 @@ def take_having(draft: Draft) -> None:
     )
     if on_rows_below and draft.stats and not draft.figures:
         raise unclear("what the total is of")
+    for at, test in enumerate(draft.filter.tests):
+        is_mean = test.field and test.field.column.meaning == "average_weight"
+        if is_mean and test.test.stat == "mean" and not (draft.focus_groups or draft.groups):
+            draft.filter.tests[at] = replace(test, test=replace(test.test, stat=None))
     for test in [t for t in draft.filter.tests if t.is_on_groups or _is_on_total(draft, t)]:
         if not (draft.focus_groups or draft.groups or draft.per):
             raise UnreadableError(f"Say what “{test.test.text}” is for: each plot, for instance.")
+        if test.test.stat == "mean" and draft.focus_groups and draft.groups:
+            if [group.step for group in draft.groups] != ["day"] or not is_daily(draft):
+                raise unclear("which average is meant")
+            draft.groups = []  # "Goats that average over 3 litres a day"
         if test.op == "not between":
             raise stray(test.test)
         if test.field is None and test.test.name is None:  # "harvested at least 3 times"
@@ -176,7 +185,11 @@ def _keep_vacant(draft: Draft) -> None:
         raise unclear("what “empty” means")
     if focus.role == "subject" and heads:
         draft.filter.tests.append(Bound(Test(), heads[0][1], "=", (0,)))
-    elif focus.field and focus.field.column.link and names_things(focus.field.linked()):
+    elif (
+        focus.field
+        and (focus.field.column.link or focus.field.path)
+        and names_things(focus.field.linked())
+    ):
         _keep_empty_groups(draft, draft.filter.tests)
     else:
         raise unclear("what “empty” means")

@@ -2,7 +2,7 @@
 
 from ..query.fields import own_field
 from ..query.query import Threshold
-from .amounts import is_flow
+from .amounts import holds_events, is_flow
 from .draft import Draft, Mention, unclear
 from .measuring import judge_at_latest, refuse_both, sum_up
 
@@ -57,7 +57,9 @@ def _measure_groups(draft: Draft, focus: Mention | None) -> None:
     asks_amount = (
         draft.stats or draft.per or counts_within or request.has("share", "much", "density")
     )
-    asks_which = request.has("which") or any(m.cued("have") for m in draft.of("quantity"))
+    asks_which = request.has("which") or any(
+        m.cued("have") or m.noun.tag.text.endswith("ed") for m in draft.of("quantity")
+    )
     if draft.figures and is_flow(draft.figures[0]) and asks_which and not asks_amount:
         draft.measures = [draft.measure("sum", draft.figures.pop(0))]  # "Which ponds were fed?"
         draft.parts["having"] = [_ANY]
@@ -72,11 +74,21 @@ def _measure_groups(draft: Draft, focus: Mention | None) -> None:
 
 
 def list_rows(draft: Draft) -> None:
+    tests = draft.filter.tests
+    is_of_kinds = bool(tests) and not (draft.names_subject or any(one.is_thing for one in tests))
+    if (
+        draft.request.opening == "scale"
+        and (holds_events(draft.subject) or draft.filter.fields_below())
+        and is_of_kinds
+        and not draft.filter.period
+    ):
+        raise unclear("whose figure is meant")  # A buck's weight is not that of his litters.
     _show_instead_of_testing(draft)
     _require_what_they_have(draft)
     draft.wants_latest |= _is_about_now(draft)
     if draft.of_creatures and not (draft.figures or draft.shown() or draft.names_subject):
         _show_creatures(draft)
+    _show_the_only_figure(draft)
     show = draft.take_shown()
     if draft.request.has("when") and not any(held.column.is_time for held in draft.binder.used):
         if draft.subject.time is None:
@@ -87,6 +99,15 @@ def list_rows(draft: Draft) -> None:
             raise unclear("what is asked for")
         draft.binder.cost += not draft.describes_rows
     draft.parts |= {"show": show, "limit": draft.request.limit}
+
+
+def _show_the_only_figure(draft: Draft) -> None:
+    """ "What was the latest catch", where a catch has nothing else to tell."""
+    figures = draft.binder.quantities()
+    is_bare = not (draft.figures or draft.shown() or draft.names_rows or draft.request.has("when"))
+    is_bare &= draft.request.opening != "with"
+    if is_bare and draft.wants_latest and draft.subject.log and len(figures) == 1:
+        draft.figures = figures
 
 
 def _show_instead_of_testing(draft: Draft) -> None:

@@ -19,7 +19,15 @@ class _Target(NamedTuple):
 def _target(line: Sentence, at: int) -> _Target | None:
     """The place that starts here: the stream, pond B, a dead tree."""
     at = skip(line.items, at, 1, "any", "all", "each")
+    at += line.at(at) == Word("lowest", "nearness") and line.says(at - 1, "from", "of")
     test = line.at(at) if isinstance(line.at(at), Test) else None
+    given = line.at(at)
+    if (
+        isinstance(given, Number)
+        and given.text.isdecimal()
+        and line.says(at - 1, "to", "from", "of")
+    ):
+        test = Test(values=(given.text,), **covering([given]))  # "nearest to 80491"
     at += test is not None
     name = line.at(at) if line.is_layer(line.at(at)) else None
     if name and not test and line.says(at + 1, "with") and _describes(line.at(at + 2), name):
@@ -109,6 +117,7 @@ def _is_enclosure(line: Sentence, at: int, target: _Target) -> bool:
         return True
     name, end = target.name, target.end
     goes_on = line.says(end, "table", "with", "compare") or isinstance(line.at(end), Test)
+    goes_on |= line.says(at + 1, "each")
     if name is None or target.test or goes_on or not line.says(at, "inside", "in"):
         return False
     layers = [line.snapshot.tables[s.layer].layer for s in name.senses if not s.column]
@@ -122,6 +131,15 @@ def _join_distance(line: Sentence, at: int) -> None:
     if at >= 3 and line.says(at, "distance") and line.says(at - 2, "to") and _target(line, at - 3):
         items.insert(at - 3, items.pop(at))  # "A to B distance"
         at -= 3
+    if (
+        line.says(0, "be")
+        and line.says(1, "in")
+        and isinstance(line.at(2), Test)
+        and line.says(3, "comma", "stop")
+    ):
+        here, end = items[2], skip(items, len(items) - 1, -1, "stop") + 1  # "I am at A, which …"
+        items[:] = [*items[4:end], Word("to", **covering([here])), here]
+        at -= 4
     joining = ("from", "to", "and", "of", "between")
     joints = [i for i in range(at + 1, len(items)) if line.says(i, *joining)]
     pair_at = skip(items, at + 1, 1, "be")

@@ -8,7 +8,7 @@ from ..lexicon.vocabulary import phrases, sections
 from ..query.fields import Field
 from ..query.query import Threshold
 from ..words.text import name_words
-from .amounts import adds_up, fits_unit, is_flow
+from .amounts import adds_up, fits_unit, holds_events, is_flow
 from .counting import counted_measure, ratio_measure
 from .draft import Draft, Mention, unclear
 from .phrases import Telling, UnreadableError
@@ -16,6 +16,8 @@ from .phrases import Telling, UnreadableError
 
 def sum_up(draft: Draft) -> bool:
     """Sets the draft's measures. False if the question asks for rows instead."""
+    if _totals_an_amount(draft):
+        draft.request = replace(draft.request, said=draft.request.said | {"much": 0})
     take_unsaid_figure(draft)
     request = draft.request
     only_counts = bool(draft.stats or draft.groups) and not (draft.figures or draft.shown())
@@ -41,6 +43,15 @@ def sum_up(draft: Draft) -> bool:
         return False
     _settle_groups(draft)
     return True
+
+
+def _totals_an_amount(draft: Draft) -> bool:
+    """ "What has line 6 yielded altogether" is never the number of its entries."""
+    names_rows = any(mention.is_plural for mention in draft.of("subject"))
+    is_summed = draft.stats == ["sum"] or (bool(draft.stats) and holds_events(draft.subject))
+    if not is_summed or names_rows or draft.of_creatures or draft.request.has("count", "times"):
+        return False
+    return not draft.shown() and any(map(is_flow, draft.binder.quantities()))
 
 
 def _count(draft: Draft) -> bool:
@@ -95,6 +106,9 @@ def _asks_for_states(draft: Draft) -> bool:
 
 def take_unsaid_figure(draft: Draft) -> None:
     """ "How many hectares" and "how much was harvested" leave the measure unsaid."""
+    is_weighed = draft.unit and any(fits_unit(one, draft.unit) for one in draft.binder.quantities())
+    if is_weighed and [held.column.meaning for held in draft.figures] == ["head_count"]:
+        draft.figures, draft.names_subject = [], True  # "Kilos of crabs" is not their number.
     if draft.figures or draft.measures or not (draft.request.has("much") or draft.unit):
         return
     options = _unsaid_options(draft)
@@ -109,6 +123,12 @@ def take_unsaid_figure(draft: Draft) -> None:
         or draft.of_creatures
         or draft.describes_rows
         or (asked is not None and not asked.column.link and not asked.path)
+        or (
+            holds_events(draft.subject)
+            and draft.request.has("had")
+            and len(options) == 1
+            and options[0].column.unit
+        )
         or any(held.column.meaning == "area" for held in options)
         or (draft.subject.log and [held.column.unit for held in options] == [draft.unit])
     )
@@ -123,21 +143,29 @@ def _unsaid_options(draft: Draft) -> list[Field]:
     biomass = [held for _, held in draft.binder.by_meaning("biomass")]
     if draft.unit:
         return [one for one in draft.binder.quantities() + biomass if fits_unit(one, draft.unit)]
-    return [
+    is_logged = draft.subject.log or holds_events(draft.subject)
+    amounts = [
         held
         for held in draft.binder.quantities() + (biomass if draft.of_creatures else [])
-        if adds_up(held) and held.column.unit
-        if draft.subject.log or held.column.meaning == "biomass"
+        if adds_up(held) and (is_logged or held.column.meaning == "biomass")
     ]
+    measured = [held for held in amounts if held.column.unit not in (None, "%")]
+    return measured or amounts * (len(amounts) == 1)
+
+
+def _is_extent(held: Field) -> bool:
+    return fits_unit(held, "L") or fits_unit(held, "ha")
 
 
 def _means_total(draft: Draft) -> bool:
     """Whether a bare "feed in June" asks for the total, rather than for each row."""
     request, subject = draft.request, draft.subject
     adds = all(
-        _is_an_amount(draft, held) if held.table.log else adds_up(held) for held in draft.figures
+        _is_an_amount(draft, held) if held.table.log or _is_extent(held) else adds_up(held)
+        for held in draft.figures
     )
     picks_rows = draft.filter.pins() or draft.each_row or (draft.wants_latest and subject.log)
+    picks_rows = picks_rows or (request.opening == "scale" and not request.has("all"))
     if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():
         return False
     lists = draft.names_subject and (

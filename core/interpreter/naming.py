@@ -50,7 +50,7 @@ def join_value(line: Sentence, at: int) -> int | None:
         negated = any(line.says(i, "not") for i in range(lead + 1, at))
         return line.put(lead, at + 1, Test(fitting, negated=negated))
     is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)
-    if is_its_id and _looks_like_id(named.text):
+    if is_its_id and _looks_like_id(named.text) and not name.is_plural:
         return line.put(lead, at + 1, Test(name=name, values=(named.text,)))
     after = line.at(at + 1)
     fitting = _fitting(line, named.options, after)

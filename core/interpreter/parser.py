@@ -224,7 +224,7 @@ class Parser:
                 raise UnreadableError("Nothing is selected on the map.", Telling.SPECIFIC)
             build = partial(compose_question, request=request)
         elif verb := verb_of(items):
-            edit = read_edit(verb, items, text)
+            edit = read_edit(self.snapshot, verb, items, text)
             request = self._rows_to_change(self._with_selection(edit.request), before, lent)
             build = partial(compose_edit, edit=replace(edit, request=request))
         else:

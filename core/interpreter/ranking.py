@@ -3,9 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from ..lexicon.vocabulary import phrases, scale_meanings, sections
 from ..query.fields import Field
-from ..query.query import Measure
-from .amounts import adds_up, is_flow
+from ..query.query import Group, Measure
+from ..words import units
+from ..words.meanings import known
+from .amounts import adds_up, is_flow, mentions
 from .counting import counted_measure, ratio_measure
 from .draft import Draft, unclear
 from .measuring import is_daily, take_unsaid_figure
@@ -62,8 +65,12 @@ def by_rank(draft: Draft) -> None:
 def _asks_who_did_most(draft: Draft) -> bool:
     """ "Who picked the most" is about the amounts, where there are any, not the pickings."""
     named = [mention.noun.tag.text.lower() for mention in draft.of("subject")]
-    has_amounts = any(is_flow(held) and held.column.unit for held in draft.binder.quantities())
-    is_a_verb = all(text.endswith("ed") for text in named) and (named or draft.request.has("had"))
+    named += [one.name.text for one in draft.request.spans if one.name and one.name.text[-1] == "s"]
+    past = phrases(sections()["things"]["past_forms"])
+    has_amounts = any(map(is_flow, draft.binder.quantities()))
+    is_a_verb = all(text.endswith("ed") or (text,) in past for text in named) and (
+        named or draft.request.has("had")
+    )
     is_counted = (
         draft.of_creatures or draft.request.has("times", "common") or len(draft.of("category")) > 1
     )
@@ -88,7 +95,11 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         return draft.binder.on_scale(rank.scale, draft.of_creatures), rank.end
     if held is None and len(draft.figures) == 1:
         held = draft.figures[0]
-    if held is None and (dates := [m for m in draft.of("time") if m.cued("by", "rank")]):
+    if (
+        held is None
+        and rank.scale != "number"
+        and (dates := [m for m in draft.of("time") if m.cued("by", "rank")])
+    ):
         draft.mentions.remove(dates[0])
         held = dates[0].field
     return held, _best_end(held, rank.end) if rank.scale == "merit" else rank.end
@@ -99,17 +110,40 @@ def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
     named = [(m, m.field) for m in draft.of("quantity") if m.field and m.field in draft.figures]
     is_general = rank.scale in ("amount", "number", "merit", "size")
     cued = [held for mention, held in named if mention.cued("by")]
-    cued += [held for m, held in named if m.cued("rank") and (is_general or held.column.unit)]
+    ranked = [held for mention, held in named if mention.cued("rank")]
+    cued += [held for held in ranked if is_general or _suits(held, rank.scale)]
+    if not cued and len(ranked) == 1 and adds_up(ranked[0]):
+        draft.figures.remove(ranked[0])  # The cork of "the thinnest cork" only says whose.
     return next(iter(cued), None)
 
 
+def _suits(held: Field, scale: str) -> bool:
+    kinds = {known()[name].measures for name in scale_meanings(scale) if name in known()}
+    return held.column.unit is not None and (
+        None in kinds or units.kind_of(held.column.unit) in kinds
+    )
+
+
 def _best_end(held: Field | None, end: End) -> End:
-    better = held.column.sense.better if held and held.column.sense else None
-    if better is None:
+    better = held and ((held.column.sense and held.column.sense.better) or _better_by_name(held))
+    if not better:
         raise UnreadableError(
             "Say “highest” or “lowest”: I cannot tell which is better.", Telling.UNDERSTOOD
         )
     return "highest" if (end == "highest") == (better == "higher") else "lowest"
+
+
+def _better_by_name(held: Field) -> str | None:
+    things, name = sections()["things"], held.column.name
+    if held.column.meaning == "cost":  # Money is good where it comes in.
+        sales = [held.table.name, *(column.name for column in held.table.layer.columns)]
+        return "higher" if any(mentions(one, things["takings"]) for one in sales) else None
+    if mentions(name, things["bad"]):
+        return "lower"
+    is_produce = units.comparable(held.column.unit, "kg") or (
+        held.column.meaning is None and is_flow(held) and mentions(held.table.name, things["good"])
+    )
+    return "higher" if is_produce or mentions(name, things["good"]) else None
 
 
 def _sums_up_the_top(draft: Draft, held: Field) -> bool:
@@ -136,9 +170,14 @@ def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
         is_named = bool(request.limit or request.has("which") or draft.subject.layer.key)
         return focus.role == "subject" and is_named
     if not draft.focus_groups:
-        return True
+        return not (draft.subject.log and draft.stats and request.limit and focus is None)
     # "Which plot has the tallest tree" asks where one tree is.
     is_one_row = any(m.cued("rank") and not m.is_plural for m in draft.of("subject"))
+    # In "the most salvage volume", the salvage only says whose volume.
+    is_one_row &= not (
+        adds_up(held)
+        and (rank.scale == "number" or any(m.cued("adjoining") for m in draft.of("quantity")))
+    )
     asks_when = focus is not None and focus.role == "time" and not is_flow(held)
     return asks_when or (is_one_row and not request.limit and not draft.stats)
 
@@ -179,6 +218,14 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
     within = list(draft.groups)
     if draft.focus and draft.focus_groups:
         draft.groups.append(draft.group(draft.focus))
+    elif (
+        not within
+        and draft.request.limit
+        and draft.stats
+        and (log := draft.subject.log)
+        and log.owner
+    ):
+        draft.groups = [Group(column=log.owner.name)]  # "The bottom 3 by average milk"
     elif not within:
         if not (isinstance(by, Measure) and draft.focus):
             raise unclear("what to rank")

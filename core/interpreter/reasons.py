@@ -28,7 +28,9 @@ class Aside:
 
 
 def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside]:
-    verbs = [at for at in range(len(tags)) if is_word(tags, at, *VERBS)]
+    verbs = [
+        at for at in range(len(tags)) if is_word(tags, at, *VERBS) or is_listed(tags[at], "moving")
+    ]
     for at in range(1, len(tags) - 1) if verbs else ():
         is_break = is_word(tags, at, "stop", "comma", "because") or is_listed(tags[at], "pauses")
         if not is_break or verbs[0] < at < verbs[-1]:

@@ -6,11 +6,11 @@ from ..lexicon.tags import CREATURES, Option, Word
 from ..project.snapshot import Snapshot
 from ..query.fields import names_things, own_field
 from ..query.result import Result
+from ..words.meanings import TAXA
 from .phrases import Noun, Request, Telling, Test, UnreadableError
 
 EARLIER = -20_000
 """The place in the text of a test that was carried over: before every word of the follow-up."""
-_TAXA = ("species", "genus", "family", "common_name", "scientific_name")
 _THING = "thing"
 _MOST_REFERRED = 200
 
@@ -55,13 +55,18 @@ def _slot(snapshot: Snapshot, layer: str, column: str | None) -> object:
     if column is None or column not in table.values:
         return layer, column
     field = own_field(snapshot, table, column)
-    if field.column.meaning in _TAXA:
+    if field.column.meaning in TAXA:
         return "taxon"
     return _THING if names_things(field.linked()) else (layer, column)
 
 
 def names_a_thing(snapshot: Snapshot, test: Test) -> bool:
     return _THING in _slots(snapshot, test)
+
+
+def is_a_key(snapshot: Snapshot, test: Test) -> bool:
+    """Whether it may be the ID of a row."""
+    return any(one.column == snapshot.tables[one.layer].layer.key for one in test.options)
 
 
 def names_a_place(snapshot: Snapshot, before: Before, request: Request) -> bool:
@@ -86,7 +91,9 @@ def merged_tests(snapshot: Snapshot, old: list[Test], new: list[Test], narrows: 
     """Each new test replaces the old ones on the same thing, or with `narrows` may join them."""
     kept, added = list(old), []
     for test in new:
-        if model := _last_like(test, kept):
+        if model := _bound_of_bare_number(test, kept):
+            same, test = [model], replace(model, values=(float(test.values[0]),), text=test.text)
+        elif model := _last_like(test, kept):
             same = [model]
             test = replace(
                 model, op=test.op, values=test.values, negated=test.negated, text=test.text
@@ -103,6 +110,15 @@ def merged_tests(snapshot: Snapshot, old: list[Test], new: list[Test], narrows: 
         kept = [one for one in kept if one not in same]
         added.append(replace(test, start=same[0].start if same else EARLIER, cost=0))
     return kept + added
+
+
+def _bound_of_bare_number(test: Test, old: list[Test]) -> Test | None:
+    """ "And 550?" after "girth over 500", where no ID was given by number."""
+    is_bare = not (test.options or test.name or test.scale) and test.op == "="
+    bounds = [one for one in old if _is_figure(one) and one.op in ("<", "<=", ">", ">=")]
+    has_ids = any(one.name and not _is_figure(one) for one in old)
+    is_number = is_bare and str(test.values[0]).isdecimal()
+    return bounds[0] if is_number and len(bounds) == 1 and not has_ids else None
 
 
 def _last_like(test: Test, old: list[Test]) -> Test | None:

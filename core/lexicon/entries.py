@@ -9,15 +9,17 @@ from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..query.query import Value
+from ..words.meanings import TAXA
 from ..words.text import identity, name_words, stem
 from .names import ROOT, SYNONYM, plain_key
 from .tags import Option
-from .vocabulary import Key, grammar_words, phrases, roles_of, sections, singulars
+from .vocabulary import Key, every_word, grammar_words, phrases, roles_of, sections, singulars
 
 MOST_INDEXED = 30_000
 """A column with more values than this is searched for whole IDs only."""
 MOST_WORDS = 8
 _MOST_KINDS = 3000
+_MOST_BREEDS = 30
 _LETTERS_THEN_DIGITS = re.compile(r"([a-z]{1,4}) ?0*([0-9]+)")
 _YES = ("yes", "true", "y", "1")
 _NO = ("no", "false", "n", "0")
@@ -59,8 +61,29 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
                 (singulars(one), replace(option, cost=cost + SYNONYM)) for one in _alike(key)
             )
     if are_kinds:
-        yield from _by_one_word(worded, replace(blank, cost=2))
+        yield from _compounds(column, worded, distinct, blank)
+        stock = phrases(sections()["things"]["stock_words"]) * (column.meaning not in TAXA)
+        partial = _by_one_word(worded, replace(blank, cost=2))
+        yield from ((key, option) for key, option in partial if key not in stock)
         yield from _denials(worded, replace(blank, cost=1, negated=True))
+
+
+def _compounds(
+    column: Column, worded: Worded, distinct: list[Value], blank: Option
+) -> Iterator[tuple[Key, Option]]:
+    """ "Brown trout" where the species is `brown`, and "third lactation" where that is 3."""
+    things, name = sections()["things"], singulars(tuple(name_words(column.name)))
+    if len(distinct) > _MOST_BREEDS:
+        return
+    if column.meaning in TAXA or name in phrases(things["breeds"]):
+        named = singulars(tuple(name_words(blank.layer)))
+        stock = [one for one in phrases(things["stock_words"]) if one[0] not in named]
+        kinds = [(key, value) for key, value, _ in worded if key[-1:] not in stock]
+        for key, value in kinds * (len(kinds) == len(worded)):
+            yield from ((key + one, replace(blank, values=(value,), cost=ROOT)) for one in stock)
+    if column.kind == "integer" and name in phrases(things["turns"]):
+        for number, ordinal in enumerate(phrases(sections()["numbers"]["ordinals"]), 1):
+            yield ordinal + name, replace(blank, values=(number,))
 
 
 def _alike(key: Key) -> list[Key]:
@@ -125,7 +148,9 @@ def _by_one_word(worded: Worded, blank: Option) -> Iterator[tuple[Key, Option]]:
             for word in set(singulars(key)):
                 if len(word) > 2 and word.isalpha() and (word,) not in grammar_words():
                     holders.setdefault(word, []).append(value)
-    yield from (((word,), replace(blank, values=tuple(held))) for word, held in holders.items())
+    for word, held in holders.items():
+        for key in ((word,), *_alike((word,))):
+            yield key, replace(blank, values=tuple(held), cost=blank.cost + (key != (word,)))
 
 
 def _index(table: Table, column: Column) -> Index:
@@ -168,10 +193,25 @@ class Entries:
             if word.isalpha()
         }
 
+    def _cut_short(self, key: Key) -> tuple[Option, ...]:
+        """ "Doug fir", for the Douglas fir. One word alone is too little to go on."""
+        if len(key) != 2 or len(key[0]) < 3 or not key[0].isalpha() or key[0] in every_word():
+            return ()
+        return tuple(
+            replace(option, cost=option.cost + ROOT)
+            for index in self._indexes
+            if key[1:] in index
+            for full, options in index.items()
+            if full[1:] == key[1:] and full[0].startswith(key[0])
+            for option in options
+        )
+
     def find(self, key: Key, text: str, by_root: bool) -> tuple[Option, ...]:
         for form in (singulars(key), _loose_id(key), _roots(key) if by_root else None):
             if found := [option for index in self._indexes for option in index.get(form or (), ())]:
                 return tuple(found)
+        if by_root and (found := self._cut_short(singulars(key))):
+            return found
         if key in grammar_words() or text.isalpha() or text.isdecimal() or " " in text:
             return ()
         return tuple(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from ..project.catalogue import Column, Layer
-from ..project.snapshot import Snapshot
+from ..project.snapshot import Snapshot, Table
 from ..query.fields import derived_of
 from ..query.query import ROW_NUMBER
 from ..words import meanings, units
@@ -24,6 +24,8 @@ from .vocabulary import (
 SYNONYM, STAND_IN, PART, ROOT = 0.7, 1.4, 1.5, 1.0
 """What it costs to take a word for a column that it does not spell."""
 _MOST_NAME_WORDS = 5
+_MOST_KINDS = 30
+_DOER_ENDINGS = ("er", "or", "man", "ist", "ian")
 _PUNCTUATION = frozenset("-.()[]/,:")
 
 Senses = dict[tuple[str, str | None], float]
@@ -84,6 +86,7 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         and any(one in ("breed", "sex") for c in layer.columns for one in name_words(c.name))
     ):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["animals"]))
+        yield phrases(sections()["meanings"]["person"])[0], STAND_IN + PART  # "Who gave most milk"
     for group in map(phrases, sections()["things"]["alike"]):
         if head in group or words in group:
             yield from ((key, STAND_IN) for key in group)
@@ -117,10 +120,46 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield (whose, *bare), 0.4  # "milk fat"
         if column.meaning == "cost":
             yield (whose, *bare[:1]), 0.6
+    yield from _kind_keys(layer, column, bare)
+    yield from _doer_keys(layer, column, bare)
+    if len(bare) == 2 and bare[1:] in phrases(sections()["things"]["tally_words"]):
+        yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.
     is_vague = column.meaning in (None, "date") and not meanings.is_identifier(column.name)
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
         yield bare[::-1], 0.3
+
+
+def _kind_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """`floor_m2` is the floor area, and the area too where no other column is one."""
+    kind = units.kind_of(column.unit or "")
+    meaning = sections()["things"]["unit_kinds"].get(kind)
+    if meaning is None or column.meaning not in (None, "harvest"):
+        return
+    # The `fleece_kg` of a layer of fleeces is their own weight.
+    is_own = singulars(bare) == singulars(tuple(name_words(layer.name)))
+    is_alone = [one for one in layer.columns if units.kind_of(one.unit or "") == kind] == [column]
+    for key in phrases(sections()["meanings"][meaning]):
+        yield bare + key, SYNONYM
+        is_alone &= meaning != "length" and layer.shape != "polygon"
+        if column.meaning is None and (is_own or is_alone):
+            yield key, SYNONYM if is_own else STAND_IN + PART
+
+
+def _doer_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """A `stripper` is who stripped it, and a `liner` is what it is lined with."""
+    if (
+        column.kind != "text"
+        or column.link
+        or len(bare) != 1
+        or not bare[0].endswith(_DOER_ENDINGS)
+    ):
+        return
+    if bare[0].endswith("er") and column.meaning is None:
+        yield (bare[0][:-1] + "d",), STAND_IN + ROOT
+    is_person = bare not in phrases(sections()["things"]["not_doers"]) and column.meaning is None
+    if is_person and not layer.meaning("person") and column.name != layer.key:
+        yield from ((key, STAND_IN) for key in phrases(sections()["meanings"]["person"])[:2])
 
 
 def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
@@ -136,6 +175,7 @@ def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
         elif column.meaning is None and column.is_number and bare[-1:] in phrases(said):
             # The last word says what a header measures: `fleece_wt` is a weight.
             yield from ((key, PART + 0.2 * len(bare)) for key in phrases(said))
+            yield from ((bare[:-1] + key, SYNONYM) for key in phrases(said) if len(bare) > 1)
 
 
 def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
@@ -188,14 +228,37 @@ def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
             yield (word,), meant[0]
 
 
-def _creature_keys(layer: Layer) -> Iterator[Key]:
+def _creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
     """Ponds hold fish, and so a log of ponds is about fish too."""
+    for column in layer.columns:
+        home = snapshot.tables.get(column.link.layer) if column.link else None
+        heads = home.layer.meaning("head_count") if home else None
+        if heads and singulars((heads.name,)) != (heads.name,) and not layer.find(heads.name):
+            yield plain_key(heads.name)  # The `eels` of the tanks
     about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
     about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
     words = {(word,) for name in about for word in singulars(tuple(name_words(name)))}
     for creatures, homes in sections()["things"]["creatures"].items():
         if words & set(phrases(homes)):
             yield from phrases(creatures)
+
+
+def _unnamed_keys(table: Table) -> Iterator[Key]:
+    """A herd of heifers and bulls may be called cattle, though no cell says so."""
+    layer = table.layer
+    if layer.meaning("species") or table.log:
+        return
+    texts = [layer.name, *(column.name for column in layer.columns)]
+    for column in layer.columns:
+        if column.kind == "text" and len(table.values[column.name].distinct) <= _MOST_KINDS:
+            texts += [str(value) for value in table.values[column.name].distinct]
+        texts += column.codes.values()
+    words = {(word,) for text in texts for word in singulars(tuple(name_words(text)))}
+    if layer.meaning("head_count"):
+        yield from words & set(phrases(sections()["things"]["stock_words"]))
+    for animals, signs in sections()["things"]["unnamed"].items():
+        if words & set(phrases(signs)):
+            yield from phrases(animals)
 
 
 class Names:
@@ -207,7 +270,7 @@ class Names:
                 self._add(key, layer.name, None, cost)
             if table.numbering:  # Rows numbered as pits are pits.
                 self._add(tuple(name_words(table.numbering[0].name))[:1], layer.name, None, 0.9)
-            for key in _creature_keys(layer):
+            for key in _creature_keys(snapshot, layer):
                 self._add(key, layer.name, CREATURES, 0.3)
             for key, column in _produce(layer):
                 self._senses.get(key, {}).pop((layer.name, None), None)
@@ -219,6 +282,7 @@ class Names:
                     extra = 0.1 * (column in derived)
                     for key, cost in _column_keys(layer, column):
                         self._add(key, layer.name, column.name, cost + extra)
+        self._add_unnamed(snapshot)
         self._dates = {
             (name, column.name)
             for name, table in snapshot.tables.items()
@@ -240,6 +304,18 @@ class Names:
             sort: set(phrases(vocabulary["things"][sort])) for sort in ("rows", "log_rows")
         }
         self.words = {word for key in (*self._senses, *self._meanings) for word in key}
+
+    def _add_unnamed(self, snapshot: Snapshot) -> None:
+        named = set(self._senses)
+        tables = snapshot.tables.values()
+        counted = [table for table in tables if table.layer.meaning("head_count")]
+        counted += [
+            table for table in tables if table.log and table.layer.meaning("deaths") and counted
+        ]
+        for table in tables:
+            for key in set(_unnamed_keys(table)) - named:
+                for home in counted or [table]:
+                    self._add(key, home.name, CREATURES if counted else None, STAND_IN + 0.4)
 
     def _add(self, key: Key, layer: str, column: str | None, cost: float) -> None:
         if key:
@@ -267,5 +343,8 @@ class Names:
         sorts = frozenset(sort for sort, keys in self._sorts.items() if key in keys)
         if not senses and not sorts and key not in self._meanings:
             return None
+        if senses and self._meanings.get(key) == "person" and min(senses.values()) == 0:
+            # Where a column is called `crew`, the owner is no crew.
+            senses = {place: cost + PART * bool(cost) for place, cost in senses.items()}
         found = tuple(Sense(*place, cost + extra) for place, cost in (senses or {}).items())
         return Name(found, self._meanings.get(key), sorts, is_plural=key != said)

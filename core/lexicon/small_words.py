@@ -47,7 +47,8 @@ class Spot:
                 return [tag for tag in tags if not isinstance(tag, Word)]
             if roles and self._ends_a_phrase and self._is_letter:
                 return [named]
-            if roles and not (self._ends_a_phrase and _roles(self.before) & {"be", "to"}):
+            is_closed = self._ends_a_phrase or bool(self._next_roles & {"for", "in"})
+            if roles and not (is_closed and _roles(self.before) & {"be", "to"}):
                 tags = [tag for tag in tags if tag is not named]
         noun = next((tag for tag in tags if isinstance(tag, Name)), None)
         return self._noun_or_word(noun, tags) if noun and roles & SMALL_ROLES else tags

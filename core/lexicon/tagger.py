@@ -14,9 +14,9 @@ from ..words.numbers import read_number
 from ..words.text import listed, plural, singular
 from .calendar import find_times, time_step
 from .entries import MOST_WORDS, Entries
-from .names import Names, plain_key, without_marks
+from .names import ROOT, Names, plain_key, without_marks
 from .small_words import SMALL_ROLES, Spot
-from .tags import Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
+from .tags import CREATURES, Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
 from .vocabulary import (
     Key,
     Token,
@@ -25,7 +25,7 @@ from .vocabulary import (
     phrases,
     sections,
     tokens,
-    trade_verbs,
+    trade_verb,
     unit_tag,
 )
 
@@ -37,6 +37,7 @@ _EACH_TAG = 1.2
 """So that "basal area" is one phrase rather than two."""
 _FIRM_ROLES = (*SMALL_ROLES, "count", "stat", "which", "highest", "lowest", "record", "set")
 """Other words of the grammar give way to a column of the same name, such as `bins`."""
+_DECADE = re.compile(r"((?:18|19|20)[0-9]0)['’]?s")
 _CODE = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]*(?:-[A-Za-z]*[0-9]+[A-Za-z]?)+(?![\w.,]?\w)")
 
 Edge = tuple[int, tuple[Tag, ...]]
@@ -178,6 +179,7 @@ class Lexicon:
         if Word("times") in grammar:  # "How many times" is never about a `time` column.
             name = None
         is_our_name = name is not None and any(sense.cost < 0.3 for sense in name.senses)
+        is_our_noun = name is not None and any(sense.cost <= 0.3 for sense in name.senses)
         is_ours = is_our_name or any(option.cost < 0.4 for option in options)
         if len(key) > 1 and Word("filler") in grammar and key[-1:] not in grammar_words():
             is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
@@ -188,20 +190,25 @@ class Lexicon:
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
                 gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 4
                 yield replace(tag, cost=3) if gives_way else tag
-        if verb := trade_verbs().get(key):
+        if verb := trade_verb(key):
             yield replace(verb, cost=3 if (name and name.senses) or options else 0.5)
         if name:
             lacking = 0 if name.senses or name.sorts else 1
             # "Tilted trees" have a yes under `tilted`, sooner than any value there at all.
             flags = {(option.layer, option.column) for option in options}
             is_flag = any((sense.layer, sense.column) in flags for sense in name.senses)
+            is_a_value = any(option.cost < 0.4 for option in options)
+            lacking += 0.4 * (is_a_value and all(one.column == CREATURES for one in name.senses))
             yield replace(name, cost=lacking + 0.5 * bool(grammar) + 0.7 * is_flag)
         if options:
-            yield Named(options, cost=0.1 * bool(name) + 0.3 * bool(grammar))
+            is_far = min(option.cost for option in options) >= ROOT and is_our_noun
+            yield Named(options, cost=0.1 * bool(name) + 0.5 * is_far + 0.3 * bool(grammar))
         if unit := unit_tag(key):
             yield replace(unit, cost=0.2)
         if step := time_step(key):
             yield Word("step", step, cost=2.5 * bool(is_our_name and name and name.is_plural))
+        if decade := _DECADE.fullmatch(said):
+            yield Word("decade", int(decade[1]))
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
 

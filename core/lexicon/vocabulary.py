@@ -8,7 +8,7 @@ from typing import Any
 
 from ...resources import FOLDER
 from ..words import units
-from ..words.text import fold, singular
+from ..words.text import fold, singular, stem
 from .tags import Tag, Unit, Word
 
 Key = tuple[str, ...]
@@ -121,7 +121,22 @@ def grammar_words() -> dict[Key, list[Tag]]:
 def trade_verbs() -> dict[Key, Word]:
     """Each holds the words that show the records to be of that verb's kind."""
     verbs = sections()["verbs"].items()
-    return {key: Word("had", signs) for said, signs in verbs for key in phrases(said)}
+    signs_of: dict[Key, list[str]] = {}
+    for said, signs in verbs:
+        for key in phrases(said):
+            signs_of.setdefault(key, []).append(signs)
+    return {key: Word("had", "|".join(signs)) for key, signs in signs_of.items()}
+
+
+def trade_verb(key: Key) -> Word | None:
+    """In any of its regular forms."""
+    is_inflected = len(key) == 1 and len(key[0]) > 5 and key[0].endswith(("ed", "ing"))
+    return trade_verbs().get(key) or (_verbs_by_root().get(stem(key[0])) if is_inflected else None)
+
+
+@cache
+def _verbs_by_root() -> dict[str, Word]:
+    return {stem(key[0]): verb for key, verb in trade_verbs().items() if len(key) == 1}
 
 
 def roles_of(*words: str) -> set[str]:

@@ -13,24 +13,19 @@ from .text import name_words, singular
 
 Holds = Literal["number", "text", "time"]
 
+TAXA = ("species", "genus", "family", "common_name", "scientific_name")
+
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
 _CURRENCIES = {
-    "usd",
-    "eur",
-    "gbp",
-    "aud",
-    "nzd",
-    "cad",
-    "idr",
-    "rp",
-    "inr",
-    "php",
-    "brl",
-    "kes",
-    "rs",
-}
+    "usd", "eur", "gbp", "aud", "nzd", "cad", "idr", "rp", "inr", "php", "brl", "kes", "rs", "yen",
+    "jpy", "cny", "rmb", "krw", "vnd", "dong", "thb", "baht", "myr", "rm", "bdt", "taka", "pkr",
+    "lkr", "npr", "zar", "rand", "ngn", "naira", "ghs", "ugx", "tzs", "egp", "mxn", "clp", "cop",
+    "ars", "pesos", "chf", "sek", "nok", "dkk", "kr", "pln", "czk", "huf", "ron", "lira",
+    "dollars", "euro", "euros", "rupees", "shillings", "ksh",
+}  # fmt: skip
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
 _NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
+            "shrimp", "prawns", "birds", "eels", "crabs", "animals", "oysters",
             "reading", "value", "level", "the", *_CURRENCIES}  # fmt: skip
 # As a header's last word these are as often something else (`water_in`, `block_c`, `dbh_h`).
 _DOUBTFUL_UNITS = {"in", "°C", "°F", "h", "t", "mi"}
@@ -166,7 +161,7 @@ def split_unit(header: str) -> tuple[list[str], str | None]:
 def _is_area(words: list[str], meaning: Meaning | None) -> bool:
     """Tells `area_ha` from `stems_ha`, which is a number for each hectare."""
     named = meaning is not None and meaning.name in ("area", "basal_area")
-    return named or bool({"area", "size", "surface"} & set(words))
+    return named or bool({"area", "size", "surface", "floor", "footprint", "extent"} & set(words))
 
 
 def is_identifier(header: str) -> bool:
