@@ -134,7 +134,8 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
     tied = _tied(readings)
     if readings[0].is_edit:
         # A change is never guessed at, not even between a likely and a less likely reading.
-        return _ask_back(memo, parser.snapshot, tied) if len(tied) > 1 else _run(memo, tied)
+        differ = len({_choice_words(parser.snapshot, one) for one in tied}) > 1
+        return _ask_back(memo, parser.snapshot, tied) if differ else _run(memo, tied[:1])
     liked = [reading for reading in tied if reading.sources & memo.preferred]
     if len(tied) > 1 and len(liked) == 1:
         memo.notes.append("Taken as you chose before.")

@@ -102,6 +102,9 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     has_stat = line.says(lead - 1, "stat", "highest", "lowest")
     if follows and line.is_quantity(line.at(lead)) and follow > end and not has_stat:
         follows = False
+    lost = line.at(lead)
+    if follows and isinstance(lost, Name) and lost.meaning == "deaths" and _is_stock(after):
+        follows, end = False, follow + 1  # "lost over 200 fish"
     if follows:
         first, test, end = at, about(test, after), follow + 1
         if line.says(lead, "stat") and not line.says(lead + 1, "of", "in", "with"):
@@ -109,6 +112,10 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     else:
         first, test = _measure_before(line, lead, at, test) or (at, _counted(line, end, test))
     return line.put(skip(line.items, first - 1, -1, "moves") + 1, end, test)
+
+
+def _is_stock(name: Any) -> bool:
+    return isinstance(name, Name) and any(sense.column == CREATURES for sense in name.senses)
 
 
 def _is_on_scale(column: Column, test: Test) -> bool:
@@ -260,10 +267,8 @@ def join_equality(line: Sentence, at: int) -> int | None:
 
 def _is_column(line: Sentence, name: Any) -> bool:
     is_scale = isinstance(name, Word) and name.role == "scale"
-    is_stock = (
-        isinstance(name, Name)
-        and any(sense.column == CREATURES for sense in name.senses)
-        and all(sense.cost > 2 for sense in name.senses if sense.column != CREATURES)
+    is_stock = _is_stock(name) and all(
+        sense.cost > 2 for sense in name.senses if sense.column != CREATURES
     )
     return is_scale or (
         line.names_column(name, lambda column: True) and not (line.is_layer(name) or is_stock)

@@ -10,11 +10,12 @@ from ..project.catalogue import Column
 from ..query.query import Measure, Place, Query, Rows
 from .amounts import is_flow
 from .binding import Binder
-from .draft import Draft, unclear
+from .draft import Draft
 from .elapsing import by_days_since, check_change
 from .grouping import take_absence, take_both, take_groups, take_having
 from .listing import list_groups, list_rows
 from .measuring import sum_up
+from .mentioning import unclear
 from .ordering import by_distance, by_time, is_in_time_order
 from .others import VERDICTS, compose_check, compose_description
 from .phrases import Request, Telling, UnreadableError, stray

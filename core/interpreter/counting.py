@@ -7,8 +7,9 @@ from ..query.fields import Field
 from ..query.query import Measure
 from ..words.meanings import split_unit
 from ..words.text import singular
-from .amounts import adds_up, holds_events, is_flow
-from .draft import Draft, unclear
+from .amounts import adds_up, holds_events, is_flow, mentions
+from .draft import Draft
+from .mentioning import unclear
 from .phrases import Telling, UnreadableError
 
 _UNNAMED_ROWS_COST = 1.5
@@ -38,6 +39,14 @@ def counted_measure(draft: Draft) -> Measure:
                 "head count"
             )  # The fish that were harvested are not the stock.
         return draft.measure("sum", draft.binder.pick_field(heads))
+    is_unnamed = not (draft.names_subject or draft.request.has("times", "common"))
+    is_of_losses = mentions(draft.subject.name, sections()["meanings"]["deaths"])
+    if (
+        is_unnamed
+        and is_of_losses
+        and (dead := draft.binder.pick_field(draft.binder.by_meaning("deaths")))
+    ):
+        return draft.measure("sum", dead)  # "How many died of fungus"
     _check_rows_are_meant(draft)
     return draft.measure("count")
 
@@ -128,7 +137,8 @@ def _check_rows_are_meant(draft: Draft) -> None:
         draft.binder.cost += _UNNAMED_ROWS_COST
     # "How many tilapia" is not the number of a log's entries about tilapia.
     by_species = any(held.column.meaning == "species" for held in described)
-    if own and by_species and draft.subject.log and not draft.focus_groups:
+    holds_many = draft.subject.log or mentions(draft.subject.name, sections()["things"]["holders"])
+    if by_species and (holds_many or not own) and not draft.focus_groups:
         raise unclear("what to count")
 
 

@@ -49,7 +49,7 @@ class Edit:
     stranger: str | None = None
 
 
-def verb_of(items: Sequence[Tag]) -> str | None:
+def verb_of(snapshot: Snapshot, items: Sequence[Tag]) -> str | None:
     """The command, if this is one. A question about changes is not."""
     roles = [item.role for item in items if isinstance(item, Word)]
     if is_word(items, 0, *_OPEN_A_QUESTION) or {"advice", "future"} & set(roles):
@@ -61,8 +61,26 @@ def verb_of(items: Sequence[Tag]) -> str | None:
     # "X014 is dead" tells; "is X014 dead" and "X014 dead?" ask.
     name, value = item_at(items, 0), item_at(items, skip(items, 2, 1, "now", "be"))
     states = isinstance(name, Test) and is_word(items, 1, "be", "have") and isinstance(value, Test)
+    # "X014 height 14.2" tells too.
+    figures = [one for one in items[1:] if not is_word([one], 0, "comma", "and", "stop")]
+    states |= (
+        isinstance(name, Test)
+        and bool(name.options)
+        and bool(figures)
+        and all(map(_gives_a_figure, figures))
+        and is_a_key(snapshot, name)
+    )
     asks = states and (items[-1].text == "?" or {"which", "what", "count", "show"} & set(roles))
     return "set" if states and not asks else None
+
+
+def _gives_a_figure(item: Tag) -> bool:
+    return (
+        isinstance(item, Test)
+        and item.op == "="
+        and bool(item.name and item.values)
+        and not isinstance(item.values[0], str)
+    )
 
 
 def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) -> Edit:
@@ -168,6 +186,8 @@ def _take_loose_figure(items: list[Tag]) -> list[Assignment]:
     if len(days) == 1 and not numbers and isinstance(dated := items[-1], Name) and days[0].name:
         items[:] = [item for item in items[:-1] if item is not days[0]]
         return [Assignment(dated, days[0])]  # "L11 was cleaned today, update last cleaned"
+    if len(numbers) == 2 and numbers[0] == 0 and is_word(items, 1, "be", "was"):
+        del numbers[0]  # That is its ID.
     if len(numbers) == 2 and is_word(items, numbers[1] - 1, "not"):
         del items[numbers[1] - 1 : numbers.pop() + 1]
     columns = [item for item in items if _is_column(item) and not _is_creatures(item)]

@@ -2,7 +2,8 @@
 
 from ..query.query import Group, Measure
 from .amounts import is_flow
-from .draft import Draft, unclear
+from .draft import Draft
+from .mentioning import unclear
 from .phrases import Telling, UnreadableError
 
 

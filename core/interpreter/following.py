@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ..lexicon.tags import Name, Sense
 from ..project.snapshot import Snapshot
 from ..query.query import Query
+from ..words import units
 from .phrases import (
     NEGATIVES,
     Noun,
@@ -52,6 +53,10 @@ def in_context(
     ):
         each = Noun(request.nouns[0].tag, frozenset({"each"}))  # "Do that for all the beds"
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
+    if before and _asks_of_the_one_found(before, request):
+        request = replace(request, said=request.said | {"it": 0})
+    if before and _counts_among_them(before, request):
+        request = replace(request, said=request.said | {"them": 0})
     if before and _asks_whose_extreme(before, request):
         old, nouns = before.request, [Noun(noun.tag) for noun in request.nouns]
         said = old.said | {"when" if request.has("when") else "which": 0}
@@ -73,7 +78,7 @@ def in_context(
     says_more = request.tests or request.stats or request.rank or request.nouns or request.unit
     if before and request.opening == "now" and says_more:  # "Now pond C" means "next".
         request = replace(request, said=request.without("now"))
-    is_whole = bool(request.nouns and (request.tests or len(request.nouns) > 1))
+    is_whole = bool(request.nouns and (request.tests or len(_besides_who(request)) > 1))
     is_whole = is_whole and not request.has("these")
     if before and not (is_whole and _refers_within(request)):
         return _FollowUp(snapshot, before, request).whole()
@@ -140,6 +145,43 @@ def _asks_whose_extreme(before: Before, new: Request) -> bool:
     return is_bare and new.has("which", "when") and not is_plural
 
 
+def _besides_who(request: Request) -> list[Noun]:
+    """ "Who is its keeper" names one thing twice."""
+    asks_who = len(request.nouns) > 1 and all(
+        isinstance(noun.tag, Name) and noun.tag.meaning == "person" for noun in request.nouns[:1]
+    )
+    return request.nouns[asks_who:]
+
+
+def _asks_of_the_one_found(before: Before, new: Request) -> bool:
+    """ "Who was the driver?" after "which load was heaviest"."""
+    query, asked = before.result.query if before.result else None, _besides_who(new)
+    found_one = (
+        query is not None
+        and not query.group_by
+        and before.result is not None
+        and before.result.row_count == 1
+        and not query.measures
+    )
+    is_bare = replace(
+        new, nouns=[], said=new.without("which", "what", "be", "was", "stop", "and")
+    ) == Request(opening=new.opening)
+    is_one = len(asked) == 1 and isinstance(asked[0].tag, Name) and not asked[0].tag.is_plural
+    is_its = is_one and any(
+        s.layer == before.layer and s.column for s in getattr(asked[0].tag, "senses", ())
+    )
+    return found_one and is_bare and is_its and new.has("be", "was")
+
+
+def _counts_among_them(before: Before, new: Request) -> bool:
+    """ "How many are cows?" after "how many cattle are in Orchard"."""
+    verb_at = min((new.said[role] for role in _VERBS if role in new.said), default=None)
+    is_bare = bool(new.tests) and not (new.nouns or new.places or new.spans or new.has("also_this"))
+    is_told = is_bare and verb_at is not None and verb_at < new.tests[0].start
+    is_plain = bool(before.request.tests) and not (before.request.rank or before.request.stats)
+    return is_told and is_plain and new.has("count", "share") and not new.has("in", "inside")
+
+
 def _only_excludes(request: Request) -> bool:
     """ "Without the teak" is never a question by itself."""
     excludes = request.has(*NEGATIVES) or any(test.negated for test in request.tests)
@@ -176,6 +218,7 @@ class _FollowUp:
     def whole(self) -> Request:
         if ranked := self._groups_ranked():
             return ranked
+        self._place_bare_figure()
         new, asks_anew = self.new, self._asks_anew()
         narrows = self.refers or new.has("only")
         if new.has(*NEGATIVES) and not asks_anew:  # "without the teak"
@@ -196,6 +239,21 @@ class _FollowUp:
             moved = replace(self.old.places[0], test=new.tests[0], name=None)
             rows = replace(rows, tests=self.old.tests, places=[moved])
         return self._same_question(rows)
+
+    def _place_bare_figure(self) -> None:
+        """ "And 15 m?" takes the place of the one distance or bound that was given."""
+        bare = [
+            test
+            for test in self.new.tests
+            if test.op == "=" and test.unit and not (test.name or test.scale)
+        ]
+        nearness = [place for place in self.old.places if place.metres is not None]
+        bounds = [test for test in self.old.tests if test.op in ("<", "<=", ">", ">=")]
+        if bare and len(nearness) + len(bounds) != 1:
+            raise _cannot_refer()
+        if bare and nearness:
+            metres = units.convert(float(bare[0].values[0]), str(bare[0].unit), "m")
+            self.new = replace(self.new, tests=[], places=[replace(nearness[0], metres=metres)])
 
     def _groups_ranked(self) -> Request | None:
         """ "Which is highest?" after "total feed for each pond" picks one of those totals."""

@@ -153,7 +153,8 @@ class _Gatherer:
     def _take_word(self, word: Word, at: int) -> None:
         if word.role == "set" and at == 0 and Word("sorted") in self.items:
             return  # "Put the plots in order"
-        if is_listed(word, "adverbs") and Word("stat", "mean") in self.items:
+        others = (one for one in self.items if is_word([one], 0, "stat") and one != word)
+        if is_listed(word, "adverbs") and any(not is_listed(one, "adverbs") for one in others):
             return  # "The average of A and B together"
         if word.role == "stat":
             self.request.stats.append(word.value)
@@ -265,6 +266,12 @@ class _Gatherer:
         elif is_whole and number.text[0].isdigit():
             bare_id = Test(values=(number.text,), text=number.text, start=number.start, cost=2)
             self.request.tests.append(bare_id)
+        elif all(
+            one is number or is_word([one], 0, "and", "also_this", "stop") for one in self.items
+        ):
+            self.request.tests.append(
+                Test(values=(number.value,), unit=number.unit, text=number.text)
+            )
         else:
             raise UnreadableError(f"I could not tell what {number.text} is a measure of.")
 

@@ -38,6 +38,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         _participle,
         _lasting,
         _single,
+        _how_often,
         _measured_noun,
         join_decade,
         join_ratio,
@@ -94,6 +95,12 @@ def _measured_noun(line: Sentence, at: int) -> int | None:
         line.at(at), lambda c: units.kind_of(c.unit or "") == kind and not c.meaning
     )
     return line.put(at, at + 2, line.at(at)) if fits and not line.is_layer(line.at(at)) else None
+
+
+def _how_often(line: Sentence, at: int) -> int | None:
+    if line.says(at, "how_often"):
+        line.items[at : at + 1] = [replace(line.at(at), role=role) for role in ("count", "times")]
+    return None
 
 
 def _another_number(line: Sentence, at: int) -> int | None:

@@ -9,9 +9,10 @@ from ..lexicon.tags import Name
 from ..query.fields import names_things
 from ..query.query import AVERAGE, Group, Threshold
 from .amounts import adds_up, is_flow
-from .draft import Draft, Mention, unclear
+from .draft import Draft
 from .filtering import Bound
 from .measuring import is_daily
+from .mentioning import Mention, unclear
 from .phrases import NEGATIVES, Telling, Test, UnreadableError, stray
 
 

@@ -3,8 +3,9 @@
 from ..query.fields import own_field
 from ..query.query import Threshold
 from .amounts import holds_events, is_flow
-from .draft import Draft, Mention, unclear
+from .draft import Draft
 from .measuring import judge_at_latest, refuse_both, sum_up
+from .mentioning import Mention, unclear
 
 _ANY = Threshold(op=">", value=0)
 
@@ -83,6 +84,7 @@ def list_rows(draft: Draft) -> None:
         and not draft.filter.period
     ):
         raise unclear("whose figure is meant")  # A buck's weight is not that of his litters.
+    draft.refuse_unjoined(draft.figures)
     _show_instead_of_testing(draft)
     _require_what_they_have(draft)
     draft.wants_latest |= _is_about_now(draft)

@@ -65,6 +65,9 @@ def join_near(line: Sentence, at: int) -> int | None:
 def join_place(line: Sentence, at: int) -> int | None:
     """inside the fence; crossing the stream; the distance to X010"""
     word = line.at(at)
+    is_length = isinstance(word, Unit) and units.kind_of(word.symbol) == "length"
+    if at == 0 and is_length and line.says(1, "between", "from"):  # "Metres between A and B"
+        line.items.insert(0, word := Word("distance", **covering([word])))
     if not isinstance(word, Word):
         return None
     if _asks_distance(line, at):

@@ -8,9 +8,10 @@ from ..lexicon.vocabulary import phrases, sections
 from ..query.fields import Field
 from ..query.query import Threshold
 from ..words.text import name_words
-from .amounts import adds_up, fits_unit, holds_events, is_flow
+from .amounts import adds_up, fits_unit, holds_events, is_flow, mentions
 from .counting import counted_measure, ratio_measure
-from .draft import Draft, Mention, unclear
+from .draft import Draft
+from .mentioning import Mention, unclear
 from .phrases import Telling, UnreadableError
 
 
@@ -20,6 +21,8 @@ def sum_up(draft: Draft) -> bool:
         draft.request = replace(draft.request, said=draft.request.said | {"much": 0})
     take_unsaid_figure(draft)
     request = draft.request
+    if not request.has("count", "share"):
+        draft.refuse_unjoined(draft.figures)
     only_counts = bool(draft.stats or draft.groups) and not (draft.figures or draft.shown())
     if ratio := ratio_measure(draft):
         if draft.stats == ["mean"] and not draft.groups:
@@ -49,6 +52,11 @@ def _totals_an_amount(draft: Draft) -> bool:
     """ "What has line 6 yielded altogether" is never the number of its entries."""
     names_rows = any(mention.is_plural for mention in draft.of("subject"))
     is_summed = draft.stats == ["sum"] or (bool(draft.stats) and holds_events(draft.subject))
+    # "Eggs collected yesterday" names the log by what was done, and so asks how many.
+    named = [mention.noun.tag.text.split() for mention in draft.of("subject")]
+    is_done = any(len(words) > 1 and words[-1].endswith("ed") for words in named)
+    if is_done and not (draft.stats or draft.request.has("which", "show", "when", "times")):
+        return any(map(is_flow, draft.binder.quantities()))
     if not is_summed or names_rows or draft.of_creatures or draft.request.has("count", "times"):
         return False
     return not draft.shown() and any(map(is_flow, draft.binder.quantities()))
@@ -149,6 +157,8 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         for held in draft.binder.quantities() + (biomass if draft.of_creatures else [])
         if adds_up(held) and (is_logged or held.column.meaning == "biomass")
     ]
+    spoilt = sections()["things"]["spoilt"]
+    amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
     measured = [held for held in amounts if held.column.unit not in (None, "%")]
     return measured or amounts * (len(amounts) == 1)
 
@@ -181,7 +191,11 @@ def _statistics(draft: Draft) -> None:
         # A sheep that was treated twice would weigh twice in the mean.
         raise unclear("whose figure is meant")
     steps = [group for group in draft.groups if isinstance(group.step, str)]
-    is_rate = draft.stats == ["mean"] and is_flow(draft.figures[0]) and not draft.request.has("by")
+    is_rate = (
+        draft.stats in (["mean"], ["median"])
+        and is_flow(draft.figures[0])
+        and not draft.request.has("by")
+    )
     if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.
         if len(draft.groups) == 1:
             draft.measures = [draft.measure("sum", draft.figures.pop(0))]

@@ -86,7 +86,7 @@ def join_identifier(line: Sentence, at: int) -> int | None:
         return None
     end = at + 1 + line.says(at + 1, "count", "lacking")
     end += line.at(end) is not None and line.at(end).text == "#"
-    if not name.is_plural and not line.is_layer(name):
+    if not (name.is_plural or line.is_layer(name) or line.says(at - 1, "what", "which")):
         end = skip(line.items, end, 1, "be", "not")
     given = line.at(end)
     is_number = isinstance(given, Number) and not given.unit and given.text[0].isdigit()

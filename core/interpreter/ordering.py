@@ -1,9 +1,10 @@
 """Questions that put rows in order of distance or of date."""
 
 from ..query.query import DISTANCE, Measure
-from .draft import Draft, unclear
+from .draft import Draft
 from .listing import list_rows
 from .measuring import sum_up
+from .mentioning import unclear
 from .ranking import rank_limit
 
 
@@ -17,7 +18,10 @@ def by_distance(draft: Draft) -> None:
         ]
         draft.stats = []
         return
-    if draft.request.has("count") or not (draft.names_subject or draft.filter.tests):
+    of_its_kind = rank and all(
+        place.layer == draft.subject.name for place, _ in draft.filter.places
+    )
+    if draft.request.has("count") or not (draft.names_subject or draft.filter.tests or of_its_kind):
         raise unclear("what to measure from")
     draft.parts["show"] = draft.take_shown()
     if rank:

@@ -223,7 +223,7 @@ class Parser:
             if request.has("these"):
                 raise UnreadableError("Nothing is selected on the map.", Telling.SPECIFIC)
             build = partial(compose_question, request=request)
-        elif verb := verb_of(items):
+        elif verb := verb_of(self.snapshot, items):
             edit = read_edit(self.snapshot, verb, items, text)
             request = self._rows_to_change(self._with_selection(edit.request), before, lent)
             build = partial(compose_edit, edit=replace(edit, request=request))

@@ -10,8 +10,9 @@ from ..words import units
 from ..words.meanings import known
 from .amounts import adds_up, is_flow, mentions
 from .counting import counted_measure, ratio_measure
-from .draft import Draft, unclear
+from .draft import Draft
 from .measuring import is_daily, take_unsaid_figure
+from .mentioning import unclear
 from .phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
 
 _PLURAL_LIMIT = 5

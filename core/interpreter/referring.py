@@ -92,7 +92,15 @@ def merged_tests(snapshot: Snapshot, old: list[Test], new: list[Test], narrows: 
     kept, added = list(old), []
     for test in new:
         if model := _bound_of_bare_number(test, kept):
-            same, test = [model], replace(model, values=(float(test.values[0]),), text=test.text)
+            same, test = (
+                [model],
+                replace(
+                    model,
+                    values=(float(test.values[0]),),
+                    unit=test.unit or model.unit,
+                    text=test.text,
+                ),
+            )
         elif model := _last_like(test, kept):
             same = [model]
             test = replace(
@@ -117,7 +125,7 @@ def _bound_of_bare_number(test: Test, old: list[Test]) -> Test | None:
     is_bare = not (test.options or test.name or test.scale) and test.op == "="
     bounds = [one for one in old if _is_figure(one) and one.op in ("<", "<=", ">", ">=")]
     has_ids = any(one.name and not _is_figure(one) for one in old)
-    is_number = is_bare and str(test.values[0]).isdecimal()
+    is_number = is_bare and (_is_figure(test) or str(test.values[0]).isdecimal())
     return bounds[0] if is_number and len(bounds) == 1 and not has_ids else None
 
 

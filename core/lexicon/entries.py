@@ -174,6 +174,7 @@ class Entries:
     def __init__(self, snapshot: Snapshot) -> None:
         self._indexes: list[Index] = []
         self._large: list[tuple[Table, Column]] = []
+        self._keyed = [(one, one.layer.key) for one in snapshot.tables.values() if one.layer.key]
         for table in snapshot.tables.values():
             for column in table.layer.columns:
                 if column.is_time or column.kind == "real" or (column.is_quantity and column.sense):
@@ -192,6 +193,15 @@ class Entries:
             for word in key
             if word.isalpha()
         }
+
+    def numbered(self, text: str) -> tuple[Option, ...]:
+        """The rows whose ID is this long number."""
+        tables = self._keyed if text.isdecimal() and len(text) > 3 else ()
+        return tuple(
+            Option(table.name, key, (text,))
+            for table, key in tables
+            if identity(text) in table.values[key].by_identity
+        )
 
     def _cut_short(self, key: Key) -> tuple[Option, ...]:
         """ "Doug fir", for the Douglas fir. One word alone is too little to go on."""

@@ -230,11 +230,13 @@ def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
 
 def _creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
     """Ponds hold fish, and so a log of ponds is about fish too."""
+    things = sections()["things"]
+    kinds = {key for said in (*things["creatures"], things["stock_words"]) for key in phrases(said)}
     for column in layer.columns:
         home = snapshot.tables.get(column.link.layer) if column.link else None
         heads = home.layer.meaning("head_count") if home else None
-        if heads and singulars((heads.name,)) != (heads.name,) and not layer.find(heads.name):
-            yield plain_key(heads.name)  # The `eels` of the tanks
+        if heads and not layer.find(heads.name):  # The `eels` or `fish_count` of the tanks
+            yield from kinds & {(word,) for word in singulars(tuple(name_words(heads.name)))}
     about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
     about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
     words = {(word,) for name in about for word in singulars(tuple(name_words(name)))}

@@ -41,6 +41,9 @@ class Spot:
                 tags = [tag for tag in tags if tag not in units]
             elif self._must_be_a_unit(roles):
                 return units
+        is_carried = (self.said.lower(),) in phrases(sections()["values"]["carried"])
+        if is_carried and "in" in _roles(self.before) and (self._ends_a_phrase or self._next_roles):
+            return []
         named = next((tag for tag in tags if isinstance(tag, Named)), None)
         if named and (roles & {*SMALL_ROLES, "filler"} or self._is_letter):
             if self._must_be_a_value(named):

@@ -14,7 +14,7 @@ from ..words.numbers import read_number
 from ..words.text import listed, plural, singular
 from .calendar import find_times, time_step
 from .entries import MOST_WORDS, Entries
-from .names import ROOT, Names, plain_key, without_marks
+from .names import ROOT, SYNONYM, Names, plain_key, without_marks
 from .small_words import SMALL_ROLES, Spot
 from .tags import CREATURES, Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
 from .vocabulary import (
@@ -199,6 +199,10 @@ class Lexicon:
             is_flag = any((sense.layer, sense.column) in flags for sense in name.senses)
             is_a_value = any(option.cost < 0.4 for option in options)
             lacking += 0.4 * (is_a_value and all(one.column == CREATURES for one in name.senses))
+            # Where `feed_type` has a "pellet", that is not just another word for feed.
+            valued = {option.layer for option in options if option.cost < 0.4 and not is_our_name}
+            stored = [one for one in name.senses if one.column not in (None, CREATURES)]
+            lacking += 0.8 * any(one.layer in valued and one.cost == SYNONYM for one in stored)
             yield replace(name, cost=lacking + 0.5 * bool(grammar) + 0.7 * is_flag)
         if options:
             is_far = min(option.cost for option in options) >= ROOT and is_our_noun
@@ -207,6 +211,8 @@ class Lexicon:
             yield replace(unit, cost=0.2)
         if step := time_step(key):
             yield Word("step", step, cost=2.5 * bool(is_our_name and name and name.is_plural))
+        if len(key) == 1 and (tagged := self.entries.numbered(said)):
+            yield Named(tagged, cost=3)
         if decade := _DECADE.fullmatch(said):
             yield Word("decade", int(decade[1]))
         if (number := _number(key)) is not None:

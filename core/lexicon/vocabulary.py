@@ -97,6 +97,8 @@ def grammar_words() -> dict[Key, list[Tag]]:
     def add(said: str, tag: Tag) -> None:
         for key in phrases(said):
             found.setdefault(key, []).append(tag)
+            if len(key) > 1 and (slip := sections()["slips"].get(key[-1])):
+                found.setdefault((*key[:-1], slip), []).append(tag)
 
     vocabulary = sections()
     for role, said in vocabulary["roles"].items():

@@ -142,7 +142,9 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
         for field in map(scope.field, batch):
             if all(column.name != field.column.name for column in columns):
                 columns.append(_column(field, rows))
-    only = asked[0] if len(rows) == 1 and asked and len(query.show) <= 1 else None
+    is_a_tie = len(rows) > 1 and query.limit == 1 and set(query.show) <= {query.order_by}
+    is_one = len(rows) == 1 or (is_a_tie and sort_by is not None)
+    only = asked[0] if is_one and asked and len(query.show) <= 1 else None
     only = None if query.limit_each else only
     value = only.values.cell(0) if only and only.values.kind in ("integer", "real") else None
     if only and only.values.blank[0] and query.show:
