@@ -31,7 +31,7 @@ class Toolbar(QToolBar):
     ) -> None:
         super().__init__()
         self.setMovable(False)
-        project = self._menu(self.tr("&Project"))
+        self.project = project = self._menu(self.tr("&Project"))
         project.addAction(self.tr("New…"), QKeySequence.StandardKey.New, projects.choose_new)
         project.addAction(self.tr("Open…"), QKeySequence.StandardKey.Open, projects.choose_existing)
         self.recent = project.addMenu(self.tr("Recent"))

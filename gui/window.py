@@ -18,10 +18,14 @@ from .asking import Asking
 from .background import Background
 from .chat.panel import ChatPanel
 from .dialogs.layer_settings import LayerSettings
+from .documents import show_documents
 from .entering.desk import Desk
 from .exporting import Exporting
+from .formulas import edit_formulas
 from .history import HistoryPanel
 from .importing.queue import ImportQueue
+from .limits import edit_limits
+from .notes import NotesPanel
 from .projects import Projects
 from .records import RecordsPanel
 from .stage import Stage
@@ -53,6 +57,16 @@ class MainWindow(QMainWindow):
         self.toolbar = Toolbar(
             self.projects, self.imports, self.exporting, self.desk, self.asking, self.settings
         )
+        self.notes = NotesPanel(self.asking, self.stage)
+        self.toolbar.project.addSeparator()
+        for text, show in (
+            (self.tr("Documents…"), show_documents),
+            (self.tr("Limits…"), edit_limits),
+            (self.tr("Own measures…"), edit_formulas),
+        ):
+            self.toolbar.project.addAction(
+                text, partial(show, self, self.worker, self.asking, self.stage)
+            )
         self.notice = Notice(self)
         self._lay_out()
         self._connect()
@@ -65,6 +79,7 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.trace, self.tr("Steps"))
         self.tabs.addTab(self.records, self.tr("Records"))
         self.tabs.addTab(self.history, self.tr("History"))
+        self.tabs.addTab(self.notes, self.tr("Notes"))
         right, whole = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
             (right, (self.stage, self.tabs), [520, 180]),
@@ -118,6 +133,9 @@ class MainWindow(QMainWindow):
                 (layer, fid), self.desk.title(self.tr("Changes to"), layer, [fid])
             )
             self.tabs.setCurrentWidget(self.history)
+        elif act == "note":
+            self.tabs.setCurrentWidget(self.notes)
+            self.notes.add_for(layer, fid)
         elif act == "delete":
             self.desk.delete(layer, [fid])
         else:
@@ -185,6 +203,7 @@ class MainWindow(QMainWindow):
             return
         self.stage.show_snapshot(snapshot)
         self.records.show_snapshot(snapshot)
+        self.notes.show_snapshot(snapshot)
         self.history.load()
         held = listed(
             (counted(len(table), table.layer.noun) for table in snapshot.tables.values()), most=8

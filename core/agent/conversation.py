@@ -68,7 +68,11 @@ class Answer:
             "cautions": [text for result in self.results for text in result.cautions],
             "basis": [*self.notes, *(text for result in self.results for text in result.basis)],
             "choices": list(self.choices),
-            "citations": [],
+            "citations": [
+                {"document": one.document, "page": one.page, "quote": one.quote}
+                for result in self.results
+                for one in result.citations
+            ],
             "change": self.change.report() if self.change else None,
             "unsupported": list(self.unsupported),
             "steps": [

@@ -15,7 +15,8 @@ from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.numbers import amount
 from ..words.text import fold, listed, sentence
-from .parser import Parser, Reading
+from . import consulting, figuring, inspecting, noting
+from .parser import LONGEST_QUESTION, Parser, Reading
 from .phrases import UnreadableError
 from .referring import Before
 
@@ -87,14 +88,21 @@ def _begin(conversation: Conversation, parser: Parser, project: Project) -> Memo
     last = conversation.turns[-2] if len(conversation.turns) > 1 else None
     earlier = last.memo if last else None
     if not isinstance(earlier, Memo):
-        return Memo(parser.parts(question), _recalled(last, parser), choices.preferred(project))
+        return _fresh(parser, question, _recalled(last, parser), choices.preferred(project))
     for choice, reading in earlier.choices.items():
         if fold(choice) == fold(question.strip()):
             memo = _chosen(earlier, reading)
             if memo.preferred != earlier.preferred:
                 choices.prefer(project, memo.preferred)
             return memo
-    return Memo(parser.parts(question), earlier.before, earlier.preferred)
+    return _fresh(parser, question, earlier.before, earlier.preferred)
+
+
+def _fresh(parser: Parser, question: str, before: Before | None, preferred: frozenset[str]) -> Memo:
+    for errand in (noting, inspecting, figuring, consulting):
+        if len(question) <= LONGEST_QUESTION and (reading := errand.reading(parser, question)):
+            return Memo([], before, preferred, [reading])
+    return Memo(parser.parts(question), before, preferred)
 
 
 def _chosen(earlier: Memo, reading: Reading) -> Memo:
@@ -128,7 +136,10 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
     part = memo.parts.pop(0)
     try:
         readings = parser.readings(part, memo.before)[:_MOST_TRIED]
-    except UnreadableError:
+    except UnreadableError as error:
+        for errand in (noting, consulting):
+            if reading := errand.after_failure(parser, part, error):
+                return _run(memo, [reading])
         memo.choices = {_choice_words(parser.snapshot, one): one for one in parser.offers(part)}
         raise
     tied = _tied(readings)

@@ -18,6 +18,7 @@ from .comparing import (
     join_ratio,
     join_times,
 )
+from .judging import join_limit
 from .locating import join_near, join_place
 from .naming import join_identifier, join_list, join_value
 from .periods import join_periods
@@ -47,7 +48,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         _another_number,
     )
     line.items = join_periods(line.items, lambda name: line.names_column(name, lambda c: c.is_time))
-    line.apply(join_value, join_identifier, join_list, join_near, join_comparison)
+    line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
     line.apply(join_equality, join_blank, join_contains, join_place, _negation)
     line.apply(_alternative)
     return line.items

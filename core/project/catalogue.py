@@ -145,3 +145,14 @@ class Limit(Entry):
     unit: str | None = None
     action: str = ""
     source: str = ""
+    """The document that it came from, or who set it."""
+    kind: Literal["required", "ideal"] = "required"
+    species: str | None = None
+    time_of_day: Literal["morning", "afternoon", "evening", "night"] | None = None
+    low_is_breach: bool = False
+    high_is_breach: bool = False
+    """As in "under 0.05", where 0.05 itself is too high."""
+    high_action: str = ""
+    """What to do when it is too high, where that differs from `action`."""
+    quote: str = ""
+    page: int | None = None

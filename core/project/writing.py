@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import FieldhandError
 from . import blobs, layers, reading, shelves
+from .catalogue import Limit
 from .changes import Batch, ChangeSet, ColumnEdit, LayerEdit, NewLayer, Row, RowChange
 from .schema import OURS, quoted
 
@@ -90,10 +91,12 @@ def _is_as_shown(now: Row | None, shown: Row | None) -> bool:
 
 def _write_limits_and_words(connection: sqlite3.Connection, change: ChangeSet) -> None:
     for limit in change.dropped_limits:
-        newest = f"SELECT max(id) FROM {OURS}_limits WHERE entry = ?"
-        connection.execute(
-            f"DELETE FROM {OURS}_limits WHERE id = ({newest})", (limit.model_dump_json(),)
-        )
+        # Compared as values, since an older entry's text lacks the newer fields.
+        stored = connection.execute(f"SELECT id, entry FROM {OURS}_limits").fetchall()
+        same = [number for number, entry in stored if Limit.model_validate_json(entry) == limit]
+        if not same:
+            raise StaleError("The limits changed after they were shown.")
+        connection.execute(f"DELETE FROM {OURS}_limits WHERE id = ?", (max(same),))
     for limit in change.limits:
         connection.execute(
             f"INSERT INTO {OURS}_limits VALUES (NULL, ?)", (limit.model_dump_json(),)

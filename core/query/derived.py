@@ -11,6 +11,7 @@ from ..project.catalogue import Column
 from ..project.snapshot import Table
 from ..project.values import Values
 from ..words import meanings, units
+from .formulas import own_measures
 from .query import ROW_NUMBER
 
 Numbers = np.ndarray
@@ -129,6 +130,7 @@ def derived_columns(table: Table) -> dict[str, Derived]:
     for one in _REGISTERED.values():
         if not table.layer.meaning(one.name) and (derived := _from_formula(table, one, found)):
             found[one.name] = derived
+    found |= own_measures(table, found)
     return {name: one for name, one in found.items() if not table.layer.find(name)}
 
 

@@ -31,6 +31,16 @@ class Features:
     fids: np.ndarray
 
 
+@dataclass(frozen=True)
+class Citation:
+    """Words quoted from a document, exactly as they stand there."""
+
+    document: str
+    quote: str
+    page: int | None = None
+    heading: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     headline: str
@@ -47,6 +57,7 @@ class Result:
     leading: int | None = None
     """How many of the first columns answer the question; the rest are the whole record."""
     query: Query | None = None
+    citations: tuple[Citation, ...] = ()
 
     @property
     def row_count(self) -> int:

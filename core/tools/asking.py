@@ -1,10 +1,10 @@
 """The tools that only read."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from ..measures import limits
+from .. import measures  # noqa: F401  Registers the trade's formulas.
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
@@ -91,19 +91,3 @@ def calculate(run: Run, expression: str) -> Result:
     figure = f"{value:,}" if isinstance(value, int) else exact(value)
     shown = " ".join(expression.replace("**", "^").replace("*", "×").split())
     return Result(f"{shown} = {figure}", shown, value=value)
-
-
-@tool("Checking the readings against the limits")
-def check_limits(
-    run: Run,
-    layer: str | None = None,
-    names: tuple[str, ...] = (),
-    measures: tuple[str, ...] = (),
-    only: Literal["failing", "passing", "low", "high"] | None = None,
-) -> Result:
-    """Say whether the latest readings are within the safe limits.
-
-    Args:
-        names: IDs to check; all if none
-    """
-    return limits.check(run.project.snapshot, run.today, layer, names, measures, only)

@@ -7,7 +7,8 @@ from ..importing.options import ImportOptions
 from ..project.changes import ChangeSet
 from ..project.undoing import reversal
 from ..query.result import Result
-from .asking import calculate, check_limits, describe, query
+from . import consulting, inspecting, limiting, noting
+from .asking import calculate, describe, query
 from .configuring import configure_layer, teach_phrase
 from .context import Run
 from .editing import add_records, delete_records, update_records
@@ -47,7 +48,29 @@ def redo(run: Run, change: int | None = None) -> ChangeSet:
     return reversal(run.project, change, redo=True)
 
 
-FOR_MODELS = (describe, query, calculate, check_limits, add_records, update_records, delete_records)
-FOR_BRAINS = (*FOR_MODELS, teach_phrase, undo, redo)
+_MORE = (limiting, consulting, noting, inspecting)
+FOR_MODELS = (
+    describe,
+    query,
+    calculate,
+    *(one for module in _MORE for one in module.FOR_MODELS),
+    add_records,
+    update_records,
+    delete_records,
+)
+FOR_BRAINS = (
+    *FOR_MODELS,
+    teach_phrase,
+    undo,
+    redo,
+    *(one for module in _MORE for one in module.FOR_BRAINS),
+)
 # A brain never chooses which of the machine's files to read.
-FOR_PEOPLE = (*FOR_BRAINS, import_file, configure_layer, edit_records, draw_layer)
+FOR_PEOPLE = (
+    *FOR_BRAINS,
+    import_file,
+    configure_layer,
+    edit_records,
+    draw_layer,
+    *(one for module in _MORE for one in module.FOR_PEOPLE),
+)

@@ -1,0 +1,8 @@
+"""Formulas on the numbers given in a question."""
+
+from .parser import Parser, Reading
+
+
+def reading(parser: Parser, text: str) -> Reading | None:
+    """If the whole message is of this kind."""
+    return None

@@ -1,0 +1,1 @@
+"""Documents and notes: splitting them into passages, and finding the one that answers."""

@@ -1,0 +1,1 @@
+"""The daily round: collect, inspect, write."""

@@ -1,0 +1,7 @@
+"""Tools for the daily round."""
+
+from .tool import Tool
+
+FOR_MODELS: tuple[Tool, ...] = ()
+FOR_BRAINS: tuple[Tool, ...] = ()
+FOR_PEOPLE: tuple[Tool, ...] = ()

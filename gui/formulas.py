@@ -1,0 +1,11 @@
+"""People's own measures."""
+
+from PySide6.QtWidgets import QWidget
+
+from .asking import Asking
+from .stage import Stage
+from .worker import Worker
+
+
+def edit_formulas(window: QWidget, worker: Worker, asking: Asking, stage: Stage) -> None:
+    pass
