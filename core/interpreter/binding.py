@@ -134,7 +134,7 @@ class Binder:
 
     def lacks(self, what: str, meaning: str | None = None) -> UnreadableError:
         layer = self.subject.layer
-        if needs := needs_of(meaning or ""):
+        if needs := needs_of(meaning or "", layer):
             why = f"working it out needs {listed(needs)}, in a known unit"
             return UnreadableError(
                 f"The {layer.nouns} have no {what}, and {why}.", Telling.SPECIFIC

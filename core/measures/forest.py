@@ -23,3 +23,34 @@ def diameter(girth: Numbers) -> Numbers:
 def basal_area(diameter: Annotated[Numbers, "m"]) -> Numbers:
     """π × diameter² ÷ 4."""
     return np.pi * diameter**2 / 4
+
+
+@measure("m3", name="volume")
+def stem_volume(
+    basal_area: Annotated[Numbers, "m2"], height: Annotated[Numbers, "m"], form_factor: Numbers
+) -> Numbers:
+    """basal area × height × form factor."""
+    return basal_area * height * form_factor
+
+
+@measure("kg")
+def above_ground_biomass(
+    wood_density: Annotated[Numbers, "g/cm3"],
+    height: Annotated[Numbers, "m"],
+    diameter: Annotated[Numbers, "cm"],
+) -> Numbers:
+    """0.0673 × (wood density × height × diameter²)^0.976, dry, for tropical trees
+    (Chave et al. 2014, equation 4)."""
+    return 0.0673 * (wood_density * height * diameter**2) ** 0.976
+
+
+@measure()
+def carbon(above_ground_biomass: Numbers) -> Numbers:
+    """0.47 × above-ground biomass (IPCC 2006)."""
+    return 0.47 * above_ground_biomass
+
+
+@measure()
+def carbon_dioxide(carbon: Numbers) -> Numbers:
+    """carbon × 44 ÷ 12."""
+    return carbon * 44 / 12

@@ -2,10 +2,73 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from ..query.derived import Numbers, measure
+
+_KELVIN = 273.15
+_FRESH = np.zeros(1)
 
 
 @measure("kg")
 def biomass(head_count: Numbers, average_weight: Annotated[Numbers, "kg"]) -> Numbers:
     """number × average weight."""
     return head_count * average_weight
+
+
+@measure("m3", name="volume")
+def water_volume(area: Annotated[Numbers, "m2"], depth: Annotated[Numbers, "m"]) -> Numbers:
+    """area × depth, as if the sides were upright."""
+    return area * depth
+
+
+@measure("%")
+def survival(head_count: Numbers, stocked: Numbers) -> Numbers:
+    """100 × number now ÷ number stocked."""
+    return 100 * head_count / stocked
+
+
+@measure("")
+def feed_conversion(
+    feed: Annotated[Numbers, "kg"], weight_gain: Annotated[Numbers, "kg"]
+) -> Numbers:
+    """feed ÷ weight gained."""
+    return np.where(weight_gain > 0, feed / weight_gain, np.nan)
+
+
+@measure("kg")
+def daily_ration(
+    biomass: Annotated[Numbers, "kg"], feeding_rate: Annotated[Numbers, "%"]
+) -> Numbers:
+    """biomass × feeding rate."""
+    return biomass * feeding_rate / 100
+
+
+@measure("%")
+def unionised_share(ph: Numbers, temperature: Annotated[Numbers, "°C"]) -> Numbers:
+    """100 ÷ (1 + 10^(pKa − pH)), where pKa = 0.09018 + 2729.92 ÷ kelvin (Emerson et al. 1975).
+    That is for fresh water, and is up to a fifth too high for sea water."""
+    return 100 / (1 + 10 ** (0.09018 + 2729.92 / (temperature + _KELVIN) - ph))
+
+
+@measure("mg/L")
+def unionised_ammonia(ammonia: Annotated[Numbers, "mg/L"], unionised_share: Numbers) -> Numbers:
+    """total ammonia × un-ionised share."""
+    return ammonia * unionised_share / 100
+
+
+@measure("mg/L")
+def saturated_oxygen(
+    temperature: Annotated[Numbers, "°C"], salinity: Annotated[Numbers, "ppt"] = _FRESH
+) -> Numbers:
+    """what water holds at sea level, fresh unless a salinity is named (APHA 4500-O, after Benson
+    and Krause 1984)."""
+    t = temperature + _KELVIN
+    fresh = -139.34410 + 1.575701e5 / t - 6.642308e7 / t**2 + 1.2438e10 / t**3 - 8.621949e11 / t**4
+    return np.exp(fresh - salinity * (0.017674 - 10.754 / t + 2140.7 / t**2))
+
+
+@measure("%")
+def oxygen_saturation(oxygen: Annotated[Numbers, "mg/L"], saturated_oxygen: Numbers) -> Numbers:
+    """100 × oxygen ÷ oxygen at saturation."""
+    return 100 * oxygen / saturated_oxygen

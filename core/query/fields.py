@@ -85,7 +85,7 @@ class Field:
 def derived_of(snapshot: Snapshot, table: Table) -> dict[str, Derived]:
     key = ("derived", table.name)
     if key not in snapshot.memo:
-        snapshot.memo[key] = derived_columns(table)
+        snapshot.memo[key] = derived_columns(snapshot, table)
     return snapshot.memo[key]
 
 
@@ -95,7 +95,7 @@ def own_field(snapshot: Snapshot, table: Table, name: str, path: joins.Path | No
     derived = derived_of(snapshot, table)
     if one := derived.get(name.casefold().replace(" ", "_")):
         return Field(snapshot, table, one.column, one.compute, one.formula, path)
-    if needs := needs_of(name):
+    if needs := needs_of(name, table.layer):
         raise FieldhandError(
             f"{name.replace('_', ' ').capitalize()} cannot be worked out for "
             f"{table.layer.nouns}: it needs {listed(needs)}, each in one column with a known "
