@@ -11,14 +11,25 @@ import pytest
 from fieldhand.core.agent import saving
 from fieldhand.core.assistant import Assistant
 from fieldhand.core.errors import FieldhandError
+from fieldhand.core.project.catalogue import Limit
 from fieldhand.core.project.schema import FORMAT_VERSION, OURS
 from fieldhand.core.project.undoing import standings
 from fieldhand.core.suggesting.pins import pinned
-from project_files import elsewhere, stored
+from project_files import elsewhere
+from project_files import stored as stored_text
 from support import SAMPLE, TODAY, approve, column
 
 VERSIONS = range(1, FORMAT_VERSION + 1)
 CALLS = {1: 3, 2: 9}
+
+
+def stored(path):
+    """Limits as values, since one that is redone is written with today's fields."""
+    found, limits = stored_text(path), f"entry FROM {OURS}_limits"
+    found[limits] = sorted(repr(Limit.model_validate_json(entry)) for (entry,) in found[limits])
+    has_notes = elsewhere(path, f"SELECT 1 FROM sqlite_master WHERE name = '{OURS}_notes'")
+    notes = elsewhere(path, f"SELECT * FROM {OURS}_notes ORDER BY id") if has_notes else []
+    return found | {"notes": notes}
 
 
 def copy_of(version, folder):

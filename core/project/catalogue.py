@@ -67,6 +67,30 @@ class Column(Entry):
         return self.unit is not None or not meanings.is_identifier(self.name)
 
 
+class Input(Entry):
+    word: str
+    """As the formula spells it."""
+    column: str
+    unit: str | None = None
+    """The unit that the formula takes it in."""
+
+
+class OwnMeasure(Entry):
+    """A column that is worked out by a formula of the people's own."""
+
+    name: str
+    formula: str
+    inputs: tuple[Input, ...]
+    unit: str | None = None
+    source: str = ""
+    adds: bool | None = None
+    """Whether a total of it means anything, if they said."""
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ")
+
+
 class Layer(Entry):
     name: str
     columns: tuple[Column, ...]
@@ -79,6 +103,7 @@ class Layer(Entry):
     display_name: str | None = None
     read_with: dict[str, Any] = {}
     """The import options that its file needed, for when the next one is appended."""
+    measures: tuple[OwnMeasure, ...] = ()
 
     def named_by(self, key: str | None) -> "Layer":
         """With this key. A key's numbers are names, and not to be added up."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..words.text import listed
 from .catalogue import Column, Layer, Limit
+from .notes import NoteEdit
 from .values import Cell, Values
 
 MOST_ROWS_REPORTED = 1000
@@ -144,6 +145,8 @@ class ChangeSet:
     """The journal entry that this reverses."""
     follows: int | None = None
     """The journal's last entry when this was worked out, where any later one makes it stale."""
+    remembered: tuple[NoteEdit, ...] = ()
+    """Lasting notes, as against the `notes` on this change."""
 
     @property
     def is_empty(self) -> bool:
@@ -181,6 +184,11 @@ class ChangeSet:
             report["layers"] = [
                 {"name": new.layer.name, "rows": new.rows, "placed": new.placed}
                 for new in self.new_layers
+            ]
+        if self.remembered:
+            report["remembered"] = [
+                {"old": one.old and one.old.text, "new": one.new and one.new.text}
+                for one in self.remembered[:most]
             ]
         if self.edits:
             edit = self.edits[0]

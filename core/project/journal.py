@@ -14,6 +14,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from .catalogue import Limit
 from .changes import Batch, CatalogueEdit, ChangeSet, ColumnEdit, Row, RowChange, Taught
+from .notes import NoteEdit
 from .schema import OURS
 
 _BYTES = "\0bytes"
@@ -108,6 +109,7 @@ def record_change(
         "limits": change.limits,
         "dropped_limits": change.dropped_limits,
         "words": [{"phrase": w.phrase, "old": w.meant, "new": w.means} for w in change.words],
+        "notes": [asdict(edit) for edit in change.remembered],
     }
     detail = json.dumps({name: part for name, part in parts.items() if part}, default=_as_json)
     entry = connection.execute(
@@ -144,6 +146,7 @@ class Detail:
     limits: list[Limit]
     dropped_limits: list[Limit]
     words: list[Taught]
+    remembered: list[NoteEdit]
 
 
 def detail(connection: sqlite3.Connection, entry: int) -> Detail:
@@ -167,6 +170,7 @@ def detail(connection: sqlite3.Connection, entry: int) -> Detail:
         _checked(list[Limit], parts["limits"]),
         _checked(list[Limit], parts["dropped_limits"]),
         [Taught(one["phrase"], one["new"], one["old"]) for one in parts["words"]],
+        _checked(list[NoteEdit], parts["notes"]),
     )
 
 

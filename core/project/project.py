@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ..errors import FieldhandError
-from . import backups, blobs, journal, layers, reading, schema, writing
+from . import backups, blobs, journal, layers, notes, reading, schema, writing
 from .catalogue import Limit
 from .changes import ChangeSet, LayerEdit, Row
 from .journal import AuditEntry, Author, JournalEntry, Settled
@@ -252,6 +252,8 @@ class Project:
             tuple(Limit.model_validate_json(entry) for (entry,) in limits),
             tuple(name for (name,) in documents),
             dict(connection.execute(f"SELECT phrase, means FROM {OURS}_words").fetchall()),
+            notes=notes.read_notes(connection),
+            arrivals=notes.arrivals(connection, tables),
         )
 
     def rows(self, layer: str, fids: Sequence[int]) -> dict[int, Row]:

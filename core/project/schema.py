@@ -70,6 +70,7 @@ INSERT INTO {OURS}_touched SELECT j.id, json_extract(value, '$.name'), -1, -1
 INSERT INTO {OURS}_touched SELECT j.id, json_extract(value, '$.new.name'), 0, 0
     FROM {OURS}_journal j, json_each(j.change, '$.catalogue')
 """,
+    f"CREATE TABLE {OURS}_notes (id TEXT PRIMARY KEY, entry TEXT NOT NULL)",
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

@@ -11,6 +11,7 @@ from ..errors import unknown
 from ..words import meanings
 from ..words.text import name_words, singular, stem
 from .catalogue import Column, Layer, Limit
+from .notes import Note
 from .shapes import Shapes, local_plane
 from .values import Values
 
@@ -169,6 +170,10 @@ class Snapshot:
     """Phrases that this project was taught, and what each stands for."""
     memo: dict[Any, Any] = field(default_factory=dict)
     """Room for whatever other modules work out from this snapshot."""
+    notes: tuple[Note, ...] = ()
+    """Oldest first."""
+    arrivals: Mapping[str, int | None] = field(default_factory=dict)
+    """The journal entry that brought each layer in."""
 
     def find(self, name: str) -> Table | None:
         loose = (t for t in self.tables.values() if t.name.casefold() == name.casefold())

@@ -12,6 +12,7 @@ from . import journal, layers, reading
 from .catalogue import Layer
 from .changes import Batch, CatalogueEdit, ChangeSet, ColumnEdit, LayerEdit, Row, RowChange, Taught
 from .journal import SETTINGS, STRUCTURE, Detail, JournalEntry
+from .notes import NoteEdit
 from .project import Project
 from .snapshot import Snapshot
 
@@ -96,6 +97,8 @@ class _Reverser:
         notes = [f"{_words(one)} will be set aside. Redo brings that back." for one in shelved]
         notes += [f"{_words(one)} will be back." for one in done.shelved]
         notes += self._loose_links(done) + self._doubles(done)
+        remembered = tuple(map(self._note, done.remembered))
+        notes += [line for edit in remembered for line in edit.lines()]
         return ChangeSet(
             f"{verb.capitalize()}: {self.chosen.change.summary}",
             edits=tuple(self._rows(layer, rows) for layer, rows in done.rows.items()),
@@ -109,6 +112,7 @@ class _Reverser:
             undoes=self.chosen.last.id,
             follows=max(one.last.id for one in self.known),
             notes=tuple(notes),
+            remembered=remembered,
         )
 
     def _as_it_is_now(self, batch: Batch) -> Batch:
@@ -261,6 +265,20 @@ class _Reverser:
         if reading.catalogue_entry(self.connection, name) != edit.new:
             raise self._conflict(what, [])
         return CatalogueEdit(self.snapshot.tables[name].layer, edit.old)
+
+    def _note(self, edit: NoteEdit) -> NoteEdit:
+        if next((one for one in self.snapshot.notes if one.id == edit.id), None) == edit.new:
+            return NoteEdit(edit.new, edit.old)
+        later = [
+            one
+            for one in self.known
+            if sum(entry > self.chosen.last.id for entry in one.entries) % 2
+            and any(
+                theirs.id == edit.id
+                for theirs in journal.detail(self.connection, one.last.id).remembered
+            )
+        ]
+        raise self._conflict("the note changed since", later)
 
     def _phrase(self, taught: Taught) -> Taught:
         if self.snapshot.own_words.get(taught.phrase) != taught.means:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import FieldhandError
-from . import blobs, layers, reading, shelves
+from . import blobs, layers, notes, reading, shelves
 from .catalogue import Limit
 from .changes import Batch, ChangeSet, ColumnEdit, LayerEdit, NewLayer, Row, RowChange
 from .schema import OURS, quoted
@@ -45,6 +45,10 @@ def apply(
         )
         brought.append(Batch("document", document.name))
     _write_limits_and_words(connection, change)
+    for note in change.remembered:
+        if not notes.is_as_shown(connection, note):
+            raise StaleError("The note changed after it was shown.")
+        notes.write_note(connection, note)
     return replace(change, edits=edits, shelved=shelved), brought
 
 
