@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Any, Self
 
 from .agent import loop, saving
 from .agent.conversation import Answer, Brain, Calls, Conversation, Reply
+from .agent.showing import in_parts
+from .errors import FieldhandError
 from .interpreter.brain import Interpreter
+from .interpreter.inspecting import asks_for_the_round
 from .lexicon.tagger import Lexicon
 from .models.intent import changes_asked_for
 from .models.keys import without_keys
 from .project.project import Project
 from .query.query import Query
 from .query.selecting import Selection
+from .rounds.state import Summary
 from .settings import ModelChoice
 from .tools.calls import Call, Event, Step
 from .tools.context import Approver, Budget, Cancel, Role, Run
@@ -107,10 +111,13 @@ class Assistant:
     def new_conversation(self) -> None:
         self.conversation = Conversation()
 
+    @property
+    def today(self) -> date:
+        return self._today or date.today()
+
     def _begin(self, question: str, cancel: Cancel | None, budget: Budget) -> Run:
-        today = self._today or date.today()
         return replace(
-            self._run, question=question, today=today, cancel=cancel or Cancel(), budget=budget
+            self._run, question=question, today=self.today, cancel=cancel or Cancel(), budget=budget
         )
 
     def ask(
@@ -128,6 +135,8 @@ class Assistant:
         question = without_keys(question)
         run = replace(self._begin(question, cancel, budget or Budget()), selection=selection or {})
         model = None if use_builtin or query else self._model
+        if model and asks_for_the_round(self.project.snapshot, question):
+            model = None
         answer = None
         if not (model and model.choice.takes_everything):
             brain = _Click(query) if query else self.brain
@@ -139,6 +148,7 @@ class Assistant:
                 model, replace(run, budget=budget or model.budget()), allow_changes
             )
         assert answer is not None
+        answer = self.conversation.turns[-1].answer = in_parts(answer)
         if self._keeps_conversations:
             saving.save(self.project, self.conversation)
         return answer
@@ -176,6 +186,13 @@ class Assistant:
         return Executor(FOR_PEOPLE).execute(
             Call(tool, arguments), replace(run, proposer="You"), key
         )
+
+    def daily_round(self, *, cancel: Cancel | None = None) -> Summary:
+        """Check the limits, overdue visits and data faults. It asks no model, and changes nothing."""
+        step = self.call("daily_round", {}, cancel=cancel)
+        if not isinstance(step.result, Summary):
+            raise FieldhandError(step.message)
+        return step.result
 
     def import_file(
         self, path: str | Path, *, cancel: Cancel | None = None, **options: Any

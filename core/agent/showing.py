@@ -1,8 +1,11 @@
 """What the window shows of a step or an answer."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..query.selecting import Selection
+from ..rounds.state import Summary
 from ..tools.calls import Step
 from .conversation import Answer, AnswerStatus
 
@@ -25,6 +28,20 @@ def answer_of(step: Step) -> Answer:
         steps=(step,),
         ms=step.ms,
     )
+
+
+def in_parts(answer: Answer) -> Answer:
+    """With each summary, such as the daily round's, replaced by the results that it sums up."""
+    if not any(isinstance(result, Summary) for result in answer.results):
+        return answer
+    parts = []
+    for result in answer.results:
+        if isinstance(result, Summary):
+            *more, last = result.parts
+            parts += [*more, replace(last, cautions=(*result.cautions, *last.cautions))]
+        else:
+            parts.append(result)
+    return replace(answer, results=tuple(parts))
 
 
 def highlight_of(answer: Answer) -> Selection:
