@@ -24,7 +24,7 @@ class RecordsPanel(QWidget):
     export_wanted = Signal(str)
     add_wanted = Signal(str)
     acted = Signal(str, str, int)
-    """What to do (edit or history), to which layer and row number."""
+    """What to do (edit, note or history), to which layer and row number."""
     delete_wanted = Signal(str, object)
     cell_typed = Signal(str, int, str, str)
     """The layer, row number, column and text."""
@@ -52,6 +52,7 @@ class RecordsPanel(QWidget):
         )
         self._for_one = [
             button(self.tr("Edit…"), lambda: self._act("edit"), "link"),
+            button(self.tr("Note…"), lambda: self._act("note"), "link"),
             button(self.tr("History of this"), lambda: self._act("history"), "link"),
         ]
         self._delete = button(self.tr("Delete…"), self._delete_chosen, "link")

@@ -6,6 +6,7 @@ from datetime import date
 from ..lexicon.tagger import Lexicon
 from ..lexicon.tags import Word
 from ..lexicon.vocabulary import phrases, sections
+from ..library.notes_wording import asks_to_remember
 from ..project.snapshot import Snapshot
 
 LONGEST_READ = 2000
@@ -29,7 +30,7 @@ def changes_asked_for(snapshot: Snapshot, question: str, today: date) -> frozens
     """
     question = question[:LONGEST_READ]
     not_commands = phrases(sections()["guards"]["not_commands"])
-    allowed: set[str] = set()
+    allowed = {"remember"} if asks_to_remember(question) else set[str]()
     opens, is_forbidden = True, False
     for tag in Lexicon.of(snapshot).taggings(question, today)[0].tags:
         role = tag.role if isinstance(tag, Word) else ""

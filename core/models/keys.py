@@ -4,10 +4,13 @@ import os
 import re
 from contextlib import suppress
 
+from ..library.notes_wording import request_in, without_secrets
+
 SERVICE = "Fieldhand"
 VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
 OTHER_VARIABLE = "FIELDHAND_API_KEY"
 _SHORTEST_SECRET = 8
+_LONGEST_REQUEST = 2000
 # How most providers' keys look, for one that has not been read from the keyring yet.
 _LIKE_A_KEY = re.compile(r"\bsk-[A-Za-z0-9_-]{20,}")
 
@@ -60,4 +63,7 @@ def without_keys(text: str) -> str:
     for key in (*_seen, *map(str.strip, in_environment)):
         if len(key) >= _SHORTEST_SECRET:
             text = text.replace(key, "[key]")
+    # A secret that is refused as a note must not be kept in the conversation instead.
+    if len(text) <= _LONGEST_REQUEST and request_in(text):
+        text = without_secrets(text)
     return _LIKE_A_KEY.sub("[key]", text)

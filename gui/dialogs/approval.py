@@ -52,7 +52,11 @@ class ApprovalDialog(QDialog):
             self._add_text(
                 "\n\n".join(f"{name}:\n{value}" for name, value in proposal.call.arguments.items())
             )
-        deletes = change and (change.shelved or any(one.tally()["deleted"] for one in change.edits))
+        deletes = change and (
+            change.shelved
+            or any(one.tally()["deleted"] for one in change.edits)
+            or any(one.new is None for one in change.remembered)
+        )
         self.deny = button(self.tr("Deny"), self.reject)
         self.approve = button(self.tr("Approve"), self.accept, "danger" if deletes else "primary")
         self._layout.addLayout(row(self.sure, None, self.deny, self.approve))

@@ -1,5 +1,6 @@
 """The map with its tools, and the card of whatever is selected."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -16,6 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )  # fmt: skip
 
+from ...core.library.notes import on_feature
+from ...core.project.notes import Note
 from ...core.query.selecting import Selection
 from ...core.suggesting.features import Card, card_for
 from ...core.words.text import sentence
@@ -27,13 +30,14 @@ from .view import MapView, Tool
 
 _CARD_WIDTH = 270
 _SCALE_HEIGHT = 58
+_MOST_NOTES = 3
 
 
 class FeatureCard(QFrame):
     asked = Signal(object)
     dismissed = Signal()
     acted = Signal(str, str, int)
-    """What to do (edit, move, delete or history), to which layer and row number."""
+    """What to do (edit, move, delete, history or note), to which layer and row number."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -52,7 +56,7 @@ class FeatureCard(QFrame):
         layout.addWidget(self._scroll)
         self.hide()
 
-    def show_card(self, card: Card) -> None:
+    def show_card(self, card: Card, notes: Sequence[Note] = ()) -> None:
         self.title.setText(card.title)
         body = QWidget()
         layout, cells = QVBoxLayout(body), QFormLayout()
@@ -64,6 +68,15 @@ class FeatureCard(QFrame):
         if card.feature:
             layout.addLayout(self._actions(*card.feature))
         layout.addLayout(cells)
+        for note in notes[:_MOST_NOTES]:
+            layout.addWidget(label(self.tr("Note, {day}").format(day=note.day), "muted"))
+            layout.addWidget(label(note.text))
+        if older := len(notes[_MOST_NOTES:]):
+            more = self.tr("And {count} older, under Notes.").format(count=older)
+            layout.addWidget(label(more, "muted"))
+        if card.feature:
+            add = partial(self.acted.emit, "note", *card.feature)
+            layout.addLayout(row(button(self.tr("Add a note"), add, "link"), None))
         for suggestion in card.suggestions:
             layout.addWidget(
                 button(suggestion.text, lambda one=suggestion: self.asked.emit(one), "question")
@@ -160,13 +173,19 @@ class MapPanel(QWidget):
     def select(self, selection: Selection) -> None:
         self.view.show_scene(selection=selection)
         snapshot = self.view.scene.snapshot
-        self._finding.run("card", lambda: card_for(snapshot, selection), self._show_card)
 
-    def _show_card(self, card: Card | None) -> None:
+        def find() -> tuple[Card | None, list[Note]]:
+            card = card_for(snapshot, selection)
+            return card, on_feature(snapshot, *card.feature) if card and card.feature else []
+
+        self._finding.run("card", find, self._show_card)
+
+    def _show_card(self, found: tuple[Card | None, list[Note]]) -> None:
+        card, notes = found
         if card is None:
             self.card.hide()
         else:
-            self.card.show_card(card)
+            self.card.show_card(card, notes)
             self._place_card()
 
     def _place_card(self) -> None:
