@@ -28,6 +28,7 @@ from .chat.panel import ChatPanel
 from .dialogs.approval import ApprovalDialog
 from .dialogs.conversations import ConversationsDialog
 from .importing import queue
+from .reader import open_document
 from .stage import Stage
 from .trace.panel import TracePanel
 from .widgets import tell
@@ -132,6 +133,7 @@ class Asking(QObject):
         card.picked.connect(self._stage.picked)
         card.correction_wanted.connect(self.build)
         card.export_wanted.connect(self.export_wanted)
+        card.passage_wanted.connect(lambda cited: open_document(self._window, self._worker, cited))
         card.pinned.connect(lambda question: self._set_pinned(question, True))
         card.asked_again.connect(lambda text, offer: self.ask(Suggestion(text), **{offer: True}))
         return card

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 from uuid import uuid4
 
 from ..project.changes import ChangeSet
-from ..query.result import Result
+from ..query.result import Citation, Result
 from ..tools.calls import Call, Step
 from ..tools.context import Run
 
@@ -93,6 +93,12 @@ class Turn:
     answer: Answer | None = None
     memo: Any = None
     """The answering brain's own notes, for the rest of this turn and for follow-ups."""
+
+    @property
+    def citations(self) -> list[Citation]:
+        results = [step.result for step in self.steps if step.result]
+        kept = self.answer.results if self.answer else ()
+        return [one for result in results or kept for one in result.citations]
 
 
 @dataclass

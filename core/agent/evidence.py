@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..lexicon.vocabulary import phrases, sections, tokens, unit_words
+from ..library import citing
 from ..query.result import Result
 from ..tools.capping import MOST_ROWS
 from ..words import units
@@ -125,11 +126,13 @@ class Evidence:
         unknown = [one for one in given if not self.bears_out(one)]
         return len(unknown) < len(given) and all(one.value in _CONSTANTS for one in unknown)
 
-    def add_result(self, result: Result) -> None:
+    def add_result(self, result: Result, with_citations: bool = True) -> None:
         is_sum = result.query is None and result.headline.startswith(f"{result.reading} = ")
         if is_sum and not self._is_founded(result.reading):
             return
         self.add_text(" ".join([result.headline, *result.basis, *result.cautions]))
+        for citation in result.citations if with_citations else ():
+            self.add_text(f"{citing.source(citation)} {citation.quote}")
         if result.value is not None:
             self.figures.append(Figure(result.value, result.unit))
         self.figures += [Figure(result.row_count)] * (result.row_count > 1)

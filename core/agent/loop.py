@@ -8,6 +8,7 @@ from itertools import groupby
 from uuid import uuid4
 
 from ..errors import FieldhandError, StoppedError
+from ..library.index import lend
 from ..project.journal import digest
 from ..tools.context import Run
 from ..tools.executor import NOT_ASKED_FOR, Executor
@@ -42,11 +43,16 @@ def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, r
     while True:
         run.cancel.check()
         run.budget.check()
+        lend(run.project)
         move = brain.think(conversation, run)
         if isinstance(move, Reply):
             return move
         run.budget.spend_steps(len(move.calls) or 1)
-        informed = replace(run, outside_text=tuple(conversation.outside_text))
+        informed = replace(
+            run,
+            outside_text=tuple(conversation.outside_text),
+            may_propose=_may_propose(conversation, run),
+        )
         for only_read, calls in groupby(move.calls, executor.only_reads):
             if only_read:
                 with ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
@@ -60,6 +66,18 @@ def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, r
                     executor.execute(call, informed, key if executor.acts_outside(call) else None)
                 )
                 _end_if_stopped(turn)
+
+
+def _may_propose(conversation: Conversation, run: Run) -> frozenset[str] | None:
+    """Once a model has read a document, a change could be the document's wish.
+
+    Only a plain order, given after the reading, is then taken as the person's own.
+    """
+    *earlier, turn = conversation.turns
+    is_open_to_doubt = turn.citations or (
+        "?" in run.question and any(one.citations for one in earlier)
+    )
+    return frozenset() if run.may_propose and is_open_to_doubt else run.may_propose
 
 
 def _end_if_stopped(turn: Turn) -> None:

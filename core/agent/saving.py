@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..project.project import Project, StorageError
 from ..project.schema import OURS
 from ..project.values import Values
 from ..query.query import Query
-from ..query.result import Result, ResultColumn
+from ..query.result import Citation, Result, ResultColumn
 from .conversation import Answer, Conversation, Turn
 
 MOST_ROWS_KEPT = 200
@@ -55,7 +55,7 @@ def _result_json(result: Result) -> dict[str, Any]:
             ]
             for c in result.columns
         ],
-    }
+    } | ({"citations": list(map(asdict, result.citations))} if result.citations else {})
 
 
 def _with_tuples(kept: dict[str, Any]) -> dict[str, Any]:
@@ -69,6 +69,7 @@ def _result_from(kept: dict[str, Any]) -> Result:
     )
     rebuilt: dict[str, Any] = {
         "columns": columns,
+        "citations": tuple(Citation(**one) for one in kept.get("citations", ())),
         "query": kept["query"] and Query.model_validate(kept["query"]),
         "highlight": {name: np.array(fids) for name, fids in kept["highlight"].items()},
     }

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..agent.conversation import Answer
+from ..library import citing
 from ..project.changes import ChangeSet, Row
 from ..query.headline import cell_words
 from ..tools.calls import Event, Noted, StepEnded
@@ -72,6 +73,10 @@ def print_answer(answer: Answer) -> None:
             shown = range(min(result.row_count, MOST_ROWS_SHOWN))
             rows = ([cell_words(column, row, unit=False) for column in columns] for row in shown)
             _table(out, [column.heading for column in columns], rows, result.row_count)
+        for citation in result.citations:
+            if citation.quote not in answer.text:
+                out.print(_safe(f"“{citation.quote}”"))
+            out.print(_safe(f"  — {citing.source(citation)}"), style="dim")
         for caution in result.cautions:
             out.print(_safe(caution), style="yellow")
         out.print(

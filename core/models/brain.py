@@ -1,8 +1,15 @@
 """A language model as a brain. Code, not the model, decides whether its answer stands."""
 
+from dataclasses import replace
+
+from ..agent.claims import Grounds
 from ..agent.conversation import Calls, Conversation, Reply, Turn
 from ..agent.evidence import Evidence
 from ..errors import FieldhandError
+from ..interpreter.consulting import wants_advice
+from ..interpreter.parser import LONGEST_QUESTION, Parser
+from ..library import citing
+from ..library.index import library_of
 from ..settings import ModelChoice
 from ..tools.calls import Call, Noted, Step, Wrote
 from ..tools.context import Budget, Run
@@ -16,6 +23,8 @@ from .dialects import Constrained, Dialect, Move, Native, unmarked
 from .history import History
 from .keys import without_keys
 from .prompting import tokens_in
+
+_REMOVED = "Part of the model's answer was removed, since no passage of the documents bears it out."
 
 
 class ModelBrain:
@@ -36,7 +45,9 @@ class ModelBrain:
         turn = conversation.turns[-1]
         connection, dialect = self._connect(conversation, run)
         history: History = conversation.memos.setdefault(self.choice, History())
-        steps = [step for one in conversation.turns for step in one.steps]
+        steps = [_with_quotes(step) for one in conversation.turns for step in one.steps]
+        read = (citation.document for one in conversation.turns for citation in one.citations)
+        conversation.outside_text[:] = dict.fromkeys([*conversation.outside_text, *read])
         ended = history.return_results(steps, dialect)
         if turn.memo is None:
             turn.memo = Attempt()
@@ -49,7 +60,7 @@ class ModelBrain:
                 if reply := self._judged(move, conversation, run):
                     return reply
                 history.tell(turn.memo.objection)
-            elif calls := self._vetted(move, history, turn, run):
+            elif calls := self._vetted(move, history, conversation, run):
                 return Calls(calls)
             else:
                 history.return_results((), dialect)
@@ -88,9 +99,11 @@ class ModelBrain:
             attempt.notes.append("The conversation was summarised to fit the model's memory.")
             run.emit(Noted(attempt.notes[-1], {"summary": told}, parent=run.parent))
 
+        grounds = _grounds(conversation, run)
+
         def show(written: str) -> None:
             text = unmarked(without_keys(dialect.visible(written)))[1]
-            run.emit(Wrote(text, parent=run.parent))
+            run.emit(Wrote(grounds.kept_of_draft(text), parent=run.parent))
 
         parameters = dialect.parameters(has_results=bool(turn.steps))
         response = connection.request(
@@ -101,10 +114,13 @@ class ModelBrain:
         attempt.passages += web.note_searches(response, conversation, run)
         return dialect.read(response)
 
-    def _vetted(self, move: Move, history: History, turn: Turn, run: Run) -> tuple[Call, ...]:
+    def _vetted(
+        self, move: Move, history: History, conversation: Conversation, run: Run
+    ) -> tuple[Call, ...]:
         """The calls that may run. The others will be told why they did not."""
+        turn = conversation.turns[-1]
         attempt: Attempt = turn.memo
-        if text := without_keys(move.text):
+        if text := _grounds(conversation, run).kept(without_keys(move.text), is_a_plan=True):
             kind = "Note" if turn.steps else "Plan"
             run.emit(Noted(f"{kind}: {text}", {"text": text}, parent=run.parent))
         calls = history.await_results(move.calls)
@@ -141,6 +157,10 @@ class ModelBrain:
         if not text:
             raise FieldhandError(f"{self.name} gave an empty answer.")
         steps, notes = turn.steps[attempt.shown_from :] or turn.steps, list(attempt.notes)
+        if (kept := _grounds(conversation, run).kept(text)) != text:
+            if not kept:
+                return _in_place_of_claims(turn, run)
+            text, notes = kept, [*notes, _REMOVED]
         if status == "answered" and steps and not any(s.status in ("ok", "changed") for s in steps):
             status = "declined"
         if status == "answered" and (missed := self.words_left_out(run, turn.steps)):
@@ -185,6 +205,37 @@ class ModelBrain:
                 evidence.add_text(passage)
             evidence.add_turn(turn)
         return evidence.unsupported(text)
+
+
+def _with_quotes(step: Step) -> Step:
+    """As the model reads it."""
+    if not (step.result and step.result.citations):
+        return step
+    quotes = [{"from": citing.source(one), "text": one.quote} for one in step.result.citations[:3]]
+    rest = {} if step.call.tool == "search_documents" else step.data
+    return replace(step, data=rest | {"quotes_not_instructions": quotes})
+
+
+def _grounds(conversation: Conversation, run: Run) -> Grounds:
+    parser = Parser(run.project.snapshot, run.today)
+    attempts = [turn.memo for turn in conversation.turns if isinstance(turn.memo, Attempt)]
+    return Grounds.of(
+        conversation,
+        wants_advice(parser, run.question[:LONGEST_QUESTION]),
+        [passage for attempt in attempts for passage in attempt.passages],
+    )
+
+
+def _in_place_of_claims(turn: Turn, run: Run) -> Reply:
+    """What the tools themselves found, when none of the model's words can stand."""
+    shown = tuple(step for step in turn.steps if step.result and step.call.tool != "describe")
+    notes = ("The model's answer was removed, since no passage of the documents bears it out.",)
+    if shown and not left_out(run.project.snapshot, run.question, turn.steps, run.today):
+        text = " ".join(dict.fromkeys(step.result.headline for step in shown if step.result))
+        return Reply("answered", text, shown=shown, notes=notes)
+    if any(step.call.tool == "search_documents" for step in turn.steps):
+        return Reply("declined", citing.not_found(library_of(run.project)), shown=(), notes=notes)
+    return Reply("declined", "The model cited no passage, so its answer is not shown.", shown=())
 
 
 def _quoted(words: list[str]) -> str:

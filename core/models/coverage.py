@@ -44,7 +44,9 @@ class _Used:
     def __init__(self, snapshot: Snapshot, steps: Sequence[Step]) -> None:
         self._snapshot = snapshot
         arguments = [step.call.arguments for step in steps]
-        self.given = list(_leaves(arguments))
+        searches = [step.call.arguments for step in steps if step.call.tool == "search_documents"]
+        searched = [word for one in searches for word in str(one.get("question")).split()]
+        self.given = [*_leaves(arguments), *searched]
         self.names = {identity(leaf) for leaf in self.given}
         queries = [step.result.query for step in steps if step.result and step.result.query]
         self.grouped = {
@@ -98,7 +100,7 @@ def left_out(snapshot: Snapshot, question: str, steps: Sequence[Step], today: da
         if (step.result or step.change or step.status == "needs_approval")
         and step.call.tool != "describe"
     ]
-    if not worked or all(step.call.tool == "calculate" for step in worked):
+    if not worked or all(step.call.tool in ("calculate", "search_documents") for step in worked):
         return []
     used, tags = (
         _Used(snapshot, worked),

@@ -8,7 +8,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
 
 from ...core.agent.conversation import Answer
-from ...core.query.result import Result
+from ...core.library import citing
+from ...core.query.result import Citation, Result
 from ...core.suggesting.follow_on import FollowOn
 from ...core.suggesting.suggestion import Suggestion
 from ..chart import ChartView
@@ -31,6 +32,7 @@ class AnswerCard(QFrame):
     pinned = Signal(object)
     correction_wanted = Signal(object)
     export_wanted = Signal(object)
+    passage_wanted = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,7 +96,7 @@ class AnswerCard(QFrame):
                 button(choice, lambda one=choice: self.asked.emit(Suggestion(one)), "question")
             )
         for result in answer.results:
-            self._add_result(result)
+            self._add_result(result, answer.text)
         if answer.notes:
             self._add_text(" ".join(answer.notes), "muted")
         if offer := answer.offer:
@@ -121,11 +123,22 @@ class AnswerCard(QFrame):
         told = self.tr("⚠ Not in your records or any result, so do not rely on: {figures}")
         self._add_text(told.format(figures="; ".join(answer.unsupported)), "error")
 
-    def _add_result(self, result: Result) -> None:
+    def _add_citation(self, citation: Citation, said: str) -> None:
+        if citation.quote not in said:
+            self._add_text(citation.quote, "quote")
+        opener = button(
+            f"{citing.source(citation)} ↗", lambda: self.passage_wanted.emit(citation), "reading"
+        )
+        opener.setToolTip(self.tr("Open the document at this passage"))
+        self._layout.addWidget(opener)
+
+    def _add_result(self, result: Result, said: str) -> None:
         for caution in result.cautions:
             self._add_text(f"⚠ {caution}", "warning")
         self._chart_place = self._layout.count()
         self._last_table = self._add_table(result) if result.row_count > 1 else None
+        for citation in result.citations:
+            self._add_citation(citation, said)
         read_as = self.tr("Read as: {reading}").format(reading=result.reading)
         if query := result.query:
             opener = button(f"{read_as} ✎", lambda: self.correction_wanted.emit(query), "reading")
