@@ -29,7 +29,7 @@ from .stage import Stage
 from .widgets import button, label, row
 from .worker import Worker
 
-_ROWS_SHOWN = 5
+_ROWS_SHOWN = 4
 _MOST_COLUMNS_NAMED = 24
 
 
@@ -56,7 +56,7 @@ def _preview(snapshot: Snapshot, typed: dict[str, Any]) -> _Preview:
     if arguments["input_units"] is None:
         return _Preview(columns, problem="Give the inputs' units as in: dbh in cm, height in m.")
     try:
-        trial = try_out(snapshot, Definition(**arguments))
+        trial = try_out(snapshot, Definition.model_validate(arguments))
     except FieldhandError as error:
         return _Preview(columns, problem=str(error))
     unit, first = trial.measure.unit, slice(_ROWS_SHOWN)
@@ -207,7 +207,8 @@ class FormulaDialog(QDialog):
             QTreeWidgetItem(self.rows, line)
         for place in range(len(headings)):
             self.rows.resizeColumnToContents(place)
-            self.rows.setColumnWidth(place, self.rows.columnWidth(place) + 24)
+            if place < len(headings) - 1:  # The last one stretches.
+                self.rows.setColumnWidth(place, self.rows.columnWidth(place) + 24)
 
     def _save(self) -> None:
         if self._arguments:

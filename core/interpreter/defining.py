@@ -16,6 +16,11 @@ _DEFINE = re.compile(
     r"(?P<name>.+?)(?: as:? | to be |\s*[=:]\s*)(?P<rest>.+)",
     re.IGNORECASE,
 )
+_EQUATION = re.compile(
+    r"(?:let )?(?P<name>(?!(?:set|change|update|make) )[^\W\d][\w()-]*(?: [\w()-]+){0,3})"
+    r"\s*=\s*(?=.*[*^×²])(?=.*[a-z])(?P<rest>.+)",
+    re.IGNORECASE,
+)
 _FORGET = re.compile(
     rf"(?:forget|delete|remove) (?:(?:the|my|our) )?(?:own )?"
     rf"(?:{_KIND} (?:for |of |called )?(?P<after>.+)|(?P<before>.+?) {_KIND})"
@@ -40,7 +45,7 @@ _ADDS = re.compile(
 _INPUTS = re.compile(r"[,;]? (?:with|where) (.+)$", re.IGNORECASE)
 _IN_UNIT = re.compile(r"(.+?),? (?:is )?in ([^*^+()]+)", re.IGNORECASE)
 _OF_LAYER = re.compile(
-    r"(.+?),? (?:for|of|on|from) (?:(?:the|each|all|every) )?(.+)", re.IGNORECASE
+    r"(.+?),? (?:for|of|on|from) (?:(?:the|each|all|every|an?) )?(.+)", re.IGNORECASE
 )
 
 
@@ -92,7 +97,8 @@ def _definition(snapshot: Snapshot, name: str, rest: str) -> dict[str, Any]:
 
 
 def reading(snapshot: Snapshot, text: str) -> Reading | None:
-    if (asked := _DEFINE.fullmatch(text)) and _HAS_A_SIGN.search(asked["rest"]):
+    asked = _DEFINE.fullmatch(text) or _EQUATION.fullmatch(text)
+    if asked and _HAS_A_SIGN.search(asked["rest"]):
         return Reading("define_measure", _definition(snapshot, asked["name"], asked["rest"]))
     if _LIST.fullmatch(text):
         return Reading("list_measures", {})

@@ -25,6 +25,10 @@ _FIND = [
         rf"|(?:ask|asked|tell|told) you to remember){_ABOUT}?",
         rf"(?:what do you remember|do you remember anything){_ABOUT}?",
         r"(?:show|list|read|what are)(?: me)? (?P<about>.+)['’]s notes",
+        rf"(?:what(?: is|['’]s) in {_WHOSE}notes|how many notes(?: are there| do (?:i|we) have)?"
+        rf"|what have you remembered|(?:is there )?anything (?:noted|in the notes)"
+        rf"|(?:did|have) (?:i|we) (?:say|said|noted?|tell you|told you) anything){_ABOUT}?",
+        r"(?:which|what) (?P<about>[\w ]{1,30}) (?:has|have) (?:a note|(?:any )?notes)",
     )
 ]
 _FORGET = re.compile(
@@ -33,7 +37,18 @@ _FORGET = re.compile(
     r"(?:(?: about| on| for| regarding| that says| saying| that|:) (?P<about>.+))?",
     re.IGNORECASE,
 )
-_FORGET_FACT = re.compile(r"forget (?:that|about) (?P<about>.+)", re.IGNORECASE)
+_FORGET_LAST = re.compile(
+    r"(?:forget|delete|remove|erase) (?:that|(?:the|my|our) (?:last|latest|newest)) note",
+    re.IGNORECASE,
+)
+_MAY_BE_OF_NOTES = {
+    re.compile(pattern, re.IGNORECASE): tool
+    for pattern, tool in (
+        (r"forget (?:that|about) (?P<about>.+)", "forget_notes"),
+        (r"(?:forget|delete|remove|erase) (?:the|my|our) (?P<about>.+) note", "forget_notes"),
+        (r"what do you know about (?P<about>.+)", "find_notes"),
+    )
+}
 _LEAD_IN = re.compile(r"^(?:do you (?:know|remember)|remind me|tell me),? ", re.IGNORECASE)
 _OF_FIGURES = {"stat", "compare", "compare_on", "highest", "lowest", "higher", "lower", "every"}
 
@@ -78,8 +93,13 @@ def reading(parser: Parser, text: str) -> Reading | None:
         about, every = asked["about"] or "", bool(asked["every"] or asked["many"])
         if not _is_for_remarks(parser, text, about):
             return Reading("forget_notes", {"about": about, "every": every})
-    elif (asked := _FORGET_FACT.fullmatch(plain)) and notes.on_topic(snapshot, asked["about"]):
-        return Reading("forget_notes", {"about": asked["about"]})
+    if snapshot.notes and _FORGET_LAST.fullmatch(plain):
+        return Reading("delete_note", {"note": snapshot.notes[-1].id})
+    for pattern, tool in _MAY_BE_OF_NOTES.items():
+        asked = pattern.fullmatch(plain)
+        is_ours = asked and notes.on_topic(snapshot, asked["about"])
+        if asked and is_ours and (tool == "forget_notes" or not _of_the_records(parser, text)):
+            return Reading(tool, {"about": asked["about"]})
     return _remembering(parser, text)
 
 
@@ -101,7 +121,7 @@ def after_failure(parser: Parser, text: str, error: UnreadableError) -> Reading 
     ):
         return None
     # A figure that the records should hold is never taken from a note.
-    may_want_figure = not re.match(r"(?i)wh(?:o|en|ere|y)|how often", question)
+    may_want_figure = not re.match(r"(?i)wh(?:o|en|ere|y|at day|at time)|how often", question)
     is_foreign = any(isinstance(tag, Unknown) for tag in tags)
     if may_want_figure and (not is_foreign or any(map(_is_a_quantity, tags))):
         return None

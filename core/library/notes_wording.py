@@ -29,11 +29,17 @@ _SECRET = re.compile(
     |\b(?:secret|token|login)\s*[:=].*
     |\b(?:secret|token|login|key)\b[^.;]{0,30}?\bis\ (?=\S*[0-9])(?=\S*[a-z])\S{8,}.*
     |\b(?:(?:gate|door|alarm|lock|padlock|safe|access|security|entry|unlock|wi-?fi)\ (?:code|combo)
-        |combination|cvv|(?:card|account)\ (?:number|no)|iban)\b[^.;]{0,40}?[0-9][0-9\ -]{2}.*
-    |\bcode\ (?:for|to|of|on)\ (?:\S+\ ){0,3}(?:gate|door|alarm|lock|padlock|safe)\b[^.;]{0,30}?[0-9]{3}.*
+        |combination(?!\ of)|cvv|(?:card|account)\ (?:number|no)|iban)\b
+        [^.;]{0,40}?[0-9][0-9\ -]{2}.*
+    |\bcode\ (?:for|to|of|on)\ (?:\S+\ ){0,3}(?:gate|door|alarm|lock|padlock|safe)\b
+        [^.;]{0,30}?[0-9]{3}.*
     |\bpin\b(?:[^.;]{0,30}?(?:\bis|[:=]))?\s*(?:code\s*|number\s*)?[0-9]{4,8}\b(?!\ ?mm)
     |\b[3-6][0-9]{3}(?:[\ -]?[0-9]{4}){3}\b""",
     re.IGNORECASE | re.VERBOSE,
+)
+_STATES = re.compile(r"\b(?:is|are|was|were|has|have|needs?)\b", re.IGNORECASE)
+_ON_SOMETHING = re.compile(
+    r"(?:to|on|for|about) (.{1,40}?)(?:[:,]| that| saying) (.+)", re.IGNORECASE
 )
 _A_QUESTION = re.compile(
     r"(?:what|whats|which|who|where|why|how|whether|if|when (?:did|was|is|were|do|does)"
@@ -86,8 +92,9 @@ def request_in(message: str) -> Request | None:
     joint = r"(?: (?:this|that|the following)\s*[:,]|\s*[:,]| [-–—]| (?:that|saying)\b|(?= )|$)"
     opening = re.fullmatch(rf"(?i)(?:{cues})(?P<joint>{joint})\s*(?P<fact>.*)", text)
     closing = re.fullmatch(
-        rf"(?i)(?P<fact>.+?)[,.;:!] (?:(?:{_any_of('polite')}|so) )*(?:(?P<sure>remember (?:that|this)"
-        r"|keep (?:that|this) in mind)|make a note(?: of (?:that|this|it))?)[.!]?",
+        rf"(?i)(?P<fact>.+?)[,.;:!] (?:(?:{_any_of('polite')}|so) )*"
+        r"(?:(?P<sure>remember (?:that|this)|keep (?:that|this) in mind)"
+        r"|make a note(?: of (?:that|this|it))?)[.!]?",
         text,
     )
     found = opening or closing
@@ -97,14 +104,13 @@ def request_in(message: str) -> Request | None:
     if not is_marked and _A_QUESTION.match(fact):
         return None
     if not found["sure"]:
-        # A bare "note" opens an entry of figures, or is the noun.
-        if not is_marked and re.match(r"(?i)(?:note|jot)\b", text) and ":" not in fact:
+        # A bare "note" may open an entry of figures, or be the noun.
+        is_bare = not is_marked and re.match(r"(?i)note|jot", text) and ":" not in fact
+        if is_bare and (re.search(r"\b[0-9]", fact) or not _STATES.search(fact)):
             return None
-        if about := re.fullmatch(
-            r"(?i)(?:to|on|for|about) (.{1,40}?)(?::| that| saying) (.+)", fact
-        ):
+        if about := _ON_SOMETHING.fullmatch(fact):
             fact = f"{about[1]}: {about[2]}"
-    fact = fact if is_marked else re.sub(r"(?i)^to ", "", fact)
+    fact = fact if is_marked else re.sub(r"(?i)^to ", "Remember to ", fact)
     is_quoted = re.fullmatch(r"[\"“]([^\"“”]+)[\"”]\.?", fact)
     return Request(is_quoted[1] if is_quoted else fact, not found["sure"])
 

@@ -24,6 +24,7 @@ from ..project.snapshot import Snapshot
 from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.text import counted, listed
+from .attempt import Attempt
 from .dialects import Dialect, Wanted, as_data
 from .intent import LONGEST_READ
 from .prompting import compact, tokens_in
@@ -57,14 +58,16 @@ class History:
         if last and last.status in ("stopped", "failed"):
             self.tell("(That question was ended. Do not go on with it.)")
         earlier = summary(turns[self.turns_told : -1], SUMMARY_TOKENS)
-        self.tell(self._new_notes(run, NOTE_TOKENS) + earlier + _question(run))
+        self.tell(self._new_notes(turns[-1], run, NOTE_TOKENS) + earlier + _question(run))
         self.turns_told = len(turns)
 
-    def _new_notes(self, run: Run, most_tokens: int) -> str:
+    def _new_notes(self, turn: Turn, run: Run, most_tokens: int) -> str:
         snapshot = run.project.snapshot
         fitting = notes_for(snapshot, run.question, most_tokens)
         new = [note for note in fitting if note not in self.notes_told]
         self.notes_told.update(new)
+        if isinstance(turn.memo, Attempt):  # So that an answer may rest on them.
+            turn.memo.passages += [note.text for note in new]
         return notes_text(snapshot, new, len(snapshot.notes) - len(self.notes_told))
 
     def summarise(self, turns: Sequence[Turn], run: Run, objection: str, room: int) -> str:
@@ -72,7 +75,7 @@ class History:
         *earlier, turn = turns
         self.messages, self.unsent, self.notes_told = [], [], set()
         room -= self.tokens() + _PER_PART
-        notes = self._new_notes(run, min(NOTE_TOKENS, room // 4))
+        notes = self._new_notes(turn, run, min(NOTE_TOKENS, room // 4))
         room -= tokens_in(notes) if notes else 0
         least = tokens_in(summary(earlier, 0))
         current = ""

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import FieldhandError, unknown
-from ..lexicon.vocabulary import grammar_words
+from ..lexicon.vocabulary import grammar_words, singulars, unit_words
 from ..project.catalogue import Column, Input, Layer, OwnMeasure
 from ..project.changes import CatalogueEdit, ChangeSet
 from ..project.snapshot import Snapshot, Table
@@ -95,7 +95,8 @@ def _column_for(snapshot: Snapshot, table: Table, word: str) -> Column | None:
 
 def _symbol(unit: str | None) -> str | None:
     unit = " ".join((unit or "").split())
-    return units.symbol_for(unit) or unit or None
+    spoken = unit_words().get(singulars(tuple(unit.lower().split())))
+    return units.symbol_for(unit) or spoken or unit or None
 
 
 def _inputs(snapshot: Snapshot, table: Table, wanted: Definition) -> tuple[Input, ...]:

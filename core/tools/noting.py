@@ -214,6 +214,6 @@ def find_notes(run: Run, about: str = "", question: str = "") -> Result:
 
 FOR_MODELS: tuple[Tool, ...] = (remember,)
 FOR_BRAINS: tuple[Tool, ...] = (
-    find_notes, forget_notes, define_measure, forget_measure, list_measures,
+    find_notes, forget_notes, delete_note, define_measure, forget_measure, list_measures,
 )  # fmt: skip
-FOR_PEOPLE: tuple[Tool, ...] = (add_note, edit_note, delete_note)
+FOR_PEOPLE: tuple[Tool, ...] = (add_note, edit_note)

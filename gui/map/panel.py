@@ -67,13 +67,13 @@ class FeatureCard(QFrame):
             cells.addRow(label(sentence(name[:24]), "muted", wrap=False), label(value[:300]))
         if card.feature:
             layout.addLayout(self._actions(*card.feature))
-        layout.addLayout(cells)
         for note in notes[:_MOST_NOTES]:
             layout.addWidget(label(self.tr("Note, {day}").format(day=note.day), "muted"))
             layout.addWidget(label(note.text))
         if older := len(notes[_MOST_NOTES:]):
             more = self.tr("And {count} older, under Notes.").format(count=older)
             layout.addWidget(label(more, "muted"))
+        layout.addLayout(cells)
         if card.feature:
             add = partial(self.acted.emit, "note", *card.feature)
             layout.addLayout(row(button(self.tr("Add a note"), add, "link"), None))
