@@ -188,7 +188,7 @@ class Assistant:
         )
 
     def daily_round(self, *, cancel: Cancel | None = None) -> Summary:
-        """Check the limits, overdue visits and data faults. It asks no model, and changes nothing."""
+        """Check the limits, overdue visits and data faults. It asks no model."""
         step = self.call("daily_round", {}, cancel=cancel)
         if not isinstance(step.result, Summary):
             raise FieldhandError(step.message)

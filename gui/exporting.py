@@ -87,7 +87,7 @@ class Exporting(QObject):
 
             return export(make(), path, replace)
 
-        if chosen := self._choose(name, kinds):
+        if chosen := self.choose(name, kinds):
             self._worker.run(lambda *_: write(*chosen), self.done.emit)
 
     def _save_picture(self, draw: Callable[[], QImage], name: str) -> None:
@@ -97,7 +97,7 @@ class Exporting(QObject):
             except FieldhandError as error:
                 return error
 
-        if chosen := self._choose(name, {".png": "PNG", ".pdf": "PDF"}):
+        if chosen := self.choose(name, {".png": "PNG", ".pdf": "PDF"}):
             self._stage.drawing.run(object(), partial(write, *chosen), self._report)
 
     def _report(self, outcome: str | FieldhandError) -> None:
@@ -113,7 +113,7 @@ class Exporting(QObject):
         QApplication.clipboard().setImage(image)
         self.done.emit(self.tr("Copied. Paste it into your report."))
 
-    def _choose(self, name: str, kinds: dict[str, str]) -> tuple[Path, bool] | None:
+    def choose(self, name: str, kinds: dict[str, str]) -> tuple[Path, bool] | None:
         """The file, and whether the person has agreed to replace it."""
         filters = {f"{words} (*{suffix})": suffix for suffix, words in kinds.items()}
         typed, kind = QFileDialog.getSaveFileName(

@@ -13,7 +13,10 @@ from .entering.desk import Desk
 from .exporting import Exporting
 from .importing.queue import ImportQueue
 from .projects import Projects
+from .reports import Reports
 from .widgets import button, literal
+
+_NARROWEST_BADGE = 300
 
 
 class Toolbar(QToolBar):
@@ -25,6 +28,7 @@ class Toolbar(QToolBar):
         projects: Projects,
         imports: ImportQueue,
         exporting: Exporting,
+        reports: Reports,
         desk: Desk,
         asking: Asking,
         settings: Settings,
@@ -54,6 +58,9 @@ class Toolbar(QToolBar):
             (self.tr("Redo"), QKeySequence.StandardKey.Redo, "redo"),
         ):
             self.addAction(text, keys, partial(asking.call, text, tool, {}))
+        self.addAction(self.tr("Daily round"), QKeySequence("Ctrl+R"), reports.make_round)
+        self.reports = self._menu(self.tr("&Report"))
+        self.reports.aboutToShow.connect(lambda: reports.fill(self.reports))
         conversation = self._menu(self.tr("&Conversation"))
         conversation.addAction(
             self.tr("New conversation"), QKeySequence("Ctrl+T"), asking.new_conversation
@@ -78,6 +85,8 @@ class Toolbar(QToolBar):
         self.addWidget(space)
         self.badge = button("", self.model_wanted.emit)
         self.badge.setObjectName("badge")
+        # A long model's name must shorten the badge, and not push it off the bar.
+        self.badge.setMinimumWidth(_NARROWEST_BADGE)
         self.addWidget(self.badge)
         self.show_model(settings.model)
 

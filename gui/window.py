@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from ..core.project.recognising import is_project
 from ..core.project.snapshot import Snapshot
@@ -16,6 +16,7 @@ from ..core.suggesting.starting import starters
 from ..core.words.text import counted, listed
 from .asking import Asking
 from .background import Background
+from .breaches import BreachStrip
 from .chat.panel import ChatPanel
 from .dialogs.layer_settings import LayerSettings
 from .documents import show_documents
@@ -28,6 +29,7 @@ from .limits import edit_limits
 from .notes import NotesPanel
 from .projects import Projects
 from .records import RecordsPanel
+from .reports import Reports
 from .stage import Stage
 from .theme import apply_theme
 from .toolbar import Toolbar
@@ -54,8 +56,18 @@ class MainWindow(QMainWindow):
         self.imports = ImportQueue(self, self.worker, self.stage)
         self.exporting = Exporting(self, self.worker, self.chat, self.stage)
         self.desk, self.history = Desk(self, self.asking, self.stage), HistoryPanel(self.worker)
+        self.reports = Reports(
+            self, self.worker, self.asking, self.chat, self.stage, self.exporting
+        )
+        self.breaches = BreachStrip(self.finding, self.reports.make_round)
         self.toolbar = Toolbar(
-            self.projects, self.imports, self.exporting, self.desk, self.asking, self.settings
+            self.projects,
+            self.imports,
+            self.exporting,
+            self.reports,
+            self.desk,
+            self.asking,
+            self.settings,
         )
         self.notes = NotesPanel(self.asking, self.stage)
         self.toolbar.project.addSeparator()
@@ -80,10 +92,18 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.records, self.tr("Records"))
         self.tabs.addTab(self.history, self.tr("History"))
         self.tabs.addTab(self.notes, self.tr("Notes"))
+        left = QWidget()
+        column, above = QVBoxLayout(left), QVBoxLayout()
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        above.setContentsMargins(14, 10, 14, 0)
+        above.addWidget(self.breaches)
+        column.addLayout(above)
+        column.addWidget(self.chat, 1)
         right, whole = QSplitter(Qt.Orientation.Vertical), QSplitter()
         for splitter, parts, sizes in (
             (right, (self.stage, self.tabs), [520, 180]),
-            (whole, (self.chat, right), [460, 880]),
+            (whole, (left, right), [460, 880]),
         ):
             for part in parts:
                 splitter.addWidget(part)
@@ -111,6 +131,7 @@ class MainWindow(QMainWindow):
         self.asking.export_wanted.connect(self.exporting.save_result)
         self.records.export_wanted.connect(self.exporting.save_layer)
         self.exporting.done.connect(self.notice.say)
+        self.reports.done.connect(self.notice.say)
         self.toolbar.theme_chosen.connect(self.set_theme)
         self.toolbar.model_wanted.connect(self.edit_model)
         self.chat.import_wanted.connect(self.imports.choose_files)
@@ -146,7 +167,7 @@ class MainWindow(QMainWindow):
             self._was_in_records = self.records.table.hasFocus()
         self._holders[holder] = waits
         is_held = any(self._holders.values())
-        for part in (self.toolbar, self.stage, self.tabs):
+        for part in (self.toolbar, self.breaches, self.stage, self.tabs):
             part.setDisabled(is_held)
         self.chat.hold(is_held)
         if self._was_in_records and not is_held:
@@ -191,7 +212,8 @@ class MainWindow(QMainWindow):
             tell(self, warning)
 
     def _show_project(self, path: Path) -> None:
-        self._name = path.stem
+        self._name = self.reports.project = path.stem
+        self.breaches.forget()
         self.setWindowTitle(f"{path.stem} – Fieldhand")
         self.asking.show_conversation([])
         self.asking.load_pins()
@@ -218,6 +240,7 @@ class MainWindow(QMainWindow):
             lambda: starters(snapshot),
             lambda found: self.chat.welcome(self._name, holds, found),
         )
+        self.breaches.show_snapshot(snapshot)
         self.finding.run("completions", lambda: completions(snapshot), self.chat.box.know)
 
     def changeEvent(self, event: QEvent) -> None:

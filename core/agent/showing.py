@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..query.result import Result
 from ..query.selecting import Selection
 from ..rounds.state import Summary
 from ..tools.calls import Step
@@ -42,6 +43,11 @@ def in_parts(answer: Answer) -> Answer:
         else:
             parts.append(result)
     return replace(answer, results=tuple(parts))
+
+
+def lists_rows(result: Result) -> bool:
+    """A lone figure is nothing to visit."""
+    return result.row_count > 1 or (result.row_count == 1 and result.value is None)
 
 
 def highlight_of(answer: Answer) -> Selection:

@@ -15,6 +15,7 @@ from ..settings import home
 from .asking import ask
 from .exporting import export
 from .importing import import_
+from .reporting import crew_sheet, report, round_
 from .undoing import history, redo, restore, undo
 
 OpenWindow = Callable[[Path | None], int]
@@ -34,7 +35,10 @@ class _WindowByDefault(click.Group):
         return super().parse_args(ctx, args)
 
 
-@click.group(cls=_WindowByDefault, commands=[ask, import_, export, undo, redo, history, restore])
+@click.group(
+    cls=_WindowByDefault,
+    commands=[ask, import_, export, round_, report, crew_sheet, undo, redo, history, restore],
+)
 @click.version_option(package_name="fieldhand")
 def fieldhand() -> None:
     """Ask your field records. With no command, or just a PROJECT, opens the window."""

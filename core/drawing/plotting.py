@@ -92,10 +92,14 @@ def _lines(axes: Axes, chart: Chart, palette: Palette) -> None:
             markersize=3,
             label=series.name,
         )
-    locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+    locator = dates.AutoDateLocator(minticks=3, maxticks=6)
     axes.margins(y=0.12)  # Room for a limit's label.
     axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    # The usual corner label names the last tick's month, which may be one that has no readings.
+    days = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"]
+    firsts = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"]
+    corners = ["", "", "%Y", "%Y", "%d %b %Y", "%d %b %Y %H:%M"]
+    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, None, days, corners, firsts))
     axes.grid(axis="y")
     if any(series.name for series in chart.series) and axes.figure:
         axes.figure.legend(

@@ -34,11 +34,12 @@ def _said(snapshot: Snapshot, text: str) -> list[tuple[str, str]]:
     words, known, found = singulars(tuple(name_words(text))), _meanings(snapshot), []
     while words:
         key = next((words[:n] for n in range(8, 0, -1) if words[:n] in known), None)
-        if key is None:
+        # In "pond A", the letter is no article.
+        if key is None or (len("".join(key)) == 1 and found and found[-1][0] in ("layer", "thing")):
             return []
         found.append(known[key])
         words = words[len(key) :]
-    return [one for one in found if one[0] != "padding"]
+    return [one for one in found if one[0] in ("kind", "layer")]
 
 
 def _meanings(snapshot: Snapshot) -> _Meanings:
@@ -69,10 +70,10 @@ def _phrases_of(snapshot: Snapshot) -> _Meanings:
                 known[key] = "kind", kind
     for table in tables:
         if table.log and table.log.owner:
-            known.setdefault(singulars(tuple(name_words(table.log.owner.name))), ("padding", ""))
+            known.setdefault(singulars(tuple(name_words(table.log.owner.name))), ("thing", ""))
     stands = [t for t in tables if t.layer.meaning("diameter") or t.layer.meaning("girth")]
     for word in ("tree", "stem") if stands else ():
-        known[word,] = ("layer", stands[0].name) if len(stands) == 1 else ("padding", "")
+        known[word,] = ("layer", stands[0].name) if len(stands) == 1 else ("thing", "")
     for table in tables:
         for name in (table.name, table.layer.label):
             known[singulars(tuple(name_words(name)))] = "layer", table.name

@@ -211,7 +211,7 @@ def _are_the_same(snapshot: Snapshot, before: Side, after: Side) -> bool:
                       new.values[after.size.name].data[after.rows]])  # fmt: skip
     sizes = sizes[:, (sizes > 0).all(axis=0)]
     if sizes.shape[1] >= _FEWEST_TO_CORRELATE:
-        return bool(np.corrcoef(sizes.argsort().argsort())[0, 1] >= 0.5)
+        return bool(np.min(np.corrcoef(sizes.argsort().argsort())) >= 0.5)
     kinds = old.layer.meaning("species"), new.layer.meaning("species")
     if not (kinds[0] and kinds[1]):
         return True

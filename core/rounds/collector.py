@@ -1,15 +1,19 @@
 """Gathers the latest figures, and sets them against the limits."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from ..errors import FieldhandError
 from ..measures import limits
-from ..project.snapshot import Snapshot, Table
-from ..query import engine, joins
+from ..measures.limit_names import action_for
+from ..project.snapshot import Snapshot
+from ..project.values import Cell
+from ..query import engine
 from ..query.query import Condition, Period, Query
 from ..query.result import Result
 from ..words import dates
@@ -17,7 +21,8 @@ from ..words.text import identity
 
 NEEDS_ACTION, UNKNOWN = "needs action", "unknown"
 TREND_DAYS = 30
-_MOST_FIGURES, _MOST_SUBJECTS, _MOST_TRENDS, _MOST_LINES = 6, 200, 4, 7
+_MOST_FIGURES, _MOST_SUBJECTS, _MOST_LINES = 6, 200, 7
+_SIDES: tuple[limits.Side, ...] = ("low", "high")
 _POSITIONS = ("easting", "northing", "longitude", "latitude")
 
 
@@ -29,11 +34,49 @@ class Standing:
     everything: Result
     failing: Result
 
+    @property
+    def _statuses(self) -> list[Cell]:
+        return next(c for c in self.everything.columns[1:] if c.name == "status").values.cells()
+
     def named(self, status: str) -> list[str]:
-        columns = self.everything.columns
-        statuses = next(column for column in columns if column.name == "status").values.cells()
-        pairs = zip(columns[0].values.cells(), statuses, strict=True)
+        pairs = zip(self.everything.columns[0].values.cells(), self._statuses, strict=True)
         return [str(name) for name, one in pairs if one == status]
+
+    def gravest_first(self) -> Result:
+        ranks = [
+            (one != NEEDS_ACTION) + (one not in (NEEDS_ACTION, UNKNOWN)) for one in self._statuses
+        ]
+        rows = np.argsort(ranks, kind="stable")
+        columns = tuple(replace(c, values=c.values.take(rows)) for c in self.everything.columns)
+        return replace(self.everything, columns=columns, row_features=None)
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "layer": self.things.table.name,
+            "text": self.failing.headline,
+            "table": self.everything.table(),
+            "cautions": list(self.everything.cautions),
+            "citations": [
+                {"document": one.document, "page": one.page, "quote": one.quote}
+                for one in self.failing.citations
+            ],
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Breach:
+    """The things in which one measure is too low, or too high."""
+
+    things: limits.Watched
+    measure: str
+    result: Result
+    actions: tuple[str, ...]
+    """What the farm's own limits say to do."""
+
+
+def without_the_limits(result: Result) -> str:
+    """A check's headline, less its closing list of all that was checked."""
+    return result.headline.rpartition(" Checked")[0] or result.headline
 
 
 def standings(snapshot: Snapshot, today: date) -> tuple[list[Standing], list[str]]:
@@ -67,38 +110,43 @@ def latest_figures(snapshot: Snapshot, today: date) -> list[Result]:
     return found
 
 
-def trends(snapshot: Snapshot, today: date, standing: Standing) -> list[Result]:
-    """The last weeks' readings of each measure that is out of its limits, where it is."""
-    found = []
-    for meaning in dict.fromkeys(limit.meaning for limit in limits.limits_of(snapshot)):
-        with suppress(FieldhandError):  # Nothing records this measure.
-            layer = standing.things.table.name
-            failing = limits.check(snapshot, today, layer, measures=[meaning], only="failing")
-            names = failing.columns[0].values.cells() if failing.row_count else []
-            for table in snapshot.tables.values() if names else ():
-                found += _trend(snapshot, today, table, standing, meaning, names[:_MOST_LINES])
-    return found[:_MOST_TRENDS]
+def breaches(snapshot: Snapshot, today: date, standing: Standing) -> list[Breach]:
+    """Measure by measure and side by side, since each has its own thing to do."""
+    found, layer = [], standing.things.table.name
+    measures = [column.name for column in standing.failing.columns if column.is_figure]
+    for measure, side in product(measures if standing.failing.row_count else (), _SIDES):
+        result = limits.check(snapshot, today, layer, measures=[measure], only=side)
+        if result.row_count:
+            told = " ".join([*(one.quote for one in result.citations), *result.basis])
+            actions = [
+                action
+                for limit in snapshot.limits
+                if limit.meaning == measure and (action := action_for(limit, side))
+                if action in told
+            ]
+            found.append(Breach(standing.things, measure, result, tuple(dict.fromkeys(actions))))
+    return found
 
 
-def _trend(
-    snapshot: Snapshot, today: date, table: Table, standing: Standing, meaning: str, names: list
-) -> list[Result]:
-    column, owner = table.layer.meaning(meaning), table.log and table.log.owner
-    if not (table.log and column and owner):
-        return []
-    hop = joins.link_hop(snapshot, table, owner)
-    if standing.things.table not in (table, hop and hop.target):
-        return []
-    owners, times = table.values[owner.name], table.values[table.log.time.name].data
-    known = [name for name in names if identity(name) in owners.by_identity]
-    theirs = np.isin(owners.classes[0], [p for n in known for p in owners.by_identity[identity(n)]])
-    if not np.isfinite(times[theirs]).any():
-        return []
-    end = min(dates.from_seconds(np.nanmax(times[theirs])).date(), today)
-    query = Query(
-        layer=table.name,
-        where=[[Condition(column=owner.name, values=known)]],
-        period=Period(start=end - timedelta(days=TREND_DAYS - 1), end=end),
-        show=[column.name],
-    )
-    return [engine.run(snapshot, query, today, {})]
+def trend(snapshot: Snapshot, today: date, breach: Breach) -> Result | None:
+    """The last weeks' readings of the things that are out of their limits."""
+    names = breach.result.columns[0].values.cells(slice(_MOST_LINES))
+    for table, owner in breach.things.sources(snapshot).items():
+        owners, column = table.values[owner], table.layer.meaning(breach.measure)
+        known = [n for n in names if n is not None and identity(n) in owners.by_identity]
+        if table.log is None or not known:
+            continue
+        classes = [place for name in known for place in owners.by_identity[identity(name)]]
+        times = table.values[table.log.time.name].data[np.isin(owners.classes[0], classes)]
+        if not np.isfinite(times).any():
+            continue
+        end = dates.from_seconds(np.nanmax(times)).date()
+        query = Query(
+            layer=table.name,
+            where=[[Condition(column=owner, values=[*known])]],
+            period=Period(start=end - timedelta(days=TREND_DAYS - 1), end=end),
+            show=[column.name if column else breach.measure],
+        )
+        with suppress(FieldhandError):  # Another log has this measure.
+            return engine.run(snapshot, query, today, {})
+    return None

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, SupportsFloat
 
 import numpy as np
 
+from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..query import joins
@@ -60,6 +61,17 @@ class Finding:
             row_features=Features(layer or self.table.name, fids[:MOST_LISTED]),
         )
 
+    def report(self, snapshot: Snapshot) -> dict[str, Any]:
+        return {
+            "check": self.check,
+            "layer": self.table.name,
+            "summary": self.summary,
+            "rule": self.rule,
+            "notes": list(self.notes),
+            "count": len(self.rows),
+            "table": self.result(snapshot).table(),
+        }
+
 
 def _on_the_map(snapshot: Snapshot, table: Table, rows: np.ndarray) -> tuple[str, np.ndarray]:
     """The rows themselves, or else the mapped things that they are about."""
@@ -73,9 +85,15 @@ def _on_the_map(snapshot: Snapshot, table: Table, rows: np.ndarray) -> tuple[str
     return above.name, np.append(above.fids, -1)[joins.follow(snapshot, path).parent[rows]]
 
 
-def figure(number: float) -> str:
+def owner_of(table: Table) -> Column | None:
+    """What a log's rows are about. A column of flags, being mostly blank, is not that."""
+    owner = table.log.owner if table.log else None
+    return owner if owner and table.values[owner.name].blank.mean() < 0.5 else None
+
+
+def figure(number: SupportsFloat) -> str:
     return exact(round(float(number), 4))
 
 
-def moment(seconds: float) -> str:
-    return dates.spoken(dates.from_seconds(seconds))
+def moment(seconds: SupportsFloat) -> str:
+    return dates.spoken(dates.from_seconds(float(seconds)))

@@ -9,13 +9,13 @@ from pydantic_graph import Graph, GraphBuilder, StepContext, TypeExpression
 from ..words.text import counted, listed
 from . import collector, inspector, writer
 from .collector import NEEDS_ACTION, TREND_DAYS, UNKNOWN
-from .state import Round, Summary
+from .state import Outcome, Round, Summary
 
 _Context = StepContext[Round, None, object]
 
 
-async def _collect(context: _Context) -> Literal["records", "nothing to inspect"]:
-    state = context.state
+async def _collect(ctx: _Context) -> Literal["records", "nothing to inspect"]:
+    state = ctx.state
     state.path.append("collector")
     tables = [table for table in state.snapshot.tables.values() if len(table)]
     if not tables:
@@ -32,41 +32,43 @@ async def _collect(context: _Context) -> Literal["records", "nothing to inspect"
     return "records"
 
 
-async def _inspect(context: _Context) -> Literal["all clear", "problems found"]:
-    state = context.state
+async def _inspect(ctx: _Context) -> Outcome:
+    state = ctx.state
     state.pause()
     state.standings, state.troubles = collector.standings(state.snapshot, state.today)
     state.findings = inspector.inspect(state.snapshot, state.today, pause=state.pause)
-    for _, words in writer.lines(_inspected(state)):
+    state.outcome = _outcome(state)
+    for _, words in writer.lines(state):
         state.say("Inspector", words)
     state.path += ["inspector", state.outcome]
-    return "all clear" if state.outcome == "all clear" else "problems found"
+    return state.outcome
 
 
-def _inspected(state: Round) -> Round:
+def _outcome(state: Round) -> Outcome:
     doubtful = any(one.named(NEEDS_ACTION) or one.named(UNKNOWN) for one in state.standings)
-    has_problems = doubtful or state.troubles or state.overdue or state.faults
-    state.outcome = "problems found" if has_problems else "all clear"
-    return state
+    if doubtful or state.troubles or state.overdue or state.faults:
+        return "problems found"
+    return "all clear" if state.standings or state.findings else "nothing to inspect"
 
 
-async def _look_back(context: _Context) -> None:
-    state = context.state
+async def _look_back(ctx: _Context) -> None:
+    state = ctx.state
     state.path.append("look back")
     for standing in state.standings:
         state.pause()
-        if standing.failing.row_count:
-            state.trends += collector.trends(state.snapshot, state.today, standing)
+        state.breaches += collector.breaches(state.snapshot, state.today, standing)
+    found = (collector.trend(state.snapshot, state.today, one) for one in state.breaches)
+    state.trends = [one for one in found if one]
     state.say(
         "Collector",
-        f"Looked back {TREND_DAYS} days at {counted(len(state.trends), 'measure')} out of limits."
+        f"Fetched {TREND_DAYS} days of readings for {counted(len(state.trends), 'breach')}."
         if state.trends
         else "No breach has earlier readings to look back at.",
     )
 
 
-async def _write(context: _Context) -> Summary:
-    state = context.state
+async def _write(ctx: _Context) -> Summary:
+    state = ctx.state
     state.path.append("writer")
     state.say("Writer", f"Wrote the summary: {state.outcome}.")
     return writer.of_round(state)
@@ -96,6 +98,7 @@ def _graph() -> Graph[Round, None, None, Summary]:
             builder.decision(node_id="any_problems")
             .branch(problems.label("problems found").to(look_back))
             .branch(clear.label("all clear").to(write))
+            .branch(nothing.label("no check applies").to(write))
         ),
         builder.edge_from(look_back).to(write),
         builder.edge_from(write).to(builder.end_node),

@@ -11,7 +11,7 @@ from ..project.snapshot import Table
 from ..words import dates
 from ..words.numbers import with_unit
 from ..words.text import counted, sentence
-from .faults import Finding, figure, moment
+from .faults import Finding, figure, moment, owner_of
 
 _NEVER_STILL = ("ph", "oxygen", "temperature")
 _MAY_BE_STILL = ("salinity", "turbidity", "ammonia", "unionised_ammonia", "nitrite", "nitrate")
@@ -26,7 +26,7 @@ def flat_lines(table: Table) -> Iterator[Finding]:
     if table.log is None or len(table) < _FEWEST_READINGS:
         return
     times = table.values[table.log.time.name].data
-    owner = table.log.owner
+    owner = owner_of(table)
     owners = table.values[owner.name].classes[0] if owner else np.zeros(len(table), dtype=int)
     order = np.lexsort((times, owners))
     order = order[~np.isnan(times[order])]
@@ -86,7 +86,7 @@ def _flat_line(
 
 def subject(table: Table, row: int) -> str:
     """What a log's row is about."""
-    owner = table.log.owner if table.log else None
+    owner = owner_of(table)
     cell = table.values[owner.name].cell(row) if owner else None
     if owner is None or cell is None:
         return sentence(table.layer.label)

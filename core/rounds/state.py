@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from ..project.snapshot import Snapshot
 from ..query.result import Result
-from .collector import Standing
+from .collector import Breach, Standing
 from .faults import Finding
 
 Outcome = Literal["nothing to inspect", "all clear", "problems found"]
@@ -33,6 +33,7 @@ class Round:
     standings: list[Standing] = field(default_factory=list)
     troubles: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    breaches: list[Breach] = field(default_factory=list)
     trends: list[Result] = field(default_factory=list)
 
     def say(self, sender: str, text: str) -> None:
@@ -46,6 +47,19 @@ class Round:
     @property
     def faults(self) -> list[Finding]:
         return [one for one in self.findings if len(one.rows) and one.check != "overdue"]
+
+    def report(self) -> dict[str, Any]:
+        """As `fieldhand round --json` prints it."""
+        return {
+            "status": self.outcome,
+            "date": self.today.isoformat(),
+            "path": self.path,
+            "messages": [{"from": one.sender, "text": one.text} for one in self.messages],
+            "limits": [one.report() for one in self.standings],
+            "overdue": [one.report(self.snapshot) for one in self.overdue],
+            "faults": [one.report(self.snapshot) for one in self.faults],
+            "checked": list(dict.fromkeys(one.check for one in self.findings)),
+        }
 
 
 @dataclass(frozen=True, eq=False)

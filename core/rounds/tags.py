@@ -19,7 +19,8 @@ _TAGS = {"tag", "ear", "eartag", "eid", "rfid", "chip", "microchip", "placa"}
 _STEMS = {"stem", "trunk", "fork", "bole", "fuste", "tallo", "tige", "stamm", "batang"}
 _THINGS = {"tree", "animal", "individual", "arbol", "arvore", "arbre", "baum", "pohon"}
 _CENSUSES = {"census", "year", "yr", "invyr", "measyear", "survey", "inventory", "measurement",
-             "visit", "campaign", "cycle", "season", "censo", "ano", "annee", "jahr", "tahun"}  # fmt: skip
+             "visit", "campaign", "cycle", "season", "censo", "ano", "annee", "jahr",
+             "tahun"}  # fmt: skip
 _NEARLY_ALL = 0.9
 _MOST_PLACES = 5
 CENSUS_DAYS = 60

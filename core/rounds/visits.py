@@ -9,13 +9,14 @@ from ..project.snapshot import Snapshot, Table
 from ..query import joins
 from ..words import dates
 from ..words.text import counted, identity, listed, name_words, stem
-from .faults import Finding, moment
+from .faults import Finding, moment, owner_of
 from .probes import subject
 
 _FEWEST_GAPS = 3
 _STEADY_SHARE = 0.7
 _ENDED = {"sold", "dead", "died", "culled", "slaughtered", "harvested", "empty", "fallow", "dry",
-          "drained", "closed", "retired", "inactive", "removed", "felled", "gone", "resting"}  # fmt: skip
+          "drained", "closed", "retired", "inactive", "removed", "felled", "gone",
+          "resting"}  # fmt: skip
 _EVENTS = ("harvest", "sale", "treatment", "drench", "spray", "repair", "delivery", "purchase",
            "collection", "stocking", "transfer", "movement", "incident")  # fmt: skip
 
@@ -44,7 +45,7 @@ def overdue(snapshot: Snapshot, table: Table, today: date) -> Iterator[Finding]:
     if table.log is None:
         return
     days = table.values[table.log.time.name].data // dates.DAY
-    now, owner = dates.to_seconds(today) // dates.DAY, table.log.owner
+    now, owner = dates.to_seconds(today) // dates.DAY, owner_of(table)
     owners = table.values[owner.name].classes[0] if owner else np.zeros(len(table), dtype=int)
     rows = np.flatnonzero((days <= now) & (owners >= 0))
     rows = rows[np.lexsort((days[rows], owners[rows]))]
@@ -88,7 +89,7 @@ def overdue(snapshot: Snapshot, table: Table, today: date) -> Iterator[Finding]:
 def _has_ended(snapshot: Snapshot, table: Table) -> np.ndarray:
     """For each row, whether it or its subject's own record says that there is no more to visit."""
     ended = _is_marked(table)
-    owner = table.log.owner if table.log else None
+    owner = owner_of(table)
     if owner and (hop := joins.link_hop(snapshot, table, owner)):
         ended |= joins.follow(snapshot, (hop,)).down(_is_marked(hop.target))
     return ended

@@ -2,19 +2,21 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import date
 
+from ..measures.limits import GENERAL_SOURCE
 from ..project.snapshot import Snapshot
 from ..project.values import Values
 from ..query.result import Result, ResultColumn
 from ..words import dates
 from ..words.text import counted, listed, plural, sentence
-from .collector import NEEDS_ACTION, UNKNOWN, Standing
+from .collector import NEEDS_ACTION, UNKNOWN, Standing, standings, without_the_limits
 from .faults import Check, Finding
 from .inspector import CHECKS, NEEDS
 from .state import Round, Summary
 
 MARKS = {NEEDS_ACTION: "▲", UNKNOWN: "?", "within limits": "✓", "overdue": "■", "fault": "◆"}
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_TOLD = 5, 2
 
 
 def _called(standing: Standing, names: Sequence[str]) -> str:
@@ -29,12 +31,27 @@ def standing_lines(standing: Standing) -> list[tuple[str, str]]:
     lines = []
     for status, one, many in (
         (NEEDS_ACTION, "needs action", "need action"),
-        (UNKNOWN, "lacks a recent reading", "lack a recent reading"),
+        (UNKNOWN, "cannot be called safe", "cannot be called safe"),
         ("within limits", "is within limits", "are within limits"),
     ):
         if names := standing.named(status):
             lines.append((status, f"{_called(standing, names)} {many if names[1:] else one}."))
     return lines
+
+
+def alert(snapshot: Snapshot, today: date) -> str:
+    """The breaches of the limits as they stand; nothing, if there are none."""
+    said = []
+    for standing in standings(snapshot, today)[0]:
+        if 0 < standing.failing.row_count <= _MOST_TOLD:
+            said.append(without_the_limits(standing.failing))
+        elif standing.failing.row_count:
+            said.append(standing_lines(standing)[0][1])
+        if standing.failing.row_count and any(
+            GENERAL_SOURCE in c for c in standing.failing.cautions
+        ):
+            said[-1] += " (By general ranges, not this farm's own.)"
+    return "\n".join(f"{MARKS[NEEDS_ACTION]} {words}" for words in said)
 
 
 def finding_line(finding: Finding) -> str:
@@ -47,7 +64,7 @@ def finding_line(finding: Finding) -> str:
 
 def lines(state: Round) -> list[tuple[str, str]]:
     """The whole round in brief, the gravest first."""
-    if state.outcome == "nothing to inspect":
+    if not any(map(len, state.snapshot.tables.values())):
         return [(UNKNOWN, "There are no records to inspect yet.")]
     found = [line for standing in state.standings for line in standing_lines(standing)]
     found += [(UNKNOWN, trouble) for trouble in state.troubles]
@@ -90,7 +107,7 @@ def of_round(state: Round) -> Summary:
     title = f"Daily round, {dates.spoken(state.today)}"
     said = [f"{MARKS[status]} {words}" for status, words in lines(state)]
     parts = [
-        replace(one.failing, cautions=(one.failing.headline, *one.failing.cautions))
+        replace(one.failing, cautions=(without_the_limits(one.failing), *one.failing.cautions))
         if one.failing.row_count
         else replace(one.everything, highlight={})
         for one in state.standings

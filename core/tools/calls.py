@@ -70,6 +70,8 @@ class Noted(Event):
     title: str
     details: dict[str, Any] = field(default_factory=dict)
     ms: float | None = None
+    is_a_message: bool = False
+    """From one part of a workflow to the next. It shows without the step being opened."""
 
 
 @dataclass(frozen=True)

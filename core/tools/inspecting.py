@@ -17,11 +17,11 @@ def daily_round(run: Run) -> Result:
     from ..rounds import graph  # Its library is slow to load.
 
     def hear(message: Message) -> None:
-        run.emit(Noted(f"{message.sender}: {message.text}", parent=run.parent))
+        run.emit(Noted(f"{message.sender}: {message.text}", is_a_message=True, parent=run.parent))
 
     state = Round(run.project.snapshot, run.today, hear, run.cancel.check)
     summary = graph.run(state)
-    run.emit(Noted(f"Path taken: {' → '.join(state.path)}", parent=run.parent))
+    run.emit(Noted(f"Path taken: {' → '.join(state.path)}", is_a_message=True, parent=run.parent))
     return summary
 
 

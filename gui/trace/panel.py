@@ -18,6 +18,8 @@ class TracePanel(QTreeWidget):
         super().__init__()
         self._question: QTreeWidgetItem | None = None
         self._steps: dict[str, QTreeWidgetItem] = {}
+        self._talking: str | None = None
+        """The step whose messages are on show. They tell its result better than its data does."""
         self._statuses = {
             "ok": self.tr("✓ Done"),
             "changed": self.tr("✓ Saved"),
@@ -81,11 +83,9 @@ class TracePanel(QTreeWidget):
             item = self._steps[event.call.id] = QTreeWidgetItem(
                 parent, [event.title, self.tr("… Working")]
             )
-            self._detail(
-                item,
-                self.tr("Arguments of {tool}").format(tool=event.call.tool),
-                event.call.arguments,
-            )
+            if event.call.arguments:
+                title = self.tr("Arguments of {tool}").format(tool=event.call.tool)
+                self._detail(item, title, event.call.arguments)
             self.scrollToItem(item)
         elif isinstance(event, Noted):
             item = QTreeWidgetItem(parent, [" ".join(event.title.split())])
@@ -94,6 +94,9 @@ class TracePanel(QTreeWidget):
                 self._set_time(item, event.ms)
             if event.details:
                 self._detail(item, self.tr("Details"), event.details)
+            if event.is_a_message:
+                parent.setExpanded(True)
+                self._talking = event.parent
             self.scrollToItem(item)
         elif isinstance(event, ApprovalAwaited) and event.call.id in self._steps:
             self._steps[event.call.id].setText(1, self.tr("… Waiting for you"))
@@ -104,7 +107,8 @@ class TracePanel(QTreeWidget):
             item.setToolTip(0, tip(told))
             item.setText(1, self._statuses[step.status])
             self._set_time(item, step.ms)
-            self._detail(item, self.tr("Result"), step.data)
+            if step.call.id != self._talking or step.status != "ok":
+                self._detail(item, self.tr("Result"), step.data)
 
     def _set_time(self, item: QTreeWidgetItem, ms: float) -> None:
         item.setText(2, f"{ms / 1000:.1f} s" if ms >= 1000 else f"{max(ms, 1):.0f} ms")

@@ -1,0 +1,229 @@
+"""The daily round, or a conversation, as a PDF."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from reportlab.lib.colors import HexColor
+from reportlab.platypus import Table
+
+from ..agent.conversation import Answer
+from ..agent.showing import highlight_of
+from ..drawing.charts import Chart, chart_for
+from ..drawing.palette import LIGHT
+from ..errors import FieldhandError
+from ..project.snapshot import Snapshot
+from ..query.result import Citation, Result
+from ..rounds import writer
+from ..rounds.collector import TREND_DAYS, Breach, without_the_limits
+from ..rounds.faults import Finding
+from ..rounds.state import Round
+from ..words import dates
+from ..words.text import counted, listed, plural, sentence
+from . import tables
+from .figures import Charts, Map
+from .paper import WIDTH, Paper, shortened
+
+MOST_ANSWERS = 100
+_MOST_ROWS, _MOST_FAULTS, _MOST_LATEST, _MOST_CHARTS = 100, 12, 25, 6
+_STATUSES = {
+    "clarify": "Asked back, and not answered.",
+    "declined": "Not answered.",
+    "needs_approval": "Not approved, so nothing was changed.",
+    "stopped": "Stopped.",
+    "failed": "Failed.",
+}
+
+
+def save_round(state: Round, project: str, path: Path, replace: bool = False) -> str:
+    paper, snapshot = (
+        Paper("Daily round", f"{project} · {dates.spoken(state.today)}"),
+        state.snapshot,
+    )
+    _add_summary(paper, state)
+    if state.breaches:
+        paper.write("What to do", "heading")
+    for breach in state.breaches:
+        _add_breach(paper, breach.result, breach.actions)
+    found = {one: one.result(snapshot) for one in (*state.overdue, *state.faults)}
+    concerned = (*(one.failing for one in state.standings), *found.values())
+    if Map.can_show(snapshot):
+        lit = highlight_of(Answer("", "answered", "", results=concerned))
+        paper.add(Map(paper, snapshot, lit, "Needs attention", 215))
+    for standing in state.standings:
+        paper.write(f"{sentence(plural(standing.things.noun))} against the limits", "heading")
+        _add_cautions(paper, standing.everything.cautions)
+        tables.add_result(paper, standing.gravest_first(), _MOST_ROWS)
+        paper.write(f"{sentence(standing.everything.reading)}.", "small")
+    charts = [c for one in state.trends if (c := _chart(snapshot, one, state.today))][:_MOST_CHARTS]
+    if charts:
+        paper.write(f"The {TREND_DAYS} days up to each breach", "heading", room=200)
+    for place in range(0, len(charts), 2):
+        paper.add(Charts(charts[place : place + 2]))
+    for title, findings in (("Overdue visits", state.overdue), ("Data faults", state.faults)):
+        if findings:
+            paper.write(title, "heading", room=150)
+        for finding in findings:
+            _add_finding(paper, finding, found[finding])
+    _add_latest(paper, state)
+    paper.write("What was checked", "heading", room=175)
+    tables.add_result(paper, writer.coverage(state.findings), _MOST_ROWS)
+    _add_sources(paper, snapshot, [one.everything for one in state.standings], state.breaches)
+    return paper.save(path, replace)
+
+
+def _add_summary(paper: Paper, state: Round) -> None:
+    rows = [
+        [
+            paper.paragraph(writer.MARKS[status], "subheading", colour=tables.COLOURS[status]),
+            paper.paragraph(words, "subheading" if status == "needs action" else "body"),
+        ]
+        for status, words in writer.lines(state)
+    ]
+    look = [
+        ("BACKGROUND", (0, 0), (-1, -1), HexColor(LIGHT.window)),
+        ("VALIGN", (0, 0), (-1, -1), "TOP"),
+        ("LEFTPADDING", (0, 0), (0, -1), 10),
+        ("TOPPADDING", (0, 0), (-1, 0), 8),
+        ("BOTTOMPADDING", (0, -1), (-1, -1), 8),
+    ]
+    paper.add(Table(rows, [26, WIDTH - 26], style=look))
+
+
+def _add_breach(paper: Paper, result: Result, actions: Sequence[str]) -> None:
+    parts = [paper.paragraph(without_the_limits(result), "subheading", spaceBefore=0)]
+    for action in actions:
+        quoted = next((one for one in result.citations if action in one.quote), None)
+        parts.append(paper.paragraph(f"“{action}”" if quoted else action))
+        if quoted:
+            parts.append(paper.paragraph(_place(quoted), "small"))
+    if not actions:
+        parts.append(paper.paragraph("The limits do not say what to do about this.", "small"))
+    paper.panel(parts, LIGHT.danger)
+
+
+def _add_finding(paper: Paper, finding: Finding, result: Result) -> None:
+    paper.write(f"{finding.summary} in {finding.table.layer.label}", "subheading", room=95)
+    tables.add_table(paper, result.columns, range(min(result.row_count, _MOST_FAULTS)))
+    cut = f"The first {_MOST_FAULTS} of {len(finding.rows):,} rows are shown. "
+    notes = " ".join([f"Rule: {finding.rule}", *finding.notes])
+    paper.write(cut * (len(finding.rows) > _MOST_FAULTS) + notes, "small")
+
+
+def _add_latest(paper: Paper, state: Round) -> None:
+    if state.latest:
+        paper.write("Latest figures", "heading", room=150)
+    for result in state.latest:
+        assert result.query
+        paper.write(sentence(state.snapshot.table(result.query.layer).layer.label), "subheading")
+        tables.add_result(paper, result, _MOST_LATEST)
+        _add_cautions(paper, result.cautions)
+
+
+def _add_sources(
+    paper: Paper, snapshot: Snapshot, checks: Sequence[Result], breaches: Sequence[Breach]
+) -> None:
+    paper.write("Sources", "heading", room=70)
+    held = listed(f"{t.layer.label} ({counted(len(t), 'row')})" for t in snapshot.tables.values())
+    paper.write(f"Records: {held or 'none'}.", "small")
+    for line in dict.fromkeys(line for result in checks for line in result.basis):
+        paper.write(line, "small")
+    if not checks:
+        paper.write("No readings here have limits to be checked against.", "small")
+    cited = (*checks, *(breach.result for breach in breaches))
+    for citation in dict.fromkeys(one for result in cited for one in result.citations):
+        paper.write(" ".join(f"{_place(citation)}: “{citation.quote}”".split()), "small")
+
+
+def _place(citation: Citation) -> str:
+    page = f"page {citation.page}" if citation.page else ""
+    return ", ".join(filter(None, [citation.document, citation.heading, page]))
+
+
+def _add_cautions(paper: Paper, cautions: Iterable[str]) -> None:
+    for caution in cautions:
+        paper.write(f"⚠ {caution}", "caution")
+
+
+def _chart(snapshot: Snapshot, result: Result, today: date) -> Chart | None:
+    with suppress(FieldhandError):  # A saved answer may be about a column that has since gone.
+        return chart_for(snapshot, result, today, {})
+    return None
+
+
+def save_conversation(
+    snapshot: Snapshot,
+    answers: Sequence[Answer],
+    project: str,
+    today: date,
+    path: Path,
+    replace: bool = False,
+) -> str:
+    if not answers:
+        raise FieldhandError("There are no answers to save yet.")
+    paper = Paper("Questions and answers", f"{project} · {dates.spoken(today)}")
+    if len(answers) > MOST_ANSWERS:
+        _add_cautions(paper, [f"These are the last {MOST_ANSWERS} of {len(answers):,} answers."])
+    has_figures = False
+    for answer in answers[-MOST_ANSWERS:]:
+        with paper.together():
+            _add_answer(paper, answer)
+            charted = [_add_result(paper, snapshot, one, answer, today) for one in answer.results]
+            paper.write(" ".join(answer.notes), "small")
+            is_mapped = _add_map(paper, snapshot, answer)
+        has_figures |= is_mapped or any(charted)
+    if has_figures:
+        paper.write(
+            "Answers and tables are as they were given. Maps, and charts of the rows behind an"
+            f" answer, are drawn from the records as they stand on {dates.spoken(today)}.",
+            "small",
+            spaceBefore=14,
+        )
+    return paper.save(path, replace)
+
+
+def _add_map(paper: Paper, snapshot: Snapshot, answer: Answer) -> bool:
+    lit = {
+        name: fids
+        for name, fids in highlight_of(answer).items()
+        if name in snapshot.tables and len(fids)
+    }
+    # A map with every tree lit shows nothing of the answer.
+    is_all = all(len(fids) >= len(snapshot.tables[name]) for name, fids in lit.items())
+    if is_all or not Map.can_show(snapshot):
+        return False
+    paper.add(Map(paper, snapshot, lit, "In this answer", 180, is_close=True))
+    return True
+
+
+def _add_answer(paper: Paper, answer: Answer) -> None:
+    paper.write(
+        sentence(shortened(" ".join(answer.question.split()), 400)) or "A change", "heading"
+    )
+    if answer.status in _STATUSES:
+        paper.write(_STATUSES[answer.status], "caution")
+    paper.write(answer.text)
+    if answer.unsupported:
+        doubted = "; ".join(answer.unsupported)
+        told = f"⚠ Not in the records or any result, so do not rely on: {doubted}"
+        paper.write(told, colour=LIGHT.danger)
+    if answer.brain not in ("", "Built-in"):
+        paper.write(f"Worded by a language model: {answer.brain}.", "small")
+
+
+def _add_result(
+    paper: Paper, snapshot: Snapshot, result: Result, answer: Answer, today: date
+) -> bool:
+    """Returns whether it has a chart."""
+    _add_cautions(paper, result.cautions)
+    if result.row_count > 1 or (result.row_count and len(result.columns) > 2):
+        tables.add_result(paper, result, _MOST_ROWS)
+    for citation in result.citations:
+        quote = [paper.paragraph(f"“{citation.quote}”")] * (citation.quote not in answer.text)
+        paper.panel([*quote, paper.paragraph(f"Source: {_place(citation)}", "small")])
+    paper.write(" ".join([f"Read as: {result.reading}.", *result.basis]), "small")
+    chart = _chart(snapshot, result, today) if result.row_count > 1 else None
+    if chart:
+        paper.add(Charts([chart]))
+    return chart is not None
