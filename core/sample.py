@@ -11,8 +11,6 @@ from ..resources import FOLDER
 from .errors import FieldhandError
 from .importing.importer import prepare
 from .importing.options import ImportOptions
-from .project.catalogue import Limit
-from .project.changes import ChangeSet
 from .project.journal import Author
 from .project.project import Project
 
@@ -30,10 +28,6 @@ FILES: dict[str, dict[str, Any]] = {
     "pond-sop.md": {},
     "tree-sop.md": {},
 }
-_LIMITS = (
-    Limit(meaning="ph", low=6.5, high=8.5, source="pond-sop.md"),
-    Limit(meaning="oxygen", low=4, unit="mg/L", source="pond-sop.md"),
-)
 _ROW_DATE = re.compile(r"^\d{4}-\d\d-\d\d", re.MULTILINE)
 
 
@@ -55,7 +49,6 @@ def make_sample(path: Path, today: date) -> None:
                     _ROW_DATE.sub(moved, (FOLDER / "sample" / name).read_text("utf-8")), "utf-8"
                 )
                 project.apply(prepare(project, ImportOptions(path=str(copy), **options)), author)
-            project.apply(ChangeSet("Set the safe limits", limits=_LIMITS), author)
         finally:
             project.close()
         draft = path.with_suffix(".part")

@@ -22,6 +22,7 @@ from ..core.query.result import Features, ResultColumn
 from ..core.query.selecting import Selection
 from ..core.query.sheets import sorted_rows, spreadsheet_text
 from ..core.words.text import sentence
+from .status_marks import mark_for
 
 Index = QModelIndex | QPersistentModelIndex
 AsTyped = Callable[[int, int], str]
@@ -67,12 +68,15 @@ class ResultModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.EditRole and self._as_typed:
             return self._as_typed(int(self.order[index.row()]), index.column())
         if role == Qt.ItemDataRole.DisplayRole:
-            return cell_words(
-                self.columns[index.column()], int(self.order[index.row()]), unit=False
-            )
+            return self._words(index)
+        if role == Qt.ItemDataRole.DecorationRole and self.columns[index.column()].name == "status":
+            return mark_for(self._words(index))
         return (
             self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
         )
+
+    def _words(self, index: Index) -> str:
+        return cell_words(self.columns[index.column()], int(self.order[index.row()]), unit=False)
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole

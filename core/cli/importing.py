@@ -128,6 +128,8 @@ def _import_or_create(
 )
 @click.option("--keep-every-row", is_flag=True, help="Take units, totals and notes as records.")
 @click.option("--take", multiple=True, metavar="SHEET=yes|no", callback=_switches)
+@click.option("--no-limits", is_flag=True, help="Add a document without the limits that it sets.")
+@click.option("--skip-limit", type=int, multiple=True, metavar="N", help="Leave out that limit.")
 @click.option("--sheets", type=click.Choice(["together", "apart"]), help="Where they are alike.")
 @click.option("--separator", metavar="CHARACTER")
 @click.option("--encoding", metavar="NAME")
@@ -138,10 +140,14 @@ def import_(
     context: click.Context, /, project: Path, file: Path, yes: bool, as_json: bool, **options: Any
 ) -> None:
     """Add a data FILE or a document to PROJECT, which is created if it is missing."""
+    from ..importing.options import DOCUMENT_SUFFIXES
     from . import terminal
 
     if project.suffix.lower() != ".gpkg":
         raise click.UsageError("PROJECT comes first, and its name must end in .gpkg.")
+    left_out = [f"limit {number}" for number in options.pop("skip_limit")]
+    left_out += ["limits"] * (options.pop("no_limits") and file.suffix.lower() in DOCUMENT_SUFFIXES)
+    options["take"] |= dict.fromkeys(left_out, False)
     try:
         report = _import_or_create(project, file, yes, options)
     except FieldhandError as error:

@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..measures.limits import limits_of
+from ..measures.limit_gauges import gauges_for
+from ..measures.limit_names import GENERAL, scope_words
 from ..project.snapshot import Snapshot
 from ..query import engine
-from ..query.fields import find_field
+from ..query.fields import Field, find_field
 from ..query.headline import cell_words
 from ..query.query import Query, Rows
 from ..query.result import Result, ResultColumn
@@ -20,6 +21,7 @@ from ..words.text import sentence
 
 MOST_BARS = 15
 MOST_LINES = 7
+_MOST_LIMITS = 4
 _FEWEST_FOR_A_HISTOGRAM = 12
 
 
@@ -69,7 +71,7 @@ def chart_for(
     values = columns[figure.column.name]
     if result.row_count < 2:
         return None
-    limits = _limits(snapshot, figure.column.meaning, values.unit)
+    limits = _limits(figure, values.unit)
     if (
         table.log
         and not (query.latest and query.show and result.query is query)
@@ -85,16 +87,19 @@ def chart_for(
     )
 
 
-def _limits(snapshot: Snapshot, meaning: str | None, unit: str | None) -> list[tuple[float, str]]:
-    word = "limit" if snapshot.limits else "general limit"
-    edges = [
-        units.convert(float(edge), limit.unit, unit) if limit.unit and unit else edge
-        for limit in limits_of(snapshot)
-        if limit.meaning == meaning and (not limit.unit or units.comparable(limit.unit, unit))
-        for edge in (limit.low, limit.high)
-        if edge is not None
-    ]
-    return [(edge, f"{word} {exact(edge)}") for edge in edges]
+def _limits(measured: Field, unit: str | None) -> list[tuple[float, str]]:
+    """Each line says whose limit it is, where they differ by species or time of day."""
+    lines: dict[float, str] = {}
+    held = gauges_for(measured.snapshot, measured.table, measured.column.name, None)
+    for gauge in (one for one in held if one.field.column == measured.column):
+        for limit in gauge.limits_among(np.ones(len(measured.table), bool)):
+            word = "general limit" if limit in GENERAL else limit.kind.replace("required", "limit")
+            for end in (end for end in (limit.low, limit.high) if end is not None):
+                edge = gauge.edge(limit, end)
+                if unit and measured.column.unit:
+                    edge = units.convert(float(edge), measured.column.unit, unit)
+                lines.setdefault(edge, f"{word} {exact(round(edge, 4))}{scope_words(limit)}")
+    return list(lines.items()) if len(lines) <= _MOST_LIMITS else []
 
 
 def _of_groups(snapshot: Snapshot, query: Query, result: Result) -> Chart | None:
@@ -107,8 +112,8 @@ def _of_groups(snapshot: Snapshot, query: Query, result: Result) -> Chart | None
         and measure.stat in ("mean", "median", "min", "max")
         and measure.column != "distance"
     ):
-        meaning = find_field(snapshot, snapshot.table(query.layer), measure.column).column.meaning
-        limits = _limits(snapshot, meaning, figure.unit)
+        measured = find_field(snapshot, snapshot.table(query.layer), measure.column)
+        limits = _limits(measured, figure.unit)
     times = [column for column in names if column.values.kind in ("date", "datetime")]
     if times and len(names) <= 2 and not query.order:
         return _lines(

@@ -23,6 +23,7 @@ from .options import (
     given_for,
     merged,
 )
+from .rules import proposing
 from .source import Source
 
 _NO_POSITIONS: dict[str, None] = dict.fromkeys(
@@ -47,9 +48,7 @@ def prepare(project: Project, options: ImportOptions, tell: Tell = lambda doing:
         if options.text is None and _is_a_document(path, options):
             if path.name in snapshot.documents:
                 raise FieldhandError(f"The project already has a document called {path.name}.")
-            return ChangeSet(
-                f"Add the document {path.name}", documents=(Document(path.name, path.read_bytes()),)
-            )
+            return proposing.adding(snapshot, Document(path.name, path.read_bytes()), options.take)
         found = (
             opening.read_file(path, options, said)
             if options.text is None

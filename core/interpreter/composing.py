@@ -10,6 +10,7 @@ from ..project.catalogue import Column
 from ..query.query import Measure, Place, Query, Rows
 from .amounts import is_flow
 from .binding import Binder
+from .checking import compose_limits, is_about_limits, settled
 from .draft import Draft
 from .elapsing import by_days_since, check_change
 from .grouping import take_absence, take_both, take_groups, take_having
@@ -17,17 +18,16 @@ from .listing import list_groups, list_rows
 from .measuring import sum_up
 from .mentioning import unclear
 from .ordering import by_distance, by_time, is_in_time_order
-from .others import VERDICTS, compose_check, compose_description
+from .others import compose_description
 from .phrases import Request, Telling, UnreadableError, stray
 from .ranking import by_rank
 
 
 def compose_question(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
     """The tool that answers it, and its arguments."""
-    if request.has(*VERDICTS) or (
-        request.has("quality") and not (request.nouns or request.rank or request.has("had", "much"))
-    ):
-        return "check_limits", compose_check(binder, request)
+    request = settled(request)
+    if is_about_limits(request):
+        return compose_limits(binder, request, compose_query)
     if request.has("describe") and not request.tests:
         return "describe", compose_description(binder, request)
     plain = replace(request, said=request.without("describe", "quality"))
@@ -49,7 +49,7 @@ def compose_query(binder: Binder, request: Request) -> Query:
     draft = Draft(binder, request)
     if request.layer and binder.subject_cost(request.layer) is None:
         raise UnreadableError(f"That is not in the {request.layer.text} table.", Telling.VAGUE)
-    if request.has("safe", "unsafe", "too_low", "too_high", "quality", "describe"):
+    if request.has("safe", "unsafe", "too_low", "too_high", "quality", "describe", "remedy"):
         raise unclear()
     take_groups(draft)
     take_having(draft)

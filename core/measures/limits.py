@@ -1,4 +1,4 @@
-"""Sets the latest readings against the project's limits."""
+"""Sets each pond's or pen's readings against the project's limits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,166 +7,62 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import FieldhandError, unknown
-from ..project.catalogue import Column, Limit
+from ..errors import FieldhandError
+from ..project.catalogue import Limit
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..query import joins
 from ..query.conditions import holds
 from ..query.fields import own_field
-from ..query.query import Condition, Rows
+from ..query.query import Condition, Period
 from ..query.result import Features, Result, ResultColumn
-from ..query.selecting import Scope, select
-from ..words import dates, meanings, units
-from ..words.numbers import exact, with_unit
+from ..words import dates, units
 from ..words.text import counted, identity, listed, sentence
-
-Verdict = Literal["needs action", "unknown", "within limits"]
-Side = Literal["low", "high"]
-
-GENERAL_SOURCE = "general ranges for warm-water fish, not this farm's own"
-GENERAL = (
-    Limit(meaning="ph", low=6.5, high=8.5, source=GENERAL_SOURCE),
-    Limit(meaning="oxygen", low=4, unit="mg/L", source=GENERAL_SOURCE),
+from .limit_findings import (
+    FRESH_DAYS,
+    Finding,
+    Side,
+    Verdict,
+    Watched,
+    findings,
+    rows_in,
+    weightier,
 )
-FRESH_DAYS = 2
+from .limit_gauges import Gauge, Kind, gauges, gauges_for, unit_of, usual_gauges
+from .limit_names import GENERAL, GENERAL_SOURCE, all_words, label_of, limit_words, measure_called
+from .limit_sources import with_sources
+
+__all__ = [
+    "FRESH_DAYS", "GENERAL", "GENERAL_SOURCE", "Finding", "Only", "Side", "Verdict", "Watched",
+    "check", "limit_words", "limits_of", "no_limit", "watched",
+]  # fmt: skip
+
+Only = Literal["failing", "passing", "low", "high", "unknown"]
+
 _MOST_NAMED = 5
-# The gravest first.
-_STATES: dict[Verdict, str] = {
-    "needs action": "needs action",
-    "unknown": "cannot be called safe",
-    "within limits": "is within limits",
+# The gravest first: what is said of it now, and of a period.
+_STATES: dict[Verdict, tuple[str, str]] = {
+    "needs action": ("needs action", "was outside the limits"),
+    "unknown": ("cannot be called safe", "cannot be called safe"),
+    "within limits": ("is within limits", "was within limits"),
 }
-
-
-@dataclass(frozen=True)
-class Finding:
-    limit: Limit
-    value: float | None = None
-    when: date | None = None
-    is_old: bool = False
-    dissent: str = ""
-    """What an undated record says, where it falls on the other side of the limit."""
-
-    @property
-    def side(self) -> Side | None:
-        if self.value is None:
-            return None
-        if self.limit.low is not None and self.value < self.limit.low:
-            return "low"
-        return "high" if self.limit.high is not None and self.value > self.limit.high else None
-
-    @property
-    def verdict(self) -> Verdict:
-        """A missing or old reading is never "within limits"."""
-        if self.side:
-            return "needs action"
-        return "unknown" if self.value is None or self.is_old else "within limits"
-
-    def words(self) -> str:
-        label = _label(self.limit)
-        if self.value is None:
-            return f"no {label} reading"
-        said = f"{label} {with_unit(exact(round(self.value, 4)), self.limit.unit)}"
-        if self.side:
-            edge = self.limit.low if self.side == "low" else self.limit.high
-            said += f" is {'below' if self.side == 'low' else 'above'} {exact(edge or 0)}"
-        if self.is_old and self.when:
-            said += f" (an old reading, from {dates.spoken(self.when)})"
-        return said
-
-
-def _label(limit: Limit) -> str:
-    known = meanings.known().get(limit.meaning)
-    return known.label if known else limit.meaning
-
-
-def limit_words(limit: Limit) -> str:
-    if limit.low is not None and limit.high is not None:
-        span = f"{exact(limit.low)} to {exact(limit.high)}"
-    elif limit.high is not None:
-        span = f"at most {exact(limit.high)}"
-    else:
-        span = f"at least {exact(limit.low or 0)}"
-    return f"{_label(limit)} {with_unit(span, limit.unit)}"
+_VERDICTS: dict[str, Verdict] = {
+    "failing": "needs action", "passing": "within limits", "unknown": "unknown",
+}  # fmt: skip
 
 
 def limits_of(snapshot: Snapshot) -> Sequence[Limit]:
     return snapshot.limits or GENERAL
 
 
-def _column_for(table: Table, limit: Limit) -> Column | None:
-    column = table.layer.meaning(limit.meaning)
-    return (
-        column if column and (not limit.unit or units.comparable(column.unit, limit.unit)) else None
-    )
-
-
-@dataclass(frozen=True)
-class Watched:
-    """Things that have readings: the rows of a layer, or the subjects of a log."""
-
-    table: Table
-    names: Column
-
-    @property
-    def noun(self) -> str:
-        return self.table.layer.label_of(self.names) if self.table.log else self.table.layer.noun
-
-
 def watched(snapshot: Snapshot) -> list[Watched]:
     found: dict[tuple[str, str], Watched] = {}
     for table in snapshot.tables.values():
-        if not any(_column_for(table, limit) for limit in limits_of(snapshot)):
-            continue
         name = table.log.owner.name if table.log and table.log.owner else table.layer.key
-        if name:
+        if name and usual_gauges(snapshot, table):
             field = own_field(snapshot, table, name).linked()
             found[field.table.name, field.column.name] = Watched(field.table, field.column)
     return list(found.values())
-
-
-def _findings(
-    snapshot: Snapshot, things: Watched, limit: Limit, today: date
-) -> dict[str, Finding] | None:
-    """Each thing's latest value, by its ID; None where nothing records this measure."""
-    logs = [
-        (table, table.log.owner.name)
-        for table in snapshot.tables.values()
-        if table.log and table.log.owner
-        if table is things.table
-        or (
-            (hop := joins.link_hop(snapshot, table, table.log.owner)) and hop.target is things.table
-        )
-    ]
-    found: dict[str, Finding] | None = None
-    for table, owner in dict([*logs, (things.table, things.names.name)]).items():
-        column = _column_for(table, limit)
-        if column is None:
-            continue
-        found = found or {}
-        asked = Rows(layer=table.name, latest=table.log is not None)
-        values = table.values[column.name]
-        latest = select(Scope(snapshot, table, today), asked, [column.name]) & ~values.blank
-        times = table.values[table.time.name] if table.time else None
-        for row in np.flatnonzero(latest).tolist():
-            value = float(values.data[row])
-            if column.unit and limit.unit:
-                value = units.convert(value, column.unit, limit.unit)
-            when = None
-            if times is not None and not times.blank[row]:
-                when = dates.from_seconds(times.data[row]).date()
-            is_old = when is not None and (today - when).days > FRESH_DAYS
-            name, new = identity(table.values[owner].cell(row)), Finding(limit, value, when, is_old)
-            found[name] = _weightier(found[name], new, table) if name in found else new
-    return found
-
-
-def _weightier(held: Finding, new: Finding, table: Table) -> Finding:
-    """The later of two findings. With nothing to tell them apart, the one outside the limits."""
-    if held.when and not new.when and held.side != new.side:
-        return replace(held, dissent=f"{table.layer.label} has {new.words().split(' is ')[0]}")
-    return max(held, new, key=lambda one: (one.when or date.min, one.side is not None))
 
 
 def _choose(snapshot: Snapshot, layer: str | None) -> Watched:
@@ -182,11 +78,58 @@ def _choose(snapshot: Snapshot, layer: str | None) -> Watched:
             f"Say which to check: {listed((o.table.name for o in options), 'or')}."
         )
     if not options:
-        wanted = listed(map(_label, limits_of(snapshot)), "or")
+        wanted = listed(_labels(limits_of(snapshot)), "or")
         raise FieldhandError(
             f"There are limits for {wanted}, and {layer or 'this project'} has no readings of them."
         )
     return options[0]
+
+
+def _labels(limits: Sequence[Limit]) -> list[str]:
+    return list(dict.fromkeys(label_of(limit.meaning) for limit in limits))
+
+
+def no_limit(snapshot: Snapshot, measure: str, kind: Kind | None) -> FieldhandError:
+    name, held = measure_called(measure), [o for o in limits_of(snapshot) if kind in (None, o.kind)]
+    if any(measure_called(one.meaning) == name for one in held):
+        return FieldhandError(
+            f"There are no readings of {label_of(name)} to check, in a unit that suits its limit."
+        )
+    others = f" There are some for {listed(_labels(held))}." if held else ""
+    return FieldhandError(
+        f"No {'ideal range' if kind == 'ideal' else 'limit'} is set for {label_of(name)}.{others}"
+        " Set one in the table of limits, or give the figure in the question."
+    )
+
+
+def _gauges(
+    snapshot: Snapshot, tables: Sequence[Table], measures: Sequence[str], kind: Kind | None
+) -> list[Gauge]:
+    found = []
+    for measure in measures:
+        some = [one for table in tables for one in gauges_for(snapshot, table, measure, kind)]
+        if not some:
+            raise no_limit(snapshot, measure, kind)
+        found += some
+    for table in () if measures else tables:
+        found += gauges(snapshot, table, kind) if kind else usual_gauges(snapshot, table)
+    if not found:
+        raise FieldhandError(f"No {kind} ranges are set for these readings.")
+    return found
+
+
+@dataclass(frozen=True)
+class _Checked:
+    things: Watched
+    limits: list[Limit]
+    measures: list[Limit]
+    """One limit for each measure, in the order of each thing's findings."""
+    found: dict[int, list[Finding]]
+    """By the thing's row."""
+    period: Period | None
+
+    def name(self, row: int) -> object:
+        return self.things.table.values[self.things.names.name].cell(row)
 
 
 def check(
@@ -195,121 +138,189 @@ def check(
     layer: str | None = None,
     names: Sequence[str] = (),
     measures: Sequence[str] = (),
-    only: Literal["failing", "passing", "low", "high"] | None = None,
+    only: Only | None = None,
+    *,
+    kind: Kind | None = None,
+    period: Period | None = None,
+    among: np.ndarray | None = None,
 ) -> Result:
-    things, limits = _choose(snapshot, layer), limits_of(snapshot)
-    for measure in measures:
-        if not any(
-            measure.casefold() in (limit.meaning, _label(limit).casefold()) for limit in limits
-        ):
-            raise unknown("limit for", measure, (limit.meaning for limit in limits))
-    wanted = {measure.casefold() for measure in measures}
-    limits = [one for one in limits if not wanted or wanted & {one.meaning, _label(one).casefold()}]
-    read = [
-        (one, found)
-        for one in limits
-        if (found := _findings(snapshot, things, one, today)) is not None
-    ]
-    if not read:
-        raise FieldhandError(
-            f"There are no readings of {listed(map(_label, limits), 'or')} to check."
-        )
+    """By each thing's latest readings or, with a `period`, by its worst in that period."""
+    things = _choose(snapshot, layer)
+    sources = things.sources(snapshot)
+    used = _gauges(snapshot, list(sources), measures, kind)
     field = own_field(snapshot, things.table, things.names.name)
     chosen = holds(field, Condition(column="", values=list(names))) if names else ~field.own.blank
-    first_rows = np.unique(field.own.classes[0][chosen], return_index=True)[1]
-    rows = np.sort(np.flatnonzero(chosen)[first_rows])
-    everything = {
-        int(row): [
-            found.get(identity(field.own.cell(row)), Finding(limit)) for limit, found in read
-        ]
-        for row in rows
+    chosen = chosen if among is None else chosen & among
+    rows = np.sort(np.flatnonzero(chosen)[np.unique(field.own.classes[0][chosen], True)[1]])
+    ids = {int(row): identity(field.own.cell(row)) for row in rows}
+    wanted, limits = set(ids.values()), []
+    read: dict[str, tuple[Limit, dict[str, Finding]]] = {}
+    for gauge in used:
+        table, held = gauge.field.table, read.setdefault(gauge.measure, (gauge.limits[0], {}))[1]
+        owners = table.values[sources[table]]
+        is_wanted = np.array([*(identity(one) in wanted for one in owners.distinct), False])
+        limits += gauge.limits_among(rows_in(gauge, period) & is_wanted[owners.classes[0]])
+        for name, new in findings(gauge, sources[table], today, period, only):
+            held[name] = weightier(held[name], new, table, period is None) if name in held else new
+    found = {
+        row: [held.get(name, Finding(limit)) for limit, held in read.values()]
+        for row, name in ids.items()
     }
-    shown = {row: findings for row, findings in everything.items() if _is_wanted(findings, only)}
-    checked = [limit for limit, _ in read]
-    result = _result(things, checked, everything, shown, only)
-    if skipped := listed(_label(limit) for limit in limits if limit not in checked):
-        caution = f"Not checked, for want of readings that can be used: {skipped}."
-        return replace(result, cautions=(caution, *result.cautions))
-    return result
+    firsts = [limit for limit, _ in read.values()]
+    checked = _Checked(things, list(dict.fromkeys(limits)), firsts, found, period)
+    shown = [row for row in found if _is_wanted(found[row], only)]
+    broken = [(one.limit, one.side) for row in shown for one in found[row] if one.side]
+    result = with_sources(snapshot, _result(checked, shown, only), checked.limits, broken)
+    return replace(
+        result,
+        basis=(*result.basis, *_formulas(used)),
+        cautions=(*([] if measures else _skipped(snapshot, checked)), *result.cautions),
+    )
 
 
-def _verdict(findings: Sequence[Finding]) -> Verdict:
-    verdicts = {finding.verdict for finding in findings}
+def _formulas(used: Sequence[Gauge]) -> list[str]:
+    notes = []
+    for gauge in used:
+        field, unit = gauge.field, gauge.limits[0].unit
+        if field.formula:
+            notes.append(f"{sentence(field.label)}: {field.formula}.")
+        if unit and not unit_of(field.column):
+            notes.append(f"Took {field.column.name} to be in {units.shown(unit)}.")
+    return list(dict.fromkeys(notes))
+
+
+def _skipped(snapshot: Snapshot, checked: _Checked) -> list[str]:
+    first = checked.measures[0]
+    alike = GENERAL if first in GENERAL else [o for o in snapshot.limits if o.kind == first.kind]
+    missed = [label for label in _labels(alike) if label not in _labels(checked.measures)]
+    return [f"Not checked, for want of readings that can be used: {listed(missed)}."] * bool(missed)
+
+
+def _verdict(found: Sequence[Finding]) -> Verdict:
+    verdicts = {finding.verdict for finding in found}
     return next(verdict for verdict in _STATES if verdict in verdicts)
 
 
-def _is_wanted(findings: Sequence[Finding], only: str | None) -> bool:
+def _is_wanted(found: Sequence[Finding], only: str | None) -> bool:
     if only in ("low", "high"):
-        return any(finding.side == only for finding in findings)
-    return only is None or _verdict(findings) == (
-        "needs action" if only == "failing" else "within limits"
-    )
+        return any(finding.side == only for finding in found)
+    return only is None or _verdict(found) == _VERDICTS[only]
 
 
-def _result(
-    things: Watched,
-    limits: Sequence[Limit],
-    everything: dict[int, list[Finding]],
-    shown: dict[int, list[Finding]],
-    only: str | None,
-) -> Result:
-    table, noun = things.table, things.noun
-    names = table.values[things.names.name]
-    rows = np.array(list(shown), dtype=np.int64)
+def _period_words(period: Period) -> str:
+    start, end = (dates.spoken(day) if day else "" for day in (period.start, period.end))
+    days = f"on {start}" if start and start == end else f"from {start}" * bool(start)
+    days += f" up to {end}" * (bool(end) and start != end)
+    hours = [(" from", period.after), (" before", period.before)]
+    said = days + "".join(f"{word} {at:%H:%M}" for word, at in hours if at)
+    return said.strip() or "at any time"
 
-    def told(row: int) -> str:
-        findings, verdict = everything[row], _verdict(everything[row])
-        reasons = listed(f.words() for f in findings if f.verdict == verdict)
-        return f"{sentence(noun)} {names.cell(row)} {_STATES[verdict]}: {reasons}."
 
-    ordered = sorted(shown, key=lambda row: _verdict(shown[row]) != "needs action")
-    said = [told(row) for row in ordered[:_MOST_NAMED]]
+def _told(checked: _Checked, row: int) -> str:
+    found = checked.found[row]
+    verdict = _verdict(found)
+    reasons = listed(one.words() for one in found if one.verdict == verdict)
+    state = _STATES[verdict][checked.period is not None]
+    if checked.measures[0].kind == "ideal":
+        outside = "is outside the limits" if state == "needs action" else state
+        state = outside.replace("the limits", "limits").replace("limits", "the ideal range")
+    return f"{sentence(checked.things.noun)} {checked.name(row)} {state}: {reasons}."
+
+
+def _headline(checked: _Checked, shown: Sequence[int], only: str | None) -> str:
+    noun, period = checked.things.noun, checked.period
+    ordered = sorted(shown, key=lambda row: list(_STATES).index(_verdict(checked.found[row])))
+    said = [_told(checked, row) for row in ordered[:_MOST_NAMED]]
     if len(shown) > _MOST_NAMED:
-        said.append(f"The table has {len(shown) - _MOST_NAMED} more.")
+        said.append(f"The table has {len(shown) - _MOST_NAMED} more, {len(shown):,} in all.")
     if not shown:
-        state = {"passing": "known to be within limits", "failing": "outside the limits"}
-        said = [f"No {noun} is {state.get(only or '', f'too {only}')} at its latest reading."]
-    checked = listed(map(limit_words, limits))
-    columns = [ResultColumn(things.names.name, noun, names.take(rows))]
-    columns.append(
-        ResultColumn("status", "status", Values.of("text", [_verdict(f) for f in shown.values()]))
-    )
-    for place, limit in enumerate(limits):
-        values = Values.of("real", [findings[place].value for findings in shown.values()])
-        columns.append(ResultColumn(limit.meaning, _label(limit), values, limit.unit, True))
-    days = [max((f.when for f in findings if f.when), default=None) for findings in shown.values()]
-    if any(days):
-        columns.append(
-            ResultColumn(
-                "date", "date", Values.of("date", [day and day.isoformat() for day in days])
-            )
-        )
-    unknowns = [
-        names.cell(r) for r, f in everything.items() if r not in shown and _verdict(f) == "unknown"
+        states = {
+            "passing": "known to be within limits",
+            "failing": "outside the limits",
+            "unknown": "in doubt",
+        }
+        state = states.get(only or "", f"too {only}" if only else "among those asked about")
+        is_blind = any(_verdict(found) == "unknown" for found in checked.found.values())
+        state = f"known to be {state}" if is_blind and only in ("failing", "low", "high") else state
+        said = [
+            f"No {noun} was {state}." if period else f"No {noun} is {state} at its latest reading."
+        ]
+    when = f" every reading {_period_words(period)} against" if period else ":"
+    return " ".join([*said, f"Checked{when} {all_words(checked.limits)}."])
+
+
+def _columns(checked: _Checked, shown: Sequence[int]) -> tuple[ResultColumn, ...]:
+    things, found = checked.things, [checked.found[row] for row in shown]
+    names = things.table.values[things.names.name].take(np.array(shown, dtype=np.int64))
+    statuses: list[str] = [_verdict(one) for one in found]
+    if checked.period or checked.measures[0].kind == "ideal":  # Neither calls for action now.
+        statuses = [one.replace("needs action", "outside limits") for one in statuses]
+    columns = [
+        ResultColumn(things.names.name, things.noun, names),
+        ResultColumn("status", "status", Values.of("text", statuses)),
     ]
-    sources = listed(dict.fromkeys(limit.source for limit in limits if limit.source))
-    actions = dict.fromkeys(
-        f.limit.action for fs in shown.values() for f in fs if f.side and f.limit.action
-    )
+    for place, limit in enumerate(checked.measures):
+        values = [
+            units.convert(one.value, one.limit.unit, limit.unit)
+            if one.value is not None and one.limit.unit and limit.unit
+            else one.value
+            for one in (some[place] for some in found)
+        ]
+        label = label_of(limit.meaning)
+        columns.append(
+            ResultColumn(limit.meaning, label, Values.of("real", values), limit.unit, True)
+        )
+    # The date is that of the readings that gave the verdict.
+    telling = [[one.moment for one in some if one.verdict == _verdict(some)] for some in found]
+    moments = [max(filter(None, some), default=None) for some in telling]
+    if any(moments):
+        has_hours = any(one and (one.hour or one.minute) for one in moments)
+        cells = [one and (one if has_hours else one.date()).isoformat() for one in moments]
+        kind = "datetime" if has_hours else "date"
+        columns.append(ResultColumn("date", "date", Values.of(kind, cells)))
+    return tuple(columns)
+
+
+def _cautions(checked: _Checked, shown: Sequence[int]) -> tuple[str, ...]:
+    noun, left_out = checked.things.noun, checked.found.keys() - set(shown)
+    unknown = [
+        (checked.name(row), any(one.doubt for one in found))
+        for row, found in checked.found.items()
+        if row in left_out and _verdict(found) == "unknown"
+    ]
+    unread, unjudged = ([n for n, doubt in unknown if doubt == way] for way in (False, True))
+    lack = "No reading in that time" if checked.period else "No recent reading"
     dissents = [
-        f"For {noun} {names.cell(row)} the dated reading was used, but the layer {one.dissent}."
-        for row, findings in everything.items()
-        for one in findings
+        f"For {noun} {checked.name(row)} the dated reading was used, but the layer {one.dissent}."
+        for row, found in checked.found.items()
+        for one in found
         if one.dissent
     ]
+    return (
+        *[f"{lack} for {noun} {listed(unread, most=5)}."] * bool(unread),
+        *[f"No limit is known to hold for {noun} {listed(unjudged, most=5)}."] * bool(unjudged),
+        *dissents[:_MOST_NAMED],
+    )
+
+
+def _result(checked: _Checked, shown: Sequence[int], only: str | None) -> Result:
+    table, period = checked.things.table, checked.period
+    fids = table.fids[np.array(shown, dtype=np.int64)]
+    things = counted(len(checked.found), checked.things.noun)
+    which = (
+        f"readings of {things} {_period_words(period)}"
+        if period
+        else f"latest readings of {things}"
+    )
+    basis = ["Each figure is the worst in that time."] * bool(period and shown)
+    if any(one.time_of_day for one in checked.limits):
+        basis.append("Readings from a time of day that has no limit are passed over.")
     return Result(
-        headline=" ".join([*said, f"Checked: {checked}."]),
-        reading=f"latest readings of {counted(len(everything), noun)} against limits: {checked}",
-        columns=tuple(columns),
-        basis=(
-            *actions,
-            *([f"Limits from {sources}."] if sources and limits[0] not in GENERAL else []),
-        ),
-        cautions=(
-            *([f"These are {GENERAL_SOURCE}."] if limits[0] in GENERAL else []),
-            *([f"No recent reading for {noun} {listed(unknowns, most=5)}."] if unknowns else []),
-            *dissents[:_MOST_NAMED],
-        ),
-        highlight={table.name: table.fids[rows]} if table.shapes and len(rows) else {},
-        row_features=Features(table.name, table.fids[rows]) if table.shapes else None,
+        headline=_headline(checked, shown, only),
+        reading=f"{which} against limits: {all_words(checked.limits)}",
+        columns=_columns(checked, shown),
+        basis=tuple(basis),
+        cautions=_cautions(checked, shown),
+        highlight={table.name: fids} if table.shapes and len(fids) else {},
+        row_features=Features(table.name, fids) if table.shapes else None,
     )

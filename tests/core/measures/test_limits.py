@@ -26,7 +26,7 @@ def test_each_pond_is_judged_at_its_latest_reading(farm):
 def test_the_answer_names_the_reason_and_what_was_checked(farm):
     assert farm.call("check_limits", {"names": ["B"]}).message == (
         "Pond B needs action: pH 6.2 is below 6.5."
-        " Checked: pH 6.5 to 8.5 and oxygen at least 4 mg/L."
+        " Checked: pH 6.5 to 8.5, oxygen at least 4 mg/L and un-ionised ammonia under 0.05 mg/L."
     )
 
 

@@ -1,0 +1,1 @@
+"""Finds the limits that a procedure sets, in its sentences and tables."""
