@@ -1,6 +1,7 @@
 """One loop for any brain: think, call, and think again, within the budget."""
 
 import logging
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,8 @@ from ..tools.executor import NOT_ASKED_FOR, Executor
 from .conversation import Answer, Brain, Conversation, Reply, Turn
 
 _MOST_AT_ONCE = 4
+# A question, or a verb used as a noun: "Drop in the price of feed".
+_NO_PLAIN_ORDER = re.compile(r"\?|^\W*\w+ (in|on|of|about|from)\b", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +78,7 @@ def _may_propose(conversation: Conversation, run: Run) -> frozenset[str] | None:
     """
     *earlier, turn = conversation.turns
     is_open_to_doubt = turn.citations or (
-        "?" in run.question and any(one.citations for one in earlier)
+        _NO_PLAIN_ORDER.search(run.question) and any(one.citations for one in earlier)
     )
     return frozenset() if run.may_propose and is_open_to_doubt else run.may_propose
 

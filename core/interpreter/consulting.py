@@ -93,13 +93,18 @@ class _Question:
         return opening is not None and _is(opening, *VERBS) and not is_asked
 
     @property
+    def has_days(self) -> bool:
+        return any(isinstance(tag, Days) for tag in self.tags)
+
+    @property
     def is_about_records(self) -> bool:
         return bool(
             self.ids
             or self.picks_rows
             or self.has("records")
             or (self.has("counting") and not self.has("rate", "likely"))
-            or any(isinstance(tag, Days) or _is(tag, "these", "future") for tag in self.tags)
+            or self.has_days
+            or any(_is(tag, "these") for tag in self.tags)
         )
 
     @property
@@ -151,9 +156,14 @@ def wants_advice(parser: Parser, text: str) -> bool:
 def reading(parser: Parser, text: str) -> Reading | None:
     """If the whole message is plainly for the documents, and they answer it."""
     asked = _Question(parser, text)
-    if not wants_advice(parser, text) or asked.ids or asked.picks_rows:
+    if not parser.snapshot.documents:
         return None
-    return asked.search() if asked.found().citations else None
+    if wants_advice(parser, text) and not (asked.ids or asked.picks_rows):
+        return asked.search() if asked.found().citations else None
+    is_habit = asked.has("habit") and not asked.has("having", "records")
+    if is_habit and not (asked.ids or asked.has_days or asked.is_a_command):
+        return asked.search() if asked.found().is_whole else None
+    return None
 
 
 def after_failure(parser: Parser, text: str, error: UnreadableError) -> Reading | None:

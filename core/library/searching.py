@@ -87,6 +87,11 @@ class _Judge:
             return min(term.weight, 0.4)
         return 0.75 if self._spread[term].get(entry.passage.document, 0) > _COMMON else 1
 
+    def _loss(self, term: Term, entry: Entry) -> float:
+        """A word that the documents use elsewhere is one that this passage might have used."""
+        is_mere = term.only_describes and not self._spread[term]
+        return self._weight(term, entry) * (0.7 if is_mere else 1)
+
     def _strength(self, term: Term, entry: Entry, at: int) -> float:
         key = (entry.section[0], term)
         if key not in self._in_section:
@@ -113,12 +118,13 @@ class _Judge:
         strength = {term: self._strength(term, entry, at) for term in self._wanted}
         weight = {term: self._weight(term, entry) for term in self._wanted}
         named = [term for term in self._wanted if weight[term] > 0.4]
-        named = named or [term for term in self._wanted if not term.is_light]
+        named = named or [term for term in self._wanted if term.text[0].isalpha()]
         missed = [term for term in named if not strength[term]]
         whole = sum(weight[term] for term in named)
         is_covered = (
-            sum(weight[term] for term in missed) <= _MOST_MISSED * whole
-            and sum(weight[term] * strength[term] for term in named) >= _LEAST_COVERED * whole
+            sum(self._loss(term, entry) for term in missed) <= _MOST_MISSED * whole
+            and sum(weight[term] * strength[term] for term in named)
+            >= _LEAST_COVERED * (whole - sum(weight[term] for term in missed) / 2)
             and max(strength[term] for term in named) > _BESIDE
         )
         sentence, passage = entry.sentences[at], entry.passage
@@ -133,13 +139,19 @@ class _Judge:
         )
         quote = _quote(entry, at, is_by_heading)
         fit = wanting.fit(self._question, sentence, quote)
-        if fit is None:
+        if fit is None or _is_another(missed):
             return None
         score = sum(weight[term] * strength[term] for term in weight) / sum(weight.values())
         score += 0.2 * fit + 0.5 * likeness + _prominence(entry, at, self._wanted, named)
         score += 0.1 * (is_by_heading and at == 0 and entry is entry.section[0])
         citation = Citation(passage.document, quote, passage.page, _place(entry))
-        return _Hit(score, citation, len(named) - len(missed), not missed, not is_covered)
+        return _Hit(
+            score,
+            citation,
+            len(named) - len(missed),
+            all(term.only_describes for term in missed),
+            not is_covered,
+        )
 
     def _means_it(self, entry: Entry, likeness: float, missed: Sequence[Term]) -> bool:
         """A sentence on the same subject is not enough: each missing word needs its stand-in."""
@@ -150,9 +162,18 @@ class _Judge:
         lacking = [
             term
             for term in missed
-            if max(self.embedder.likeness(term.text.lower(), said), default=0) < _WORD_ALIKE
+            # To the model, sheep are much like cattle.
+            if terms.is_of_the_trade(term)
+            or max(self.embedder.likeness(term.text.lower(), said), default=0) < _WORD_ALIKE
         ]
         return len(lacking) <= (likeness >= _SURELY_ALIKE and len(self._wanted) > 3)
+
+
+def _is_another(missed: Sequence[Term]) -> bool:
+    """Code RT is not code R, nor class 2 class 5, however much else agrees."""
+    return any(
+        form[0].startswith("=") and sure == 1 for one in missed for form, sure in one.forms.items()
+    )
 
 
 def _prominence(entry: Entry, at: int, wanted: Sequence[Term], named: Sequence[Term]) -> float:

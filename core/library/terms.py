@@ -20,13 +20,14 @@ _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W_]+(?:['’][^\W\d_]+)?|[°%]")
 _AMERICAN = ((r"(?<=\w{3})iz(?=e|ing|ation)", "is"), (r"(?<=\w{3})our", "or"), ("sulf", "sulph"))
 _LIGATURES = re.compile("ffi|ffl|fi|fl|ff|ti")
 _BEFORE_A_CODE = {"code", "status", "grade", "class", "stage", "category", "flag", "type"}
+_AFTER_A_FIGURE = {"mg", "ml", "kg", "mm", "cm", "km", "ppm", "ppt", "ha", "lb", "percent"}
 _OXYGEN = re.compile(
     r"(?i)(?:(?<=\blow )|(?<=\bhigh )|(?<=\bthe )|(?<=\bideal ))do\b(?! i\b| we\b)"
     r"|\bdo(?= (?:is|was|level|limit|range|drops?|falls|below|under|too|reading|meter)\b)"
     r"|\bd\.o\b"
 )
 # Breast height is no answer to a question about height.
-_ONE_THING = re.compile(r"(?i)\b(breast)[ -](height)")
+_ONE_THING = re.compile(r"(?i)\b(?:breast[ -]height|height of measure)")
 _SYNONYM, _MENDED = 0.85, 0.8
 _LIGHT = 0.3
 
@@ -36,10 +37,16 @@ def _lists() -> dict[str, Any]:
     return tomllib.loads((FOLDER / "trade" / "synonyms.toml").read_text("utf-8"))
 
 
+@cache
+def _irregular() -> dict[str, str]:
+    groups = [group.split() for group in _lists()["irregular"].split("|")]
+    return {form: group[0] for group in groups for form in group}
+
+
 @lru_cache(maxsize=50_000)
 def root(word: str) -> str:
     word = re.sub("['’]s$|['’]", "", fold(word))
-    word = "leaf" if word == "leaves" else word  # Else it would be a form of "leave".
+    word = _irregular().get(word, word)
     for pattern, british in _AMERICAN:
         word = re.sub(pattern, british, word)
     # The stemmer parts "fertilise" from "fertilisation", and "steep" from "steepest".
@@ -61,20 +68,25 @@ def is_empty(word: str) -> bool:
     return re.sub("['’]", "", fold(word)) in _empty()
 
 
+def _phrases(listed: str) -> list[Phrase]:
+    said = filter(None, listed.split("|"))
+    return [(one,) if one[0] == "=" else tuple(map(root, one.split())) for one in said]
+
+
 @cache
 def _synonyms() -> dict[Phrase, set[Phrase]]:
     found: dict[Phrase, set[Phrase]] = defaultdict(set)
     for line in _lists()["alike"].strip().splitlines():
-        group = [
-            (one,) if one[0] == "=" else tuple(map(root, one.split())) for one in line.split("|")
-        ]
-        for phrase in group:
-            found[phrase].update(group)
+        same, _, kinds = map(_phrases, line.partition(">"))
+        for phrase in same:
+            found[phrase].update(same, kinds)
+        for phrase in kinds:
+            found[phrase].update(same)
     return dict(found)
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(_ONE_THING.sub(r"\1\2", text))
+    return _WORD.findall(_ONE_THING.sub(lambda one: re.sub("[ -]", "", one[0]), text))
 
 
 def roots(text: str) -> list[str]:
@@ -83,7 +95,7 @@ def roots(text: str) -> list[str]:
 
 def codes(text: str) -> set[str]:
     """Short words in capitals, marked with "=", so that DO is not "do" nor code A "a"."""
-    found = re.findall(r"\b[A-Z]{2,3}(?=s?\b)|(?<=\w )[A-Z]\b|^[A-Z]\b(?! [a-z])", text)
+    found = re.findall(r"\b[A-Z]{2,3}(?=s?\b)|(?<=\w )[A-Z]\b|^[A-Z]\b(?! [a-z])|^\d+(?= \|)", text)
     return {f"={code.lower()}" for code in found}
 
 
@@ -98,8 +110,18 @@ class Term:
     mended: str = ""
 
     @property
+    def only_describes(self) -> bool:
+        """By its ending. Two people seldom pick the same word for how a thing looks."""
+        return bool(re.fullmatch(r"\w{3,}([^aeor]y|ish|ful|ous|less|ing|ed)", self.text.lower()))
+
+    @property
     def is_light(self) -> bool:
         return self.weight < 1
+
+
+def is_of_the_trade(term: Term) -> bool:
+    phrase = tuple(roots(term.text))
+    return phrase in _synonyms() or phrase[0] in listed("setting")
 
 
 def terms_of(question: str, known: Mapping[str, str]) -> list[Term]:
@@ -116,6 +138,10 @@ def terms_of(question: str, known: Mapping[str, str]) -> list[Term]:
             forms = {**_forms(phrase), (root(text.replace(" ", "")),): 1}
             is_light = all(one in listed("light") or one in _empty() for one in phrase)
             found[phrase] = Term(text, forms, _LIGHT if is_light else 1)
+        elif before in _BEFORE_A_CODE and text.isdecimal():
+            found[phrase] = Term(f"{before} {text}", {(root(before), text): 1, (f"={text}",): 1})
+        elif before[:1].isdigit() and fold(text) in _AFTER_A_FIGURE:
+            found[phrase] = Term(text, _forms(phrase), _LIGHT)
         elif _is_code(text, before, said[at : at + 1], is_shouted):
             code = (f"={text.lower()}",)
             found[code] = Term(text, _forms(code) | ({} if is_empty(text) else _forms(phrase)))
@@ -152,10 +178,14 @@ def _term(word: str, known: Mapping[str, str], held: set[str]) -> Term:
     forms = _forms((base,))
     if base in listed("light") or not plain[0].isalpha() or len(plain) == 1:
         return Term(word, forms, _LIGHT)
+    if plain.endswith("ly") and len(plain) > 6 and len(forms) == 1:
+        return Term(word, forms, _LIGHT)
+    if plain.startswith("re") and root(plain[2:]) in held and len(plain) > 6:
+        forms[(root(plain[2:]),)] = _MENDED
     # "Overnight" may be printed "over night", and "filter" have lost or split at its ligature.
     for cut in range(2, len(plain) - 1):
-        if plain[:cut] in known and plain[cut:] in known:
-            forms[known[plain[:cut]], known[plain[cut:]]] = 1
+        if held.issuperset(halves := (root(plain[:cut]), root(plain[cut:]))):
+            forms[halves] = 1
     for broken in (_LIGATURES.sub("", plain), _LIGATURES.sub(" ", plain)):
         parts = broken.split()
         if base not in held and len(broken) > 4 and all(part in known for part in parts):

@@ -28,11 +28,12 @@ _SHAPES = tuple(
         (r"what time", "", r"\d[:.]\d\d|\d ?[ap]\.?m|dawn|dusk|noon|morning|evening|night"),
         (r"^\W*when\b", "", rf"{_OFTEN}|{_SPAN}|\b(when|if|after|before)\b|\d:\d|\d ?[ap]m"),
         (r"^\W*why\b", "", r"\b(because|since|as|so that|to avoid|to prevent|otherwise|this)\b"),
-        (r"what (\w+ ){1,3}do\b|what now", "", r"\b(if|when|then)\b"),
+        (r"what (\w+ (i|we|you)|to) do\b|what now", "", r"\b(if|when|then)\b"),
         (r"should .*\bbe\b", "", _COUNT),
     )
 )
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+_SPANNED = re.compile(r"^(\d+(?:\.\d+)?) ?(?:-|–|to) ?(\d+(?:\.\d+)?)")
 _CONDITION = re.compile(
     r"(?i)\b(?:if|when)\b[^.,]*?\b(?:(below|under|less than)|above|over|exceeds?|more than|reaches)"
     r" (\d+(?:\.\d+)?)"
@@ -44,17 +45,22 @@ def fit(question: str, sentence: str, quote: str) -> float | None:
     given, condition = _FIGURE.findall(question), _CONDITION.search(sentence)
     if len(given) == 1 and condition:
         return 1 if (float(given[0]) < float(condition[2])) == bool(condition[1]) else -1
+    spans = _SPANNED.findall(sentence) if " | " in sentence else []
+    if len(given) == 1 and spans:
+        return 1 if float(spans[0][0]) <= float(given[0]) <= float(spans[0][1]) else -1
     for asked, needed, liked in _SHAPES:
         if asked.search(question):
             if not needed.search(quote):
                 return None
-            return 1 if liked.search(sentence) else 0.4 if liked.search(quote) else 0
+            return 1 if liked.search(sentence) else 0.2 if liked.search(quote) else 0
     return 0
 
 
 def without_shape(question: str) -> str:
     """The "far" of "how far" is not looked for, nor what follows "instead of"."""
-    asking = r"(?i)\bhow (far|close|near|long|high|big|hot|cold|warm|soon|frequently|regularly)\b"
+    asking = (
+        r"(?i)\bhow (far|close|near|long|high|big|hot|cold|warm|soon|strong|frequently|regularly)\b"
+    )
     return re.sub(
         r"(?i)\b(instead of|rather than|and not) [^,.?]*", "", re.sub(asking, "how", question)
     )

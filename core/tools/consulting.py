@@ -23,8 +23,7 @@ def search_documents(run: Run, question: str) -> Result:
     return Result(
         citing.quoted(found.citations[0]),
         "a question for the documents",
-        basis=found.notes,
-        cautions=tuple(filter(None, [citing.without_text(library)])),
+        basis=tuple(filter(None, [*found.notes, citing.without_text(library)])),
         citations=found.citations,
     )
 
