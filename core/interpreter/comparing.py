@@ -46,9 +46,9 @@ def join_ratio(line: Sentence, at: int) -> int | None:
     if isinstance(above := line.at(at - 1), Unit):
         symbol = f"{above.symbol}/{below.symbol}"
         return line.put(at - 1, at + 2, Unit(units.symbol_for(symbol) or symbol))
-    if units.kind_of(below.symbol) != "area":
+    if units.kind_of(below.symbol) != "area" and below.symbol not in ("m3", "ft3"):
         raise UnreadableError(
-            f"I can divide by an area, but not by {below.text}.", Telling.SPECIFIC
+            f"I can divide by an area or a cubic metre, but not by {below.text}.", Telling.SPECIFIC
         )
     return line.put(at, at + 2, Word("per", below.symbol))
 
@@ -136,6 +136,10 @@ def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int
     is_number = line.names_column(noun, lambda column: column.is_number and not column.link)
     if is_number and not line.is_layer(noun):
         return lead, replace(test, name=noun, negated=negated)
+    if line.says(lead, "formula"):
+        return at, replace(
+            test, stat="", negated=negated, unit=None if test.unit == "%" else test.unit
+        )
     if line.says(lead, "keeping"):
         return lead, replace(test, stat="", negated=negated)
     if line.is_layer(noun) and test.unit and line.says(lead - 1, "stat") and lead > 1:
@@ -268,7 +272,7 @@ def join_equality(line: Sentence, at: int) -> int | None:
 def _is_column(line: Sentence, name: Any) -> bool:
     is_scale = isinstance(name, Word) and name.role == "scale"
     is_stock = _is_stock(name) and all(
-        sense.cost > 2 for sense in name.senses if sense.column != CREATURES
+        sense.cost > 2 for sense in getattr(name, "senses", ()) if sense.column != CREATURES
     )
     return is_scale or (
         line.names_column(name, lambda column: True) and not (line.is_layer(name) or is_stock)

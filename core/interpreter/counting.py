@@ -9,7 +9,7 @@ from ..words.meanings import split_unit
 from ..words.text import singular
 from .amounts import adds_up, holds_events, is_flow, mentions
 from .draft import Draft
-from .mentioning import unclear
+from .mentioning import Mention, unclear
 from .phrases import Telling, UnreadableError
 
 _UNNAMED_ROWS_COST = 1.5
@@ -125,7 +125,12 @@ def _check_rows_are_meant(draft: Draft) -> None:
     produce = phrases(sections()["things"]["produce"])
     if any((m.noun.tag.text.lower(),) in produce for m in draft.of("subject")):
         raise unclear("which measure is meant")  # "The most milk" is not the most entries.
-    if draft.of_creatures and (not draft.names_subject or holds_events(draft.subject)):
+    is_a_place = draft.subject.layer.shape == "polygon" and any(
+        m.cued("count") for m in draft.of("creatures")
+    )
+    if draft.of_creatures and (
+        not draft.names_subject or is_a_place or holds_events(draft.subject)
+    ):
         raise draft.binder.lacks("head count")
     if draft.filter.pins() and not draft.names_rows:
         raise unclear("what to count")
@@ -144,6 +149,8 @@ def _check_rows_are_meant(draft: Draft) -> None:
 
 def ratio_measure(draft: Draft) -> Measure | None:
     request = draft.request
+    if draft.formulas:
+        return draft.formulas[0]
     if request.has("share"):
         return _share(draft)
     if draft.per or request.has("density") or (request.rank and request.rank.scale == "crowding"):
@@ -160,10 +167,28 @@ def _density(draft: Draft) -> Measure:
         raise UnreadableError(
             f"{draft.figures[0].label} cannot be given for each {draft.per}.", Telling.SPECIFIC
         )
+    if (kind := spread_kind(draft)) and kind in draft.mentions:
+        draft.mentions.remove(kind)
+        return draft.measure("distinct", kind.field)
     measure = counted_measure(draft)
     if measure.stat == "count" and draft.subject.layer.shape == "polygon":
         raise unclear("what to count")
     return measure
+
+
+def spread_kind(draft: Draft) -> Mention | None:
+    """The trees of "trees per hectare", where the rows are stems and a column names their tree."""
+    focus = draft.focus
+    is_own = (
+        focus
+        and focus.role == "category"
+        and focus.field
+        and not (focus.field.path or focus.field.column.link)
+    )
+    is_counted = focus and not (
+        focus.cued("which", "what", "show", "limit") or draft.figures or draft.names_subject
+    )
+    return focus if draft.per and is_own and is_counted and not draft.request.rank else None
 
 
 def _holds_fish(draft: Draft) -> bool:

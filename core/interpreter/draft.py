@@ -8,9 +8,10 @@ from ..lexicon.tags import Name, Word
 from ..query.fields import Field, names_things, own_field
 from ..query.query import ROW_NUMBER, Group, Measure
 from ..words.text import name_words
-from .amounts import is_flow
+from .amounts import holds_events, is_flow
 from .binding import Binder
 from .filtering import Bound, Filter, bind_filter
+from .formulating import take_formulas, without_census_years
 from .mentioning import Mention, Mentioner, unclear
 from .phrases import Noun, Request, Telling, Test, UnreadableError
 
@@ -26,7 +27,9 @@ class Draft:
     """
 
     def __init__(self, binder: Binder, request: Request) -> None:
+        request = without_census_years(binder, request)
         self.binder, self.request, self.subject = binder, request, binder.subject
+        self.formulas: list[Measure] = []
         self.parts: dict[str, Any] = {}
         self.groups: list[Group] = []
         self.measures: list[Measure] = []
@@ -70,6 +73,7 @@ class Draft:
             self.per = None  # The column is already per area, so there is nothing to divide.
         by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
         self.figures = list(by_column.values())
+        take_formulas(self)
 
     def refuse_unjoined(self, fields: list[Field]) -> None:
         """Two figures with no "and" between them are more likely one, misread."""
@@ -263,7 +267,11 @@ class Draft:
         if stat == "sum" and held:
             held = self._to_add_up(held)
             self.binder.cost += bool(held.path)  # It would be added once for each row below it.
-        per = self.per if stat in ("count", "sum") else None
+        per = self.per if stat in ("count", "sum", "distinct") else None
+        is_of_trees = self.binder.by_meaning("diameter") and not holds_events(self.subject)
+        is_standing = per or (stat == "sum" and held and held.adds_up)
+        if is_of_trees and is_standing and not self.filter.period:
+            self.wants_latest = True  # Each census of a tree replaces the one before.
         return Measure(stat=stat, column=self.binder.ref(held) if held else None, per=per)
 
     def _to_add_up(self, held: Field) -> Field:

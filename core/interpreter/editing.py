@@ -59,7 +59,7 @@ def verb_of(snapshot: Snapshot, items: Sequence[Tag]) -> str | None:
     if verbs := [role for role in roles if role in VERBS]:
         return next((verb for verb in ("delete", "clear") if verb in verbs), verbs[0])
     # "X014 is dead" tells; "is X014 dead" and "X014 dead?" ask.
-    name, value = item_at(items, 0), item_at(items, skip(items, 2, 1, "now", "be"))
+    name, value = item_at(items, 0), item_at(items, skip(items, 2, 1, "now", "be", "was"))
     states = isinstance(name, Test) and is_word(items, 1, "be", "have") and isinstance(value, Test)
     # "X014 height 14.2" tells too.
     figures = [one for one in items[1:] if not is_word([one], 0, "comma", "and", "stop")]
@@ -101,7 +101,14 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
             stranger = strangers[0].text
             items.remove(strangers[0])
     request = gather(items)
-    sums_up = request.stats or request.rank or request.limit or request.unit or request.per
+    sums_up = (
+        request.formulas
+        or request.stats
+        or request.rank
+        or request.limit
+        or request.unit
+        or request.per
+    )
     if sums_up or set(request.said) - _ALLOWED:
         raise UnreadableError("I could not tell exactly which records to change.")
     return Edit(verb, request, tuple(assignments), stranger)

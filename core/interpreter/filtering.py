@@ -198,7 +198,7 @@ def _checked_unit(test: Test, held: Field) -> str | None:
             "Give the age as a range, such as “between 2 and 3 years”.", Telling.UNDERSTOOD
         )
     unit = None if test.unit == "°" else test.unit
-    if unit and units.kind_of(unit).endswith("/area") and not fits_unit(held, unit):
+    if unit and units.kind_of(unit).endswith(("/area", "/volume")) and not fits_unit(held, unit):
         unit = unit.split("/")[0]
     if held.column.unit and not fits_unit(held, unit):
         raise UnreadableError(

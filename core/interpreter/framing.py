@@ -16,6 +16,7 @@ from ..query import joins
 from ..query.fields import derived_of, reference
 from ..query.query import AGE, DISTANCE, Comparison, Group, Measure, Place, Rows, Stat, TimeStep
 from ..query.reading import CLAUSES, OP_WORDS, STAT_WORDS, label, measure_words, reading_scope
+from ..query.summaries import summaries_of
 from ..words import units
 from ..words.numbers import read_number
 
@@ -108,13 +109,21 @@ class _Wording:
     def _measures(self, said: str) -> dict[str, Measure]:
         """Those that these words might hold."""
         columns = [name for words, name in self.columns.items() if words[:-2] in said]
-        areas = [s for s in units.known() if units.kind_of(s) == "area" and units.shown(s) in said]
+        areas = [
+            s
+            for s in units.known()
+            if units.kind_of(s) in ("area", "volume") and units.shown(s) in said
+        ]
         found: dict[str, Measure] = {}
-        for stat in get_args(Stat):
+        for stat in (stat for stat in get_args(Stat) if stat != "formula"):
             for column in [*[None] * (stat in ("count", "share")), *columns]:
-                for per in [None, *areas * (stat in ("count", "sum"))]:
+                for per in [None, *areas * (stat in ("count", "sum", "distinct"))]:
                     measure = Measure(stat=stat, column=column, per=per)
                     found.setdefault(measure_words(self.scope, measure), measure)
+        for one in summaries_of(self.scope.snapshot, self.scope.subject):
+            for column in [None, *columns * one.takes_column]:
+                measure = Measure(stat="formula", name=one.name, column=column)
+                found.setdefault(measure_words(self.scope, measure), measure)
         return found
 
     def _clauses(self, clauses: dict[str, str], measures: list[Measure]) -> dict[str, Any]:

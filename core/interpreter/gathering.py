@@ -38,7 +38,7 @@ _FLAGS = (
     *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
-    "limit_word", "required", "ideal", "remedy",
+    "limit_word", "required", "ideal", "remedy", "between_censuses",
 )  # fmt: skip
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
 _COMPARATIVES = {"higher": "highest", "lower": "lowest"}
@@ -68,6 +68,11 @@ def _opens_falsely(items: Sequence[Tag]) -> bool:
     return (
         is_word(items, 0, "had") and is_listed(items[0], "moving") and Word("sorted") not in items
     )
+
+
+def _is_spread(unit: str) -> bool:
+    """Over an area or a volume, as `kg/m3` is. `mg/L` is a unit of its own."""
+    return unit not in units.known() and units.kind_of(unit).endswith(("/area", "/volume"))
 
 
 class _Gatherer:
@@ -148,7 +153,7 @@ class _Gatherer:
     def _take_test(self, test: Test) -> None:
         self.request.tests.append(test)
         self.cues -= {"in", "by", "of"}
-        if test.unit and "/" in test.unit and units.kind_of(test.unit).endswith("/area"):
+        if test.unit and _is_spread(test.unit):
             self.request.per = test.unit.split("/")[1]
 
     def _take_word(self, word: Word, at: int) -> None:
@@ -157,7 +162,16 @@ class _Gatherer:
         others = (one for one in self.items if is_word([one], 0, "stat") and one != word)
         if is_listed(word, "adverbs") and any(not is_listed(one, "adverbs") for one in others):
             return  # "The average of A and B together"
-        if word.role == "stat":
+        if (
+            word.role == "stat"
+            and is_listed(word, "closing")
+            and self.items[0] == Word("scale", "height")
+        ):
+            return  # "How tall is it in total"
+        if word.role == "formula":
+            self.request.formulas = list(dict.fromkeys([*self.request.formulas, word.value]))
+            self.cues, self.stats = set(), []
+        elif word.role == "stat":
             self.request.stats.append(word.value)
             self.stats.append(word.value)
         elif word.role in STAT_OF_END or (word.role in _COMPARATIVES and self._picks_one()):
@@ -247,7 +261,7 @@ class _Gatherer:
         request, symbol = self.request, unit.symbol
         if "count" in self.cues:  # "How many kilos" asks for an amount.
             request.said["much"] = request.said.pop("count", 0)
-        if units.kind_of(symbol).endswith("/area"):
+        if _is_spread(symbol):
             symbol, request.per = symbol.split("/")
         if request.unit not in (None, symbol):
             raise stray(unit)

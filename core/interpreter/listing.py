@@ -2,10 +2,13 @@
 
 from ..query.fields import own_field
 from ..query.query import Threshold
+from ..words.meanings import TAXA
 from .amounts import holds_events, is_flow
+from .counting import spread_kind
 from .draft import Draft
 from .measuring import judge_at_latest, refuse_both, sum_up
 from .mentioning import Mention, unclear
+from .phrases import Telling, UnreadableError
 
 _ANY = Threshold(op=">", value=0)
 
@@ -13,6 +16,9 @@ _ANY = Threshold(op=">", value=0)
 def list_groups(draft: Draft) -> None:
     """ "Which plots have teak": the groups that have any rows, or pass a test."""
     focus = draft.focus
+    if spread_kind(draft) and "having" not in draft.parts:
+        sum_up(draft)
+        return
     if focus and draft.focus_groups and _is_a_cell(draft, focus):
         list_rows(draft)
         return
@@ -56,7 +62,11 @@ def _measure_groups(draft: Draft, focus: Mention | None) -> None:
     request, found = draft.request, draft.filter
     counts_within = request.has("count") and not (focus and focus.cued("count"))
     asks_amount = (
-        draft.stats or draft.per or counts_within or request.has("share", "much", "density")
+        draft.stats
+        or draft.per
+        or draft.formulas
+        or counts_within
+        or request.has("share", "much", "density")
     )
     asks_which = request.has("which") or any(
         m.cued("have") or m.noun.tag.text.endswith("ed") for m in draft.of("quantity")
@@ -86,6 +96,7 @@ def list_rows(draft: Draft) -> None:
         raise unclear("whose figure is meant")  # A buck's weight is not that of his litters.
     draft.refuse_unjoined(draft.figures)
     _show_instead_of_testing(draft)
+    _refuse_a_statement(draft)
     _require_what_they_have(draft)
     draft.wants_latest |= _is_about_now(draft)
     if draft.of_creatures and not (draft.figures or draft.shown() or draft.names_subject):
@@ -101,6 +112,29 @@ def list_rows(draft: Draft) -> None:
             raise unclear("what is asked for")
         draft.binder.cost += not draft.describes_rows
     draft.parts |= {"show": show, "limit": draft.request.limit}
+
+
+def _refuse_a_statement(draft: Draft) -> None:
+    """ "We sold Y605" names one row and says what it is. Whether it passes that is no answer."""
+    said = [
+        t
+        for t in draft.filter.tests
+        if t.field and t.op == "=" and not t.is_thing and not t.field.path
+    ]
+    is_one = draft.filter.pins() and all(len(t.values) == 1 for t in draft.filter.tests)
+    is_asked = draft.figures or draft.shown() or draft.request.has("which", "what", "show", "when")
+    if (
+        is_one
+        and said
+        and said[0].field
+        and not is_asked
+        and said[0].field.column.meaning not in TAXA
+    ):
+        raise UnreadableError(
+            f"To change its {said[0].field.label}, say “set … to …”. To see it, ask for it "
+            "by name.",
+            Telling.UNDERSTOOD,
+        )
 
 
 def _show_the_only_figure(draft: Draft) -> None:

@@ -27,7 +27,7 @@ def sum_up(draft: Draft) -> bool:
     if ratio := ratio_measure(draft):
         if draft.stats == ["mean"] and not draft.groups:
             draft.stats = []
-        draft.measures = [ratio]
+        draft.measures = draft.formulas or [ratio]
     elif request.has("count") and draft.focus and draft.focus_groups:
         _count_groups(draft, draft.focus)
         return True
@@ -117,7 +117,12 @@ def take_unsaid_figure(draft: Draft) -> None:
     is_weighed = draft.unit and any(fits_unit(one, draft.unit) for one in draft.binder.quantities())
     if is_weighed and [held.column.meaning for held in draft.figures] == ["head_count"]:
         draft.figures, draft.names_subject = [], True  # "Kilos of crabs" is not their number.
-    if draft.figures or draft.measures or not (draft.request.has("much") or draft.unit):
+    if (
+        draft.figures
+        or draft.measures
+        or draft.formulas
+        or not (draft.request.has("much") or draft.unit)
+    ):
         return
     options = _unsaid_options(draft)
     if not (options or draft.unit) and any(

@@ -10,7 +10,11 @@ from .ranking import rank_limit
 
 def by_distance(draft: Draft) -> None:
     rank = draft.request.rank
-    if (rank and rank.scale != "nearness") or (draft.groups and (rank or not draft.stats)):
+    if (
+        draft.formulas
+        or (rank and rank.scale != "nearness")
+        or (draft.groups and (rank or not draft.stats))
+    ):
         raise unclear()
     if draft.stats and not rank:
         draft.measures = [
@@ -32,6 +36,8 @@ def by_distance(draft: Draft) -> None:
 
 def is_in_time_order(draft: Draft) -> bool:
     request = draft.request
+    if draft.formulas:
+        return False
     if request.has("first", "earliest"):
         return True
     picks_rows = bool(request.limit or request.has("when") or not draft.subject.log)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -11,10 +12,13 @@ from ..errors import FieldhandError
 from ..lexicon.tagger import Lexicon, Tagging
 from ..lexicon.tags import Name, Tag, Unknown, Word
 from ..project.snapshot import Snapshot
+from ..query import inputs
+from ..query.fields import derived_of
 from ..query.joins import paths_from
 from ..query.normalising import normal_form
 from ..query.query import Query
-from ..query.reading import read
+from ..query.reading import read, reading_scope
+from ..words import units
 from ..words.text import listed
 from .binding import CLOSE, Binder, attempts
 from .changing import compose_edit
@@ -23,6 +27,7 @@ from .editing import VERBS, read_edit, verb_of
 from .following import in_context, rows_referred_to
 from .framing import framings
 from .gathering import gather
+from .giving import Given, given_in
 from .grammar import phrases_of
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .reasons import Aside, asides
@@ -33,6 +38,10 @@ from .teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
+_TAKEN_BY = {
+    "target_weight": ("harvest_date", "earliest_harvest", "latest_harvest"),
+    "total_area": ("sampling_error", "standard_error"),
+}
 
 
 @dataclass(frozen=True)
@@ -85,6 +94,38 @@ class Parser:
         """Those close to the best. Raises the most telling reason if there is none."""
         if expression := read_sum(text):
             return [Reading("calculate", {"expression": expression})]
+        given = given_in(self.snapshot, text)
+        try:
+            return self._given_readings(given, before)
+        except UnreadableError as error:
+            if given.figures:  # The "depth 8 m" of "net depth 8 m or more" was given to nothing.
+                with suppress(UnreadableError):
+                    return self._plain_readings(text, before)
+            raise error
+
+    def _given_readings(self, given: Given, before: Before | None) -> list[Reading]:
+        earlier = before.result.query if before and before.result else None
+        figures = (earlier.given if earlier else {}) | given.figures
+        if not figures:
+            return self._plain_readings(given.text, before)
+        try:
+            parser = replace(self, snapshot=inputs.assuming(self.snapshot, figures))
+        except FieldhandError as error:
+            raise UnreadableError(str(error), Telling.FINAL) from None
+        found = []
+        for one in parser._plain_readings(given.text, before):
+            used = {name: figures[name] for name in figures if _takes(parser.snapshot, one, name)}
+            if set(given.figures) <= set(used):
+                found.append(
+                    replace(one, arguments=one.arguments | {"given": used}) if used else one
+                )
+        if not found:
+            raise UnreadableError(
+                f"I found no use in that for the {listed(map(inputs.label_of, given.figures))}."
+            )
+        return found
+
+    def _plain_readings(self, text: str, before: Before | None) -> list[Reading]:
         framed = self._framed(text)
         try:
             found = self._free_readings(text, before)
@@ -287,6 +328,22 @@ class Parser:
         by_key = any(one["column"] == key and len(one.get("values", ())) == 1 for one in tests)
         is_new = reading.tool == "add_records" and not aside.is_dated
         return by_key or is_new or "period" in reading.arguments
+
+
+def _takes(snapshot: Snapshot, reading: Reading, given: str) -> bool:
+    if reading.tool != "query":
+        return False
+    query = Query(**reading.arguments)
+    scope = reading_scope(snapshot, query)
+    parts = (*query.conditions(), *query.group_by, *query.measures)
+    names = [*(part.column for part in parts), *query.show, query.order_by]
+    is_per_volume = any(units.comparable(one.per, "m3") for one in query.measures)
+    names += ["volume"] * (is_per_volume and "volume" in derived_of(snapshot, scope.subject))
+    formulas = " ".join(scope.any_field(name).formula for name in names if name)
+    takers = _TAKEN_BY.get(given, ())
+    return f"a {inputs.label_of(given)} of" in formulas or any(
+        one.name in takers for one in query.measures
+    )
 
 
 def _is_a_command(tags: Sequence[Tag]) -> bool:

@@ -126,6 +126,7 @@ class Request:
     places: list[Whereabouts] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
     stats: list[str] = field(default_factory=list)
+    formulas: list[str] = field(default_factory=list)
     rank: Rank | None = None
     limit: int | None = None
     unit: str | None = None

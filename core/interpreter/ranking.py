@@ -88,6 +88,8 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
     """The column to rank by; None for a count or a ratio."""
     if rank.scale == "nearness":
         raise UnreadableError("Say what it should be nearest to.", Telling.SPECIFIC)
+    if draft.formulas and not draft.figures and rank.scale != "merit":
+        return None, rank.end
     held = _cued_figure(draft, rank)
     if held is None and rank.scale not in _PLAIN_SCALES:
         is_ratio = draft.request.has("count", "share", "density") or draft.per

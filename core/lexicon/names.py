@@ -121,6 +121,8 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         if column.meaning == "cost":
             yield (whose, *bare[:1]), 0.6
     yield from _kind_keys(layer, column, bare)
+    if bare and len(bare[0]) > 4:
+        yield (bare[0][0], bare[0][1:]), PART  # "E. coli", for `ecoli_cfu`
     yield from _doer_keys(layer, column, bare)
     if len(bare) == 2 and bare[1:] in phrases(sections()["things"]["tally_words"]):
         yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.

@@ -105,6 +105,7 @@ def grammar_words() -> dict[Key, list[Tag]]:
         add(said, Word(role))
     for section, role in (
         ("comparisons", "compare"), ("trailing_comparisons", "or_more"), ("statistics", "stat"),
+        ("formulas", "formula"),
     ):  # fmt: skip
         for value, said in vocabulary[section].items():
             add(said, Word(role, value))

@@ -16,6 +16,38 @@ def biomass(head_count: Numbers, average_weight: Annotated[Numbers, "kg"]) -> Nu
     return head_count * average_weight
 
 
+@measure("m2", for_layers=False)
+def area(length: Annotated[Numbers, "m"], width: Annotated[Numbers, "m"]) -> Numbers:
+    """length × width."""
+    return length * width
+
+
+@measure("/m2", for_layers=False)
+def stocking_density(head_count: Numbers, area: Annotated[Numbers, "m2"]) -> Numbers:
+    """number ÷ area."""
+    return head_count / area
+
+
+@measure("g/days", for_layers=False)
+def daily_gain(
+    stocked_weight: Annotated[Numbers, "g"],
+    average_weight: Annotated[Numbers, "g"],
+    duration: Annotated[Numbers, "days"],
+) -> Numbers:
+    """(last weight − first weight) ÷ days."""
+    return (average_weight - stocked_weight) / duration
+
+
+@measure("%/days", for_layers=False)
+def specific_growth(
+    stocked_weight: Annotated[Numbers, "g"],
+    average_weight: Annotated[Numbers, "g"],
+    duration: Annotated[Numbers, "days"],
+) -> Numbers:
+    """100 × ln(last weight ÷ first weight) ÷ days (Ricker 1975)."""
+    return 100 * np.log(average_weight / stocked_weight) / duration
+
+
 @measure("m3", name="volume")
 def water_volume(area: Annotated[Numbers, "m2"], depth: Annotated[Numbers, "m"]) -> Numbers:
     """area × depth, as if the sides were upright."""
@@ -25,7 +57,7 @@ def water_volume(area: Annotated[Numbers, "m2"], depth: Annotated[Numbers, "m"])
 @measure("%")
 def survival(head_count: Numbers, stocked: Numbers) -> Numbers:
     """100 × number now ÷ number stocked."""
-    return 100 * head_count / stocked
+    return np.where(head_count <= stocked, 100 * head_count / stocked, np.nan)
 
 
 @measure("")

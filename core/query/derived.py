@@ -29,6 +29,7 @@ class Registered:
     optional: frozenset[str]
     unit: str | None
     formula: str
+    for_layers: bool
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,16 @@ _OF_THE_KIND = ("wood_density", "form_factor", "feeding_rate")
 """These may stand in a linked layer, such as a list of species."""
 
 
-def measure(unit: str | None = None, name: str | None = None) -> Callable[[Formula], Formula]:
+def measure(
+    unit: str | None = None, name: str | None = None, for_layers: bool = True
+) -> Callable[[Formula], Formula]:
     """Register a formula over each row, under `name` or else the function's own.
 
     Each parameter is named for a meaning, and annotated with the unit that it needs:
     `diameter: Annotated[Numbers, "cm"]`. One with a default may be missing. The docstring is the
-    formula in words, with its source. With no `unit`, the result has the unit of the first input;
-    a ratio has the unit "".
-    Of several with one name, a layer gets the first whose inputs it has.
+    formula in words, with its source. With no `unit`, the result has the unit of the first
+    input; a ratio has the unit "". Of several with one name, a layer gets the first whose inputs
+    it has. One that is not `for_layers` works only on the figures given in a question.
     """
 
     def register(function: Formula) -> Formula:
@@ -69,7 +72,9 @@ def measure(unit: str | None = None, name: str | None = None) -> Callable[[Formu
         )
         formula = " ".join((inspect.getdoc(function) or "").split()).rstrip(".")
         _REGISTERED.append(
-            Registered(name or function.__name__, function, wanted, optional, unit, formula)
+            Registered(
+                name or function.__name__, function, wanted, optional, unit, formula, for_layers
+            )
         )
         return function
 
@@ -191,7 +196,9 @@ def _from_formula(
     return Derived(number_column(one.name, unit), f"{one.formula}, from {listed(named)}", compute)
 
 
-def derived_columns(snapshot: Snapshot, table: Table) -> dict[str, Derived]:
+def derived_columns(
+    snapshot: Snapshot, table: Table, on_figures: bool = False
+) -> dict[str, Derived]:
     """All that can be worked out for this layer and is not already stored in it."""
     row_number = Column(name=ROW_NUMBER, kind="integer", meaning="identifier", display_name="row")
     found = {
@@ -200,7 +207,11 @@ def derived_columns(snapshot: Snapshot, table: Table) -> dict[str, Derived]:
     found |= _from_geometry(table)
     for one in _REGISTERED:
         is_new = one.name not in found and not table.layer.meaning(one.name)
-        if is_new and (derived := _from_formula(snapshot, table, one, found)):
+        if (
+            is_new
+            and (one.for_layers or on_figures)
+            and (derived := _from_formula(snapshot, table, one, found))
+        ):
             found[one.name] = derived
     for finder in _FINDERS:
         more = finder(snapshot, table, found).items()
@@ -213,6 +224,10 @@ def is_worked_out(name: str) -> bool:
     return any(one.name == name for one in _REGISTERED)
 
 
+def is_an_input(name: str) -> bool:
+    return any(name in one.inputs for one in _REGISTERED)
+
+
 def needs_of(name: str, layer: Layer | None = None) -> list[str]:
     """The inputs of a formula in words: of the one that this layer comes nearest to having."""
     ways = [
@@ -220,7 +235,7 @@ def needs_of(name: str, layer: Layer | None = None) -> list[str]:
         for way in _REGISTERED
         if way.name == name
     ]
-    if name in _NEEDS and layer is not None:
+    if name in _NEEDS and layer is not None and layer.name != "figures":
         return _NEEDS[name]
 
     def held(way: list[str]) -> int:

@@ -12,7 +12,7 @@ from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import units
 from ..words.text import counted, identity, natural_order
-from . import headline, joins, places
+from . import headline, inputs, joins, places, summaries
 from .conditions import COMPARE, holds
 from .fields import Field
 from .grouping import MOST_CLASSES, Groups, group_rows, worded
@@ -29,6 +29,7 @@ _NAME_MEANINGS = ("common_name", "scientific_name")
 def run(
     snapshot: Snapshot, query: Query, today: date, selection: Selection | None = None
 ) -> Result:
+    snapshot = inputs.assuming(snapshot, query.given)
     scope = Scope(snapshot, snapshot.table(query.layer), today, selection or {})
     if query.group_by and not query.measures:
         query = query.model_copy(update={"measures": [Measure(stat="count")]})
@@ -176,6 +177,10 @@ def _summed_up(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
         return _by_group(scope, query, groups, figures)
     first, stat = figures[0], query.measures[0].stat
     # "No feed entered yet" is not "0 kg".
+    if first.values.blank[0] and stat == "formula" and len(rows):
+        raise FieldhandError(
+            " ".join([summaries.named(first.name).lacking(scope.subject), *scope.cautions])
+        )
     if first.values.blank[0] or (stat == "sum" and not len(rows)):
         raise _nothing(scope, query)
     holder = None

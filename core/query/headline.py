@@ -112,6 +112,8 @@ def of_figures(
         and scope.field(first.column).column.meaning == "head_count"
     ):
         label = "stocking density" if first.per else "head count"
+    elif first.per and first.column and scope.field(first.column).column.meaning == "biomass":
+        label = "stocking density"
     last = label.split()[-1]
     verb = "come to" if first.stat == "sum" and last.islower() and singular(last) != last else "is"
     held = f" ({row_words(scope, holder)})" if holder is not None else ""

@@ -23,6 +23,8 @@ class Input:
     range: tuple[float, float] | None = None
     """None where it cannot be given in a question."""
     example: str = ""
+    offered: tuple[float, ...] = ()
+    """Likely figures, to choose from by mouse."""
 
 
 @cache

@@ -22,7 +22,9 @@ def normal_form(snapshot: Snapshot, query: Query) -> dict[str, Any]:
         "where": {_any_of(scope, any_of) for any_of in query.where},
         "places": {_place(snapshot, place) for place in query.places},
         "group_by": [_group(scope, group) for group in query.group_by],
-        "measures": [(m.stat, _column(scope, m.column), _symbol(m.per)) for m in measures],
+        "measures": [
+            (m.name or m.stat, _column(scope, m.column), _symbol(m.per)) for m in measures
+        ],
         "having": set(query.having),
         "show": [_column(scope, name) for name in query.show],
         "order_by": _column(scope, query.order_by),

@@ -15,7 +15,7 @@ Op = Literal[
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
 Stat = Literal[
     "count", "sum", "mean", "median", "min", "max", "std", "range", "distinct", "share",
-    "change", "days since",
+    "change", "days since", "formula",
 ]  # fmt: skip
 Relation = Literal["inside", "outside", "touching", "not touching", "within", "beyond", "distance"]
 TimeStep = Literal["hour", "day", "week", "month", "year"]
@@ -109,13 +109,16 @@ class Group(Part):
 class Measure(Part):
     stat: Stat
     column: str | None = None
-    per: str | None = Field(default=None, description="An area unit, such as ha")
+    per: str | None = Field(default=None, description="An area or volume unit")
+    name: str | None = Field(default=None, description="Of the formula")
 
     @model_validator(mode="after")
     def _has_a_column(self) -> Self:
-        if self.column is None and self.stat not in ("count", "share"):
+        if (self.name is None) == (self.stat == "formula"):
+            raise ValueError("name goes with the stat formula, and with no other")
+        if self.column is None and self.stat not in ("count", "share", "formula"):
             raise ValueError(f"{self.stat} needs a column")
-        if self.per and self.stat not in ("count", "sum"):
+        if self.per and self.stat not in ("count", "sum", "distinct"):
             raise ValueError("only a count or a sum can be divided by an area")
         return self
 
@@ -138,6 +141,7 @@ class Rows(Part):
     period: Period | None = None
     latest: bool = Field(default=False, description="Only each thing's latest row of a log")
     selected: bool = Field(default=False, description="Only what is selected on the map")
+    given: dict[str, float] = Field(default={}, description="Inputs such as form_factor")
 
     def conditions(self) -> list[Condition]:
         return [condition for any_of in self.where for condition in any_of]

@@ -9,6 +9,7 @@ from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import exact, with_unit
 from ..words.text import identity, listed, plural
+from . import inputs, summaries
 from .fields import Field, names_things
 from .places import target_field
 from .query import AVERAGE, DISTANCE, Condition, Group, Measure, Period, Place, Query, Rows, Value
@@ -24,7 +25,7 @@ STAT_WORDS = {
     "count": "number", "sum": "total", "mean": "average", "median": "median", "min": "lowest",
     "max": "highest", "std": "standard deviation of", "range": "range of",
     "distinct": "number of different", "share": "percentage", "change": "change in",
-    "days since": "days since the last",
+    "days since": "days since the last", "formula": "worked-out",
 }  # fmt: skip
 _TIME_OP_WORDS = {
     "<": "is before",
@@ -44,7 +45,7 @@ _PERIOD_ENDS = {
 CLAUSES = {
     "part": "counting those", "groups": "for each", "having": "keeping those where",
     "listing": "one by one", "order": "sorted", "limit": "the first",
-    "overall": "then the", "unit": "in",
+    "overall": "then the", "unit": "in", "given": "taking",
 }  # fmt: skip
 """The words that open each clause after the rows, in the order in which they come."""
 _ADJECTIVES = ("health", "status", "sex", "species", "common_name", "scientific_name")
@@ -90,6 +91,7 @@ def read(snapshot: Snapshot, query: Query) -> str:
         "limit": query.limit and f"{query.limit}{each or ''}",
         "overall": query.overall and f"{STAT_WORDS[query.overall]} of those",
         "unit": query.unit and units.shown(units.symbol_for(query.unit) or query.unit),
+        "given": listed(inputs.given_words(*pair) for pair in query.given.items()),
     }
     head = f"{listed(asked or shown)} of {rows}" if asked or shown else rows
     said = (f"{CLAUSES[name]} {words}".strip() for name, words in clauses.items() if words)
@@ -108,6 +110,7 @@ def _might_be_a_total(scope: Scope, query: Query) -> bool:
 
 
 def reading_scope(snapshot: Snapshot, rows: Rows) -> Scope:
+    snapshot = inputs.assuming(snapshot, rows.given)
     scope = Scope(snapshot, snapshot.table(rows.layer), date.min)
     if any(place.relation == "distance" for place in rows.places):
         column = Column(name=DISTANCE, kind="real", unit="m")
@@ -120,14 +123,17 @@ def label(scope: Scope, field: Field) -> str:
     layer = scope.subject.layer
     if field.path is None:
         return f"{field.table.layer.noun} {field.table.layer.label_of(field.column)}"
-    clashes = any(layer.label_of(c).casefold() == field.label.casefold() for c in layer.columns)
-    if field.path and not field.is_key and (clashes or field.formula):
+    own_labels = (layer.label_of(column).casefold() for column in layer.columns)
+    if field.path and not field.is_key and (field.formula or field.label.casefold() in own_labels):
         return f"{field.table.layer.noun} {field.label}"
     return field.label
 
 
 def measure_words(scope: Scope, measure: Measure) -> str:
     words = STAT_WORDS[measure.stat]
+    if measure.name:
+        of = f" in {label(scope, scope.field(measure.column))}" if measure.column else ""
+        return summaries.named(measure.name).label + of
     if measure.column:
         field = scope.field(measure.column)
         name = label(scope, field)

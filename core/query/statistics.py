@@ -3,18 +3,19 @@
 import numpy as np
 
 from ..errors import FieldhandError
-from ..project.snapshot import Table
 from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import amount
 from ..words.text import counted
-from . import joins, places
-from .fields import Field, area_field, own_field
-from .grouping import Groups, possible_rows
+from . import inputs, places, summaries
+from .fields import Field
+from .ground import ground_of
+from .grouping import Groups
 from .query import Measure, Query
 from .reading import measure_words
 from .result import ResultColumn
 from .selecting import Scope, passes
+from .summaries import Lot
 
 
 def summarise(stat: str, data: np.ndarray, member_of: np.ndarray, count: int) -> np.ndarray:
@@ -48,18 +49,32 @@ def summarise(stat: str, data: np.ndarray, member_of: np.ndarray, count: int) ->
 def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> ResultColumn:
     field = scope.field(measure.column) if measure.column else None
     label = measure_words(scope, measure)
+    if measure.name:
+        figures, unit = summaries.named(measure.name).run(Lot(scope, query, groups, field))
+        return ResultColumn(measure.name, label, figures, unit, is_figure=figures.kind != "date")
     rows, member_of = groups.rows, groups.member_of
     ground = None
     if measure.per:
-        ground, on_it = _ground(scope, query, groups, units.symbol_for(measure.per) or measure.per)
-        rows, member_of = rows[on_it], member_of[on_it]
+        ground = ground_of(scope, query, groups, units.symbol_for(measure.per) or measure.per)
+        rows, member_of = rows[ground.holds], member_of[ground.holds]
     values = field.at(rows) if field else Values("real", np.ones(len(rows)))
     if field:
         _check(scope, measure, field, values)
         rows, member_of = rows[~values.blank], member_of[~values.blank]
     data, unit = values.data[~values.blank].astype(float), field and field.column.unit
     kind = "real"
-    if measure.stat == "share":
+    if ground and ground.stands_for is not None:
+        if measure.stat == "distinct":
+            raise FieldhandError(
+                "Each row stands for many, so the different ones cannot be given for an area."
+            )
+        figures = np.bincount(
+            member_of,
+            ground.stands_for[rows] * (data if measure.stat == "sum" else 1),
+            groups.count,
+        )
+        unit = unit if measure.stat == "sum" else None
+    elif measure.stat == "share":
         figures, unit = _shares(scope, query, rows, data, member_of, groups.count), "%"
     elif measure.stat == "change":
         figures = _changes(scope, rows, data, member_of, groups.count)
@@ -84,7 +99,7 @@ def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> Res
             figures[(filled == 0) & (sizes > 0)] = np.nan
     if ground is not None and measure.per:
         with np.errstate(all="ignore"):
-            figures = np.where(ground > 0, figures / ground, np.nan)
+            figures = np.where(ground.extent > 0, figures / ground.extent, np.nan)
         unit, kind = f"{unit or ''}/{units.symbol_for(measure.per)}", "real"
     name = "_".join(filter(None, [measure.stat, field and field.column.name, measure.per]))
     is_time = kind in ("date", "datetime")
@@ -106,6 +121,10 @@ def _check(scope: Scope, measure: Measure, field: Field, values: Values) -> None
             f"{field.table.name}."
         )
     scope.note_formula(field)
+    if measure.stat in ("mean", "median") and inputs.column_for(
+        scope.subject.layer, "expansion_factor"
+    ):
+        scope.note("Each row counts once, whatever its expansion factor.")
     if blanks := int(values.blank.sum()):
         skipped = f"{counted(blanks, scope.subject.layer.noun)} with no {field.label}"
         if measure.stat == "sum":
@@ -180,71 +199,3 @@ def _shares(
         if count == 1:
             scope.note(f"That is {amount(parts[0], None)} of {amount(wholes[0], None)}.")
         return 100 * parts / wholes
-
-
-def _ground_layer(scope: Scope, query: Query) -> Table:
-    """The layer whose area the rows are spread over."""
-    snapshot, subject = scope.snapshot, scope.subject
-    above = joins.paths_from(snapshot, subject)
-    named = [scope.any_field(g.column).linked().table for g in query.group_by]
-    named += [scope.any_field(c.column).linked().table for c in query.conditions()]
-    named += [snapshot.table(place.layer) for place in query.places]
-    for table in [subject, *named]:
-        if table.name in above and area_field(snapshot, table):
-            return table
-    held = {
-        name: int((joins.follow(snapshot, path).parent >= 0).sum())
-        for name, path in above.items()
-        if path and area_field(snapshot, snapshot.tables[name])
-    }
-    if not any(held.values()):
-        raise FieldhandError(
-            f"No area is known for the ground that the {subject.layer.nouns} are on."
-        )
-    return snapshot.tables[max(held, key=lambda name: held[name])]
-
-
-def _ground(scope: Scope, query: Query, groups: Groups, per: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each group's area, and which of the rows stand on it."""
-    snapshot, table = scope.snapshot, _ground_layer(scope, query)
-    area = area_field(snapshot, table)
-    assert area is not None and area.column.unit is not None
-    areas = units.convert(area.own.data, area.column.unit, per)
-    if table is scope.subject:
-        if table.log and not query.latest:
-            raise FieldhandError(
-                f"Each area stands many times in {table.name}, so it cannot be added up."
-            )
-        on_it = ~np.isnan(areas[groups.rows])
-        return np.bincount(groups.member_of[on_it], areas[groups.rows][on_it], groups.count), on_it
-    elsewhere = any(
-        p.relation != "inside" or snapshot.table(p.layer) is not table for p in query.places
-    )
-    if elsewhere or (query.selected and not len(scope.selection.get(table.name, ()))):
-        raise FieldhandError(
-            f"A figure for each {per} needs whole {table.layer.nouns} to divide by."
-        )
-    path = joins.paths_from(snapshot, scope.subject)[table.name]
-    seen = own_field(snapshot, table, area.column.name, path)
-    allowed = possible_rows(scope, query, seen) & ~np.isnan(areas)
-    on_it = joins.follow(snapshot, path).down(allowed)[groups.rows]
-    if off := int((~on_it).sum()):
-        scope.note(f"Left out: {counted(off, scope.subject.layer.noun)} on no known area.")
-    total = float(areas[allowed].sum())
-    grouped_by = {scope.field(g.column).linked().table.name for g in query.group_by}
-    if not (grouped_by - {scope.subject.name}) & set(joins.paths_from(snapshot, table)):
-        scope.note(
-            f"Divided by {amount(total, per)}: {counted(int(allowed.sum()), table.layer.noun)}."
-        )
-        return np.full(groups.count, total), on_it
-    if groups.field is None or groups.classes is None or groups.field.table is scope.subject:
-        raise FieldhandError(f"A figure for each {per} can be grouped by {table.layer.noun} alone.")
-    by = groups.field
-    classes = by.own.classes[0]
-    if by.table is not table:
-        onward = joins.follow(snapshot, joins.paths_from(snapshot, table)[by.table.name])
-        classes = np.append(classes, -1)[onward.parent]
-    counted_in = allowed & (classes >= 0)
-    scope.note(f"Divided by the area of each {by.label}.")
-    ground = np.bincount(classes[counted_in], areas[counted_in], len(by.own.distinct))
-    return ground[groups.classes], on_it

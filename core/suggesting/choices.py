@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..project.snapshot import Snapshot, Table
-from ..query import joins
+from ..query import inputs, joins
 from ..query.fields import Field, derived_of, own_field, reference
 from ..query.query import ROW_NUMBER
+from ..query.summaries import summaries_of
 from ..words import dates, units
 from ..words.numbers import exact
 from ..words.text import natural_order
 
 MOST_VALUES = 500
+_AWAITED = ("form_factor", "feeding_rate")
 _ROUND_STEPS = (1, 2, 5, 10)
 
 
@@ -40,6 +42,8 @@ class LayerChoice:
     columns: list[ColumnChoice]
     below: list[str]
     """The layers whose rows belong to this one's."""
+    formulas: dict[str, tuple[str, bool]]
+    """The label of each, and whether it takes a column."""
 
     def column(self, name: str | None) -> ColumnChoice | None:
         return next((one for one in self.columns if one.name == name), None)
@@ -128,11 +132,16 @@ def _layer(snapshot: Snapshot, table: Table) -> LayerChoice:
         table.time is not None,
         columns,
         below,
+        {one.name: (one.label, one.takes_column) for one in summaries_of(snapshot, table)},
     )
 
 
 def choices_of(snapshot: Snapshot) -> dict[str, LayerChoice]:
     """The largest mapped layer comes first."""
+    # So that the columns which wait for such a figure are on offer too.
+    snapshot = inputs.assuming(
+        snapshot, {name: inputs.known()[name].offered[0] for name in _AWAITED}
+    )
     tables = sorted(snapshot.tables.values(), key=lambda table: (table.shapes is None, -len(table)))
     return {table.name: _layer(snapshot, table) for table in tables}
 
@@ -143,6 +152,7 @@ def completions(snapshot: Snapshot) -> list[str]:
         layer = table.layer
         words |= {
             layer.nouns,
+            *(one.label for one in summaries_of(snapshot, table)),
             *(layer.label_of(one.column) for one in derived_of(snapshot, table).values()),
         }
         for column in layer.columns:

@@ -6,6 +6,7 @@ from ..lexicon.tagger import Lexicon
 from ..lexicon.vocabulary import phrases, sections
 from ..project.snapshot import Snapshot, Table
 from ..query.fields import find_field
+from ..query.inputs import assuming
 from ..query.query import Condition, Group, Measure, Query
 from .suggestion import Suggestion, kinds_of, places_of
 
@@ -13,6 +14,7 @@ MOST = 4
 
 
 def next_steps(snapshot: Snapshot, query: Query) -> list[Suggestion]:
+    snapshot = assuming(snapshot, query.given)
     table = snapshot.find(query.layer)
     if table is None or any(place.relation == "distance" for place in query.places):
         return []
@@ -27,10 +29,11 @@ def _steps(snapshot: Snapshot, table: Table, query: Query) -> Iterator[Suggestio
     settled |= {group.column for group in query.group_by}
     is_one_row = table.layer.key in settled
     is_share = any(measure.stat == "share" for measure in query.measures)
+    is_formula = any(measure.name for measure in query.measures)
     if (
         table.log
         and not query.group_by
-        and not is_share
+        and not (is_share or is_formula)
         and (figure := _figure(snapshot, table, query))
     ):
         owners = (

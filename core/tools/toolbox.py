@@ -12,6 +12,7 @@ from .asking import calculate, describe, query
 from .configuring import configure_layer, teach_phrase
 from .context import Run
 from .editing import add_records, delete_records, update_records
+from .figuring import work_out
 from .handiwork import draw_layer, edit_records
 from .tool import tool
 
@@ -60,6 +61,7 @@ FOR_MODELS = (
 )
 FOR_BRAINS = (
     *FOR_MODELS,
+    work_out,
     teach_phrase,
     undo,
     redo,

@@ -135,6 +135,12 @@ def _shortens(words: list[str], full: list[str]) -> bool:
 
 def split_unit(header: str) -> tuple[list[str], str | None]:
     """A header's words, and the unit that it ends with: `DO (mg/L)`, `do_mg_l`."""
+    words, unit = _split_unit(header)
+    return [*words], unit
+
+
+@lru_cache(maxsize=10_000)
+def _split_unit(header: str) -> tuple[list[str], str | None]:
     if (bracket := _BRACKETED.search(header)) and bracket.start():
         inside, words = bracket[1], name_words(header[: bracket.start()])
         unit = units.symbol_for(inside) or units.symbol_for(re.split("[—–,;]", inside)[-1])

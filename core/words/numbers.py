@@ -42,6 +42,8 @@ def with_unit(figure: str, unit: str | None) -> str:
     symbol = units.shown(unit)
     if symbol.startswith("/"):
         return f"{figure} per {symbol[1:]}"
+    if symbol.startswith("%/"):
+        return f"{figure}% a {symbol[2:]}"
     if symbol == "acre" and figure != "1":
         symbol = "acres"
     return f"{figure}{symbol}" if symbol in ("", "%") else f"{figure} {symbol}"

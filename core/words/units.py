@@ -73,6 +73,8 @@ def shown(symbol: str | None) -> str:
         .replace("t2", "t²")
         .replace("m3", "m³")
         .replace("t3", "t³")
+        .replace("/days", "/day")
+        .replace("/years", "/year")
     )
 
 

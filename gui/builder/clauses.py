@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
+from ...core.query import inputs
 from ...core.query.query import AVERAGE, Comparison, Op, Relation, Stat
 from ...core.query.reading import OP_WORDS, STAT_WORDS
 from ...core.words import units
+from ...core.words.numbers import exact
 from .parts import DISTANCE_CHOICE, METRES, Clause, Parts, ValueList
 
 _HOURS = [f"{hour:02}:00" for hour in range(24)]
@@ -14,6 +16,8 @@ _OPS: dict[str, Sequence[Op]] = {
     "name": ("=", "!=", "contains", "not contains", "blank", "not blank"),
     "figure": (">", ">=", "<", "<=", "between", "not between", "=", "!=", "blank", "not blank"),
 }
+
+_SPREAD = ("count", "sum", "distinct")
 
 
 class Where(Clause):
@@ -210,12 +214,15 @@ class Figure(Clause):
     """Also the opening of the sentence, where "list" is a choice too."""
 
     def build(self, given: Parts) -> None:
-        stats = [(STAT_WORDS[stat], stat) for stat in get_args(Stat)]
+        stats = [(STAT_WORDS[stat], stat) for stat in get_args(Stat) if stat != "formula"]
+        stats += [(label, name) for name, (label, _) in self.layer.formulas.items()]
         self.stat = self.drop(
-            self.tr("Figure"), [(self.tr("list"), None), *stats], given.get("stat")
+            self.tr("Figure"),
+            [(self.tr("list"), None), *stats],
+            given.get("name") or given.get("stat"),
         )
         self.column = self.drop(self.tr("Of column"))
-        areas = [unit for unit in units.known() if units.kind_of(unit) == "area"]
+        areas = [unit for unit in units.known() if units.kind_of(unit) == "area"] + ["m3"]
         self.per = self.drop(
             self.tr("Per area"),
             [(self.tr("in all"), None), *((f"per {units.shown(u)}", u) for u in areas)],
@@ -234,20 +241,50 @@ class Figure(Clause):
             "days since": ("time",),
         }.get(stat, ("figure",))
         self.column.fill(
-            [(self.tr("of rows"), None)] * (stat in ("count", "share", None))
+            [(self.tr("of rows"), None)] * (stat in ("count", "share", None, *self.layer.formulas))
             + self.columns(*holding),
             chosen,
         )
-        self.column.setVisible(stat is not None)
-        self.per.setVisible(stat in ("count", "sum"))
+        self.column.setVisible(stat is not None and self.layer.formulas.get(stat, ("", True))[1])
+        self.per.setVisible(stat in _SPREAD)
         self.changed.emit()
 
     def add_to(self, parts: Parts) -> None:
         if stat := self.stat.value:
-            per = self.per.value if stat in ("count", "sum") else None
-            parts.setdefault("measures", []).append(
-                {"stat": stat, "column": self.column.value, "per": per}
+            what = (
+                {"stat": "formula", "name": stat} if stat in self.layer.formulas else {"stat": stat}
             )
+            per = self.per.value if stat in _SPREAD else None
+            parts.setdefault("measures", []).append(
+                what | {"column": self.column.value, "per": per}
+            )
+
+
+class Taking(Clause):
+    """A figure that a formula needs, and that no column holds."""
+
+    def build(self, given: Parts) -> None:
+        self.say(self.tr("taking"))
+        described = {name: one for name, one in inputs.known().items() if one.offered}
+        self.name = self.drop(
+            self.tr("Input"),
+            [(one.label, name) for name, one in described.items()],
+            given.get("name"),
+        )
+        self.say(self.tr("as"))
+        self.figure = self.drop(self.tr("Figure"), editable=True)
+        self._unit = self.say("")
+        self._fill(given.get("figure"))
+        self.name.activated.connect(lambda _: self._fill(None))
+
+    def _fill(self, chosen: float | None) -> None:
+        one = inputs.known()[self.name.value]
+        self.figure.fill([(exact(figure), figure) for figure in one.offered], chosen)
+        self._unit.setText(units.shown(one.unit))
+        self.changed.emit()
+
+    def add_to(self, parts: Parts) -> None:
+        parts.setdefault("given", {})[self.name.value] = self.figure.number
 
 
 class Keeping(Clause):

@@ -17,10 +17,10 @@ from ...core.suggesting.suggestion import Suggestion
 from ...core.words.text import sentence
 from ..background import Background
 from ..widgets import Flow, button, discard, label, row
-from .clauses import Figure, ForEach, Keeping, Ordered, Simple, When, Where, Whereabouts
+from .clauses import Figure, ForEach, Keeping, Ordered, Simple, Taking, When, Where, Whereabouts
 from .parts import Choices, Clause, Drop, Parts
 
-_ORDER = (Figure, Where, Whereabouts, When, ForEach, Keeping, Ordered, Simple)
+_ORDER = (Figure, Where, Whereabouts, When, ForEach, Keeping, Ordered, Simple, Taking)
 
 
 def _lines_of(parts: Parts) -> Iterator[tuple[type[Clause], Parts]]:
@@ -32,6 +32,9 @@ def _lines_of(parts: Parts) -> Iterator[tuple[type[Clause], Parts]]:
         yield from ((kind, one) for one in parts.get(name, []))
     yield from ((Figure, one) for one in parts.get("measures", [])[1:])
     yield from ((Simple, {"part": "show", "value": name}) for name in parts.get("show", []))
+    yield from (
+        (Taking, {"name": name, "figure": one}) for name, one in parts.get("given", {}).items()
+    )
     if "period" in parts:
         yield When, parts["period"]
     if ordering := {
@@ -126,6 +129,7 @@ class Builder(QDialog):
         menu = QMenu(more)
         menu.addAction(self.tr("Another figure"), lambda: self._add(Figure, {"stat": "mean"}))
         menu.addAction(self.tr("Keep only some groups"), lambda: self._add(Keeping, {}))
+        menu.addAction(self.tr("Give a figure to a formula"), lambda: self._add(Taking, {}))
         for text, part, is_possible in (
             (self.tr("Sum up the groups"), "overall", True),
             (self.tr("Show a column"), "show", True),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QWidget
 
 from ...core.query.query import DISTANCE
 from ...core.suggesting.choices import ColumnChoice, LayerChoice
@@ -79,7 +79,7 @@ class Clause(QWidget):
     def add_to(self, parts: Parts) -> None:
         raise NotImplementedError
 
-    def say(self, text: str) -> QWidget:
+    def say(self, text: str) -> QLabel:
         made = label(text, wrap=False)
         self.words.add(made)
         return made

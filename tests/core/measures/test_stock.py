@@ -1,0 +1,99 @@
+import math
+
+import pytest
+
+from support import imported
+
+DAYS = [f"2026-06-{day:02}" for day in range(1, 31)]
+FILES = {
+    "ponds": "pond,area_m2,depth_m,"
+    "fish_stocked,stocking_weight_g,stocked_on,fish_count,avg_weight_g\n"
+    "P1,800,1.5,1000,100,2026-06-01,900,400\nP2,500,2,2000,50,2026-03-01,1500,200",
+    "feed_log": "date,pond,feed_kg,deaths\n"
+    + "\n".join(f"{day},{pond},13,1" for day in DAYS for pond in ("P1", "P2")),
+    "samples": "date,pond,avg_weight_g\n2026-06-01,P1,100\n2026-06-11,P1,200\n2026-06-21,P1,320\n"
+    "2026-06-30,P1,400\n2026-06-01,P2,150\n2026-06-21,P2,200",
+}
+
+
+def load(assistant, folder, files):
+    for name, text in files.items():
+        (folder / f"{name}.csv").write_text(text)
+        imported(assistant, folder / f"{name}.csv")
+    return assistant
+
+
+@pytest.fixture
+def ponds(empty, tmp_path):
+    return load(empty, tmp_path, FILES)
+
+
+def test_the_measures_of_a_pond(ponds):
+    for question, expected in {
+        "water volume of P1": 1200,
+        "stocking density of P1 in kg/m3": 360 / 1200,
+        "fish per cubic metre in P2": 1.5,
+        "survival of P2": 75,
+        "FCR of P1": 390 / (360 - 100),
+        "how much should I feed P1 at 3% of body weight": 10.8,
+        "total daily ration at 2%": 13.2,
+        "growth rate of P2": 2.5,
+        "growth rate of P1 from 11 June to 21 June": 12,
+        "SGR of P2": 100 * math.log(200 / 150) / 20,
+    }.items():
+        ponds.new_conversation()
+        assert ponds.ask(question).report()["value"] == pytest.approx(expected), question
+    assert ponds.ask("which pond has the highest growth rate").results[0].rows()[0][0] == "P1"
+
+
+def test_no_feed_conversion_where_the_log_began_long_after_stocking(ponds):
+    assert ponds.ask("FCR of P2").status == "declined"
+
+
+def test_feed_conversion_between_samples_and_survival_from_deaths(empty, tmp_path):
+    load(empty, tmp_path, FILES | {"ponds": "pond,fish_stocked\nP1,1000\nP2,2000"})
+    assert empty.ask("survival of P1").report()["value"] == pytest.approx(97)
+    gained = 1980 * 0.2 - 2000 * 0.15
+    assert empty.ask("FCR of P2").report()["value"] == pytest.approx(20 * 13 / gained)
+
+
+def test_a_harvest_date_comes_with_its_range(ponds):
+    answer = ponds.ask("when will P1 reach 600 g")
+    [[likely, earliest, latest]] = answer.results[0].rows()
+    assert earliest < likely == "2026-07-20" < latest
+    assert "projection" in answer.results[0].cautions[0]
+    assert "three dates" in ponds.ask("when will P2 reach 600 g").text
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("basal area of a 30 cm tree", math.pi * 0.15**2),
+        ("girth of a 30 cm dbh tree", math.pi * 30),
+        (
+            "biomass of a tree with dbh 30 cm, height 20 m and wood density 0.6",
+            0.0673 * 10_800**0.976,
+        ),
+        ("biomass of 800 fish at 500 g each in tonnes", 0.4),
+        ("FCR if we fed 150 kg and gained 100 kg", 1.5),
+        ("survival if 1000 stocked and 850 left", 85),
+        ("volume of a pond 40 m by 20 m and 1.5 m deep", 1200),
+        ("growth rate from 20 g to 140 g over 60 days", 2),
+        ("daily ration for 372 kg biomass at 3%", 11.16),
+    ],
+)
+def test_formulas_on_the_numbers_in_a_question(empty, question, expected):
+    assert empty.ask(question).report()["value"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "un-ionised ammonia for TAN 1 at pH 68 and 28 C",
+        "un-ionised ammonia for TAN 1 at pH 8",
+        "basal area of a leaning 30 cm tree",
+        "basal area for dbh 30 cm and pH 7",
+    ],
+)
+def test_a_number_that_is_impossible_missing_or_spare_is_declined(empty, question):
+    assert empty.ask(question).status == "declined"
