@@ -15,7 +15,7 @@ from .widgets import button, label, row
 class BreachStrip(QFrame):
     def __init__(self, finding: Background, make_round: Callable[[], object]) -> None:
         super().__init__()
-        self._finding, self._make_round, self._dismissed = finding, make_round, ""
+        self._finding, self._dismissed = finding, ""
         self.setObjectName("card")
         self.words = label("", "error")
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -23,8 +23,8 @@ class BreachStrip(QFrame):
         layout.setContentsMargins(14, 9, 8, 4)
         layout.setSpacing(0)
         layout.addWidget(self.words)
-        more = button(self.tr("See what to do"), self._show_round, "link")
-        layout.addLayout(row(None, more, button(self.tr("Hide"), self._dismiss, "link")))
+        more = button(self.tr("See what to do"), make_round, "link")
+        layout.addLayout(row(None, more, button(self.tr("Hide"), self.dismiss, "link")))
         self.hide()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -39,10 +39,7 @@ class BreachStrip(QFrame):
         self.setAccessibleName(text)
         self.setVisible(text not in ("", self._dismissed))
 
-    def _show_round(self) -> None:
-        self._dismiss()
-        self._make_round()
-
-    def _dismiss(self) -> None:
+    def dismiss(self) -> None:
+        """Until the breaches change."""
         self._dismissed = self.words.text()
         self.hide()

@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 
 class Reports(QObject):
     done = Signal(str)
+    round_asked = Signal()
 
     def __init__(
         self,
@@ -48,6 +49,7 @@ class Reports(QObject):
         self.project = ""
 
     def make_round(self) -> None:
+        self.round_asked.emit()
         self._asking.ask(Suggestion(_ROUND), use_builtin=True)
 
     def fill(self, menu: QMenu) -> None:

@@ -131,6 +131,7 @@ class MainWindow(QMainWindow):
         self.asking.export_wanted.connect(self.exporting.save_result)
         self.records.export_wanted.connect(self.exporting.save_layer)
         self.exporting.done.connect(self.notice.say)
+        self.reports.round_asked.connect(self.breaches.dismiss)
         self.reports.done.connect(self.notice.say)
         self.toolbar.theme_chosen.connect(self.set_theme)
         self.toolbar.model_wanted.connect(self.edit_model)

@@ -23,6 +23,7 @@ from .viewport import Viewport
 MOST_MARKERS = 25_000
 """More points than this in view are drawn as single pixels."""
 _MOST_LABELLED = 300
+_MOST_RINGED = 500
 _DPI = 72  # So that matplotlib's points are the window's pixels.
 _FADED = 0.22
 
@@ -276,3 +277,18 @@ def _speckle(pixels: np.ndarray, layer: _InView, scene: Scene, viewport: Viewpor
         packed = (shades * 255).round().astype(np.uint8).view(np.uint32)[:, 0]
         chosen = which & inside
         flat[row[chosen] * width + column[chosen]] = packed[kinds[chosen]]
+    if 0 < layer.lit.sum() <= _MOST_RINGED:  # A lit pixel is lost among so many.
+        ringed = layer.lit & inside
+        _ring(pixels, column[ringed], row[ringed], scene.palette.lit, viewport.pixel_ratio)
+
+
+def _ring(
+    pixels: np.ndarray, columns: np.ndarray, rows: np.ndarray, colour: str, ratio: float
+) -> None:
+    reach = math.ceil(5 * ratio)
+    down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+    is_rim = np.abs(np.hypot(down, across) - 4 * ratio) <= 0.9 * ratio
+    pixels[
+        np.clip(rows[:, None] + down[is_rim], 0, pixels.shape[0] - 1),
+        np.clip(columns[:, None] + across[is_rim], 0, pixels.shape[1] - 1),
+    ] = np.round(np.array(to_rgba(colour)) * 255)

@@ -8,6 +8,7 @@ from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 from ..words.numbers import rounded
 from .charts import Chart
@@ -124,4 +125,5 @@ def _limits(axes: Axes, chart: Chart, palette: Palette) -> None:
             else ((0, value), ("axes fraction", "data"))
         )
         offset = (3, -9) if runs_across else (3, 3)
-        axes.annotate(text, at, offset, system, "offset points", color=palette.danger, size=9.5)
+        label = axes.annotate(text, at, offset, system, "offset points", color=palette.danger)
+        label.set(size=9.5, path_effects=[withStroke(linewidth=3, foreground=palette.card)])

@@ -42,7 +42,10 @@ def of_layer(snapshot: Snapshot, name: str, today: date) -> Result:
     query = Query(
         layer=table.name, latest=table.log is not None, show=shown or [table.layer.columns[0].name]
     )
-    return with_changes(engine.run(snapshot, query, today, {}), leading=None)
+    result = engine.run(snapshot, query, today, {})
+    kept = tuple(c for c in result.columns if c.name not in (table.layer.position or ()))
+    title = f"{'latest ' * query.latest}{table.layer.nouns}"
+    return with_changes(result, reading=title, columns=kept or result.columns, leading=None)
 
 
 def _refuse_beyond(rows: int) -> None:

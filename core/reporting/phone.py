@@ -8,7 +8,7 @@ from ..measures.limits import GENERAL_SOURCE
 from ..query.headline import cell_words
 from ..query.result import Result
 from ..rounds import writer
-from ..rounds.collector import NEEDS_ACTION, without_the_limits
+from ..rounds.collector import NEEDS_ACTION
 from ..rounds.state import Round
 from ..words import dates
 
@@ -24,9 +24,8 @@ def _joined(lines: Sequence[str]) -> str:
 def of_round(state: Round, project: str) -> str:
     lines = [f"{project}: daily round, {dates.spoken(state.today)}"]
     for breach in state.breaches:
-        told = without_the_limits(breach.result).replace("The table has", "And")
         # An action is never cut short: its last words may be the warning.
-        lines += [f"▲ {told}", *(f"Do: {action}" for action in breach.actions)]
+        lines += [f"▲ {breach.words(state.today)}", *(f"Do: {action}" for action in breach.actions)]
     cautions = (caution for one in state.standings for caution in one.everything.cautions)
     rest = [
         f"{writer.MARKS[status]} {words}"

@@ -16,7 +16,7 @@ from ..errors import FieldhandError
 from ..project.snapshot import Snapshot
 from ..query.result import Citation, Result
 from ..rounds import writer
-from ..rounds.collector import TREND_DAYS, Breach, without_the_limits
+from ..rounds.collector import MOST_LINES, Breach
 from ..rounds.faults import Finding
 from ..rounds.state import Round
 from ..words import dates
@@ -45,7 +45,7 @@ def save_round(state: Round, project: str, path: Path, replace: bool = False) ->
     if state.breaches:
         paper.write("What to do", "heading")
     for breach in state.breaches:
-        _add_breach(paper, breach.result, breach.actions)
+        _add_breach(paper, breach, state.today)
     found = {one: one.result(snapshot) for one in (*state.overdue, *state.faults)}
     concerned = (*(one.failing for one in state.standings), *found.values())
     if Map.can_show(snapshot):
@@ -58,18 +58,22 @@ def save_round(state: Round, project: str, path: Path, replace: bool = False) ->
         paper.write(f"{sentence(standing.everything.reading)}.", "small")
     charts = [c for one in state.trends if (c := _chart(snapshot, one, state.today))][:_MOST_CHARTS]
     if charts:
-        paper.write(f"The {TREND_DAYS} days up to each breach", "heading", room=200)
-    for place in range(0, len(charts), 2):
-        paper.add(Charts(charts[place : place + 2]))
+        paper.write("Leading up to each breach", "heading", room=200)
+    across = 2 if all(len(chart.series) == 1 for chart in charts) else 1
+    for place in range(0, len(charts), across):
+        paper.add(Charts(charts[place : place + across]))
+    if charts and any(one.result.row_count > MOST_LINES for one in state.breaches):
+        paper.write(f"Each chart shows at most the worst {MOST_LINES}.", "small")
     for title, findings in (("Overdue visits", state.overdue), ("Data faults", state.faults)):
         if findings:
             paper.write(title, "heading", room=150)
         for finding in findings:
             _add_finding(paper, finding, found[finding])
     _add_latest(paper, state)
-    paper.write("What was checked", "heading", room=175)
-    tables.add_result(paper, writer.coverage(state.findings), _MOST_ROWS)
-    _add_sources(paper, snapshot, [one.everything for one in state.standings], state.breaches)
+    with paper.together():
+        paper.write("What was checked", "heading", room=175)
+        tables.add_result(paper, writer.coverage(state.findings), _MOST_ROWS)
+        _add_sources(paper, snapshot, [one.everything for one in state.standings], state.breaches)
     return paper.save(path, replace)
 
 
@@ -91,8 +95,9 @@ def _add_summary(paper: Paper, state: Round) -> None:
     paper.add(Table(rows, [26, WIDTH - 26], style=look))
 
 
-def _add_breach(paper: Paper, result: Result, actions: Sequence[str]) -> None:
-    parts = [paper.paragraph(without_the_limits(result), "subheading", spaceBefore=0)]
+def _add_breach(paper: Paper, breach: Breach, today: date) -> None:
+    result, actions = breach.result, breach.actions
+    parts = [paper.paragraph(breach.words(today), "subheading", spaceBefore=0)]
     for action in actions:
         quoted = next((one for one in result.citations if action in one.quote), None)
         parts.append(paper.paragraph(f"“{action}”" if quoted else action))
@@ -104,7 +109,7 @@ def _add_breach(paper: Paper, result: Result, actions: Sequence[str]) -> None:
 
 
 def _add_finding(paper: Paper, finding: Finding, result: Result) -> None:
-    paper.write(f"{finding.summary} in {finding.table.layer.label}", "subheading", room=95)
+    paper.write(finding.title, "subheading", room=95)
     tables.add_table(paper, result.columns, range(min(result.row_count, _MOST_FAULTS)))
     cut = f"The first {_MOST_FAULTS} of {len(finding.rows):,} rows are shown. "
     notes = " ".join([f"Rule: {finding.rule}", *finding.notes])
@@ -131,9 +136,11 @@ def _add_sources(
         paper.write(line, "small")
     if not checks:
         paper.write("No readings here have limits to be checked against.", "small")
+    given = {action for breach in breaches for action in breach.actions}
     cited = (*checks, *(breach.result for breach in breaches))
     for citation in dict.fromkeys(one for result in cited for one in result.citations):
-        paper.write(" ".join(f"{_place(citation)}: “{citation.quote}”".split()), "small")
+        if citation.quote not in given:
+            paper.write(" ".join(f"{_place(citation)}: “{citation.quote}”".split()), "small")
 
 
 def _place(citation: Citation) -> str:

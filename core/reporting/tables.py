@@ -77,7 +77,9 @@ def add_table(
     if to_fill:
         widths += [spare / len(to_fill)] * len(to_fill)
     else:
-        widths = [width + spare / max(len(widths), 3) for width in widths]
+        # A figure far from its name is hard to read across to.
+        shares = max(len(widths), 3 * shown[-1].is_figure)
+        widths = [width + spare / shares for width in widths]
     look = _look(bool(to_fill), len(shown))
     body: list[list[Any]] = []
     for place, (column, texts) in enumerate(zip(shown, cells, strict=True)):

@@ -14,13 +14,21 @@ from ..query.joins import by_link
 from ..words import dates, meanings
 from ..words.text import name_words, natural_order
 from .faults import moment
-from .tags import CENSUS_DAYS, Tagging, codes_of, combined, is_shared, size_of, words_of
+from .tags import (
+    CENSUS_DAYS,
+    SAME_SPOT_M,
+    Tagging,
+    codes_of,
+    combined,
+    is_shared,
+    size_of,
+    words_of,
+)
 
 _YEAR = re.compile(r"(?<![0-9])(19|20)[0-9]{2}(?![0-9])")
 _EARLIER = {"prev", "previous", "old", "initial", "first", "before", "start", "prior", "last"}
 _LATER = {"new", "current", "now", "final", "second", "after", "end", "latest"}
 _HEIGHTS_OF_MEASURE = {"hom", "pom"}
-_SAME_SPOT_M = 10
 _FEWEST_TO_CORRELATE = 20
 
 
@@ -205,7 +213,7 @@ def _are_the_same(snapshot: Snapshot, before: Side, after: Side) -> bool:
     if here and there:
         apart = np.hypot(*(here.xy[before.rows] - there.xy[after.rows]).T)
         if np.isfinite(apart).any():
-            return bool(np.nanmedian(apart) <= _SAME_SPOT_M)
+            return bool(np.nanmedian(apart) <= SAME_SPOT_M)
     assert before.size and after.size
     sizes = np.array([old.values[before.size.name].data[before.rows],
                       new.values[after.size.name].data[after.rows]])  # fmt: skip

@@ -14,14 +14,18 @@ from ..measures.limit_names import action_for
 from ..project.snapshot import Snapshot
 from ..project.values import Cell
 from ..query import engine
+from ..query.headline import cell_words
 from ..query.query import Condition, Period, Query
-from ..query.result import Result
+from ..query.result import Result, ResultColumn
+from ..query.sheets import sorted_rows
 from ..words import dates
-from ..words.text import identity
+from ..words.text import counted, identity, listed, sentence
 
 NEEDS_ACTION, UNKNOWN = "needs action", "unknown"
-TREND_DAYS = 30
-_MOST_FIGURES, _MOST_SUBJECTS, _MOST_LINES = 6, 200, 7
+_TREND_DAYS, _LOGGER_TREND_DAYS = 30, 7
+MOST_LINES = 4
+_MOST_FIGURES, _MOST_SUBJECTS = 6, 200
+_MOST_TOLD_IN_FULL, _MOST_NAMED = 2, 12
 _SIDES: tuple[limits.Side, ...] = ("low", "high")
 _POSITIONS = ("easting", "northing", "longitude", "latitude")
 
@@ -69,9 +73,35 @@ class Breach:
 
     things: limits.Watched
     measure: str
+    side: limits.Side
     result: Result
     actions: tuple[str, ...]
     """What the farm's own limits say to do."""
+
+    @property
+    def _figures(self) -> ResultColumn:
+        return next(column for column in self.result.columns if column.is_figure)
+
+    @property
+    def worst_first(self) -> list[int]:
+        return sorted_rows(self._figures.values, self.side == "high").tolist()
+
+    def words(self, today: date) -> str:
+        if self.result.row_count <= _MOST_TOLD_IN_FULL:
+            return without_the_limits(self.result)
+        names, *more = self.result.columns
+        times = next((column.values for column in more if column.name == "date"), None)
+
+        def told(row: int) -> str:
+            said = cell_words(self._figures, row)
+            if times is not None and not times.blank[row]:
+                day = dates.from_seconds(times.data[row]).date()
+                said += f" on {dates.spoken(day)}" * (day != today)
+            return f"{cell_words(names, row)} ({said})"
+
+        things = counted(self.result.row_count, self.things.noun)
+        which = listed(map(told, self.worst_first), most=_MOST_NAMED)
+        return f"{sentence(self._figures.label)} is too {self.side} in {things}: {which}."
 
 
 def without_the_limits(result: Result) -> str:
@@ -124,13 +154,15 @@ def breaches(snapshot: Snapshot, today: date, standing: Standing) -> list[Breach
                 if limit.meaning == measure and (action := action_for(limit, side))
                 if action in told
             ]
-            found.append(Breach(standing.things, measure, result, tuple(dict.fromkeys(actions))))
+            found.append(
+                Breach(standing.things, measure, side, result, tuple(dict.fromkeys(actions)))
+            )
     return found
 
 
 def trend(snapshot: Snapshot, today: date, breach: Breach) -> Result | None:
-    """The last weeks' readings of the things that are out of their limits."""
-    names = breach.result.columns[0].values.cells(slice(_MOST_LINES))
+    """The recent readings of the things that are furthest out of their limits."""
+    names = [breach.result.columns[0].values.cell(row) for row in breach.worst_first[:MOST_LINES]]
     for table, owner in breach.things.sources(snapshot).items():
         owners, column = table.values[owner], table.layer.meaning(breach.measure)
         known = [n for n in names if n is not None and identity(n) in owners.by_identity]
@@ -141,10 +173,12 @@ def trend(snapshot: Snapshot, today: date, breach: Breach) -> Result | None:
         if not np.isfinite(times).any():
             continue
         end = dates.from_seconds(np.nanmax(times)).date()
+        is_logger = len(times) > 6 * len(known) * len(np.unique(times // dates.DAY))
+        days = _LOGGER_TREND_DAYS if is_logger else _TREND_DAYS
         query = Query(
             layer=table.name,
             where=[[Condition(column=owner, values=[*known])]],
-            period=Period(start=end - timedelta(days=TREND_DAYS - 1), end=end),
+            period=Period(start=end - timedelta(days=days - 1), end=end),
             show=[column.name if column else breach.measure],
         )
         with suppress(FieldhandError):  # Another log has this measure.

@@ -15,8 +15,12 @@ _MOSTLY = 0.95
 
 def duplicates(snapshot: Snapshot, table: Table, tagged: list[Tagging]) -> Iterator[Finding]:
     if table.log and not size_of(table):
-        yield from _entered_twice(table)
-        return
+        # One repeated tag is enough to make a dated register look like a log of something else.
+        tagged = [
+            one for one in tagged if one.columns[0] != table.log.owner and not one.occasions.any()
+        ]
+        if not tagged:
+            yield from _entered_twice(table)
     told = np.zeros(len(table), dtype=bool)
     # Many rows may refer to one animal of a register.
     for tagging in (one for one in tagged if size_of(table) or not one.columns[0].link):
@@ -40,7 +44,7 @@ def _of_tag(snapshot: Snapshot, tagging: Tagging, told: np.ndarray) -> Finding:
         return tagging.name(row), f"row {table.fids[row]} has the same tag as row {others}"
 
     same = listed(layer.label_of(column) for column in tagging.columns)
-    within = " in one census" * bool(tagging.census or table.time)
+    within = " in one census" * bool(tagging.occasions.any())
     forks = len(groups) - len(twins)
     return Finding(
         "duplicates",

@@ -34,6 +34,12 @@ class Finding:
     """For a place in `rows`: what that row is called, and what is wrong with it."""
     notes: Sequence[str] = ()
 
+    @property
+    def title(self) -> str:
+        layer = self.table.layer
+        is_echo = layer.noun in self.summary  # "3 shrinking stems in stems"
+        return f"{self.summary} in {f'the layer {layer.label}' if is_echo else layer.label}"
+
     def concerns(self, table: Table) -> bool:
         """Whether it is of this layer, or of a log about this layer's things."""
         owner = self.table.log.owner if self.table.log else None
@@ -44,15 +50,12 @@ class Finding:
         told = [self.tell(place) for place in range(min(len(self.rows), MOST_LISTED))]
         names, details = (Values.of("text", part) for part in zip(*told, strict=True))
         first = f"{told[0][0]}: {told[0][1]}"
-        headline = (
-            f"{self.summary} in {self.table.layer.label}. "
-            f"{'' if len(told) == 1 else 'For example, '}{first}."
-        )
+        headline = f"{self.title}. {'' if len(told) == 1 else 'For example, '}{first}."
         layer, fids = _on_the_map(snapshot, self.table, self.rows)
         cut = [f"The first {MOST_LISTED:,} are listed."] * (len(self.rows) > MOST_LISTED)
         return Result(
             headline,
-            f"{self.summary} in {self.table.layer.label}",
+            self.title,
             (ResultColumn("record", "record", names), ResultColumn("found", "found", details)),
             basis=(f"Rule: {self.rule}", *self.notes, *cut),
             # A card shows its cautions above its table, which tells one table from the next.

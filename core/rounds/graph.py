@@ -8,7 +8,7 @@ from pydantic_graph import Graph, GraphBuilder, StepContext, TypeExpression
 
 from ..words.text import counted, listed
 from . import collector, inspector, writer
-from .collector import NEEDS_ACTION, TREND_DAYS, UNKNOWN
+from .collector import NEEDS_ACTION, UNKNOWN
 from .state import Outcome, Round, Summary
 
 _Context = StepContext[Round, None, object]
@@ -61,7 +61,7 @@ async def _look_back(ctx: _Context) -> None:
     state.trends = [one for one in found if one]
     state.say(
         "Collector",
-        f"Fetched {TREND_DAYS} days of readings for {counted(len(state.trends), 'breach')}."
+        f"Fetched the readings that led up to {counted(len(state.trends), 'breach')}."
         if state.trends
         else "No breach has earlier readings to look back at.",
     )

@@ -43,7 +43,7 @@ def inspect(
         if not len(table):
             continue
         if {"duplicates", "shrinking", "revived"} & set(checks):
-            tagged[table.name] = taggings(table)
+            tagged[table.name] = taggings(snapshot, table)
             found += duplicates(snapshot, table, tagged[table.name])
         found += [*overdue(snapshot, table, today), *flat_lines(table), *impossible(table, today)]
     pause()

@@ -19,6 +19,7 @@ _FEWEST_READINGS, _FEWEST_HOURS = 5, 3
 _CHANCE = 0.001
 _PLATEAU = 2.5
 """Read every few minutes, water rests at its daily turn for longer than chance would give."""
+_SPENT_MG_L = 0.5
 _RARE = 0.1
 
 
@@ -61,6 +62,10 @@ def _flat_line(
     fewest = max(_FEWEST_READINGS, math.ceil(by_chance * (_PLATEAU if is_logger else 1)))
     ends = starts + lengths - 1
     is_flat = (lengths >= fewest) & (times[ends] - times[starts] >= _FEWEST_HOURS * 3600)
+    if column.meaning == "oxygen":
+        # A pond can truly run out of oxygen for a night, and that must not be blamed on the probe.
+        is_spent = (data[starts] > 0) & (data[starts] < _SPENT_MG_L)
+        is_flat &= ~is_spent | (times[ends] - times[starts] > dates.DAY / 2)
     runs = np.flatnonzero(is_flat & ~(may_be_still & (data[starts] == 0)))
     runs = runs[np.argsort(-times[ends[runs]], kind="stable")]
     label = table.layer.label_of(column)

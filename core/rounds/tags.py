@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from ..project.catalogue import Column
-from ..project.snapshot import Table
+from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import dates, meanings
 from ..words.text import identity, name_words, sentence, singular
@@ -23,6 +23,7 @@ _CENSUSES = {"census", "year", "yr", "invyr", "measyear", "survey", "inventory",
              "tahun"}  # fmt: skip
 _NEARLY_ALL = 0.9
 _MOST_PLACES = 5
+SAME_SPOT_M = 10
 CENSUS_DAYS = 60
 """A crew takes weeks over one census, so nearer dates than this are of the same one."""
 
@@ -115,10 +116,34 @@ def _census_column(table: Table) -> Column | None:
     return None
 
 
-def _occasions(table: Table, things: np.ndarray, census: Column | None) -> np.ndarray:
+def _is_a_register(snapshot: Snapshot, table: Table, things: np.ndarray) -> bool:
+    """Whether its few repeated tags are on different things, whatever their dates."""
+    rows = np.flatnonzero(is_shared(things))
+    if not len(rows) or _surplus(things) > max((1 - _NEARLY_ALL) * len(table), 1):
+        return False
+    rows = rows[np.argsort(things[rows], kind="stable")]
+    again = np.diff(things[rows]) == 0
+    if shapes := snapshot.on_plane(table):
+        return bool(
+            np.mean(np.hypot(*np.diff(shapes.xy[rows], axis=0)[again].T) > SAME_SPOT_M) > 0.5
+        )
+    lasting = (table.layer.meaning(one) for one in ("species", "sex", "birth", "planted"))
+    if any(np.diff(table.values[c.name].classes[0][rows])[again].all() for c in lasting if c):
+        return True
+    # `cattle` with `arrived` lists things, where `weighings` with `weighed_on` lists events.
+    roots = [
+        {word[:4] for word in name_words(one.name)} for one in (table.layer, table.time) if one
+    ]
+    is_of_events = table.time is not None and (table.time.meaning == "date" or roots[0] & roots[-1])
+    return not is_of_events and not size_of(table)
+
+
+def _occasions(
+    snapshot: Snapshot, table: Table, things: np.ndarray, census: Column | None
+) -> np.ndarray:
     if census:
         return codes_of(table.values[census.name])
-    if table.time is None:
+    if table.time is None or _is_a_register(snapshot, table, things):
         return np.zeros(len(table), dtype=np.int64)
     seconds = np.nan_to_num(table.values[table.time.name].data)
     is_slow = (size_of(table) or table.shapes) and not table.log
@@ -134,7 +159,7 @@ def _surplus(codes: np.ndarray) -> int:
     return len(named) - int(np.count_nonzero(np.bincount(named)))
 
 
-def taggings(table: Table) -> list[Tagging]:
+def taggings(snapshot: Snapshot, table: Table) -> list[Tagging]:
     """Each tag, with the fewest other columns that make nearly every row of a census distinct."""
     if len(table) < 2:
         return []
@@ -161,7 +186,7 @@ def taggings(table: Table) -> list[Tagging]:
         for scope in scopes:
             columns = (tag, *stem, *scope)
             things = combined([codes[c.name] for c in columns])
-            occasions = _occasions(table, things, census)
+            occasions = _occasions(snapshot, table, things, census)
             surplus = _surplus(combined([things, occasions]))
             named = int((things >= 0).sum())
             if surplus <= max((1 - _NEARLY_ALL) * named, 1 + (named > 7)) and surplus < named / 2:

@@ -59,7 +59,7 @@ def finding_line(finding: Finding) -> str:
     names = list(dict.fromkeys(finding.tell(place)[0] for place in places))
     is_short = len(finding.rows) <= len(places) and len(", ".join(names)) <= 60
     which = f": {'; '.join(names)}" if is_short else ""
-    return f"{finding.summary} in {finding.table.layer.label}{which}."
+    return f"{finding.title}{which}."
 
 
 def lines(state: Round) -> list[tuple[str, str]]:

@@ -148,3 +148,12 @@ def test_a_file_is_replaced_only_when_asked(empty, pdf):
     assert pdf.read_text() == "mine"
     run("round", empty.project.path, "--pdf", pdf, "--replace")
     assert "no records to inspect" in pages_of(pdf)[0]
+
+
+def test_many_breaches_are_told_worst_first(empty, tmp_path):
+    rows = [f"2026-06-{d},P{n},{4 - n / 10}" for n in range(1, 8) for d in (29, 30)]
+    (tmp_path / "water.csv").write_text("\n".join(["date,pond,do_mg_l", *rows]))
+    imported(empty, tmp_path / "water.csv")
+    told = phone.of_round(empty.daily_round().round, "Farm")
+    assert "▲ Oxygen is too low in 7 ponds: P7 (3.3 mg/L), P6 (3.4 mg/L)" in told
+    assert "not this farm's own" in told

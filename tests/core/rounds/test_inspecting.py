@@ -141,7 +141,8 @@ def test_what_happens_now_and_then_is_never_overdue(empty, add):
 
 def test_a_stuck_probe_is_told_from_a_coarse_kit(empty, add):
     rows = [
-        f"{day(n)},{tank},{5.1 if tank == 'B' and n < 9 else 5 + n * 7 % 13 / 10},{7 + n // 10 % 2 / 2}"
+        f"{day(n)},{tank},{5.1 if tank == 'B' and n < 9 else 5 + n * 7 % 13 / 10}"
+        f",{7 + n // 10 % 2 / 2}"
         for tank in "ABC"
         for n in range(30)
     ]
@@ -183,3 +184,23 @@ def test_a_real_probe_that_died(empty):
     imported(empty, outside_data("data/ponds-india-fwi/ac7bb683.csv"))
     [stuck, _] = empty.ask("any flat-lined probes").results
     assert "pH stayed at 0 for 495 readings" in stuck.headline
+
+
+def test_a_night_without_oxygen_is_not_blamed_on_the_probe(empty, add):
+    rows = [
+        f"{day(0)} {n // 4:02}:{n % 4 * 15:02},{pond},{low if n < 30 else 3 + n * 7 % 31 / 10}"
+        for pond, low in (("A", 0.2), ("B", 4.4))
+        for n in range(96)
+    ]
+    add("logger", "time,pond,do_mg_l", *rows)
+    assert found(empty) == {"flat": ["Pond B"]}
+
+
+@pytest.mark.parametrize(
+    ("layer", "when", "faults"),
+    [("cattle", "arrived", {"duplicates": ["Ear tag C3"] * 2}), ("weighings", "weighed_on", {})],
+)
+def test_a_tag_may_come_twice_in_a_log_but_not_in_a_register(empty, add, layer, when, faults):
+    rows = [f"C{n},{'AB'[n % 2]},{day(n * n % 97)},{300 + n}" for n in range(30)]
+    add(layer, f"ear_tag,pen,{when},weight_kg", *rows, f"C3,A,{day(200)},280")
+    assert found(empty) == faults
