@@ -20,7 +20,8 @@ from project_files import stored as stored_text
 from support import SAMPLE, TODAY, approve, column
 
 VERSIONS = range(1, FORMAT_VERSION + 1)
-CALLS = {1: 3, 2: 9}
+CALLS = {1: 3, 2: 9, 3: 7}
+LIMITS = {1: 2, 2: 2, 3: 4}
 
 
 def stored(path):
@@ -54,12 +55,15 @@ def test_each_format_opens_whole(version, tmp_path):
             == (SAMPLE / "pond-sop.md").read_bytes().splitlines()
         )
         standing = [one for one in standings(project.history()) if not one.is_undone]
-        assert standing[-1].change.summary == "Set health to dead for tree T014"
-        assert (len(project.snapshot.limits), len(project.audit_log())) == (2, CALLS[version])
+        last = "Mark tree T014 as dead" if version > 2 else "Set health to dead for tree T014"
+        assert standing[-1].change.summary == last
+        assert len(project.snapshot.limits) == LIMITS[version]
+        assert len(project.audit_log()) == CALLS[version]
         assert pinned(project)[0].query.layer == "trees"
         assert farm.reopen_conversation(saving.listed(project)[0].id)[0].results[0].row_count == 3
         assert farm.ask("how many dead trees in the home block").results[0].value == 5
         assert farm.ask("mark T015 as dead").status == "changed"
+        assert farm.ask("remember that the ford floods in May").status == "changed"
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -81,6 +85,21 @@ def test_what_was_undone_in_format_2_can_be_redone(tmp_path):
         assert column(farm, "wells", "tag") == ["W1", "W2"]
         assert column(farm, "readings", "secchi_cm")[-2:] == [None, 30]
         assert "T001" not in column(farm, "trees", "tag")
+
+
+def test_format_3_keeps_notes_own_measures_and_fuller_limits(tmp_path):
+    with opened(copy_of(3, tmp_path)) as farm:
+        assert "aerator in pond B is noisy" in farm.ask("notes on pond B").text
+        (volume,) = farm.ask("volume of T001").results
+        assert volume.value == pytest.approx(0.00005 * 13.7**2 * 12.3)
+        assert "District table 4" in " ".join(volume.basis)
+        limit = farm.project.snapshot.limits[-1]
+        assert (limit.kind, limit.species, limit.time_of_day) == ("ideal", "tilapia", "afternoon")
+        assert (limit.high_is_breach, limit.high_action, limit.page) == (
+            True,
+            "Add fresh water.",
+            2,
+        )
 
 
 def test_an_older_project_is_backed_up_once_before_it_is_migrated(tmp_path, home):

@@ -32,6 +32,7 @@ from .prompting import compact, tokens_in
 SUMMARY_TOKENS = 2000
 NOTE_TOKENS = 500
 _PER_PART = 8
+_FOR_A_FEW_QUESTIONS = 90
 
 
 @dataclass
@@ -83,7 +84,8 @@ class History:
             current = f"{_question(run)}{_steps_summary(turn.steps, brief)}\n{objection}".strip()
             if tokens_in(current) + least <= room:
                 break
-        told = notes + summary(earlier, (room - tokens_in(current)) // 3) + current
+        left = room - tokens_in(current)
+        told = notes + summary(earlier, max(left // 3, min(left, _FOR_A_FEW_QUESTIONS))) + current
         self.tell(told)
         return told
 

@@ -14,7 +14,7 @@ from ..query.query import ROW_NUMBER, Condition, Measure, Query
 from ..tools.tool import Tool
 
 MOST_LAYER_CHARACTERS = 1700
-LAYER_TOKENS_BESIDE_SCHEMAS = 580
+LAYER_TOKENS_BESIDE_SCHEMAS = 500
 """What is left of 2,500 after the tool schemas and the rest of the instructions."""
 _TOKEN = re.compile(r" ?[A-Za-z]{1,6}|\d| ?[!-/:-@\[-`{-~]{1,3}|.", re.DOTALL)
 _LONGEST_NAME = 40
@@ -108,7 +108,7 @@ def offered_schema(tool: Tool) -> dict[str, Any]:
         kept = {
             name: parts[name]
             for name in parts
-            if name not in ("without", "selected", "latest", *_AS_IN_QUERY)
+            if name not in ("without", "selected", "latest", "given", *_AS_IN_QUERY)
         }
         loose = {"type": "object", "additionalProperties": True}
         shared = {
