@@ -17,7 +17,7 @@ def reading(parser: Parser, text: str) -> Reading | None:
     if not kinds or len(layers) > 1:
         return None
     if "round" in kinds:
-        return None if layers else Reading("daily_round", {})
+        return Reading("daily_round", {}) if asks_for_the_round(parser.snapshot, text) else None
     checks = [check for check in CHECKS if check in kinds]
     if checks and "faults" in kinds:
         checks = [check for check in CHECKS if check != "overdue" or check in kinds]
@@ -26,7 +26,8 @@ def reading(parser: Parser, text: str) -> Reading | None:
 
 
 def asks_for_the_round(snapshot: Snapshot, text: str) -> bool:
-    return _said(snapshot, text) == [("kind", "round")]
+    """“What is the morning round?” asks for the procedure, and not to have it done."""
+    return _said(snapshot, text) == [("kind", "round")] and "what" not in name_words(text)
 
 
 def _said(snapshot: Snapshot, text: str) -> list[tuple[str, str]]:

@@ -59,7 +59,8 @@ def _lines(answer: Answer) -> list[str]:
     for result in answer.results:
         lines += _rows(result, answer.text) if len(answer.results) == 1 else []
         lines += [f"Note: {caution}" for caution in result.cautions]
-        for citation in result.citations[:2]:
+        # Each breach has its own rule; but of a search's passages, the best will do.
+        for citation in result.citations[: None if result.columns else 1]:
             quote = f"“{citation.quote}” " * (citation.quote not in answer.text)
             page = f", page {citation.page}" if citation.page else ""
             lines.append(f"{quote}({citation.document}{page})")

@@ -178,7 +178,7 @@ def save_conversation(
             _add_answer(paper, answer)
             charted = [_add_result(paper, snapshot, one, answer, today) for one in answer.results]
             paper.write(" ".join(answer.notes), "small")
-            is_mapped = _add_map(paper, snapshot, answer)
+            is_mapped = _add_map(paper, snapshot, answer, 1 + any(charted))
         has_figures |= is_mapped or any(charted)
     if has_figures:
         paper.write(
@@ -190,7 +190,7 @@ def save_conversation(
     return paper.save(path, replace)
 
 
-def _add_map(paper: Paper, snapshot: Snapshot, answer: Answer) -> bool:
+def _add_map(paper: Paper, snapshot: Snapshot, answer: Answer, fewest: int) -> bool:
     lit = {
         name: fids
         for name, fids in highlight_of(answer).items()
@@ -198,8 +198,10 @@ def _add_map(paper: Paper, snapshot: Snapshot, answer: Answer) -> bool:
     }
     # A map with every tree lit shows nothing of the answer.
     is_all = all(len(fids) >= len(snapshot.tables[name]) for name, fids in lit.items())
-    if is_all or not Map.can_show(snapshot):
+    if is_all or sum(map(len, lit.values())) < fewest or not Map.can_show(snapshot):
         return False
+    # It may fall on the next page, away from its question.
+    paper.write(f"Map for “{shortened(' '.join(answer.question.split()), 100)}”", "small", room=235)
     paper.add(Map(paper, snapshot, lit, "In this answer", 180, is_close=True))
     return True
 

@@ -5,7 +5,7 @@ from ..query.result import Result
 from ..rounds import inspector, writer
 from ..rounds.faults import Check
 from ..rounds.state import Message, Round
-from ..words.text import listed, sentence
+from ..words.text import listed
 from .calls import Noted
 from .context import Run
 from .tool import Tool, tool
@@ -41,7 +41,7 @@ def find_faults(run: Run, layer: str | None = None, checks: tuple[Check, ...] = 
     if not findings:
         where = table.layer.label if table is not None else "this project"
         needs = listed((inspector.NEEDS[check] for check in wanted), "or")
-        raise FieldhandError(f"{sentence(where)} cannot be checked for that. It needs {needs}.")
+        raise FieldhandError(f"I cannot check {where} for that without {needs}.")
     return writer.of_findings(
         snapshot, findings, wanted, "" if table is None else table.layer.label
     )

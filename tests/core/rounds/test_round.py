@@ -25,7 +25,7 @@ def test_the_round_is_understood_and_lights_the_breaches(farm, words):
 
 
 @pytest.mark.parametrize(
-    "words", ["daily round for last week", "any faults in plot A", "round 2.5"]
+    "words", ["daily round for last week", "any faults in plot A", "what is the morning round"]
 )
 def test_no_word_is_dropped_to_make_a_round(farm, words):
     assert not {"daily_round", "find_faults"} & {step.call.tool for step in farm.ask(words).steps}
