@@ -78,8 +78,9 @@ class _Question:
     @property
     def picks_rows(self) -> bool:
         """As "which ponds…" and "trees with…" do."""
-        tags = [tag for tag in self.tags if not _is(tag, "filler", "article", "of", "all")]
-        return any(
+        tags = [tag for tag in self.tags if not _is(tag, "filler", "article", "of", "all", "stop")]
+        asks_its_size = len(tags) > 2 and _is(tags[-2], "be") and _is_layer(tags[-1])
+        return asks_its_size or any(
             (_is(one, "which", "any", "show", "count") and _is_layer(other))
             or (at == 0 and _is_layer(one) and _is_plural(one))
             or (_is(one, "what") and _is_layer(other) and _is_plural(other))
@@ -90,6 +91,8 @@ class _Question:
     def is_a_command(self) -> bool:
         opening = next((tag for tag in self.tags if not _is(tag, "filler", "comma")), None)
         is_asked = self.has("action", "advice", "likely") and _is(self.tags[0], "filler")
+        if re.search(r"(?i)\bshould (be|read) [\d.]+ ?\w*\.?$", self.text):
+            return True
         return opening is not None and _is(opening, *VERBS) and not is_asked
 
     @property
@@ -98,12 +101,13 @@ class _Question:
 
     @property
     def is_about_records(self) -> bool:
+        # "Fish gasping in pond B this morning!" reports a sign, and asks for no record.
+        is_particular = (self.ids or self.has_days) and "!" not in self.text
         return bool(
-            self.ids
+            is_particular
             or self.picks_rows
             or self.has("records")
             or (self.has("counting") and not self.has("rate", "likely"))
-            or self.has_days
             or any(_is(tag, "these") for tag in self.tags)
         )
 
@@ -111,8 +115,10 @@ class _Question:
     def subject(self) -> str:
         """Its words, less those that no document would have."""
         text = self.text
-        for tag in reversed(self.ids):
-            text = text[: tag.start] + text[tag.end :]
+        starts = {tag.start for tag in self.ids}
+        for before, tag in reversed(list(pairwise([*self.tags[:1], *self.tags]))):
+            if tag.start in starts:
+                text = text[: (before if _is_layer(before) else tag).start] + text[tag.end :]
         for name in self.files:
             text = re.sub(re.escape(name), PurePath(name).stem, text, flags=re.IGNORECASE)
         return text
@@ -183,6 +189,6 @@ def after_failure(parser: Parser, text: str, error: UnreadableError) -> Reading 
     if any(isinstance(tag, Unknown) or _is_lacking(tag) for tag in asked.tags):
         found = asked.found()
         is_strange = any(isinstance(tag, Unknown) for tag in asked.tags) and len(asked.tags) > 2
-        if found.is_whole and (found.things > 1 or is_strange):
+        if found.things > 2 or (found.is_whole and (found.things > 1 or is_strange)):
             return asked.search()
     return None

@@ -1,5 +1,6 @@
 """A project's passages, indexed in memory. Nothing of this is kept in the project file."""
 
+import re
 import sqlite3
 import threading
 import weakref
@@ -18,6 +19,7 @@ from .splitting import Passage, passages, sentences
 from .terms import Phrase, Term
 
 _MOST_CANDIDATES = 150
+_LONGEST_LABEL = 50
 
 
 class Words:
@@ -62,10 +64,13 @@ class Entry:
 
     @cached_property
     def lead(self) -> Words:
+        """What it is read under: a list's opening, a table's header, or its own label."""
         one, before = self.passage, self.section[max(self.place - 12, 0) : self.place]
-        opening = [other.sentences[-1] for other in before if other.passage.kind == "paragraph"]
-        lead = one.lead or "".join(opening[-1:] if one.kind == "item" else ())
-        return Words(lead, *one.header, one.text.split(" | ")[0] if one.kind == "row" else "")
+        openings = [other.sentences[-1] for other in before if other.passage.kind == "paragraph"]
+        lead = one.lead or "".join(openings[-1:] if one.kind == "item" else ())
+        opens = lead.endswith(":") or len(lead) < _LONGEST_LABEL
+        label = re.match(rf"(.{{1,{_LONGEST_LABEL}}}?)(: | \| )", one.text)
+        return Words(lead * opens, *one.header, label[1] if label else "")
 
     @cached_property
     def above(self) -> Words:

@@ -68,7 +68,10 @@ def _heading(lines: list[str], at: int) -> Block | None:
     if at == 0 and (deep := depth(text)) and len(text.split()) < 7 and depth(following) != deep:
         is_wrapped = following.strip()[:1].islower()
         return None if is_wrapped else Block("heading", text, level=6 + deep)
-    is_title = len(lines) == 1 and len(text.split()) < 5 and not re.search(r"[\d:]", text)
+    opens_prose = at == 0 and len(following) > _SHORT_LINE and following[0].isupper()
+    is_title = (
+        (len(lines) == 1 or opens_prose) and len(text.split()) < 5 and not re.search(r"[\d:]", text)
+    )
     return Block("heading", text, level=10) if is_title and not BULLET.match(line) else None
 
 

@@ -19,6 +19,7 @@ _MOST_SENTENCES, _MOST_ITEMS, _MOST_CHARACTERS = 3, 8, 480
 _MOST_EMBEDDED = 400
 # How well a word counts, by where it stands in relation to the sentence.
 _HEADING, _LEAD, _BESIDE, _PARAGRAPH, _ABOVE, _SECTION = 0.9, 0.85, 0.7, 0.55, 0.6, 0.35
+_LONG_SECTION = 12
 _COMMON = 0.3
 _MOST_MISSED, _LEAST_COVERED, _RIVAL = 0.26, 0.55, 0.85
 # Cosines at which a sentence means what was asked, and a word stands in for another.
@@ -47,8 +48,8 @@ class _Hit:
 def search(index: Index, question: str) -> Found:
     wanted = terms.terms_of(wanting.without_shape(question), index.known)
     if not any(not term.is_light for term in wanted):
-        wanted = [Term(one.text, one.forms) for one in wanted if one.text[0].isalpha()]
-    if not wanted:
+        wanted = [Term(one.text, one.forms) for one in _telling(wanted)]
+    if not _telling(wanted):
         return Found()
     judge = _Judge(index, question, wanted)
     entries = index.holding([term for term in wanted if not term.is_light])
@@ -67,6 +68,12 @@ def search(index: Index, question: str) -> Found:
     notes = [f"Took “{term.text}” as “{term.mended}”." for term in wanted if term.mended]
     notes += ["Found by meaning, not by your words: check that it fits."] * hits[0].by_meaning
     return Found(tuple(kept[:MOST_QUOTED]), tuple(notes), hits[0].things, hits[0].is_whole)
+
+
+def _telling(wanted: Sequence[Term]) -> list[Term]:
+    """What must be matched in a question made only of everyday words."""
+    about = terms.listed("about")
+    return [one for one in wanted if one.text[0].isalpha() and terms.root(one.text) not in about]
 
 
 class _Judge:
@@ -95,19 +102,21 @@ class _Judge:
     def _strength(self, term: Term, entry: Entry, at: int) -> float:
         key = (entry.section[0], term)
         if key not in self._in_section:
-            parts = (part for one in entry.section for part in one.parts)
-            self._in_section[key] = max(part.match(term) for part in parts)
+            section = entry.section if len(entry.section) < _LONG_SECTION else []
+            found = (part.match(term) for one in section for part in one.parts)
+            self._in_section[key] = max(found, default=0)
+        first = max(at - 4, 0)
         near = [
             part.match(term)
             * (1 if place == at else _BESIDE if abs(place - at) < 2 else _PARAGRAPH)
-            for place, part in list(enumerate(entry.parts))[max(at - 3, 0) : at + 4]
+            for place, part in enumerate(entry.parts[first : at + 5], first)
         ]
         return max(
             *near,
             _HEADING * entry.heading.match(term),
             _LEAD * entry.lead.match(term),
             _ABOVE * entry.above.match(term),
-            _SECTION * self._in_section[key] * (len(entry.section) < 12),
+            _SECTION * self._in_section[key],
         )
 
     def best_of(self, entry: Entry) -> _Hit | None:
@@ -118,7 +127,7 @@ class _Judge:
         strength = {term: self._strength(term, entry, at) for term in self._wanted}
         weight = {term: self._weight(term, entry) for term in self._wanted}
         named = [term for term in self._wanted if weight[term] > 0.4]
-        named = named or [term for term in self._wanted if term.text[0].isalpha()]
+        named = named or _telling(self._wanted)
         missed = [term for term in named if not strength[term]]
         whole = sum(weight[term] for term in named)
         is_covered = (
@@ -139,7 +148,8 @@ class _Judge:
         )
         quote = _quote(entry, at, is_by_heading)
         fit = wanting.fit(self._question, sentence, quote)
-        if fit is None or _is_another(missed):
+        is_reversed = wanting.is_reversed(self._question, f"{passage.heading}. {quote}")
+        if fit is None or is_reversed or _is_another(missed):
             return None
         score = sum(weight[term] * strength[term] for term in weight) / sum(weight.values())
         score += 0.2 * fit + 0.5 * likeness + _prominence(entry, at, self._wanted, named)
@@ -159,14 +169,14 @@ class _Judge:
             return False
         said = terms.words(f"{entry.passage.heading} {entry.passage.text}".lower())
         said = [word for word in dict.fromkeys(said) if word.isalpha() and not terms.is_empty(word)]
-        lacking = [
-            term
-            for term in missed
-            # To the model, sheep are much like cattle.
-            if terms.is_of_the_trade(term)
-            or max(self.embedder.likeness(term.text.lower(), said), default=0) < _WORD_ALIKE
-        ]
-        return len(lacking) <= (likeness >= _SURELY_ALIKE and len(self._wanted) > 3)
+        if any(map(terms.is_of_the_trade, missed)):
+            return False  # To the model, sheep are much like cattle.
+        lacking = 0
+        for word in (term.text.lower() for term in missed):
+            # Nor is "sharp" what "sharpen" means, though the model goes by spelling too.
+            others = [other for other in said if other[:4] != word[:4]]
+            lacking += max(self.embedder.likeness(word, others), default=0) < _WORD_ALIKE
+        return lacking <= (likeness >= _SURELY_ALIKE and len(self._wanted) > 3)
 
 
 def _is_another(missed: Sequence[Term]) -> bool:
@@ -215,11 +225,11 @@ def _quote(entry: Entry, at: int, is_by_heading: bool) -> str:
     if last < len(said):
         return lines[0]
     passage = entry.passage
-    for other in entry.section[entry.place + 1 :]:
+    for other in entry.section[entry.place + 1 : entry.place + _MOST_ITEMS]:
         one = other.passage
         is_its_list = one.lead == said[-1]
         is_next_step = is_by_heading and one.kind == passage.kind == "item"
-        is_short = len(lines) < _MOST_ITEMS and len("".join([*lines, one.text])) < _MOST_CHARACTERS
+        is_short = len("".join([*lines, one.text])) < _MOST_CHARACTERS
         if not ((is_its_list or is_next_step) and is_short and one.page == passage.page):
             break
         lines.append(one.text)

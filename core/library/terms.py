@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -21,6 +21,7 @@ _AMERICAN = ((r"(?<=\w{3})iz(?=e|ing|ation)", "is"), (r"(?<=\w{3})our", "or"), (
 _LIGATURES = re.compile("ffi|ffl|fi|fl|ff|ti")
 _BEFORE_A_CODE = {"code", "status", "grade", "class", "stage", "category", "flag", "type"}
 _AFTER_A_FIGURE = {"mg", "ml", "kg", "mm", "cm", "km", "ppm", "ppt", "ha", "lb", "percent"}
+_ORDINALS = {"first", "second", "third", "fourth", "fifth", "final"}
 _OXYGEN = re.compile(
     r"(?i)(?:(?<=\blow )|(?<=\bhigh )|(?<=\bthe )|(?<=\bideal ))do\b(?! i\b| we\b)"
     r"|\bdo(?= (?:is|was|level|limit|range|drops?|falls|below|under|too|reading|meter)\b)"
@@ -46,6 +47,8 @@ def _irregular() -> dict[str, str]:
 @lru_cache(maxsize=50_000)
 def root(word: str) -> str:
     word = re.sub("['’]s$|['’]", "", fold(word))
+    if word in _lists()["unstemmed"].split():
+        return word
     word = _irregular().get(word, word)
     for pattern, british in _AMERICAN:
         word = re.sub(pattern, british, word)
@@ -96,6 +99,7 @@ def roots(text: str) -> list[str]:
 def codes(text: str) -> set[str]:
     """Short words in capitals, marked with "=", so that DO is not "do" nor code A "a"."""
     found = re.findall(r"\b[A-Z]{2,3}(?=s?\b)|(?<=\w )[A-Z]\b|^[A-Z]\b(?! [a-z])|^\d+(?= \|)", text)
+    found += re.findall(r"(?<=\d[^\w ])C\b", text)
     return {f"={code.lower()}" for code in found}
 
 
@@ -121,7 +125,7 @@ class Term:
 
 def is_of_the_trade(term: Term) -> bool:
     phrase = tuple(roots(term.text))
-    return phrase in _synonyms() or phrase[0] in listed("setting")
+    return phrase in _synonyms() or phrase[0] in _ORDINALS or phrase[0] in listed("setting")
 
 
 def terms_of(question: str, known: Mapping[str, str]) -> list[Term]:
@@ -147,6 +151,10 @@ def terms_of(question: str, known: Mapping[str, str]) -> list[Term]:
             found[code] = Term(text, _forms(code) | ({} if is_empty(text) else _forms(phrase)))
         elif not is_empty(text):
             found[phrase] = _term(text, known, held)
+    # In "if the pump stops", an everyday word is the very point.
+    if re.search(r"(?i)\bif (the|a|an|my|our) \w+ \w+s\W*$", question) and found:
+        phrase, last = found.popitem()
+        found[phrase] = replace(last, weight=1)
     return list(found.values())
 
 
@@ -162,7 +170,7 @@ def _longest(said: list[str], held: set[str]) -> Phrase:
 def _is_code(word: str, before: str, after: list[str], is_shouted: bool) -> bool:
     if not word.isalpha() or len(word) > 3:
         return False
-    if after in (["mean"], ["stand"]) and word.lower() not in ("it", "you"):
+    if after in (["mean"], ["stand"]) and word.lower() not in ("it", "you", "i", "we", "to"):
         return True
     if before in _BEFORE_A_CODE and (word.isupper() or not after) and not (word == "I" and after):
         return True
@@ -207,7 +215,12 @@ def _meant(word: str, known: Mapping[str, str]) -> str:
     for other, _, _ in near:
         is_shuffled = sorted(word) == sorted(other)
         is_doubled = re.sub(r"(.)\1", r"\1", word) == re.sub(r"(.)\1", r"\1", other)
+        is_by_ear = len(word) > 5 and re.sub("[aeiouy]", "a", word) == re.sub(
+            "[aeiouy]", "a", other
+        )
         is_long = len(word) > 6 or (len(word) > 4 and len(other) > len(word))
-        if word[0] == other[0] and (is_shuffled or is_long or (is_doubled and len(word) > 4)):
+        if word[0] == other[0] and (
+            is_shuffled or is_by_ear or is_long or (is_doubled and len(word) > 4)
+        ):
             return other
     return ""

@@ -28,14 +28,30 @@ _SHAPES = tuple(
         (r"what time", "", r"\d[:.]\d\d|\d ?[ap]\.?m|dawn|dusk|noon|morning|evening|night"),
         (r"^\W*when\b", "", rf"{_OFTEN}|{_SPAN}|\b(when|if|after|before)\b|\d:\d|\d ?[ap]m"),
         (r"^\W*why\b", "", r"\b(because|since|as|so that|to avoid|to prevent|otherwise|this)\b"),
-        (r"what (\w+ (i|we|you)|to) do\b|what now", "", r"\b(if|when|then)\b"),
+        (
+            r"what (\w+ (i|we|you)|to) do\b|what now",
+            r"(?:[a-z]{2}[^a-z]+\w*){4}",
+            r"\b(if|when|then)\b",
+        ),
         (r"should .*\bbe\b", "", _COUNT),
     )
 )
 _FIGURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+_TOO = tuple(
+    re.compile(rf"(?i)(?<!how )\b({side})\b") for side in ("low|dropped", "high|risen|spiked")
+)
+_SIDES = tuple(
+    re.compile(rf"(?i)\b({side})\b|{sign}")
+    for side, sign in (
+        ("low|below|under|less than|drops?|falls?", "<"),
+        ("high|higher|above|over|more than|exceeds?|rises?|reaches", ">"),
+    )
+)
+_A_TARGET = re.compile(r"(?i)\b(must|should|keep|stay|never|limit)\b| \| ")
 _SPANNED = re.compile(r"^(\d+(?:\.\d+)?) ?(?:-|–|to) ?(\d+(?:\.\d+)?)")
 _CONDITION = re.compile(
-    r"(?i)\b(?:if|when)\b[^.,]*?\b(?:(below|under|less than)|above|over|exceeds?|more than|reaches)"
+    r"(?i)(?:\b(?:if|when)\b|\|)[^.,]{0,80}?"
+    r"\b(?:(below|under|less than)|above|over|exceeds?|more than|reaches)"
     r" (\d+(?:\.\d+)?)"
 )
 
@@ -56,11 +72,15 @@ def fit(question: str, sentence: str, quote: str) -> float | None:
     return 0
 
 
+def is_reversed(question: str, passage: str) -> bool:
+    """What to do about a low reading is the worst answer to a question about a high one."""
+    asked = [bool(side.search(question)) for side in _TOO]
+    said = [bool(side.search(passage)) for side in _SIDES]
+    return asked[0] != asked[1] and said == asked[::-1] and not _A_TARGET.search(passage)
+
+
 def without_shape(question: str) -> str:
     """The "far" of "how far" is not looked for, nor what follows "instead of"."""
-    asking = (
-        r"(?i)\bhow (far|close|near|long|high|big|hot|cold|warm|soon|strong|frequently|regularly)\b"
-    )
-    return re.sub(
-        r"(?i)\b(instead of|rather than|and not) [^,.?]*", "", re.sub(asking, "how", question)
-    )
+    degrees = "far|close|near|long|high|big|hot|cold|warm|soon|strong|frequently|regularly"
+    shape = rf"how ({degrees})|what time( of day)?|(instead of|rather than|and not) [^,.?]*"
+    return re.sub(rf"(?i)\b({shape})\b", "how", question)

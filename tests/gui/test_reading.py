@@ -1,4 +1,5 @@
 from documents import make_pdf, make_scan
+
 from fieldhand.gui.documents import DocumentsDialog, show_documents
 from fieldhand.gui.reader import Reader
 from support import imported

@@ -1,6 +1,6 @@
 import pytest
-
 from documents import HATCHERY
+
 from support import imported
 
 

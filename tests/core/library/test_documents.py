@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
-
 from documents import DRYING, TRAYS, make_docx, make_pdf, make_scan, make_text
+
 from fieldhand.core.agent import saving
 from fieldhand.core.cli.main import fieldhand
 from fieldhand.core.library.splitting import passages
@@ -31,6 +31,7 @@ def test_each_format_is_split_by_heading_into_whole_paragraphs_and_rows(tmp_path
         ("why cover the trays", "Keep trays covered"),
         ("how often do we grade the fish", "every six weeks"),
         ("fish rubbing on the walls!!", "formalin"),
+        ("fish rubbing on the walls in R2 today!", "formalin"),
         ("power cut, what do I do", "Start the generator.\nCheck"),
         ("where do dead fish go", "sealed bin"),
         ("when should the filter be backwashed", "filter after each rotten batch"),
