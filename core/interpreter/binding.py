@@ -62,6 +62,7 @@ class Binder:
 
     def ref(self, field: Field) -> str:
         self.used.append(field)
+        self.cost += bool(field.formula) and field.column.meaning == "head_count"
         return reference(self.subject, field.table, field.column.name)
 
     def reach(
@@ -149,9 +150,19 @@ class Binder:
         columns = [field.column for field in self.used]
         columns += self.subject.layer.columns if self.subject.log else ()
         names = [self.subject.name, *(field.table.name for field in self.used)]
+        names += [field.formula for field in self.used]
         names += [name for column in columns for name in (column.name, column.meaning or "")]
         words = {(word,) for name in names for word in singulars(tuple(name_words(name)))}
         verbs = (tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value)
+        if any(field.formula and field.column.meaning == "head_count" for field in self.used):
+            # What is left of the fish is not what was stocked.
+            stocking = (
+                tag
+                for tag in tags
+                if isinstance(tag, Word) and tag.value and "stocking" in str(tag.value)
+            )
+            if verb := next(stocking, None):
+                return verb
         return next((verb for verb in verbs if not words & set(phrases(verb.value))), None)
 
     def subject_cost(self, name: Name) -> float | None:
@@ -242,7 +253,9 @@ class Binder:
     def quantities(self) -> list[Field]:
         names = [column.name for column in self.subject.layer.columns if column.is_quantity]
         names += [
-            name for name in ("area", "length") if name in derived_of(self.snapshot, self.subject)
+            name
+            for name in ("area", "length", "volume")
+            if name in derived_of(self.snapshot, self.subject)
         ]
         return [own_field(self.snapshot, self.subject, name) for name in names]
 

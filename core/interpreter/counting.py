@@ -31,7 +31,7 @@ def counted_measure(draft: Draft) -> Measure:
     if draft.figures:
         return _count_with_figure(draft, draft.figures.pop(0))
     heads = draft.binder.by_meaning("head_count")
-    if not heads and (tally := _tally_of_creatures(draft)):
+    if all(held.formula for _, held in heads) and (tally := _tally_of_creatures(draft)):
         return draft.measure("sum", tally)
     if heads and _counts_heads(draft):
         if holds_events(draft.subject) and not _points_to_subject(draft):

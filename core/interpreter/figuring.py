@@ -45,13 +45,18 @@ _OF_SCALES = {
     "thickness": "diameter",
     "weight": "average_weight",
 }
-_OF_FORMULAS = {"growth_rate": "daily_gain", "specific_growth_rate": "specific_growth"}
+_OF_FORMULAS = {
+    "overall_survival": "survival",
+    "growth_rate": "daily_gain",
+    "specific_growth_rate": "specific_growth",
+}
 _BY_KIND = {
     "temperature": "temperature",
     "area": "area",
     "duration": "duration",
     "mass/volume": "wood_density",
 }
+_SYMBOLS: dict[str, Tag] = {"D": Name(meaning="diameter"), "H": Name(meaning="height")}
 _TRUNK_UNITS = ("mm", "cm", "in")
 _ASKED_BY_WEIGHT = {"daily_ration": "biomass", "carbon": "above_ground_biomass"}
 
@@ -87,6 +92,10 @@ def _tags(parser: Parser, text: str) -> list[Tag]:
                 if role == "by"
                 else Name(meaning="head_count" if role == "heads" else role)
             ]
+    tags = [
+        _SYMBOLS.get(tag.text, tag) if is_word(tags, at + 1, "be") else tag
+        for at, tag in enumerate(tags)
+    ]
     line = Sentence(_blank(), tags)
     line.apply(join_amount)
     return line.items
@@ -183,6 +192,9 @@ def _on_its_own_numbers(parser: Parser, text: str) -> Reading | None:
     asked = {
         name for item in items if (name := _meaning(item)) and name not in (*figures, "head_count")
     }
+    asked -= {"oxygen"} if "saturated_oxygen" in asked else set()
+    if not asked and "form_factor" in given.figures:
+        asked = {"volume"}
     if len(asked) != 1 or not is_worked_out(measure := asked.pop()):
         return None
     unit = None

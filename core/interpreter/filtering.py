@@ -6,6 +6,7 @@ from typing import Any
 
 from ..lexicon.tags import Name
 from ..lexicon.vocabulary import phrases, sections
+from ..query.conditions import in_period
 from ..query.fields import Field, names_things, own_field
 from ..query.joins import paths_from
 from ..query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Condition, Period, Place, Value
@@ -16,6 +17,8 @@ from .binding import Binder
 from .identifying import identified
 from .periods import period_of
 from .phrases import Request, Span, Telling, Test, UnreadableError, Whereabouts, stray
+
+_SPREAD_OVER = {"mass/volume": "biomass", "mass/area": "biomass", "area/area": "basal_area"}
 
 
 @dataclass(frozen=True)
@@ -238,6 +241,8 @@ def _implied_field(
     if previous and (test.unit is None or test.unit == previous[-1].column.unit):
         return previous[-1]
     held = binder.by_unit(test.unit, float(test.values[-1])) if test.unit else None
+    if held is None and (meaning := _SPREAD_OVER.get(units.kind_of(test.unit or ""))):
+        held = binder.pick_field(binder.by_meaning(meaning))
     if held is None and test.unit is None and len(in_use) == 1 and binder.subject.log:
         held = in_use[0]
     if held is None and test.unit is None and not (in_use or binder.subject.log):
@@ -344,10 +349,18 @@ def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
         _bind_years(binder, spans, found)
         return
     period = period_of(spans, held.own, binder.today)
+    if period and _is_another_census(binder, held, period):
+        binder.cost += 1
     is_main = held.path == () and held.column == binder.subject.time
     found.period = period and period.model_copy(
         update={"column": None if is_main else binder.ref(held)}
     )
+
+
+def _is_another_census(binder: Binder, dated: Field, period: Period) -> bool:
+    """Of two layers of trees, a year names the one that was measured in it."""
+    days = period.model_copy(update={"after": None, "before": None})
+    return bool(binder.by_meaning("diameter")) and not in_period(dated, days).any()
 
 
 def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .draft import Draft
 
 _OF_CENSUSES = {"stems_died", "mortality", "annual_mortality", "recruits", "recruitment"}
+_OF_SPECIES = {"richness", "shannon", "simpson"}
 _WITH_RANGE = {"harvest_date": ("earliest_harvest", "latest_harvest")}
 _SAID_AGAIN = {
     "quadratic_mean_diameter": ("diameter",),
@@ -43,6 +44,7 @@ def without_census_years(binder: Binder, request: Request) -> Request:
         first, last = (
             days and days.has_year and days.first.year for days in (span.first, span.last)
         )
+        first = None if first == last and not is_growth else first  # "recruited in 2018"
         if first not in (None, pair.before.year) or last not in (None, pair.after.year):
             raise UnreadableError(
                 f"I can compare only the last two censuses: {pair.words}.", Telling.UNDERSTOOD
@@ -56,6 +58,10 @@ def take_formulas(draft: "Draft") -> None:
         return
     if request.has("first", "earliest", "distance", "density") or "days since" in draft.stats:
         raise unclear()
+    if request.formulas == ["overall_survival"] and (
+        draft.stats or request.rank or draft.filter.pins()
+    ):
+        raise unclear()  # Each pond's own survival is a column, and needs no pooling.
     for one in map(summaries.named, request.formulas):
         if not one.suits(binder.snapshot, draft.subject):
             raise UnreadableError(one.lacking(draft.subject), Telling.SPECIFIC)
@@ -73,7 +79,8 @@ def take_formulas(draft: "Draft") -> None:
     taxa = [m for m in draft.mentions if m.field and m.field.column.meaning in TAXA]
     spare = [m for m in taxa if m.noun.cues <= {"of", "in"} and m is not draft.focus]
     draft.mentions = [m for m in draft.mentions if m not in spare]
-    binder.cost += 0.6 * (not draft.subject.log and not binder.by_meaning("diameter"))
+    if _OF_SPECIES & set(request.formulas) and not binder.by_meaning("diameter"):
+        binder.cost += 0.6  # Ponds have species too, but it is trees whose diversity is asked.
     draft.request = replace(request, said=request.without("share"))
     draft.unit = None if draft.unit == "%" else draft.unit
     is_of_a_stand = not (_OF_CENSUSES & set(request.formulas)) and binder.by_meaning("diameter")

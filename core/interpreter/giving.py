@@ -1,14 +1,15 @@
 """Takes out of a question the figures that it gives to a formula: "using a form factor of 0.45"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..lexicon.vocabulary import Token, phrases, sections, tokens, unit_tag
+from ..lexicon.vocabulary import Token, sections, tokens, unit_tag
 from ..project.snapshot import Snapshot
 from ..query import inputs
 from ..words import units
 from ..words.numbers import read_number
 from .phrases import Telling, UnreadableError
+from .rephrasing import end_of, first_of, has_any, plainer, replaced, start_of, without
 
 
 @dataclass
@@ -20,35 +21,6 @@ class Given:
 
 def _said(name: str) -> str:
     return sections()["giving"][name]
-
-
-def _end_of(found: Sequence[Token], at: int, said: str) -> int | None:
-    """Where the longest of these phrases ends, if one starts here."""
-    words = tuple(token.word for token in found[at:])
-    return max((at + len(key) for key in phrases(said) if words[: len(key)] == key), default=None)
-
-
-def _start_of(found: Sequence[Token], end: int, said: str) -> int:
-    """Back over any run of these phrases."""
-    while starts := [
-        at for at in range(max(end - 5, 0), end) if _end_of(found[:end], at, said) == end
-    ]:
-        end = starts[0]
-    return end
-
-
-def _replaced(text: str, found: Sequence[Token], first: int, end: int, words: str = "") -> str:
-    return f"{text[: found[first].start]} {words} {text[found[end - 1].end :]}".strip(" ,")
-
-
-def _without(text: str, said: str, instead: str = "") -> str:
-    """With the first of these phrases replaced, or else with all of them dropped."""
-    found = tokens(text)
-    for at in range(len(found)):
-        if end := _end_of(found, at, said):
-            rest = _replaced(text, found, at, end, instead)
-            return rest if instead else _without(rest, said)
-    return text
 
 
 def _amount(found: Sequence[Token], at: int, unit: str | None) -> tuple[float, int] | None:
@@ -68,31 +40,27 @@ def _named(snapshot: Snapshot, given: Given) -> bool:
     for name, said in sections()["given"].items():
         is_recorded = any(table.layer.meaning(name) for table in snapshot.tables.values())
         for at in range(len(found)):
-            end = _end_of(found, at, said)
+            end = end_of(found, at, said)
             figure = end and _amount(
-                found, _end_of(found, end, _said("joints")) or end, inputs.known()[name].unit
+                found, end_of(found, end, _said("joints")) or end, inputs.known()[name].unit
             )
-            led = _start_of(found, at, _said("leads"))
-            cued = _start_of(found, led, _said("cues"))
+            led = start_of(found, at, _said("leads"))
+            cued = start_of(found, led, _said("cues"))
             if figure and (cued < led or given.figures or not is_recorded):
                 if name in given.figures:
                     raise UnreadableError(
                         f"That gives two figures for the {inputs.label_of(name)}.", Telling.FINAL
                     )
                 first, last = (
-                    _start_of(found, cued, _said("leads")),
-                    _end_of(found, figure[1], ")") or figure[1],
+                    start_of(found, cued, _said("leads")),
+                    end_of(found, figure[1], ")") or figure[1],
                 )
                 given.figures[name], given.text = (
                     figure[0],
-                    _replaced(given.text, found, first, last),
+                    replaced(given.text, found, first, last),
                 )
                 return True
     return False
-
-
-def _asks_for(text: str, said: str) -> bool:
-    return _without(text, said) != text
 
 
 def _feeding_rate(given: Given) -> None:
@@ -100,41 +68,66 @@ def _feeding_rate(given: Given) -> None:
     found, ration = tokens(given.text), sections()["meanings"]["daily_ration"]
     for at in range(len(found)) if "feeding_rate" not in given.figures else ():
         figure = _amount(found, at, "%")
-        end = figure and _end_of(found, figure[1], _said("of_body_weight"))
-        is_led = at > 0 and found[at - 1].word == "at" and _asks_for(given.text, ration)
+        end = figure and end_of(found, figure[1], _said("of_body_weight"))
+        is_led = at > 0 and found[at - 1].word == "at" and has_any(given.text, ration)
+        is_led |= (
+            at > 0
+            and end_of(found, at - 1, _said("feeding")) == at
+            and bool(figure and end_of(found, figure[1], _said("daily")))
+        )
         if figure and (end or is_led):
-            first = _start_of(found, at, f"{_said('leads')}|{_said('cues')}")
+            first = start_of(found, at, f"{_said('leads')}|{_said('cues')}")
             given.figures["feeding_rate"] = figure[0]
-            given.text = _replaced(given.text, found, first, end or figure[1])
+            given.text = replaced(given.text, found, first, end or figure[1])
             break
     if "feeding_rate" in given.figures:
-        said = ration if _asks_for(given.text, ration) else _said("rations")
-        given.text = _without(_without(given.text, said, "ration"), _said("daily"))
+        text = without(without(given.text, _said("advice")), _said("daily"))
+        is_named = has_any(text, ration)
+        text = without(text, ration if is_named else _said("rations"), "ration")
+        given.text = text if has_any(text, "ration") else f"{text} ration"
 
 
 def _target(given: Given) -> None:
     """ "When will pond B reach 500 g" asks for its harvest date."""
-    dated = sections()["formulas"]["harvest_date"]
-    asks = f"{_said('projections')}|{dated}"
-    if not _asks_for(given.text, asks):
+    dated, counted = (sections()["formulas"][name] for name in ("harvest_date", "days_to_harvest"))
+    asks = {
+        f"{_said('projections')}|{dated}": f"{first_of(dated)} of",
+        f"{_said('countdowns')}|{counted}": f"{first_of(counted)} of",
+    }
+    for name, end in (("soonest", "lowest"), ("slowest", "highest")):
+        if has_any(given.text, _said(name)) and has_any(given.text, "which"):
+            asks = {_said("will"): f"has the {end} {first_of(counted)}"}
+    asked = next((said for said in asks if has_any(given.text, said)), None)
+    if asked is None:
         return
     found = tokens(given.text)
     weights = [(at, figure) for at in range(len(found)) if (figure := _amount(found, at, "g"))]
     if len(weights) == 1 and "target_weight" not in given.figures:
         at, (grams, end) = weights[0]
-        first = _start_of(found, at, f"{_said('reaching')}|{_said('leads')}")
-        given.figures["target_weight"], given.text = grams, _replaced(given.text, found, first, end)
+        first = start_of(found, at, f"{_said('reaching')}|{_said('leads')}")
+        end = end_of(found, end, sections()["given"]["target_weight"]) or end
+        given.figures["target_weight"], given.text = grams, replaced(given.text, found, first, end)
     if "target_weight" in given.figures:
-        given.text = _without(
-            _without(given.text, asks, " ".join(phrases(dated)[0]) + " of"), "reach|be ready"
-        )
+        spare = f"reach|be ready|{_said('soonest')}|{_said('slowest')}"
+        given.text = without(without(given.text, asked, asks[asked]), spare)
 
 
 def given_in(snapshot: Snapshot, text: str) -> Given:
-    given = Given(text)
+    given = Given(plainer(text))
     if any(map(str.isdigit, text)):
         while _named(snapshot, given):
             pass
         _feeding_rate(given)
         _target(given)
-    return given if given.figures else Given(text)
+    return given
+
+
+def in_place_of(earlier: Mapping[str, float], text: str) -> dict[str, float] | None:
+    """ "And at 2%?" gives the last question's one figure anew."""
+    found = tokens(without(text, _said("again")))
+    if len(earlier) != 1 or not found:
+        return None
+    [name] = earlier
+    figure = _amount(found, 0, inputs.known()[name].unit)
+    is_an_id = inputs.known()[name].unit is None and found[0].word.isdecimal()
+    return {name: figure[0]} if figure and figure[1] == len(found) and not is_an_id else None

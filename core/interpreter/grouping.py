@@ -46,6 +46,21 @@ def take_groups(draft: Draft) -> None:
 
 def _group_by_class(draft: Draft) -> None:
     width = draft.request.class_width
+    bands = [one for one in draft.filter.tests if one.op == "between" and one.is_figure]
+    if (
+        len(bands) == 1
+        and width is None
+        and not (draft.of("quantity") or draft.request.has("each", "by"))
+    ):
+        low, high = (
+            replace(bands[0], op=op, values=(end,))
+            for op, end in zip((">=", "<"), bands[0].values, strict=True)
+        )
+        draft.filter.tests = [one for one in draft.filter.tests if one is not bands[0]] + [
+            low,
+            high,
+        ]
+        return  # "The 30 to 40 cm class" is one class, and 40 begins the next.
     named = [m for m in draft.of("quantity") if not m.noun.stats or m.cued("by", "each")][-1:]
     categories = draft.of("category")
     if not named and categories:  # "species distribution"

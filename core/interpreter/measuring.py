@@ -82,7 +82,7 @@ def _count(draft: Draft) -> bool:
 def _settle_groups(draft: Draft) -> None:
     stat = draft.measures[0].stat
     if draft.each_row and not draft.groups:
-        if stat in ("sum", "share"):
+        if stat in ("sum", "share", "formula"):
             draft.groups = [draft.key_group()]
         elif stat == "count":
             raise unclear("what to count")
@@ -142,7 +142,10 @@ def take_unsaid_figure(draft: Draft) -> None:
             and len(options) == 1
             and options[0].column.unit
         )
-        or any(held.column.meaning == "area" for held in options)
+        or any(
+            held.column.meaning == "area" or (held.formula and draft.filter.pins())
+            for held in options
+        )
         or (draft.subject.log and [held.column.unit for held in options] == [draft.unit])
     )
     costed = ((0.5 + (not adds_up(held)), held) for held in options)
@@ -155,7 +158,18 @@ def take_unsaid_figure(draft: Draft) -> None:
 def _unsaid_options(draft: Draft) -> list[Field]:
     biomass = [held for _, held in draft.binder.by_meaning("biomass")]
     if draft.unit:
-        return [one for one in draft.binder.quantities() + biomass if fits_unit(one, draft.unit)]
+        # "Tonnes of fish" is never the feed that they ate.
+        others = [
+            one
+            for one in draft.binder.quantities()
+            if not (draft.of_creatures and mentions(one.column.name, "feed"))
+        ]
+        is_stock = (
+            biomass and (draft.of_creatures or draft.per) and fits_unit(biomass[0], draft.unit)
+        )
+        return (
+            biomass if is_stock else [one for one in others + biomass if fits_unit(one, draft.unit)]
+        )
     is_logged = draft.subject.log or holds_events(draft.subject)
     amounts = [
         held

@@ -27,7 +27,7 @@ from .editing import VERBS, read_edit, verb_of
 from .following import in_context, rows_referred_to
 from .framing import framings
 from .gathering import gather
-from .giving import Given, given_in
+from .giving import Given, given_in, in_place_of
 from .grammar import phrases_of
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .reasons import Aside, asides
@@ -39,7 +39,7 @@ from .teaching import read_teaching
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
 _TAKEN_BY = {
-    "target_weight": ("harvest_date", "earliest_harvest", "latest_harvest"),
+    "target_weight": ("harvest_date", "days_to_harvest", "earliest_harvest", "latest_harvest"),
     "total_area": ("sampling_error", "standard_error"),
 }
 
@@ -88,17 +88,26 @@ class Parser:
         if read_teaching(text, self._likeliest_tags(text)):
             return [text]
         text = self.lexicon.in_plain_words(text)
-        return questions_in(text, self._likeliest_tags(text))
+        parts = questions_in(text, self._likeliest_tags(text))
+        # "Use a form factor of 0.5." belongs to the question before it.
+        if len(parts) > 1 and not given_in(self.snapshot, parts[-1]).text.strip(" ."):
+            parts[-2:] = [f"{parts[-2].rstrip('?')}, {parts[-1]}"]
+        return parts
 
     def readings(self, text: str, before: Before | None) -> list[Reading]:
         """Those close to the best. Raises the most telling reason if there is none."""
         if expression := read_sum(text):
             return [Reading("calculate", {"expression": expression})]
+        last = before.result.query if before and before.result else None
+        if before and last and (anew := in_place_of(last.given, text)):
+            return [Reading("query", last.arguments() | {"given": anew}, request=before.request)]
         given = given_in(self.snapshot, text)
         try:
             return self._given_readings(given, before)
         except UnreadableError as error:
-            if given.figures:  # The "depth 8 m" of "net depth 8 m or more" was given to nothing.
+            if (
+                given.text != text
+            ):  # The "depth 8 m" of "net depth 8 m or more" was given to nothing.
                 with suppress(UnreadableError):
                     return self._plain_readings(text, before)
             raise error

@@ -25,6 +25,8 @@ def rank_limit(draft: Draft) -> int | None:
     request, focus = draft.request, draft.focus
     if request.rank is None or _is_a_list(draft):
         return request.limit
+    if request.has("classes"):
+        return 1
     return _PLURAL_LIMIT if focus and focus.is_plural else 1
 
 
@@ -218,7 +220,14 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
     is_by_day = [group.step for group in draft.groups] == ["day"] and draft.stats == ["mean"]
     if is_by_day and draft.focus_groups and is_daily(draft):  # "the lowest average daily feed"
         draft.groups = []
-    within = list(draft.groups)
+    # In "which diameter class has most", the classes are what is ranked.
+    picks_a_class = (
+        draft.request.has("classes")
+        and draft.request.has("which", "what")
+        and len(draft.groups) == 1
+        and not draft.focus_groups
+    )
+    within = [] if picks_a_class else list(draft.groups)
     if draft.focus and draft.focus_groups:
         draft.groups.append(draft.group(draft.focus))
     elif (
@@ -229,7 +238,7 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
         and log.owner
     ):
         draft.groups = [Group(column=log.owner.name)]  # "The bottom 3 by average milk"
-    elif not within:
+    elif not (within or picks_a_class):
         if not (isinstance(by, Measure) and draft.focus):
             raise unclear("what to rank")
         draft.groups = [draft.key_group()]

@@ -1,5 +1,6 @@
 """The nouns of a project: its layers and columns, under every name that people give them."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -26,6 +27,7 @@ SYNONYM, STAND_IN, PART, ROOT = 0.7, 1.4, 1.5, 1.0
 _MOST_NAME_WORDS = 5
 _MOST_KINDS = 30
 _DOER_ENDINGS = ("er", "or", "man", "ist", "ian")
+_NAME_AND_YEAR = re.compile(r"([a-z]+)[ _]?((?:19|20)[0-9]{2})")
 _PUNCTUATION = frozenset("-.()[]/,:")
 
 Senses = dict[tuple[str, str | None], float]
@@ -63,6 +65,8 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         yield from ((key, 0) for key in _spellings(name))
     words = singulars(tuple(word for word in name_words(layer.label) if not word.isdecimal()))
     yield words, 0.2
+    if dated := _NAME_AND_YEAR.fullmatch(layer.name.lower()):  # `census2018`
+        yield from ((key, 0.1) for key in (dated.groups(), dated.groups()[::-1]))
     if not layer.shape:  # "shearing records"
         yield from ((words + key, 0.2) for key in phrases(sections()["things"]["entries"]))
     # `rabbit_fence` is a fence, not a rabbit; but `tree_inventory` holds trees.
@@ -126,6 +130,8 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield from _doer_keys(layer, column, bare)
     if len(bare) == 2 and bare[1:] in phrases(sections()["things"]["tally_words"]):
         yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.
+    if column.meaning == "depth" and len(bare) == 2:
+        yield bare[:1], PART  # "How deep is the net"
     is_vague = column.meaning in (None, "date") and not meanings.is_identifier(column.name)
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
@@ -170,7 +176,8 @@ def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     for meaning, said in vocabulary["meanings"].items():
         stands_in = vocabulary["stand_ins"].get(meaning, ())
         if meaning == column.meaning or (meaning,) == bare:
-            yield from ((key, SYNONYM) for key in phrases(said))
+            endings = [(), *phrases(vocabulary["things"]["percent_words"]) * (column.unit == "%")]
+            yield from ((key + end, SYNONYM) for key in phrases(said) for end in endings)
         elif column.meaning in stands_in:
             cost = STAND_IN + SYNONYM * stands_in.index(column.meaning)
             yield from ((key, cost) for key in phrases(said))
@@ -285,7 +292,9 @@ class Names:
                     # A stored diameter comes before one worked out from the girth.
                     extra = 0.1 * (column in derived)
                     for key, cost in _column_keys(layer, column):
-                        self._add(key, layer.name, column.name, cost + extra)
+                        # "How many did we stock" is not the number that is left.
+                        if not (extra and column.meaning == "head_count" and "stock" in key):
+                            self._add(key, layer.name, column.name, cost + extra)
         self._add_unnamed(snapshot)
         self._dates = {
             (name, column.name)

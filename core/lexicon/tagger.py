@@ -189,6 +189,8 @@ class Lexicon:
             if not (is_ours and tag == Word("filler") and len(said) > 2):
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
                 gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 4
+                if isinstance(tag, Word) and tag.role == "formula":
+                    gives_way &= name is None or self._names_a_figure(name)
                 yield replace(tag, cost=3) if gives_way else tag
         if verb := trade_verb(key):
             yield replace(verb, cost=3 if (name and name.senses) or options else 0.5)
@@ -208,7 +210,8 @@ class Lexicon:
             is_far = min(option.cost for option in options) >= ROOT and is_our_noun
             yield Named(options, cost=0.1 * bool(name) + 0.5 * is_far + 0.3 * bool(grammar))
         if unit := unit_tag(key):
-            yield replace(unit, cost=0.2)
+            # Foresters' megagram, which folding has made a milligram.
+            yield replace(unit, cost=0.2, symbol="t" if said == "Mg" else unit.symbol)
         if step := time_step(key):
             yield Word("step", step, cost=2.5 * bool(is_our_name and name and name.is_plural))
         if len(key) == 1 and (tagged := self.entries.numbered(said)):

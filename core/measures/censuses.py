@@ -22,7 +22,10 @@ def _growth(snapshot: Snapshot, table: Table, known: Mapping[str, Derived]) -> d
     before, after = pair.before, pair.after
 
     def grown() -> np.ndarray:
-        return np.where(before.is_alive & after.is_alive, after.diameter - before.diameter, np.nan)
+        is_measured = (before.diameter > 0) & (after.diameter > 0)
+        return np.where(
+            is_measured & before.is_alive & after.is_alive, after.diameter - before.diameter, np.nan
+        )
 
     def yearly() -> np.ndarray:
         years = after.moment - before.moment
@@ -88,13 +91,13 @@ def annual_mortality(lot: Lot) -> Figures:
 
 def _recruits(lot: Lot) -> tuple[Pair, np.ndarray]:
     pair = _pair(lot)
-    is_new = pair.after.is_alive & ~(pair.before.diameter > 0) & ~pair.before.is_dead
+    is_new = pair.after.is_alive & ~pair.before.is_alive & ~pair.before.is_dead
     return pair, lot.total(is_new[lot.groups.rows])
 
 
 @summary("number of recruits", _TWO, pair_of)
 def recruits(lot: Lot) -> Figures:
-    """stems alive and measured at the second census, and not recorded at the first."""
+    """stems alive at the second census, and not recorded at the first."""
     return finite(_recruits(lot)[1]), None
 
 

@@ -1,4 +1,4 @@
-"""Survival and feed conversion of each pond or pen, from the logs that link to it."""
+"""The stock in each pond or pen, and its feed conversion, from the logs that link to it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,9 @@ from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..query import inputs, joins
 from ..query.derived import Derived, across_layers, finite, in_unit, input_of, number_column
+from ..query.fields import derived_of
 from ..query.statistics import summarise
+from ..query.summaries import Figures, Lot, summary
 from ..words import dates, units
 
 _LATE_START = 7 * dates.DAY
@@ -88,49 +90,88 @@ def _is_harvested(snapshot: Snapshot, table: Table) -> np.ndarray:
     return taken
 
 
-@across_layers(
-    survival=["the number stocked, with the number now or a log of deaths"],
-    feed_conversion=[
-        "a log of feed, with the number and weight at stocking or else two weight samples "
-        "and a head count"
-    ],
-)
-def _cycle(snapshot: Snapshot, table: Table, known: Mapping[str, Derived]) -> dict[str, Derived]:
-    stocked, heads = (input_of(snapshot, table, one, known) for one in ("stocked", "head_count"))
-    if table.log or not (stocked or heads):
-        return {}
-    found: dict[str, Derived] = {}
-    deaths = _logged(snapshot, table, "deaths")
-    if stocked and deaths and not heads:
-        began = in_unit(stocked, None)
-        formula = (
-            f"100 × (number stocked − deaths) ÷ number stocked, from {stocked.column.name} and "
-            f"{deaths.source}. Deaths that were not logged count as alive"
-        )
-        found["survival"] = Derived(
-            number_column("survival", "%"),
-            formula,
-            lambda: finite(100 * (1 - deaths.total() / began)),
-        )
-    if (feed := _logged(snapshot, table, "feed", "kg")) and (
-        ratio := _whole_cycle(snapshot, table, known, feed)
-        or _between_samples(snapshot, table, known, feed, deaths)
+def _weight_now(snapshot: Snapshot, table: Table) -> Derived | None:
+    """Beside a head count, a weight in grams is one animal's. Else it is the latest sample's."""
+    own = inputs.column_for(table.layer, "average_weight") or inputs.column_for(
+        table.layer, "weight"
+    )
+    if (
+        own
+        and (own.unit == "g" or own.meaning == "average_weight")
+        and units.comparable(own.unit, "kg")
     ):
-        formula, figures = ratio
-        figures = np.where(_is_harvested(snapshot, table) | (figures <= 0), np.nan, figures)
-        found["feed_conversion"] = Derived(
-            number_column("feed_conversion", None),
-            f"{formula}. Blank once any stock is taken out",
-            lambda: finite(figures),
+        return Derived(own, "", lambda: table.values[own.name])
+    if own is None and (samples := _logged(snapshot, table, "average_weight", "kg")):
+        last = samples.moment("max")
+        days = [
+            dates.spoken(dates.from_seconds(end(last)))
+            for end in (np.nanmin, np.nanmax)
+            if len(samples.when)
+        ]
+        column = Column(
+            name=f"the latest of {samples.source} ({' to '.join(dict.fromkeys(days))})",
+            kind="real",
+            unit="kg",
+        )
+        return Derived(column, "", lambda: finite(samples.at(last)))
+    return None
+
+
+@across_layers(survival=["the number stocked, with the number now or a log of deaths"])
+def _standing(snapshot: Snapshot, table: Table, known: Mapping[str, Derived]) -> dict[str, Derived]:
+    stocked, heads = (input_of(snapshot, table, one, known) for one in ("stocked", "head_count"))
+    found: dict[str, Derived] = {}
+    if stocked and not heads and not table.log and (deaths := _logged(snapshot, table, "deaths")):
+        left = np.where(
+            _is_harvested(snapshot, table), np.nan, in_unit(stocked, None) - deaths.total()
+        )
+        formula = (
+            f"{stocked.column.name} − all of {deaths.source}, so deaths that were not logged "
+            "count as alive; blank once any stock is taken out"
+        )
+        column = number_column("head_count", None).model_copy(update={"display_name": "number now"})
+        heads = found["head_count"] = Derived(column, formula, lambda: finite(left))
+    if heads and not table.log and (weight := _weight_now(snapshot, table)):
+        number = f"number now ({heads.formula})" if heads.formula else heads.column.name
+        found["biomass"] = Derived(
+            number_column("biomass", "kg"),
+            f"{number} × {weight.column.name}",
+            lambda: finite(in_unit(heads, None) * in_unit(weight, "kg")),
         )
     return found
 
 
+@across_layers(
+    feed_conversion=[
+        "the feed given, with the number and weight at stocking or else two weight samples"
+    ]
+)
+def _conversion(
+    snapshot: Snapshot, table: Table, known: Mapping[str, Derived]
+) -> dict[str, Derived]:
+    if table.log or not input_of(snapshot, table, "head_count", known):
+        return {}
+    feed = _logged(snapshot, table, "feed", "kg")
+    ratio = _whole_cycle(snapshot, table, known, feed) or (
+        feed and _between_samples(snapshot, table, known, feed)
+    )
+    if not ratio:
+        return {}
+    figures = np.where(_is_harvested(snapshot, table) | (ratio[1] <= 0), np.nan, ratio[1])
+    formula = f"{ratio[0]}. Blank once any stock is taken out"
+    return {
+        "feed_conversion": Derived(
+            number_column("feed_conversion", None), formula, lambda: finite(figures)
+        )
+    }
+
+
 def _whole_cycle(
-    snapshot: Snapshot, table: Table, known: Mapping[str, Derived], feed: Logged
+    snapshot: Snapshot, table: Table, known: Mapping[str, Derived], feed: Logged | None
 ) -> tuple[str, np.ndarray] | None:
-    stocked, first, now = (
-        input_of(snapshot, table, one, known) for one in ("stocked", "stocked_weight", "biomass")
+    stocked, first, now, total = (
+        input_of(snapshot, table, one, known)
+        for one in ("stocked", "stocked_weight", "biomass", "total_feed")
     )
     if not (
         stocked
@@ -139,12 +180,14 @@ def _whole_cycle(
         and all(units.comparable(one.column.unit, "kg") for one in (first, now))
     ):
         return None
-    began = _stocked_on(table)
-    with np.errstate(all="ignore"):
-        ratio = feed.total(began) / (
-            in_unit(now, "kg") - in_unit(stocked, None) * in_unit(first, "kg")
-        )
-    formula = f"all of {feed.source} ÷ (biomass now − {stocked.column.name} × {first.column.name})"
+    gain = in_unit(now, "kg") - in_unit(stocked, None) * in_unit(first, "kg")
+    gain, began = np.where(gain > 0, gain, np.nan), _stocked_on(table)
+    gained = f"(biomass now − {stocked.column.name} × {first.column.name})"
+    if total and units.comparable(total.column.unit, "kg"):
+        return f"{total.column.name} ÷ {gained}", in_unit(total, "kg") / gain
+    if feed is None:
+        return None
+    formula, ratio = f"all of {feed.source} ÷ {gained}", feed.total(began) / gain
     if began is None:
         return f"{formula}, which is too low if the log began after stocking", ratio
     return f"{formula}, where the log began within a week of stocking", np.where(
@@ -153,33 +196,44 @@ def _whole_cycle(
 
 
 def _between_samples(
-    snapshot: Snapshot,
-    table: Table,
-    known: Mapping[str, Derived],
-    feed: Logged,
-    deaths: Logged | None,
+    snapshot: Snapshot, table: Table, known: Mapping[str, Derived], feed: Logged
 ) -> tuple[str, np.ndarray] | None:
-    samples = _logged(snapshot, table, "average_weight", "kg")
-    heads = input_of(snapshot, table, "head_count", known)
-    count = heads or (deaths and input_of(snapshot, table, "stocked", known))
-    if not (samples and count):
+    samples, deaths = (
+        _logged(snapshot, table, "average_weight", "kg"),
+        _logged(snapshot, table, "deaths"),
+    )
+    heads, stocked = (input_of(snapshot, table, one, known) for one in ("head_count", "stocked"))
+    if not (samples and heads):
         return None
-    start, end = samples.moment("min"), samples.moment("max")
-
-    def standing(moment: np.ndarray) -> np.ndarray:
-        died = (
-            0 if deaths is None else deaths.total(moment) if heads else -deaths.total(None, moment)
-        )
-        return (in_unit(count, None) + died) * samples.at(moment)
-
+    start, end, began = samples.moment("min"), samples.moment("max"), _stocked_on(table)
+    first, last = (
+        in_unit(heads, None) + (deaths.total(day) if deaths else 0) for day in (start, end)
+    )
+    if stocked and began is not None and not deaths:
+        first = np.where(abs(start - began) <= dates.DAY, in_unit(stocked, None), first)
     is_covered = (feed.moment("min") <= start + dates.DAY) & (feed.moment("max") >= end - dates.DAY)
     with np.errstate(all="ignore"):
-        ratio = np.where(
-            is_covered, feed.total(start, end) / (standing(end) - standing(start)), np.nan
-        )
-    numbers = count.column.name + (f" and {deaths.source}" if deaths else "")
+        ratio = feed.total(start, end) / (last * samples.at(end) - first * samples.at(start))
+    numbers = f"allowing for {deaths.source}" if deaths else "with no log of deaths"
     return (
-        f"{feed.source} ÷ the biomass gained, between the first and last of "
-        f"{samples.source}, with numbers from {numbers}, where the feed log covers those days",
-        ratio,
+        f"{feed.source} ÷ the biomass gained between the first and last of {samples.source}, "
+        f"{numbers}, where the feed log covers those days",
+        np.where(is_covered, ratio, np.nan),
     )
+
+
+def _has_survival(snapshot: Snapshot, table: Table) -> bool:
+    return (
+        "survival" in derived_of(snapshot, table)
+        and inputs.column_for(table.layer, "stocked") is not None
+    )
+
+
+@summary("survival", "the number stocked, with the number now or a log of deaths", _has_survival)
+def overall_survival(lot: Lot) -> Figures:
+    """100 × all that are there now ÷ all that were stocked."""
+    column = inputs.column_for(lot.scope.subject.layer, "stocked")
+    assert column is not None
+    shares = lot.numbers(lot.column("survival"))
+    stocked = lot.scope.field(column.name).at(lot.groups.rows).data * ~np.isnan(shares)
+    return finite(lot.total(shares * stocked) / lot.total(stocked)), "%"

@@ -6,6 +6,8 @@ import numpy as np
 
 from ..query.derived import Numbers, measure
 
+_USUAL_FRACTION = np.array([0.47])
+
 
 @measure()
 def girth(diameter: Numbers) -> Numbers:
@@ -45,9 +47,9 @@ def above_ground_biomass(
 
 
 @measure()
-def carbon(above_ground_biomass: Numbers) -> Numbers:
-    """0.47 × above-ground biomass (IPCC 2006)."""
-    return 0.47 * above_ground_biomass
+def carbon(above_ground_biomass: Numbers, carbon_fraction: Numbers = _USUAL_FRACTION) -> Numbers:
+    """above-ground biomass × 0.47 (IPCC 2006), unless another fraction is named."""
+    return carbon_fraction * above_ground_biomass
 
 
 @measure()

@@ -143,6 +143,14 @@ def harvest_date(lot: Lot) -> Figures:
     return _projected(lot, 0)
 
 
+@summary("days to harvest", _PROJECTION_NEEDS, _weight)
+def days_to_harvest(lot: Lot) -> Figures:
+    """from today to the day when the last sample, carried on at the rate of a straight line
+    through the last five, reaches the target."""
+    days = _projected(lot, 0)[0].data // dates.DAY - dates.to_seconds(lot.scope.today) // dates.DAY
+    return Values("integer", np.maximum(days, 0)), "days"
+
+
 @summary("earliest likely date", _PROJECTION_NEEDS, _weight)
 def earliest_harvest(lot: Lot) -> Figures:
     """with that rate at the top of its 95% interval."""

@@ -26,14 +26,19 @@ class Visit:
     """One census, row for row with the subject."""
 
     diameter: np.ndarray
-    is_dead: np.ndarray
+    state: np.ndarray
+    """1 where a column says that it lives, −1 where one says that it is dead or gone, else 0."""
     moment: np.ndarray
     """In years; NaN where it is not known."""
     source: str
 
     @cached_property
     def is_alive(self) -> np.ndarray:
-        return (self.diameter > 0) & ~self.is_dead
+        return ((self.diameter > 0) | (self.state > 0)) & ~self.is_dead
+
+    @cached_property
+    def is_dead(self) -> np.ndarray:
+        return self.state < 0
 
     @property
     def year(self) -> int | None:
@@ -46,7 +51,7 @@ class Visit:
         """With -1 for a tree that it lacks."""
         return Visit(
             np.append(self.diameter, np.nan)[rows],
-            np.append(self.is_dead, False)[rows],
+            np.append(self.state, 0)[rows],
             np.append(self.moment, np.nan)[rows],
             self.source,
         )
@@ -73,12 +78,12 @@ class Pair:
 
 
 @cache
-def _lifeless() -> frozenset[str]:
+def _words(name: str) -> frozenset[str]:
     words = tomllib.loads((FOLDER / "vocabulary" / "en.toml").read_text("utf-8"))["values"]
-    return frozenset(words["not_living"].split("|"))
+    return frozenset(words[name].split("|"))
 
 
-def _dead_rows(table: Table, columns: list[Column]) -> np.ndarray | None:
+def _states_of(table: Table, columns: list[Column]) -> np.ndarray | None:
     """None where no column tells the living from the dead."""
     found = None
     for column in columns:
@@ -88,11 +93,14 @@ def _dead_rows(table: Table, columns: list[Column]) -> np.ndarray | None:
         )
         said = [fold(words.get(identity(one), str(one))) for one in values.distinct]
         if {"a", "d"} <= set(said) or {"l", "d"} <= set(said):
-            said = [{"d": "dead", "g": "gone"}.get(one, one) for one in said]
-        is_dead = [one in _lifeless() or "dead" in one.split() for one in said]
-        if any(is_dead) or {"alive", "live", "living", "healthy"} & set(said):
-            rows = np.append(is_dead, False)[values.classes[0]].astype(bool)
-            found = rows if found is None else found | rows
+            said = [
+                {"a": "alive", "l": "alive", "d": "dead", "g": "gone"}.get(one, one) for one in said
+            ]
+        is_dead = [one in _words("not_living") or "dead" in one.split() for one in said]
+        is_alive = [one in _words("living") | _words("states_of_life") for one in said]
+        if any(is_dead) or any(is_alive):
+            rows = np.append(np.where(is_dead, -1, np.array(is_alive, int)), 0)[values.classes[0]]
+            found = rows if found is None else np.where(found * rows < 0, -1, np.sign(found + rows))
     return found
 
 
@@ -128,11 +136,11 @@ def _trunk(table: Table) -> Column | None:
 
 
 def _visit(table: Table, trunk: Column, source: str, unit: str | None) -> tuple[Visit, bool]:
-    data, dead = table.values[trunk.name].data, _dead_rows(table, _states(table))
+    data, states = table.values[trunk.name].data, _states_of(table, _states(table))
     data = units.convert(data, trunk.unit, unit) if unit and trunk.unit else data
     return Visit(
-        data, np.zeros(len(table), bool) if dead is None else dead, _moments(table), source
-    ), dead is not None
+        data, np.zeros(len(table)) if states is None else states, _moments(table), source
+    ), states is not None
 
 
 def _by_year(table: Table, meaning: str) -> list[tuple[int, Column]]:
@@ -153,19 +161,19 @@ def _in_columns(table: Table) -> Pair | None:
     trunks = _by_year(table, "diameter")[-2:]
     if len(trunks) < 2 or trunks[0][0] == trunks[1][0] or trunks[0][1].unit != trunks[1][1].unit:
         return None
-    states = dict(_by_year(table, "status") + _by_year(table, "health"))
-    visits, dead = [], None
+    dated = dict(_by_year(table, "status") + _by_year(table, "health"))
+    visits, states = [], None
     for year, trunk in trunks:
-        dead = _dead_rows(
-            table, [states[year]] if year in states else _states(table) * (year == trunks[1][0])
+        states = _states_of(
+            table, [dated[year]] if year in dated else _states(table) * (year == trunks[1][0])
         )
-        is_dead = np.zeros(len(table), bool) if dead is None else dead
+        state = np.zeros(len(table)) if states is None else states
         visits.append(
             Visit(
-                table.values[trunk.name].data, is_dead, np.full(len(table), float(year)), trunk.name
+                table.values[trunk.name].data, state, np.full(len(table), float(year)), trunk.name
             )
         )
-    return Pair(visits[0], visits[1], trunks[1][1].unit, dead is not None)
+    return Pair(visits[0], visits[1], trunks[1][1].unit, states is not None)
 
 
 def _ids(table: Table) -> list[Column]:

@@ -54,13 +54,27 @@ def water_volume(area: Annotated[Numbers, "m2"], depth: Annotated[Numbers, "m"])
     return area * depth
 
 
+@measure("m3", name="volume")
+def cage_volume(
+    length: Annotated[Numbers, "m"], width: Annotated[Numbers, "m"], depth: Annotated[Numbers, "m"]
+) -> Numbers:
+    """length × width × depth."""
+    return length * width * depth
+
+
 @measure("%")
 def survival(head_count: Numbers, stocked: Numbers) -> Numbers:
     """100 × number now ÷ number stocked."""
     return np.where(head_count <= stocked, 100 * head_count / stocked, np.nan)
 
 
-@measure("")
+@measure("%")
+def death_rate(survival: Numbers) -> Numbers:
+    """100 − survival."""
+    return 100 - survival
+
+
+@measure("", for_layers=False)
 def feed_conversion(
     feed: Annotated[Numbers, "kg"], weight_gain: Annotated[Numbers, "kg"]
 ) -> Numbers:

@@ -8,7 +8,7 @@ from ..settings import ModelChoice, Settings
 from ..tools.calls import Call
 from ..tools.context import Proposal, Run
 from . import places, prompting
-from .history import SUMMARY_TOKENS, summary
+from .history import SUMMARY_TOKENS, notes_for, notes_text, summary
 
 SENDING = "send_to_model"
 
@@ -19,11 +19,13 @@ def require(choice: ModelChoice, run: Run, earlier: Sequence[Turn]) -> None:
     agreed = settings.may_send.get(project, [])
     if destination is None or destination in agreed:
         return
+    snapshot = run.project.snapshot
     shown = {
         "Your question": run.question,
         "This conversation so far": summary(earlier, SUMMARY_TOKENS) or "nothing yet",
         "With each answer": "the rows and figures that the model asks for, up to 25 rows a step",
-        "With every question": prompting.instructions(run.project.snapshot),
+        "Your notes": notes_text(snapshot, notes_for(snapshot, run.question)) or "none yet",
+        "With every question": prompting.instructions(snapshot),
     }
     title = f"Send this project's data to {destination}, now and from now on"
     proposal = Proposal(Call(SENDING, shown), title, None, places.name_of(choice), run.question)

@@ -76,6 +76,8 @@ class Table:
             return None
         when = self.values[self.time.name]
         candidates = [c for c in self.layer.columns if c.name != self.layer.key and _may_own(c)]
+        # A column of flags that is mostly blank says nothing of whose reading it is.
+        candidates = [c for c in candidates if 2 * self.values[c.name].blank.sum() <= len(self)]
         if self.layer.key:  # Rows that have their own IDs are things, unless they are about others.
             is_event = self.time.meaning == "date" or self._is_named_for_its_time()
             candidates = [

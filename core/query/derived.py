@@ -204,19 +204,28 @@ def derived_columns(
     found = {
         ROW_NUMBER: Derived(row_number, "", lambda: Values("integer", table.fids.astype(float)))
     }
-    found |= _from_geometry(table)
-    for one in _REGISTERED:
-        is_new = one.name not in found and not table.layer.meaning(one.name)
-        if (
-            is_new
-            and (one.for_layers or on_figures)
-            and (derived := _from_formula(snapshot, table, one, found))
-        ):
-            found[one.name] = derived
+    found.update(_from_geometry(table))
+
+    def apply_formulas() -> None:
+        for one in _REGISTERED:
+            is_new = one.name not in found and not table.layer.meaning(one.name)
+            if is_new and any(own.name == one.name for own in table.layer.measures):
+                # So that carbon rests on a local biomass equation, and not on ours.
+                found[one.name] = own_measures(table, found)[one.name]
+                continue
+            is_offered = is_new and (one.for_layers or on_figures)
+            if is_offered and (derived := _from_formula(snapshot, table, one, found)):
+                found[one.name] = derived
+
+    apply_formulas()
     for finder in _FINDERS:
         more = finder(snapshot, table, found).items()
-        found = {name: one for name, one in more if not table.layer.meaning(name)} | found
-    found |= own_measures(table, found)
+        if new := {
+            name: one for name, one in more if name not in found and not table.layer.meaning(name)
+        }:
+            found.update(new)
+            apply_formulas()
+    found.update(own_measures(table, found))
     return {name: one for name, one in found.items() if not table.layer.find(name)}
 
 

@@ -167,7 +167,17 @@ def _is_own_area(table: Table, column: Column) -> bool:
     whose = set(meanings.split_unit(column.name)[0]) & {"plot", "pond"}
     owner = table.log.owner.name if table.log and table.log.owner else table.layer.key
     own = {singular(word) for word in name_words(f"{table.name} {owner or ''}")}
-    return table.layer.shape == "polygon" or whose <= own
+    # With no trees in it and no column of plots, each row is a plot.
+    names = {
+        word for one in table.layer.columns if one is not column for word in name_words(one.name)
+    }
+    is_a_row = not (
+        table.log
+        or whose & names
+        or table.layer.meaning("diameter")
+        or table.layer.meaning("girth")
+    )
+    return table.layer.shape == "polygon" or whose <= own or is_a_row
 
 
 def names_things(field: Field) -> bool:

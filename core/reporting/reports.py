@@ -14,6 +14,7 @@ from ..drawing.charts import Chart, chart_for
 from ..drawing.palette import LIGHT
 from ..errors import FieldhandError
 from ..project.snapshot import Snapshot
+from ..query.inputs import assuming
 from ..query.result import Citation, Result
 from ..rounds import writer
 from ..rounds.collector import MOST_LINES, Breach
@@ -155,7 +156,8 @@ def _add_cautions(paper: Paper, cautions: Iterable[str]) -> None:
 
 def _chart(snapshot: Snapshot, result: Result, today: date) -> Chart | None:
     with suppress(FieldhandError):  # A saved answer may be about a column that has since gone.
-        return chart_for(snapshot, result, today, {})
+        given = result.query.given if result.query else {}
+        return chart_for(assuming(snapshot, given), result, today, {})
     return None
 
 

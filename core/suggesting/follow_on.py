@@ -8,6 +8,7 @@ from ..drawing.charts import Chart, chart_for
 from ..errors import FieldhandError
 from ..interpreter.parser import Parser
 from ..project.snapshot import Snapshot
+from ..query.inputs import assuming
 from ..query.query import Query
 from ..query.selecting import Selection
 from ..words.text import sentence
@@ -36,7 +37,7 @@ def follow_on(snapshot: Snapshot, answer: Answer, selection: Selection, today: d
     try:
         steps, chart = (
             next_steps(snapshot, result.query),
-            chart_for(snapshot, result, today, selection),
+            chart_for(assuming(snapshot, result.query.given), result, today, selection),
         )
     except FieldhandError:  # A saved answer may be about a column that has since gone.
         return FollowOn()

@@ -72,6 +72,8 @@ def work_out(
     if not isinstance(value, int | float):
         raise FieldhandError(f"Those figures give no {label}.")
     if unit and unit != shown:
+        below = (shown or "").rpartition("/")
+        unit = f"{unit}/{below[2]}" if units.comparable(below[0], unit) else unit
         value, shown = units.convert(float(value), shown or "a plain number", unit), unit
     at = [
         *(column.name for column in layer.columns),

@@ -17,7 +17,8 @@ def fold(text: str) -> str:
     """Lower case with no accents, so that `Höhe` and `hohe` compare equal."""
     if text.isascii():
         return text.lower()
-    parts = unicodedata.normalize("NFKD", text)
+    # Taken apart, ≠ would be an accented equals sign.
+    parts = unicodedata.normalize("NFKD", text.replace("≠", "!="))
     return "".join(part for part in parts if not unicodedata.combining(part)).casefold()
 
 

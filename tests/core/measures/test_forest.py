@@ -68,6 +68,23 @@ def test_formulas_rank_and_filter_groups_and_state_their_source(farm):
     assert any("Shannon 1948" in line for line in diverse["basis"])
 
 
+def test_a_megagram_is_not_a_milligram(farm):
+    assert last(farm, "AGB of plot C in Mg")["value"] == pytest.approx(6.753464)
+
+
+def test_an_equals_sign_is_not_its_opposite(farm):
+    assert last(farm, "how many trees have dbh = 13.7")["value"] == 1
+    assert last(farm, "how many trees have dbh ≠ 13.7")["value"] == 59
+
+
+def test_a_class_ends_short_of_the_next(empty, tmp_path):
+    load(empty, tmp_path, trees="tag,dbh_cm\nT1,30\nT2,35\nT3,40\nT4,21")
+    assert last(empty, "how many trees in the 30 to 40 cm dbh class")["value"] == 2
+    assert last(empty, "which 10 cm diameter class has the most trees")["table"]["rows"] == [
+        ["30–40", 2]
+    ]
+
+
 def test_wood_density_may_stand_in_the_list_of_species(empty, tmp_path):
     load(
         empty,
@@ -196,6 +213,8 @@ def test_change_between_two_censuses(empty, tmp_path, layout):
         "mortality rate between 2020 and 2025": 25,
         "annual mortality": 100 * (1 - 0.75**0.2),
         "how many trees died between the censuses": 1,
+        "how many trees alive in 2020 were dead by 2025": 1,
+        "mean dbh growth in mm/yr": 6,
         "how many recruits": 1,
     }.items():
         empty.new_conversation()
@@ -220,8 +239,10 @@ def test_real_censuses_agree_with_pandas(empty):
         pd.read_csv(outside_data(f"data/scbi/{name}")).set_index("stemID")
         for name in files.values()
     )
-    began = (first.status == "A") & (first.dbh > 0)
+    began = first.status == "A"
     died = began & second.status.isin(["D", "G"])
     assert last(empty, "mortality rate")["value"] == pytest.approx(100 * died.sum() / began.sum())
-    grown = (second.dbh - first.dbh)[began & (second.status == "A") & (second.dbh > 0)]
+    grown = (second.dbh - first.dbh)[
+        began & (first.dbh > 0) & (second.status == "A") & (second.dbh > 0)
+    ]
     assert last(empty, "mean dbh growth")["value"] == pytest.approx(grown.mean())

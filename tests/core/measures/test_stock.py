@@ -39,6 +39,10 @@ def test_the_measures_of_a_pond(ponds):
         "total daily ration at 2%": 13.2,
         "growth rate of P2": 2.5,
         "growth rate of P1 from 11 June to 21 June": 12,
+        "growth rate of P2 in grams per day": 2.5,
+        "survival of all the ponds": 80,
+        "percent mortality in P2": 25,
+        "how many days until P1 reaches 600 g": 20,
         "SGR of P2": 100 * math.log(200 / 150) / 20,
     }.items():
         ponds.new_conversation()
@@ -53,6 +57,11 @@ def test_no_feed_conversion_where_the_log_began_long_after_stocking(ponds):
 def test_feed_conversion_between_samples_and_survival_from_deaths(empty, tmp_path):
     load(empty, tmp_path, FILES | {"ponds": "pond,fish_stocked\nP1,1000\nP2,2000"})
     assert empty.ask("survival of P1").report()["value"] == pytest.approx(97)
+    assert empty.ask("biomass of P1").report()["value"] == pytest.approx(970 * 0.4)
+    empty.ask("daily ration for P1 at 3%")
+    assert empty.ask("and at 2%?").report()["value"] == pytest.approx(970 * 0.4 * 0.02)
+    empty.new_conversation()
+    assert empty.ask("how many fish did we stock altogether").report()["value"] == 3000
     gained = 1980 * 0.2 - 2000 * 0.15
     assert empty.ask("FCR of P2").report()["value"] == pytest.approx(20 * 13 / gained)
 
