@@ -10,14 +10,16 @@ from ..lexicon.tags import Name, Sense
 from ..lexicon.vocabulary import is_listed
 from ..measures import limits
 from ..measures.limit_gauges import Gauge, Kind, gauges, gauges_for, usual_gauges
+from ..measures.limit_names import all_words
 from ..measures.limit_queries import IDEAL, LIMIT, names_a_limit
 from ..project.snapshot import Table
 from ..query.fields import Field
 from ..query.query import OPPOSITE, Condition, Period, Query, Rows
 from ..words import dates
+from ..words.text import name_words
 from .binding import Binder
 from .filtering import Filter, bind_filter
-from .judging import FLAGS, UNRESOLVED, Range
+from .judging import AMENDS, FLAGS, UNRESOLVED, Range
 from .mentioning import unclear
 from .periods import period_of
 from .phrases import Request, Telling, Test, UnreadableError
@@ -26,8 +28,10 @@ Compose = Callable[[Binder, Request], Query]
 
 _ONLY = {"between": "passing", "not between": "failing", "<": "low", ">": "high"}
 _ABOUT_READINGS = ("when", "times", "first", "earliest", "lacking", "sorted", "common")
+_FOREIGN = ("distance", "density", "classes", "remaining")
 _BASIC = {"layer", "names", "measures", "only"}
 _NOT_ALL = "One good reading does not make a day or a pond safe. Ask what was outside the limits."
+_WHOSE = "I cannot tell whose readings these are. Ask which readings were outside the limits."
 _ADVICE = "I answer from the records. What to do, or why, is a question for your procedures."
 
 
@@ -40,7 +44,8 @@ def _each(tests: Sequence[Test]) -> Iterator[Test]:
 
 
 def _op(test: Test) -> Any:
-    return OPPOSITE.get(test.op) if test.negated else test.op  # pyright: ignore[reportArgumentType]
+    op: Any = test.op
+    return OPPOSITE[op] if test.negated else op
 
 
 def _kind(test: Test) -> Kind | None:
@@ -70,11 +75,31 @@ def is_about_limits(request: Request) -> bool:
 def compose_limits(
     binder: Binder, request: Request, compose: Compose
 ) -> tuple[str, dict[str, Any]]:
-    request = _remeasured(binder, request)
+    request = _remeasured(binder, _amended(request))
+    if (
+        request.frame
+        or request.has(*_FOREIGN)
+        or request.per
+        or request.unit not in (None, "%", "days")
+    ):
+        raise unclear("how the parts fit together")
+    if request.has("it") and any(
+        _is_limit(t) and t.op in "<>" and not t.name for t in request.tests
+    ):
+        raise UnreadableError("Say which measure is meant.", Telling.UNDERSTOOD)
+    is_of_an_hour = request.spans and not any(span.has_days for span in request.spans)
+    if is_of_an_hour and request.has("which") and not request.has("was", "had", "ever", "never"):
+        request = replace(request, said=request.said | {"latest": 0})  # "low in the morning"
     things = next((one for one in limits.watched(binder.snapshot) if _is_about(binder, one)), None)
     names_some = request.nouns or any(not _is_limit(test) for test in request.tests)
     if request.has("remedy") and not (things and names_some):
         raise UnreadableError(_ADVICE, Telling.FINAL if things else Telling.SPECIFIC)
+    if things:
+        tables = list(things.sources(binder.snapshot))
+        request = replace(request, tests=[_sided(binder, tables, test) for test in request.tests])
+    elif binder.subject.time and not _asks_of_rows(request):
+        is_gauged = usual_gauges(binder.snapshot, binder.subject)
+        raise UnreadableError(_WHOSE, Telling.UNDERSTOOD) if is_gauged else _no_limits(binder)
     if things and (arguments := _of_things(binder, request, things)):
         return "check_limits" if arguments.keys() <= _BASIC else "review_limits", arguments
     if not any(map(_is_limit, _each(request.tests))):
@@ -99,6 +124,23 @@ def _is_about(binder: Binder, things: limits.Watched) -> bool:
         and not reached[1].path
         and binder.subject in things.sources(binder.snapshot)
     )
+
+
+def _amended(request: Request) -> Request:
+    """A follow-up's test of a limit takes the place of the earlier one on the same measure."""
+    asked = [test for test in request.tests if _is_limit(test)]
+    if asked and asked[-1].scale == AMENDS:
+        if len(asked) != 2 or asked[0].alternatives:
+            raise unclear("how that follows")
+        new = replace(asked[0], name=asked[1].name or asked[0].name, values=asked[1].values)
+    elif len(asked) == 2 and len({(one.name, one.values) for one in asked}) == 1:
+        if {one.op for one in asked} != {"<", ">"} or asked[1].start >= 0:
+            return request
+        new = replace(asked[1], start=asked[0].start)
+    else:
+        return request
+    tests = [new if test is asked[0] else test for test in request.tests if test is not asked[1]]
+    return replace(request, tests=tests)
 
 
 def _remeasured(binder: Binder, request: Request) -> Request:
@@ -130,12 +172,13 @@ def _gauges_named(binder: Binder, tables: Sequence[Table], test: Test) -> list[G
             for gauge in (gauges(snapshot, table, kind) if kind else usual_gauges(snapshot, table))
         ]
     senses = [one for one in name.senses if one.column and snapshot.tables[one.layer] in tables]
-    if not senses:
-        raise binder.lacks(f"“{name.text}”", name.meaning)
-    least = min(one.cost for one in senses)
+    least = min((one.cost for one in senses), default=0)
     wanted = [one.column or "" for one in senses if one.cost <= least + 0.5]
     # The kit reads total ammonia, but the limit may be on the part of it that is toxic.
-    for columns in (wanted, ["unionised_ammonia"] * is_listed(name, "ambiguous_ammonia")):
+    for columns in (
+        wanted,
+        ["ammonia", "unionised_ammonia"] * is_listed(name, "ambiguous_ammonia"),
+    ):
         found = [
             gauge
             for table in tables
@@ -145,8 +188,30 @@ def _gauges_named(binder: Binder, tables: Sequence[Table], test: Test) -> list[G
         if found:
             binder.cost += least
             return list(dict.fromkeys(found))
+    if not senses:
+        raise binder.lacks(f"“{name.text}”", name.meaning)
     why = limits.no_limit(snapshot, name.meaning or wanted[0], kind)
     raise UnreadableError(str(why), Telling.UNDERSTOOD)
+
+
+def _sided(binder: Binder, tables: Sequence[Table], test: Test) -> Test:
+    """Where the only limit is an upper one, "under the limit" is within it."""
+    if not (_is_limit(test) and test.name and test.op in ("<", ">")):
+        return test
+    held = [one for gauge in _gauges_named(binder, tables, test) for one in gauge.limits]
+    if any((one.low if test.op == "<" else one.high) is not None for one in held):
+        return test
+    if test.op == "<" and not test.alternatives and "low" not in name_words(test.text):
+        return replace(test, op="between")
+    side = "lower" if test.op == "<" else "upper"
+    raise UnreadableError(f"No {side} limit is set, only {all_words(held)}.", Telling.UNDERSTOOD)
+
+
+def _asks_of_rows(request: Request) -> bool:
+    names = [noun.tag for noun in request.nouns]
+    return bool(request.stats or request.has("times", "when")) or any(
+        not isinstance(name, Name) or name.sorts for name in names
+    )
 
 
 def _asks_of_things(binder: Binder, request: Request, things: limits.Watched) -> bool:
@@ -241,7 +306,8 @@ def _of_things(binder: Binder, request: Request, things: limits.Watched) -> dict
     if not (is_plain or _picks_things(binder, found, things)):
         return None
     picks = request.has("which", "any", "show", "what", "count", "share")
-    is_whether = bool(is_plain and named and not request.has("which", "count", "share"))
+    is_whether = bool(is_plain and named and not request.has("count", "share"))
+    is_whether &= not (request.has("which") and sum(len(one.values) for one in named) > 1)
     only = _verdict_asked(request, asked, is_whether)
     tables = list(things.sources(binder.snapshot))
     is_named = any(test.name for test in asked)

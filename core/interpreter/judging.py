@@ -20,6 +20,8 @@ class Range(float, Enum):
 
 UNRESOLVED = "limit"
 """As a test's statistic, it keeps an edit from taking the `Range` for a real number."""
+AMENDS = "amendment"
+"""As a test's scale: it has no side of its own, and changes the test before it."""
 FLAGS: dict[Op, str] = {"between": "safe", "not between": "unsafe", "<": "too_low", ">": "too_high"}
 
 _VERDICTS: dict[str, Op] = {role: op for op, role in FLAGS.items()}
@@ -35,6 +37,7 @@ _SIDES: dict[str, Op] = {
 _KINDS = ("safe", "required", "ideal")
 _JOINTS = ("and", "or", "comma")
 _DONE = "joined"
+_ONLY_READINGS = "I can set the recorded readings against the limits, but not that figure."
 
 
 def join_limit(line: Sentence, at: int) -> int | None:
@@ -44,14 +47,23 @@ def join_limit(line: Sentence, at: int) -> int | None:
     if word.role == "by_the_rules":
         del line.items[at]
         return at
+    if word.role == "against_limits":
+        line.items[at : at + 1] = [
+            replace(word, role="safe"),
+            replace(word, role="each", value=_DONE),
+        ]
+        return at
+    if at == 0 and _amendment(line):
+        return len(line.items)
     if word.role == "remedy":
         return _remedy(line, at)
-    is_cut_short = (
-        line.says(at, "low", "high")
-        and line.at(at - 1) == Word("also_this")
-        and line.at(at - 1).text.lower() == "too"
-    ) or (
-        word.text.lower() == "required" and word.role != "required" and at and _side(line, at - 1)
+    # "Too humid" is not "humid too", and "within the required range" has no verb.
+    text, is_last = (
+        word.text.lower(),
+        skip(line.items, at + 1, 1, "stop", "comma") >= len(line.items),
+    )
+    is_cut_short = (text == "too" and not is_last) or (
+        text == "required" and word.role != "required" and _side(line, at - 1)
     )
     if is_cut_short:
         raise stray(word)
@@ -71,6 +83,26 @@ def _remedy(line: Sentence, at: int) -> None:
         line.items[:] = [Word(role, _DONE, **place) for role in ("remedy", "them", "unsafe")]
     elif line.says(at - 1, "and"):
         line.items[at - 1] = Word("comma", **place)
+
+
+def _amendment(line: Sentence) -> bool:
+    """ "And the ideal range?" or "and the CO2 limit?" changes only that in the last question."""
+    first = skip(line.items, 0, 1, "and", "also_this", "for")
+    last = skip(line.items, len(line.items) - 1, -1, "stop")
+    between = range(first, last)
+    names = [line.at(at) for at in between if _is_measure(line, at)]
+    kinds = [line.at(at).role for at in between if line.says(at, *_KINDS)]
+    is_all = len(names) + len(kinds) == len(between) > 0 and len(names) < 2
+    if not (first and is_all and _is_limit_word(line, last)):
+        return False
+    test = Test(
+        name=names[0] if names else None,
+        scale=AMENDS,
+        values=(Range.IDEAL if "ideal" in kinds else Range.USUAL,),
+        stat=UNRESOLVED,
+    )
+    line.put(first, last + 1, test)
+    return True
 
 
 def _is_measure(line: Sentence, at: int) -> bool:
@@ -110,7 +142,8 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
     op, start = side
     end = start + line.says(start, "it", "them")
     while (
-        line.says(end, *_KINDS)
+        line.says(end, *_KINDS, "upper")
+        or line.at(end) == Word("lower", "amount")
         or _is_measure(line, end)
         or (isinstance(span := line.at(end), Span) and span.is_a_part and not span.has_days)
         or (line.says(end, *_JOINTS) and _is_measure(line, end - 1) and _is_measure(line, end + 1))
@@ -128,11 +161,11 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
         return None
     if isinstance(line.at(end), Number) or (line.says(end, "of") and _has_figure(line, end + 1)):
         return None  # "Outside the range 6 to 8" gives its own figures.
-    said = name_words(line.at(end - 1).text)
-    if op == "not between" and said[0] in ("lower", "upper"):
-        op = "<" if said[0] == "lower" else ">"
-    elif (op, said[0]) in (("<", "upper"), (">", "lower")):
-        raise stray(line.at(end - 1))
+    for named in (i for i in range(start, end) if line.says(i, "lower", "upper")):
+        beyond: Op = "<" if line.says(named, "lower") else ">"
+        if op not in (beyond, "not between"):
+            raise stray(line.at(named))
+        op = beyond
     return end, Test(op=op, values=(Range.IDEAL if "ideal" in kinds else Range.USUAL,))
 
 
@@ -167,14 +200,8 @@ def _verdict(line: Sentence, at: int) -> tuple[int, Test] | None:
     if asks_the_limit or (role == "ideal" and line.says(0, "what") and line.says(1, "be")):
         return None
     if role == "breaches":
-        line.items.insert(
-            end, Name(sorts=frozenset({"log_rows"}), is_plural=True, **_place(line, at))
-        )
+        line.items.insert(end, _readings(line.at(at)))
     return end, Test(op=op, values=(Range.IDEAL if role == "ideal" else Range.USUAL,))
-
-
-def _place(line: Sentence, at: int) -> dict:
-    return covering([line.at(at)])
 
 
 def _names_things(line: Sentence) -> bool:
@@ -186,9 +213,18 @@ def _names_things(line: Sentence) -> bool:
     )
 
 
+def _is_led(line: Sentence, at: int) -> bool:
+    """As in "average pH"; but "the most pH breaches" are counted."""
+    is_counted = getattr(line.at(at - 1), "value", None) == "number"
+    is_statistic = line.says(at - 1, "stat", "highest", "lowest")
+    return is_statistic and not (is_counted or _is_limit_word(line, at - 1))
+
+
 def _is_free(line: Sentence, at: int) -> bool:
     """A measure that has no statistic or figure of its own."""
-    is_led = line.says(at - 1, "stat", "highest", "lowest") and not _is_limit_word(line, at - 1)
+    if isinstance(rows := line.at(at + 1), Name) and rows.sorts and not _is_led(line, at):
+        return _is_measure(line, at)  # "at least one pH reading"
+    is_led = _is_led(line, at)
     is_tested = _has_figure(line, skip(line.items, at + 1, 1, "be", "was", "moves", "of"))
     return _is_measure(line, at) and not (
         is_led or is_tested or isinstance(line.at(at - 1), Number)
@@ -219,7 +255,7 @@ def _measures(line: Sentence, first: int, end: int) -> list[int]:
 
 
 def _is_next(line: Sentence, at: int, first: int) -> bool:
-    is_led = line.says(at - 1, "stat", "highest", "lowest")
+    is_led = _is_led(line, at)
     return not is_led and skip(line.items, at + 1, 1, "be", "was", "moves", "not", "ever") >= first
 
 
@@ -230,7 +266,25 @@ def _is_past(tags: list[Tag]) -> bool:
     )
 
 
+def _tidy(line: Sentence, test: Test) -> None:
+    """Words elsewhere in the question that have a meaning only beside a limit."""
+    for at, item in enumerate(line.items):
+        if line.says(at, "always") and test.op == "between":
+            line.items[at] = Word("was", **covering([item]))
+        elif isinstance(item, Name) and line.says(at - 1, "share") and item.text == "time":
+            line.items[at] = _readings(item)
+        elif line.says(at, "lacking") and is_listed(line.at(at + 1) or item, "troubles"):
+            line.items[at] = Word("not", **covering([item]))
+        elif item.text.lower() == "row" and line.says(at - 1, "in"):
+            raise UnreadableError("I cannot tell which came one after another.", Telling.UNDERSTOOD)
+
+
+def _readings(said: Tag) -> Name:
+    return Name(sorts=frozenset({"log_rows"}), is_plural=True, **covering([said]))
+
+
 def _put(line: Sentence, at: int, end: int, test: Test) -> int:
+    _tidy(line, test)
     first = skip(line.items, at - 1, -1, "moves") + 1
     said = line.items[first:end]
     test = replace(test, stat=UNRESOLVED, **covering(said))
@@ -238,6 +292,8 @@ def _put(line: Sentence, at: int, end: int, test: Test) -> int:
     names = [line.at(i) for i in places if _is_measure(line, i)]
     if test.name:  # "The temperature is too hot" says it twice.
         places, names = places * all(one.meaning == test.name.meaning for one in names), []
+    if not (names or test.name) and any(_is_measure(line, i) for i in range(len(line.items))):
+        raise UnreadableError(_ONLY_READINGS, Telling.SPECIFIC)
     tests = [replace(test, name=name) for name in names] or [test]
     if any(line.says(i, "or") for i in places):
         tests = [replace(tests[0], alternatives=tuple(tests[1:]))]
@@ -251,7 +307,9 @@ def _put(line: Sentence, at: int, end: int, test: Test) -> int:
     spans = [item for item in said if isinstance(item, Span)]
     # "And too high?" asks the last question again, so it gets no word that opens a new one.
     is_bare = all(line.says(i, "and", "also_this", "stop") for i, _ in kept)
-    roles = [FLAGS[test.op]] * (not (is_bare and line.says(0, "and", "also_this")))
+    roles = [role for op, role in FLAGS.items() if op == test.op] * (
+        not (is_bare and line.says(0, "and", "also_this"))
+    )
     roles += ["ever"] * (_is_past(said) and not any(isinstance(one, Span) for one in line.items))
     flags = [Word(role, _DONE, **covering(said)) for role in roles]
     line.items[:] = [*before, *tests, *spans, *after, *flags]

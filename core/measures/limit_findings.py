@@ -147,7 +147,7 @@ def findings(
         State.UNCOVERED: "no limit is set for its stock or time of day",
         State.DOUBTFUL: "its limit depends on a species or time of day that is not recorded",
     }
-    for at in order[np.append(np.diff(owners[order]) != 0, True)].tolist():
+    for at in map(int, order[np.append(np.diff(owners[order]) != 0, True)]):
         limit = gauge.limit_at(rows[at])
         moment = None if np.isnan(moments[at]) else dates.from_seconds(moments[at])
         yield (

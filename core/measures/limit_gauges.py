@@ -197,7 +197,7 @@ class Gauge:
         return [options[at] for at in np.unique(case[rows & ~self.field.own.blank])]
 
     def limits_among(self, rows: np.ndarray) -> list[Limit]:
-        held = {one for ways in self.ways_among(rows) for ends in ways for one in ends}
+        held = [one for ways in self.ways_among(rows) for ends in ways for one in ends]
         return [one for one in self.limits if one in held] or list(self.limits)
 
 

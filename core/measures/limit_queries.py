@@ -149,7 +149,9 @@ def _resolved(
         )
     status = _status_column(gauge)
     extra[status.column.name] = status
-    words = [_WORDS[state] for state in _STATES[asked.op]]
+    unbounded = {State.LOW: all(o.low is None for o in gauge.limits)}
+    unbounded[State.HIGH] = all(one.high is None for one in gauge.limits)
+    words = [_WORDS[state] for state in _STATES[asked.op] if not unbounded.get(state)]
     return [[Condition(column=status.column.name, values=[*words], share=asked.share)]]
 
 

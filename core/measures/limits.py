@@ -246,7 +246,14 @@ def _headline(checked: _Checked, shown: Sequence[int], only: str | None) -> str:
             f"No {noun} was {state}." if period else f"No {noun} is {state} at its latest reading."
         ]
     when = f" every reading {_period_words(period)} against" if period else ":"
-    return " ".join([*said, f"Checked{when} {all_words(checked.limits)}."])
+    said.append(f"Checked{when} {all_words(checked.limits)}.")
+    days = sorted(
+        {one.when for row in shown or checked.found for one in checked.found[row] if one.when}
+    )
+    if days and not period:
+        ends = dict.fromkeys(map(dates.spoken, (days[0], days[-1])))
+        said.append(f"Readings of {' to '.join(ends)}.")
+    return " ".join(said)
 
 
 def _columns(checked: _Checked, shown: Sequence[int]) -> tuple[ResultColumn, ...]:

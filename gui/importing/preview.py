@@ -43,12 +43,14 @@ class Preview(QWidget):
             top.addWidget(self.tabs, 3)
         if self.map:
             top.addWidget(self.map, 2)
-        layout.addLayout(top, 3)
+        layout.addLayout(top, 3 * bool(top.count()))
         if change.documents:
             layout.addWidget(label(self.tr("A copy is kept in the project file."), "muted"))
-            layout.addStretch()
+            layout.addStretch(0 if change.assumptions else 1)
         if change.assumptions:
-            layout.addWidget(label(self.tr("What was assumed and noticed"), "status"))
+            told = self.tr("What was assumed and noticed")
+            told = self.tr("Check each limit against its passage") if change.limits else told
+            layout.addWidget(label(told, "status"))
             layout.addWidget(self._assumptions(change), 2)
 
     def _add_tab(self, table: QWidget, told: str, layer: str, rows: int) -> None:
@@ -59,7 +61,7 @@ class Preview(QWidget):
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         lines = QVBoxLayout(body)
         lines.setContentsMargins(0, 0, 0, 0)
-        lines.setSpacing(4)
+        lines.setSpacing(14 if change.documents else 4)
         for one in change.assumptions[:_MOST_ASSUMPTIONS]:
             line = QHBoxLayout()
             text = label(f"⚠ {one.text}", "warning") if one.is_warning else label(one.text)

@@ -5,6 +5,7 @@ A wrong limit is worse than a missed one, so whatever is in doubt is left out.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, cast
 
 from ...library.splitting import Passage, passages
 from ...measures.limit_names import NOT_SAID, fault_in, label_of, limit_words, scope_words, wording
@@ -13,9 +14,10 @@ from ...project.changes import Assumption, ChangeSet, Document
 from ...project.project import Project
 from ...project.snapshot import Snapshot
 from ...words import meanings, units
-from ...words.text import counted
+from ...words.text import counted, sentence
 from .spotting import Spotter, says, times_in
-from .statements import Remedy, Statement, of_row, of_sentences
+from .statements import Remedy, Statement, of_sentences
+from .tables import of_row
 
 EVERY_LIMIT = "limits"
 """With "no" in an import's `take`, it leaves them all out; "limit 2" leaves out the second."""
@@ -77,7 +79,7 @@ def _limit(one: Statement) -> Limit | None:
         unit=unit or (sense.unit if sense else None),
         kind="ideal" if one.force == "ideal" else "required",
         species=one.species,
-        time_of_day=one.time,  # pyright: ignore[reportArgumentType]
+        time_of_day=cast(Any, one.time),
         low_is_breach=bound.is_strict and bound.low is not None,
         high_is_breach=bound.is_strict and bound.high is not None,
         source=one.passage.document,
@@ -144,13 +146,13 @@ def _settled(found: Sequence[tuple[Statement, Limit]], doubts: list[str]) -> lis
                 for side in ("low", "high")
                 if any(getattr(held, side) is not None for held in (*firmer, *alike))
             }
-            limit = limit.model_copy(update=ends)
-            if limit.low is None and limit.high is None:
+            rest = limit.model_copy(update=ends)
+            if rest.low is None and rest.high is None:
                 continue
-            if alike and (whole := _joined(alike[0], limit)):
+            if alike and (whole := _joined(alike[0], rest)):
                 kept[kept.index((force, alike[0]))] = force, whole
             else:
-                kept.append((force, limit))
+                kept.append((force, rest))
     for _, limit in kept:
         if _scope(limit) in clashes or fault_in(limit):
             doubts.append(
@@ -243,8 +245,8 @@ def _told(limit: Limit) -> str:
     actions = " ".join(
         f"“{one}”" for one in (limit.action, limit.high_action) if one not in ("", NOT_SAID)
     )
-    told = f"Limit: {limit_words(limit)}. From “{limit.quote}”{page}"
-    return f"{told} What to do: {actions}" if actions else told
+    told = f"{sentence(limit_words(limit))}\nFrom: “{limit.quote}”{page}"
+    return f"{told}\nWhat to do: {actions}" if actions else told
 
 
 def adding(snapshot: Snapshot, document: Document, take: Mapping[str, bool]) -> ChangeSet:

@@ -1,4 +1,4 @@
-"""What one sentence, or one row of a table, says about limits."""
+"""What a sentence says about limits."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,18 +12,9 @@ from .spotting import Bound, Spot, Spotter, bounds_in, says, times_in, unit_in, 
 
 Force = Literal["required", "ideal", "hazard", "trigger"]
 
-_LOW_END = re.compile(r"(?i)\b(min|minimum|lower|lowest|low|from|at least|not below|floor)\b")
-_HIGH_END = re.compile(r"(?i)\b(max|maximum|upper|highest|high|to|at most|not above|ceiling)\b")
-_ACTION = re.compile(r"(?i)\b(actions?|what to do|response|remedy|corrective|correction|if|then)\b")
-_BESIDE_THE_POINT = re.compile(
-    r"(?i)\b(notes?|comments?|remarks?|frequency|often|method|instrument|meter|kit|result|reading|"
-    r"measured|observed|actual|average|mean|typical|effects?|why|source|reference|no|date|when)\b"
-)
-_PLAIN_HEADER = re.compile(r"(?i)^\W*$|\b(range|value|level|spec|specification|threshold|keep|"
-                           r"requirement|criteri\w+|guideline|rule|ok|good|green)s?\b")  # fmt: skip
 # What may open a sentence that goes on about the measure before it.
 _CARRIES_ON = re.compile(
-    r"(?i)(?:[\W\d]|\b(?:the|a|an|its?|this|that|they|and|but|or|in|at|for|during|of|is|are|be|to|by|"
+    r"(?i)(?:[\W\d]|\b(?:the|a|an|its?|this|that|they|and|but|or|in|at|for|from|during|of|is|are|be|to|by|"
     r"if|when|go|goes|falls?|drops?|rises?|gets?|let|anything|early|late|any|always|level|levels|"
     r"value|values|reading|readings|concentration|water|ponds?|tanks?|lower|upper|outside|within)\b)*"
 )
@@ -34,7 +25,13 @@ _OTHERWISE = re.compile(
 )
 _HEDGE = re.compile(
     r"(?i)\b(summer|winter|season|(weeks?|days?) \d+|first (\w+ )?(days?|weeks?|months?)|"
-    r"(after|before|during|for) (?!feeding|the morning|morning|evening|fingerling)\w{3,}ing)\b"
+    r"(after|before|during|for|at) (?!feeding|the morning|morning|evening|fingerling)\w{3,}ing)\b"
+)
+# Figures after these say where or how often to measure, and not what to find.
+_NUMBERED = re.compile(
+    r"(?i)\b(ponds?|tanks?|cages?|pens?|raceways?|houses?|rows?|steps?|sections?|pages?|tables?) $|"
+    r"\b(be|is|are) (measured|recorded|tested|taken|checked|sampled|logged|read)\b"
+    r"(?!.*\b(and|but)\b)"
 )
 _SIDE_WORDS = {"low": r"low|falls?|drops?|acid\w*", "high": r"high|rises?|elevated|spikes?"}
 
@@ -62,24 +59,24 @@ class Remedy:
     """Empty where the sentence only says that something is wrong."""
 
 
-def _names(spots: Sequence[Spot]) -> list[str]:
+def names_of(spots: Sequence[Spot]) -> list[str]:
     return list(dict.fromkeys(spot.name for spot in spots))
 
 
-def _blanked(text: str, spots: Sequence[Spot | Bound]) -> str:
+def blanked(text: str, spots: Sequence[Spot | Bound]) -> str:
     for spot in spots:
         text = text[: spot.start] + " " * (spot.end - spot.start) + text[spot.end :]
     return text
 
 
-def _only_carries_on(spotter: Spotter, opening: str) -> bool:
-    opening = _blanked(opening, [*spotter.stock_in(opening), *times_in(opening)])
+def only_carries_on(spotter: Spotter, opening: str) -> bool:
+    opening = blanked(opening, [*spotter.stock_in(opening), *times_in(opening)])
     for name in ("ideal", "required", "rule", "hazard", "denial"):
         opening = words(name).sub(" ", opening)
     return bool(_CARRIES_ON.fullmatch(opening))
 
 
-def _clauses(text: str, bounds: Sequence[Bound]) -> list[tuple[int, int]]:
+def clauses(text: str, bounds: Sequence[Bound]) -> list[tuple[int, int]]:
     """Each bound's share of the sentence."""
     cuts = [0]
     for one, after in pairwise(bounds):
@@ -89,9 +86,9 @@ def _clauses(text: str, bounds: Sequence[Bound]) -> list[tuple[int, int]]:
     return list(pairwise([*cuts, len(text)]))[: len(bounds)]
 
 
-def _topic(spotter: Spotter, passage: Passage) -> str | None:
+def topic_of(spotter: Spotter, passage: Passage) -> str | None:
     for text in (passage.lead, passage.heading, *passage.above[:0:-1]):
-        if names := _names(spotter.measures_in(text)):
+        if names := names_of(spotter.measures_in(text)):
             return names[0] if len(names) == 1 else None
     return None
 
@@ -103,7 +100,9 @@ def _force(clause: str, before: str, setting: str, last: Force | None) -> Force 
     if says(clause, "ideal") and not re.search(r"(?i)\b(must|never|shall)\b", clause):
         return "ideal"
     is_a_rule = says(clause, "required", "rule")
-    if says(clause, "hazard") and not re.search(r"(?i)\b(must|should|keep|never|maintain)", clause):
+    # In "at pH above 8, ammonia is toxic", the harm is another measure's.
+    is_harm = says(re.split(r"(?<=\w), (?=\D)", clause.lstrip(", "))[0], "hazard")
+    if is_harm and not re.search(r"(?i)\b(must|should|keep|never|maintain)", clause):
         return "hazard"
     if is_a_rule and not (says(setting, "ideal") and not says(setting + clause, "required")):
         return "required"
@@ -114,27 +113,27 @@ def _force(clause: str, before: str, setting: str, last: Force | None) -> Force 
     return "hazard" if says(setting, "hazard") else None
 
 
-def _with_its_end(bound: Bound, clause: str, measure: str) -> Bound | None:
+def with_its_end(bound: Bound, clause: str, measure: str) -> Bound | None:
     """ "The minimum oxygen level is 4" says which end it is away from the number."""
     if not bound.is_bare:
         return bound
     is_low = re.search(r"(?i)\b(min|minimum|lower limit|lowest|floor)\b", clause)
     is_high = re.search(r"(?i)\b(max|maximum|upper limit|highest|ceiling)\b", clause)
-    if not (is_low or is_high) and re.search(r"(?i)\blimit\W*(is|of|[:;]|$)", clause):
+    if not (is_low or is_high) and re.search(r"(?i)\blimit\W*(is|of|for|on|[:;]|$)", clause):
         sense = meanings.known().get(
             measure
         )  # "The nitrite limit is 0.5" can only be an upper one.
         is_low, is_high = measure.startswith("oxygen"), sense and sense.better == "lower"
     if bool(is_low) == bool(is_high):
         return None
-    return replace(bound, is_bare=False) if is_low else _as_high(bound)
+    return replace(bound, is_bare=False) if is_low else as_high(bound)
 
 
-def _as_high(bound: Bound) -> Bound:
+def as_high(bound: Bound) -> Bound:
     return replace(bound, low=None, high=bound.low, is_bare=False)
 
 
-def _good(bound: Bound, force: Force, before: str, is_denied: bool) -> Bound | None:
+def good_values(bound: Bound, force: Force, before: str, is_denied: bool) -> Bound | None:
     """The good values, of words that may speak of the bad ones."""
     is_range = bound.low is not None and bound.high is not None
     is_outside = bool(re.search(r"(?i)\b(outside|out of|leaves?)\b", before))
@@ -155,27 +154,28 @@ def _measure_for(spots: Sequence[Spot], text: str, bound: Bound, start: int) -> 
     if inside or (after and not any(one.start >= start for one in before)):
         return [(inside or after)[0].name]
     is_shared = len(before) > 1 and text[before[-2].end : before[-1].start].strip() == "and"
-    return _names(before[-1 - is_shared :])
+    return names_of(before[-1 - is_shared :])
 
 
 def of_sentences(spotter: Spotter, passage: Passage) -> Iterator[Statement | Remedy]:
-    topic, parts = _topic(spotter, passage), sentences(passage.text)
+    topic, parts = topic_of(spotter, passage), sentences(passage.text)
     setting = passage.lead or passage.heading
     for at, text in enumerate(parts):
         spots = spotter.measures_in(text)
         rest = _sequel(spotter, parts[at + 1 :])
-        if not _is_aside(plain := _without_asides(text)):
-            read = _of_sentence(spotter, passage, plain, topic, setting)
+        if not _is_aside(plain := without_asides(text)):
+            read = of_sentence(spotter, passage, plain, topic, setting)
             found = [replace(one, quote=text) for one in read]
-            yield from _with_remedies(found, text, rest)
+            yield from with_remedies(found, text, rest)
             if not found and (remedy := _plain_remedy(spotter, passage, text, rest, at)):
                 yield remedy
         if spots:
-            topic = spots[0].name if len(_names(spots)) == 1 else None
+            topic = spots[0].name if len(names_of(spots)) == 1 else None
 
 
-def _without_asides(text: str) -> str:
-    """Blanks "(it was 0.5)", so that the rest can still be read."""
+def without_asides(text: str) -> str:
+    """Blanks "(it was 0.5)", so that the rest can still be read; and a clause's number."""
+    text = re.sub(r"^\d+(\.\d+)+\.? (?=[A-Z][a-z]|pH|DO)", lambda part: " " * len(part[0]), text)
     return re.sub(
         r"\([^()]*\d[^()]*\)",
         lambda part: " " * len(part[0]) if says(part[0], "past", "change") else part[0],
@@ -196,7 +196,7 @@ def _sequel(spotter: Spotter, later: Sequence[str]) -> str:
     for text in later:
         bounds = [one for one in bounds_in(text) if not one.is_bare]
         opening = text[: bounds[0].start] if bounds else ""
-        if bounds and (spotter.measures_in(opening) or _only_carries_on(spotter, opening)):
+        if bounds and (spotter.measures_in(opening) or only_carries_on(spotter, opening)):
             break
         if says(text[:12], "condition") and spotter.measures_in(text.partition(",")[0]):
             break
@@ -204,7 +204,7 @@ def _sequel(spotter: Spotter, later: Sequence[str]) -> str:
     return " ".join(kept)
 
 
-def _with_remedies(found: list[Statement], text: str, rest: str) -> Iterator[Statement | Remedy]:
+def with_remedies(found: list[Statement], text: str, rest: str) -> Iterator[Statement | Remedy]:
     whole = f"{text} {rest}".strip()
     for one in found:
         low, high = one.bound.low, one.bound.high
@@ -217,16 +217,16 @@ def _with_remedies(found: list[Statement], text: str, rest: str) -> Iterator[Sta
         else:
             yield one
             is_told = says(text[one.bound.end :], "rescue") and says(text, "condition")
-            if len(_names_of(found)) == 1 and (is_told or _OTHERWISE.match(rest)):
+            if len(_measures_of(found)) == 1 and (is_told or _OTHERWISE.match(rest)):
                 action = whole if is_told else rest
-                yield Remedy(one.measure, _side_in(rest or text[one.bound.end :]), None, action)
+                yield Remedy(one.measure, side_in(rest or text[one.bound.end :]), None, action)
 
 
-def _names_of(found: Sequence[Statement]) -> set[str]:
+def _measures_of(found: Sequence[Statement]) -> set[str]:
     return {one.measure for one in found}
 
 
-def _side_in(text: str) -> str | None:
+def side_in(text: str) -> str | None:
     opening = text.partition(",")[0]
     sides = [s for s, said in _SIDE_WORDS.items() if re.search(rf"(?i)\b({said})(er)?\b", opening)]
     return sides[0] if len(sides) == 1 else None
@@ -237,11 +237,11 @@ def _plain_remedy(
 ) -> Remedy | None:
     """With no figure: "If oxygen is low, …", or whatever stands under the heading "Low oxygen"."""
     opening = re.split("[,:]", text)[0]
-    if at == 0 and _OTHERWISE.match(text) and (topic := _topic(spotter, passage)):
-        return Remedy(topic, _side_in(opening), None, f"{text} {rest}".strip())
+    if at == 0 and _OTHERWISE.match(text) and (topic := topic_of(spotter, passage)):
+        return Remedy(topic, side_in(opening), None, f"{text} {rest}".strip())
     is_a_case = says(opening, "condition") or text[len(opening) :].startswith(":")
     for said in [opening] * is_a_case + [passage.lead, passage.heading] * (at == 0):
-        names, side = _names(spotter.measures_in(said)), _side_in(said)
+        names, side = names_of(spotter.measures_in(said)), side_in(said)
         edges = [one.high or one.low for one in bounds_in(said) if not one.is_bare]
         if edges and len(names) == 1 and said is not opening:
             side = "low" if bounds_in(said)[0].low is None else "high"
@@ -250,43 +250,44 @@ def _plain_remedy(
     return None
 
 
-def _of_sentence(
+def of_sentence(
     spotter: Spotter, passage: Passage, text: str, topic: str | None, setting: str
 ) -> Iterator[Statement]:
     spots = spotter.measures_in(text)
-    bounds = bounds_in(_blanked(text, [one for one in spots if one.name != "ph"]))
+    bounds = bounds_in(blanked(text, [one for one in spots if one.name != "ph"]))
+    bounds = _carried(spotter, text, bounds)
     force: Force | None = None
     was_denied, scope = False, ([], [])
-    for bound, (start, end) in zip(bounds, _clauses(text, bounds), strict=True):
-        clause, before = _blanked(text, spots)[start:end], text[: bound.start]
+    for bound, (start, end) in zip(bounds, clauses(text, bounds), strict=True):
+        clause, before = blanked(text, spots)[start:end], text[: bound.start]
         lead = text[start : bound.start]
         measures = _measure_for(spots, text, bound, start)
-        if not measures and topic and _only_carries_on(spotter, text[: bounds[0].start]):
+        if not measures and topic and only_carries_on(spotter, text[: bounds[0].start]):
             measures = [topic]
         is_new = any(start <= one.start < bound.start for one in spots)
         if force == "trigger" and not re.match(r"\s*,?\s*(or|and|;)", lead):
             return  # The rest is what to do.
         if says(clause, "past", "aside", "change") and force is not None and force != "trigger":
             continue
-        is_a_label = _only_carries_on(spotter, re.sub(r"\(.*?\)", "", _blanked(before, spots)))
+        is_a_label = only_carries_on(spotter, re.sub(r"\(.*?\)", "", blanked(before, spots)))
         is_listed = is_a_label and not re.search(r"(?i)\b(is|are|at|when)\b", before)
         force = _force(clause, before, setting, force if force != "ideal" or not is_new else None)
         is_alone = not text[bound.end :].strip(" .;") or len(bounds) > 1
         if force is None and is_listed and (is_alone or ":" in before or passage.kind == "item"):
             is_order = not spots or re.match(r"\s*[,:–—-]", text[bound.end :])
             force = "trigger" if is_order and says(text[bound.end :], "rescue") else "required"
-        carries_denial = was_denied and bool(re.match(r"\s*,?\s*n?or\b", lead))
+        carries_denial = was_denied and bool(re.match(r"\s*,?\s*(n?or\b|(and)?\s*$)", lead))
         was_denied = says(lead, "denial") or carries_denial
-        ended = _with_its_end(bound, clause, measures[0] if measures else "")
+        ended = with_its_end(bound, clause + f" {setting}" * is_listed, "".join(measures[:1]))
         is_named_end = bound.is_bare or re.match(r"(?i)m(in|ax)", text[bound.start : bound.end])
         sense = "required" if is_named_end else force
-        good = ended and force and sense and _good(ended, sense, lead, was_denied)
+        good = ended and force and sense and good_values(ended, sense, lead, was_denied)
         own = text[start : bound.end if force == "trigger" else end]
-        stock, times = _names(spotter.stock_in(own)), _names(times_in(own))
+        stock, times = names_of(spotter.stock_in(own)), names_of(times_in(own))
         if not (stock or times) and (not is_new or _opens_with_scope(spotter, text, spots)):
             stock, times = scope
         scope = stock, times
-        if not (good and force) or _is_hedged(own, force):
+        if not (good and force) or is_hedged(own, force) or _is_numbered(lead, bound, force):
             continue
         unit = good.unit or unit_in(lead) or next((b.unit for b in bounds if not is_new), None)
         for measure in measures:
@@ -297,117 +298,33 @@ def _of_sentence(
                     )
 
 
+def _carried(spotter: Spotter, text: str, bounds: list[Bound]) -> list[Bound]:
+    """In "at most 18 for trout or 30 for carp", the 30 is a highest value too."""
+    found = bounds[:1]
+    for bound in bounds[1:]:
+        last = found[-1]
+        between = text[last.end : bound.start]
+        is_scoped = spotter.stock_in(between) or times_in(between)
+        is_next = is_scoped and re.search(r"(,|\bor|\band) $", between)
+        if bound.is_bare and is_next and not last.is_bare and None in (last.low, last.high):
+            like = as_high(bound) if last.low is None else replace(bound, is_bare=False)
+            found.append(replace(like, is_strict=last.is_strict))
+        else:
+            found.append(bound)
+    return found
+
+
+def _is_numbered(lead: str, bound: Bound, force: Force) -> bool:
+    found = _NUMBERED.search(lead)
+    return bool(found and force != "trigger" and not (found[1] and bound.unit))
+
+
 def _opens_with_scope(spotter: Spotter, text: str, spots: Sequence[Spot]) -> bool:
     """ "For trout, keep pH … and oxygen …" is all about trout."""
     opening = text[: spots[0].start] if spots else ""
     return bool(spotter.stock_in(opening) or times_in(opening))
 
 
-def _is_hedged(clause: str, force: Force) -> bool:
+def is_hedged(clause: str, force: Force) -> bool:
     """A rule for some weeks or some weather only, which the records cannot tell."""
     return force != "trigger" and bool(_HEDGE.search(clause))
-
-
-def of_row(spotter: Spotter, passage: Passage) -> Iterator[Statement | Remedy]:
-    cells = [cell.strip() for cell in passage.text.split("|")]
-    headers = passage.header or ("",) * len(cells)
-    if len(headers) != len(cells):
-        return
-    pairs = list(zip(headers, cells, strict=True))
-    actions = [
-        (h, c) for h, c in pairs if _ACTION.search(h) and len(c) > 3 and not _is_figure(spotter, c)
-    ]
-    figures = [(h, c) for h, c in pairs if (h, c) not in actions and _is_figure(spotter, c)]
-    labels = [
-        (h, c)
-        for at, (h, c) in enumerate(pairs)
-        if (h, c) not in (*actions, *figures) and (at == 0 or not _BESIDE_THE_POINT.search(h))
-    ]
-    label = " ; ".join(cell for _, cell in labels)
-    if says(label, "past", "aside", "change"):
-        return
-    names = _names(spotter.measures_in(label))
-    for header, cell in actions:
-        if len(names) == 1 and (_side_in(header) or not figures or len(actions) == 1):
-            yield Remedy(names[0], _side_in(header) or _side_in(label), None, cell)
-    if not figures and actions:  # "DO below 4 mg/L | Start the aerator"
-        triggers = _of_sentence(spotter, passage, f"If {cells[0]}", None, "")
-        for one in triggers:
-            yield from _with_remedies([replace(one, quote=passage.text)], actions[0][1], "")
-    own = [c.lower() for h, c in labels if re.search(r"(?i)species|stage|stock|crop|class", h)]
-    for header, whole in figures:
-        cell = _without_asides(whole)
-        if says(header, "past", "aside", "change") or says(cell, "past", "aside", "change"):
-            continue
-        measures = _names(spotter.measures_in(header)) or names or [_topic(spotter, passage)]
-        if len(measures) == 1 and (measure := measures[0]):
-            has_own_name = spotter.measures_in(header) or names or _only_carries_on(spotter, label)
-            if has_own_name or own:
-                yield from _of_cell(spotter, passage, measure, (header, cell, label), own)
-
-
-def _is_figure(spotter: Spotter, cell: str) -> bool:
-    bounds = bounds_in(cell)
-    opening = cell[: bounds[0].start] if bounds else ""
-    return bool(bounds) and not spotter.measures_in(opening) and _only_carries_on(spotter, opening)
-
-
-def _of_cell(
-    spotter: Spotter, passage: Passage, measure: str, texts: tuple[str, str, str], own: list[str]
-) -> Iterator[Statement]:
-    header, cell, label = texts
-    bounds = bounds_in(cell)
-    is_known = (
-        says(header, "ideal", "required", "rule", "hazard")
-        or any(one.search(header) for one in (_PLAIN_HEADER, _LOW_END, _HIGH_END))
-        or spotter.measures_in(header)
-        or spotter.stock_in(header)
-        or times_in(header)
-    )
-    if not is_known or (
-        _BESIDE_THE_POINT.search(header) and not says(header, "required", "hazard")
-    ):
-        return
-    for bound, (start, end) in zip(bounds, _clauses(cell, bounds), strict=True):
-        clause, lead = cell[start:end], cell[start : bound.start]
-        plain_label = _blanked(label, spotter.measures_in(label))
-        setting = passage.lead or passage.heading
-        force = next(
-            filter(None, map(_force_of, (clause, header, plain_label, setting))), "required"
-        )
-        if re.search(r"(?i)\b(green|good)\b", header) and says(" ".join(passage.header), "hazard"):
-            force = "ideal"
-        is_low, is_high = (bool(one.search(header)) for one in (_LOW_END, _HIGH_END))
-        if (
-            bound.is_bare
-            and force == "hazard"
-            and (way := re.search(r"(?i)below|under|above|over", header))
-        ):
-            is_low = way[0].lower() in ("below", "under")
-            is_high = not is_low
-        if bound.is_bare:
-            by_header = replace(bound, is_bare=False) if is_low else _as_high(bound)
-            good = (
-                by_header
-                if is_low != is_high
-                else _with_its_end(bound, f"{header}; {label}", measure)
-            )
-        else:
-            good = _good(bound, force, f"{header} {lead}", says(lead, "denial"))
-        if good is None or _is_hedged(f"{header} {label} {clause}", force):
-            continue
-        unit = good.unit or unit_in(cell) or unit_in(header) or unit_in(label)
-        around = (clause, header, label)
-        stock = next(filter(None, (_names(spotter.stock_in(one)) for one in around[:2])), None)
-        stock = stock or [one for one in own if not re.match(r"(all|any|both|-|—|$)", one)]
-        times = next(filter(None, (_names(times_in(one)) for one in around)), [None])
-        for species in stock or _names(spotter.stock_in(label)) or [None]:
-            for time in times:
-                good = replace(good, unit=unit)
-                yield Statement(measure, good, force, passage.text, passage, species, time)
-
-
-def _force_of(text: str) -> Force | None:
-    found: list[Force] = [one for one in ("hazard", "ideal", "required") if says(text, one)]
-    is_mixed = len(found) > 1 and len(text) > 24
-    return None if is_mixed or not found else found[0]

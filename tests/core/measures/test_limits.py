@@ -27,6 +27,7 @@ def test_the_answer_names_the_reason_and_what_was_checked(farm):
     assert farm.call("check_limits", {"names": ["B"]}).message == (
         "Pond B needs action: pH 6.2 is below 6.5."
         " Checked: pH 6.5 to 8.5, oxygen at least 4 mg/L and un-ionised ammonia under 0.05 mg/L."
+        " Readings of 30 June 2026."
     )
 
 
@@ -85,3 +86,24 @@ def test_biomass_and_basal_area_convert_their_inputs(farm):
     assert result_of(farm, "ponds", show=["biomass"]).rows()[1][:2] == ["B", pytest.approx(372)]
     basal_area = result_of(farm, "trees", show=["basal_area"]).rows()[0][1]
     assert basal_area == pytest.approx(3.14159265 * 13.7**2 / 40000)
+
+
+@pytest.mark.parametrize(
+    ("limit", "why"),
+    [
+        ({"meaning": "pH", "low": 9, "high": 6}, "must be under the highest"),
+        ({"meaning": "pH", "high": 20}, "not a possible pH"),
+        ({"meaning": "DO", "low": 4, "unit": "cm"}, "not a unit of oxygen"),
+        ({"meaning": "nitrite"}, "needs a lowest value"),
+    ],
+)
+def test_a_limit_that_cannot_be_is_refused(farm, limit, why):
+    assert why in farm.call("set_limits", {"add": [limit]}).data["error"]
+
+
+def test_a_strict_end_is_itself_a_breach_and_a_typed_action_is_not_quoted(farm):
+    limit = {"meaning": "pH", "low": 7.1, "low_is_breach": True, "action": "Ring Ann."}
+    assert farm.call("set_limits", {"add": [limit]}).status == "changed"
+    result = farm.call("check_limits", {"names": ["A"]}).result
+    assert "pH 7.1 is not over 7.1" in result.headline
+    assert (result.citations, result.basis[0]) == ((), "What to do about low pH: Ring Ann.")
