@@ -119,8 +119,6 @@ class _Question:
         for before, tag in reversed(list(pairwise([*self.tags[:1], *self.tags]))):
             if tag.start in starts:
                 text = text[: (before if _is_layer(before) else tag).start] + text[tag.end :]
-        for name in self.files:
-            text = re.sub(re.escape(name), PurePath(name).stem, text, flags=re.IGNORECASE)
         return text
 
     def found(self) -> Found:
@@ -154,7 +152,7 @@ def _is_plural(tag: Tag) -> bool:
 def wants_advice(parser: Parser, text: str) -> bool:
     """Whether any answer to it would be taken as the word of the project's documents."""
     asked = _Question(parser, text)
-    if not (parser.snapshot.documents and asked.has("action", "advice", "source")):
+    if not (parser.snapshot.documents and (asked.has("action", "advice", "source") or asked.files)):
         return False
     return (asked.has("action", "advice") or asked.names_a_source) and not asked.is_a_command
 

@@ -8,8 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import PurePath
 
 from ..query.result import Citation
+from ..words.text import name_words
 from . import meaning, terms, wanting
 from .index import Entry, Index
 from .terms import Term
@@ -46,6 +48,7 @@ class _Hit:
 
 
 def search(index: Index, question: str) -> Found:
+    question, documents = _scoped(index, question)
     wanted = terms.terms_of(wanting.without_shape(question), index.known)
     if not any(not term.is_light for term in wanted):
         wanted = [Term(one.text, one.forms) for one in _telling(wanted)]
@@ -55,6 +58,7 @@ def search(index: Index, question: str) -> Found:
     entries = index.holding([term for term in wanted if not term.is_light])
     if judge.embedder:
         entries = index.entries if len(index.entries) <= _MOST_EMBEDDED else entries
+    entries = [entry for entry in entries if entry.passage.document in documents]
     hits = [hit for entry in entries if (hit := judge.best_of(entry))]
     hits = [hit for hit in hits if not hit.by_meaning] or hits
     hits.sort(key=lambda hit: -hit.score)
@@ -68,6 +72,17 @@ def search(index: Index, question: str) -> Found:
     notes = [f"Took “{term.text}” as “{term.mended}”." for term in wanted if term.mended]
     notes += ["Found by meaning, not by your words: check that it fits."] * hits[0].by_meaning
     return Found(tuple(kept[:MOST_QUOTED]), tuple(notes), hits[0].things, hits[0].is_whole)
+
+
+def _scoped(index: Index, question: str) -> tuple[str, set[str]]:
+    """The question less any document that it names, and the documents to look in."""
+    every, named = {entry.passage.document for entry in index.entries}, set[str]()
+    for name in sorted(every, key=len, reverse=True):
+        stem = r"[\W_]+".join(map(re.escape, name_words(PurePath(name).stem)))
+        spoken = rf"|(?<=the ){stem}(?= says?\b)" if stem else ""
+        question, times = re.subn(rf"(?i){re.escape(name)}{spoken}", "", question)
+        named |= {name} if times else set()
+    return question, named or every
 
 
 def _telling(wanted: Sequence[Term]) -> list[Term]:

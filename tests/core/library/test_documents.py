@@ -88,6 +88,13 @@ def test_a_pdf_without_text_is_reported(hatchery, tmp_path, make):
     assert "scan.pdf has no text" in answer(hatchery, "how do I disinfect eggs")["basis"][0]
 
 
+def test_a_document_that_is_named_is_the_only_one_searched(hatchery, tmp_path):
+    imported(hatchery, make_pdf(tmp_path / "pond-rules.pdf"))
+    for name, cited in (("the pond rules", "pond-rules.pdf"), ("hatchery.md", "hatchery.md")):
+        got = answer(hatchery, f"what does {name} say about trays")
+        assert [one["document"] for one in got["citations"]] == [cited]
+
+
 def test_the_index_follows_imports_and_undo(hatchery, tmp_path):
     question = "how long should the pond be dried"
     assert not answer(hatchery, question)["citations"]
