@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).parents[1] / "docs"
-QUESTIONS = (DOCS / "questions.md").read_text("utf-8").split("\n## ")[0]
+QUESTIONS = "\n".join(
+    (DOCS / page).read_text("utf-8").split("\n## ")[0] for page in ("questions.md", "measures.md")
+)
 EXAMPLES = [
     found
     for line in QUESTIONS.splitlines()

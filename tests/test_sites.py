@@ -8,11 +8,23 @@ import pytest
 
 from support import outside_data
 
-TAGS = ("count", "stat", "rank", "list", "time", "followup", "write", "refuse")
+TAGS = (
+    "count",
+    "stat",
+    "rank",
+    "list",
+    "time",
+    "followup",
+    "write",
+    "refuse",
+    "measure",
+    "document",
+)
 
 
 @pytest.mark.parametrize(
-    ("site", "more"), [("farm", ("seed", "spatial")), ("scbi", ("spatial",)), ("carp-ponds", ())]
+    ("site", "more"),
+    [("farm", ("seed", "spatial", "limits")), ("scbi", ("spatial",)), ("carp-ponds", ("limits",))],
 )
 def test_no_answer_is_wrong(site, more):
     command = [

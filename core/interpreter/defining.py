@@ -8,6 +8,7 @@ from ..tools.defining import own_measures_called
 from ..words import units
 from ..words.text import name_words, singular
 from .parser import Reading
+from .phrases import UnreadableError
 
 _KIND = r"(?:own )?(?:measure|formula|equation)"
 _DEFINE = re.compile(
@@ -21,6 +22,7 @@ _EQUATION = re.compile(
     r"\s*=\s*(?=.*[*^×²])(?=.*[a-z])(?P<rest>.+)",
     re.IGNORECASE,
 )
+_IN_PASSING = re.compile(r"=.*[*^×²].*[,.] (?:what|which|how|total)\b", re.IGNORECASE)
 _FORGET = re.compile(
     rf"(?:forget|delete|remove) (?:(?:the|my|our) )?(?:own )?"
     rf"(?:{_KIND} (?:for |of |called )?(?P<after>.+)|(?P<before>.+?) {_KIND})"
@@ -97,6 +99,11 @@ def _definition(snapshot: Snapshot, name: str, rest: str) -> dict[str, Any]:
 
 
 def reading(snapshot: Snapshot, text: str) -> Reading | None:
+    if _IN_PASSING.search(text):
+        raise UnreadableError(
+            "Define the formula first, as in “define volume as 0.00004 * dbh^2 * height in m3”, "
+            "and then ask."
+        )
     asked = _DEFINE.fullmatch(text) or _EQUATION.fullmatch(text)
     if asked and _HAS_A_SIGN.search(asked["rest"]):
         return Reading("define_measure", _definition(snapshot, asked["name"], asked["rest"]))

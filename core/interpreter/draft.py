@@ -5,6 +5,7 @@ from itertools import pairwise, zip_longest
 from typing import Any
 
 from ..lexicon.tags import Name, Word
+from ..lexicon.vocabulary import is_listed
 from ..query.fields import Field, names_things, own_field
 from ..query.query import ROW_NUMBER, Group, Measure
 from ..words.text import name_words
@@ -71,6 +72,7 @@ class Draft:
         self.filter = self._bind_tests()
         if any(test.unit and test.unit.endswith(f"/{self.per}") for test in self.filter.tests):
             self.per = None  # The column is already per area, so there is nothing to divide.
+        self._weigh_whole_herds()
         by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
         self.figures = list(by_column.values())
         take_formulas(self)
@@ -133,6 +135,14 @@ class Draft:
                 and not self.subject.log
             ):
                 self.mentions.remove(mention)
+
+    def _weigh_whole_herds(self) -> None:
+        """ "The liveweight in each room" is of all its pigs, unless an average is asked for."""
+        biomass = self.binder.by_meaning("biomass")
+        for at, one in enumerate(self.mentions) if biomass and not self.request.stats else ():
+            is_of_one = one.field and one.field.column.meaning == "average_weight"
+            if is_of_one and is_listed(one.noun.tag, "of_a_herd"):
+                self.mentions[at] = replace(one, field=biomass[0][1])
 
     def _drop_the_vaguer(self) -> None:
         """ "What did it weigh on arrival" asks only for `arrival_weight`."""

@@ -11,7 +11,7 @@ from ..query.derived import is_an_input, is_worked_out
 from ..words import units
 from ..words.numbers import exact
 from .comparing import join_amount
-from .giving import given_in
+from .giving import countdown, given_in
 from .parser import Parser, Reading
 from .phrases import is_word, item_at, skip
 from .sentence import Sentence
@@ -47,6 +47,8 @@ _OF_SCALES = {
 }
 _OF_FORMULAS = {
     "overall_survival": "survival",
+    "overall_mortality": "death_rate",
+    "mortality": "death_rate",
     "growth_rate": "daily_gain",
     "specific_growth_rate": "specific_growth",
 }
@@ -57,6 +59,7 @@ _BY_KIND = {
     "mass/volume": "wood_density",
 }
 _SYMBOLS: dict[str, Tag] = {"D": Name(meaning="diameter"), "H": Name(meaning="height")}
+_OF_A_HERD = (Word("stat", "mean"), Word("stat", "sum"))
 _TRUNK_UNITS = ("mm", "cm", "in")
 _ASKED_BY_WEIGHT = {"daily_ration": "biomass", "carbon": "above_ground_biomass"}
 
@@ -79,6 +82,8 @@ def _tags(parser: Parser, text: str) -> list[Tag]:
             if words[: len(key)] == singulars(key)
         ]
         size, role = max(fits, default=(0, ""))
+        if at and found[at - 1].word.isdecimal() and any(one == "counted" for _, one in fits):
+            role = "heads"  # "23 trees"
         cuts += [(found[at].start, found[at + size - 1].end, role)] if size else []
         at += size or 1
     tags = list(Lexicon.of(_blank()).taggings(text, parser.today)[0].tags)
@@ -97,8 +102,16 @@ def _tags(parser: Parser, text: str) -> list[Tag]:
         for at, tag in enumerate(tags)
     ]
     line = Sentence(_blank(), tags)
-    line.apply(join_amount)
+    line.apply(join_amount, _per_area)
     return line.items
+
+
+def _per_area(line: Sentence, at: int) -> int | None:
+    """After a count and an area, "per hectare" asks for the density."""
+    below = line.at(at + 1)
+    if line.says(at, "each") and isinstance(below, Unit) and units.kind_of(below.symbol) == "area":
+        line.items[at : at + 2] = [Name(meaning="stocking_density"), Unit(f"/{below.symbol}")]
+    return None
 
 
 def _meaning(tag: Tag | None) -> str | None:
@@ -181,7 +194,10 @@ def _spans_time(items: Sequence[Tag], at: int) -> bool:
 
 
 def _on_its_own_numbers(parser: Parser, text: str) -> Reading | None:
-    words = {(token.word,) for token in tokens(text)}
+    said = [token.word for token in tokens(text)]
+    words = {
+        (word,) for word, before in zip(said, ["", *said], strict=False) if not before.isdecimal()
+    }
     if any((f"{noun[0]}s",) in words for noun in phrases(sections()["figuring"]["nouns"])):
         return None  # "Trees with…" is about the records.
     given = given_in(_blank(), text)
@@ -193,6 +209,8 @@ def _on_its_own_numbers(parser: Parser, text: str) -> Reading | None:
         name for item in items if (name := _meaning(item)) and name not in (*figures, "head_count")
     }
     asked -= {"oxygen"} if "saturated_oxygen" in asked else set()
+    if asked == {"average_weight"} or (not asked and Word("stat", "sum") in items):
+        asked = {"biomass"}  # The total weight of so many, at so much each
     if not asked and "form_factor" in given.figures:
         asked = {"volume"}
     if len(asked) != 1 or not is_worked_out(measure := asked.pop()):
@@ -207,7 +225,12 @@ def _on_its_own_numbers(parser: Parser, text: str) -> Reading | None:
             figures[name] = item
         elif isinstance(item, Unit) and unit is None:
             unit = item.symbol
-        elif not (_meaning(item) or is_word(items, at, *_GLUE) or _spans_time(items, at)):
+        elif not (
+            _meaning(item)
+            or is_word(items, at, *_GLUE)
+            or _spans_time(items, at)
+            or (measure == "biomass" and item in _OF_A_HERD)
+        ):
             return None
     if not figures or not all(map(is_an_input, figures)):
         return None
@@ -222,6 +245,8 @@ def _on_its_own_numbers(parser: Parser, text: str) -> Reading | None:
 def reading(parser: Parser, text: str) -> Reading | None:
     if not any(map(str.isdigit, text)):
         return None
+    if figures := countdown(text):
+        return Reading("work_out", {"measure": "days_to_target", "figures": figures})
     if found := _on_its_own_numbers(parser, text):
         return found
     # "How much should I feed at 3% of body weight" sounds like one for the documents, but is a sum.

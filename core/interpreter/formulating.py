@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _OF_CENSUSES = {"stems_died", "mortality", "annual_mortality", "recruits", "recruitment"}
 _OF_SPECIES = {"richness", "shannon", "simpson"}
+_POOLED = {"overall_survival", "overall_mortality"}
 _WITH_RANGE = {"harvest_date": ("earliest_harvest", "latest_harvest")}
 _SAID_AGAIN = {
     "quadratic_mean_diameter": ("diameter",),
@@ -58,9 +59,7 @@ def take_formulas(draft: "Draft") -> None:
         return
     if request.has("first", "earliest", "distance", "density") or "days since" in draft.stats:
         raise unclear()
-    if request.formulas == ["overall_survival"] and (
-        draft.stats or request.rank or draft.filter.pins()
-    ):
+    if _POOLED & set(request.formulas) and (draft.stats or request.rank or draft.filter.pins()):
         raise unclear()  # Each pond's own survival is a column, and needs no pooling.
     for one in map(summaries.named, request.formulas):
         if not one.suits(binder.snapshot, draft.subject):
@@ -69,6 +68,8 @@ def take_formulas(draft: "Draft") -> None:
         if one.takes_column:
             column, draft.per = binder.ref(draft.figures.pop(0)) if draft.figures else None, None
             draft.stats = [stat for stat in draft.stats if stat not in ("mean", "sum")]
+        if one.name in ("recruits", "stems_died"):
+            draft.stats = [stat for stat in draft.stats if stat != "sum"]
         again = _SAID_AGAIN.get(one.name, ())
         draft.figures = [held for held in draft.figures if held.column.meaning not in again]
         more = () if request.rank else _WITH_RANGE.get(one.name, ())

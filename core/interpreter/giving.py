@@ -7,7 +7,8 @@ from ..lexicon.vocabulary import Token, sections, tokens, unit_tag
 from ..project.snapshot import Snapshot
 from ..query import inputs
 from ..words import units
-from ..words.numbers import read_number
+from ..words.numbers import exact, read_number
+from ..words.text import singular
 from .phrases import Telling, UnreadableError
 from .rephrasing import end_of, first_of, has_any, plainer, replaced, start_of, without
 
@@ -112,6 +113,50 @@ def _target(given: Given) -> None:
         given.text = without(without(given.text, asked, asks[asked]), spare)
 
 
+def _census_year(snapshot: Snapshot, given: Given) -> None:
+    """ "Basal area in 2021", where that year has columns of its own."""
+    found = tokens(given.text)
+    named = [at for at, token in enumerate(found) if inputs.YEAR.fullmatch(token.word)]
+    kept = (
+        {
+            str(year)
+            for table in snapshot.tables.values()
+            for year, _ in inputs.by_year(table.layer, "diameter")
+        }
+        if named
+        else ()
+    )
+    named = [at for at in named if found[at].word in kept]
+    if len(named) == 1 and "census_year" not in given.figures:
+        first = start_of(found, named[0], sections()["plainer"]["years"])
+        given.figures["census_year"] = int(found[named[0]].word)
+        given.text = replaced(given.text, found, first, named[0] + 1)
+
+
+def countdown(text: str) -> dict[str, str] | None:
+    """A weight, its daily gain and a target, if the question gives all three and says no more."""
+    if not has_any(text, _said("countdowns")):
+        return None
+    found, figures = tokens(text), list[tuple[str, float]]()
+    for at in range(len(found) - 1, -1, -1):
+        if figure := _amount(found, at, "g"):
+            end = end_of(found, figure[1], sections()["plainer"]["a_day"])
+            figures.append(
+                (
+                    "gain_each_day" if end else "average_weight" if figures else "target_weight",
+                    figure[0],
+                )
+            )
+            text = replaced(text, found, at, end or figure[1])
+            found = tokens(text)
+    spare = (_said("countdowns"), _said("reaching"), sections()["counting_down"]["words"])
+    rest = {singular(token.word) for token in tokens(without(text, "|".join(spare)))}
+    is_all = len(dict(figures)) == len(figures) == 3 and rest <= set(
+        sections()["figuring"]["heads"].split("|")
+    )
+    return {name: f"{exact(grams)} g" for name, grams in figures} if is_all else None
+
+
 def given_in(snapshot: Snapshot, text: str) -> Given:
     given = Given(plainer(text))
     if any(map(str.isdigit, text)):
@@ -119,6 +164,7 @@ def given_in(snapshot: Snapshot, text: str) -> Given:
             pass
         _feeding_rate(given)
         _target(given)
+        _census_year(snapshot, given)
     return given
 
 

@@ -344,6 +344,8 @@ def _takes(snapshot: Snapshot, reading: Reading, given: str) -> bool:
         return False
     query = Query(**reading.arguments)
     scope = reading_scope(snapshot, query)
+    if given == "census_year":
+        return bool(inputs.by_year(scope.subject.layer, "diameter"))
     parts = (*query.conditions(), *query.group_by, *query.measures)
     names = [*(part.column for part in parts), *query.show, query.order_by]
     is_per_volume = any(units.comparable(one.per, "m3") for one in query.measures)

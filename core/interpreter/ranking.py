@@ -5,6 +5,7 @@ from typing import Any
 
 from ..lexicon.vocabulary import phrases, scale_meanings, sections
 from ..query.fields import Field
+from ..query.plots import expansion_column
 from ..query.query import Group, Measure
 from ..words import units
 from ..words.meanings import known
@@ -294,4 +295,6 @@ def _group_figure(draft: Draft, rank: Rank, held: Field, unless_said: Any) -> Me
         draft.binder.notes.append(
             f"Ranked by the single {rank.end} {held.label}; say “on average” for the mean."
         )
+    if unless_said == "sum" and expansion_column(draft.subject):
+        draft.per = draft.per or "ha"  # Bare totals would favour the trees of the larger plots.
     return draft.measure(unless_said, held)

@@ -87,4 +87,7 @@ def plainer(text: str) -> str:
         text = without(text, _said("confidence"))
     if has_any(text, formulas["recruits"]):
         text = without(text, "new")
+    for said, beside, instead in sections()["plainer"]["instead"].values():
+        if has_any(text, said) and (not beside or has_any(text, beside)):
+            text = without(without(text, said, instead), beside)
     return _deaths(_rates(text))

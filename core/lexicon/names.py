@@ -7,6 +7,7 @@ from itertools import combinations
 from ..project.catalogue import Column, Layer
 from ..project.snapshot import Snapshot, Table
 from ..query.fields import derived_of
+from ..query.plots import expansion_column
 from ..query.query import ROW_NUMBER
 from ..words import meanings, units
 from ..words.text import name_words, stem
@@ -288,7 +289,12 @@ class Names:
                 self._add(key, layer.name, column.name, 0.3)
             derived = [one.column for one in derived_of(snapshot, table).values()]
             for column in (*layer.columns, *derived):
-                if column.name != ROW_NUMBER or not layer.key:
+                if column.meaning == "stems_per_area" and column == expansion_column(table):
+                    # "Trees per hectare" is worked out from it, and is not any one row's.
+                    self._add(
+                        phrases(sections()["expansion"]["said"])[0], layer.name, column.name, 0
+                    )
+                elif column.name != ROW_NUMBER or not layer.key:
                     # A stored diameter comes before one worked out from the girth.
                     extra = 0.1 * (column in derived)
                     for key, cost in _column_keys(layer, column):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..project.snapshot import Snapshot, Table
+from ..query import inputs
 from ..query.derived import Derived, across_layers, finite, number_column
 from ..query.summaries import Figures, Lot, summary
 from ..words.text import counted
@@ -12,6 +13,25 @@ from .pairing import Pair, pair_of
 
 _TWO = "two censuses of the same trees"
 _AND_STATUS = f"{_TWO}, and a column that tells the dead"
+
+
+@across_layers()
+def _of_one_year(
+    snapshot: Snapshot, table: Table, known: Mapping[str, Derived]
+) -> dict[str, Derived]:
+    """Where each census has its own columns, formulas take the latest, or the year asked for."""
+    years = [year for year, _ in inputs.by_year(table.layer, "diameter")]
+    wanted = inputs.given_in(snapshot).get("census_year", max(years, default=0))
+    return {
+        meaning: Derived(
+            number_column(meaning, column.unit),
+            f"that of {year}, from {column.name}",
+            lambda name=column.name: table.values[name],
+        )
+        for meaning in ("diameter", "height")
+        for year, column in inputs.by_year(table.layer, meaning)
+        if year == wanted
+    }
 
 
 @across_layers(growth=[_TWO], annual_growth=[f"{_TWO}, each with its date"])

@@ -237,3 +237,11 @@ def overall_survival(lot: Lot) -> Figures:
     shares = lot.numbers(lot.column("survival"))
     stocked = lot.scope.field(column.name).at(lot.groups.rows).data * ~np.isnan(shares)
     return finite(lot.total(shares * stocked) / lot.total(stocked)), "%"
+
+
+@summary(
+    "mortality rate", "the number stocked, with the number now or a log of deaths", _has_survival
+)
+def overall_mortality(lot: Lot) -> Figures:
+    """100 − survival, over all that were stocked."""
+    return finite(100 - overall_survival(lot)[0].data), "%"

@@ -1,6 +1,5 @@
 """Sets each tree beside itself at the census before: in its own row, its log, or another layer."""
 
-import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -10,11 +9,10 @@ import numpy as np
 from ...resources import FOLDER
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
-from ..query import joins
+from ..query import inputs, joins
 from ..words import dates, meanings, units
 from ..words.text import fold, identity, name_words
 
-_YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
 _A_YEAR = 365.25 * dates.DAY
 _LEAST_SHARED = 0.5
 _LEAST_APART = 0.25
@@ -126,7 +124,7 @@ def _moments(table: Table) -> np.ndarray:
         return 1970 + table.values[table.time.name].data / _A_YEAR
     if column := _year_column(table):
         return table.values[column.name].data
-    named = _YEAR.search(table.name)
+    named = inputs.YEAR.search(table.name)
     return np.full(len(table), float(named[0]) if named else np.nan)
 
 
@@ -143,25 +141,12 @@ def _visit(table: Table, trunk: Column, source: str, unit: str | None) -> tuple[
     ), states is not None
 
 
-def _by_year(table: Table, meaning: str) -> list[tuple[int, Column]]:
-    """`dbh_2019` and `dbh_2024`."""
-    found = []
-    for column in table.layer.columns:
-        if year := _YEAR.search(column.name):
-            bare = column.name.replace(year[0], " ")
-            holds = "number" if column.is_number else "text"
-            sense = meanings.find_meaning(bare, holds, None, None, table.name)
-            if sense and sense.name == meaning:
-                unit = column.unit or (meanings.split_unit(bare)[1] if column.is_number else None)
-                found.append((int(year[0]), column.model_copy(update={"unit": unit})))
-    return sorted(found, key=lambda pair: pair[0])
-
-
-def _in_columns(table: Table) -> Pair | None:
-    trunks = _by_year(table, "diameter")[-2:]
+def _in_columns(snapshot: Snapshot, table: Table) -> Pair | None:
+    until = inputs.given_in(snapshot).get("census_year", np.inf)
+    trunks = [one for one in inputs.by_year(table.layer, "diameter") if one[0] <= until][-2:]
     if len(trunks) < 2 or trunks[0][0] == trunks[1][0] or trunks[0][1].unit != trunks[1][1].unit:
         return None
-    dated = dict(_by_year(table, "status") + _by_year(table, "health"))
+    dated = dict(inputs.by_year(table.layer, "status") + inputs.by_year(table.layer, "health"))
     visits, states = [], None
     for year, trunk in trunks:
         states = _states_of(
@@ -261,7 +246,7 @@ def pair_of(snapshot: Snapshot, table: Table) -> Pair | None:
     key = (Pair, table.name)
     if key not in snapshot.memo:
         trunk = _trunk(table)
-        snapshot.memo[key] = _in_columns(table) or (
+        snapshot.memo[key] = _in_columns(snapshot, table) or (
             trunk and (_in_log(table, trunk) or _in_another_layer(snapshot, table, trunk))
         )
     return snapshot.memo[key]

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..errors import FieldhandError
 from ..project.snapshot import Snapshot, Table
-from ..query import inputs
+from ..query import inputs, joins
 from ..query.derived import finite
+from ..query.fields import area_field
 from ..query.ground import refuse_repeats
-from ..query.plots import expansion, is_of_plots, plot_numbers, plots_of
+from ..query.plots import Plots, expansion, is_of_plots, plot_numbers, plots_of
 from ..query.statistics import summarise
 from ..query.summaries import Figures, Lot, field_for, having, summary
 from ..words import units
@@ -133,8 +134,21 @@ def _each_plot(lot: Lot) -> tuple[list[np.ndarray], np.ndarray, str | None]:
         amounts = np.nan_to_num(data[mine]) * plots.per_hectare(groups.rows[mine])
         sampled = np.isin(np.arange(len(plots.chosen)), of_row[mine]) if splits else plots.chosen
         figures.append(np.bincount(of_row[mine], amounts, len(sampled))[sampled])
-        hectares[one] = plots.hectares[sampled].sum() if plots.stands_for is None else 0
+        hectares[one] = _sizes(lot, plots)[sampled].sum()
     return figures, hectares, f"{unit or ''}/ha"
+
+
+def _sizes(lot: Lot, plots: Plots) -> np.ndarray:
+    """Hectares. Expansion factors hide them, unless the plots have a layer of their own."""
+    if plots.stands_for is None:
+        return plots.hectares
+    snapshot = lot.scope.snapshot
+    for name, path in joins.paths_from(snapshot, lot.scope.subject).items():
+        area = area_field(snapshot, snapshot.tables[name]) if len(path) == 1 else None
+        if area and area.column.unit and len(area.table) == len(plots.hectares):
+            rows = joins.follow(snapshot, path).parent[plots.first_rows]
+            return np.nan_to_num(units.convert(area.own.take(rows).data, area.column.unit, "ha"))
+    return np.zeros(len(plots.hectares))
 
 
 def _whole_area(lot: Lot) -> float | None:

@@ -38,6 +38,19 @@ def daily_gain(
     return (average_weight - stocked_weight) / duration
 
 
+@measure("days", for_layers=False)
+def days_to_target(
+    target_weight: Annotated[Numbers, "g"],
+    average_weight: Annotated[Numbers, "g"],
+    gain_each_day: Annotated[Numbers, "g"],
+) -> Numbers:
+    """(target weight − weight now) ÷ the gain each day, if that gain holds."""
+    return (
+        np.where(target_weight > average_weight, target_weight - average_weight, np.nan)
+        / gain_each_day
+    )
+
+
 @measure("%/days", for_layers=False)
 def specific_growth(
     stocked_weight: Annotated[Numbers, "g"],

@@ -14,6 +14,7 @@ from .selecting import Scope
 MOST_NAMED = 6
 _ANY, _NONE = [(">", 0)], [("=", 0)]
 _SAID_BETTER = {
+    "average average ": "average ",
     "highest highest ": "highest ",
     "lowest lowest ": "lowest ",
     "highest height": "greatest height",

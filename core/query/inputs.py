@@ -1,5 +1,6 @@
 """Finds the inputs of formulas: in a layer's columns, or among the figures given in a question."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from ..project.snapshot import Snapshot
 from ..words import meanings
 from ..words.numbers import exact, with_unit
 
+YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
 _GIVEN = "given"
 
 
@@ -66,6 +68,20 @@ def columns_for(layer: Layer, name: str) -> list[Column]:
 def column_for(layer: Layer, name: str) -> Column | None:
     found = columns_for(layer, name)
     return found[0] if len(found) == 1 else None
+
+
+def by_year(layer: Layer, meaning: str) -> list[tuple[int, Column]]:
+    """`dbh_2019` and `dbh_2024`, oldest first."""
+    found = []
+    for column in layer.columns:
+        if year := YEAR.search(column.name):
+            bare = column.name.replace(year[0], " ")
+            holds = "number" if column.is_number else "text"
+            sense = meanings.find_meaning(bare, holds, None, None, layer.name)
+            if sense and sense.name == meaning:
+                unit = column.unit or (meanings.split_unit(bare)[1] if column.is_number else None)
+                found.append((int(year[0]), column.model_copy(update={"unit": unit})))
+    return sorted(found, key=lambda pair: pair[0])
 
 
 def given_in(snapshot: Snapshot) -> Mapping[str, float]:

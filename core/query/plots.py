@@ -81,12 +81,20 @@ def plot_numbers(table: Table) -> np.ndarray | None:
     return found
 
 
+def expansion_column(table: Table) -> Column | None:
+    """Of stands, `stems_per_ha` is a figure. Of tallied trees, it is what each stands for."""
+    column = inputs.column_for(table.layer, "expansion_factor")
+    has_trunk = table.layer.meaning("diameter") or table.layer.meaning("girth")
+    plots = plot_numbers(table) if column and has_trunk else None
+    return column if plots is not None and 2 * (plots.max(initial=0) + 1) <= len(table) else None
+
+
 def expansion(scope: Scope) -> np.ndarray | None:
     """How many trees to the hectare each row stands for, where a column says."""
     table = scope.subject
-    column = inputs.column_for(table.layer, "expansion_factor")
+    column = expansion_column(table)
     trunk = table.layer.meaning("diameter") or table.layer.meaning("girth")
-    if column is None or trunk is None or plot_numbers(table) is None:
+    if column is None or trunk is None:
         return None
     words = set(name_words(column.name))
     is_metric = words & {"ha", "hectare", "tph"} or (

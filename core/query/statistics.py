@@ -7,10 +7,11 @@ from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import amount
 from ..words.text import counted
-from . import inputs, places, summaries
+from . import places, summaries
 from .fields import Field
 from .ground import ground_of
 from .grouping import Groups
+from .plots import expansion_column
 from .query import Measure, Query
 from .reading import measure_words
 from .result import ResultColumn
@@ -121,10 +122,15 @@ def _check(scope: Scope, measure: Measure, field: Field, values: Values) -> None
             f"{field.table.name}."
         )
     scope.note_formula(field)
-    if measure.stat in ("mean", "median") and inputs.column_for(
-        scope.subject.layer, "expansion_factor"
+    if (
+        measure.stat in ("mean", "median", "sum")
+        and not measure.per
+        and expansion_column(scope.subject)
     ):
-        scope.note("Each row counts once, whatever its expansion factor.")
+        scope.cautions.append(
+            "Each row counts once here, though it stands for many. Ask for it per hectare "
+            "to allow for that."
+        )
     if blanks := int(values.blank.sum()):
         skipped = f"{counted(blanks, scope.subject.layer.noun)} with no {field.label}"
         if measure.stat == "sum":

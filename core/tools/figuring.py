@@ -71,7 +71,9 @@ def work_out(
     value, shown = found.compute().cell(0), found.column.unit
     if not isinstance(value, int | float):
         raise FieldhandError(f"Those figures give no {label}.")
-    if unit and unit != shown:
+    if unit and shown and unit[0] == shown[0] == "/":
+        value, shown = value / units.convert(1.0, shown[1:], unit[1:]), unit
+    elif unit and unit != shown:
         below = (shown or "").rpartition("/")
         unit = f"{unit}/{below[2]}" if units.comparable(below[0], unit) else unit
         value, shown = units.convert(float(value), shown or "a plain number", unit), unit

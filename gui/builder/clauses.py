@@ -265,7 +265,7 @@ class Taking(Clause):
 
     def build(self, given: Parts) -> None:
         self.say(self.tr("taking"))
-        described = {name: one for name, one in inputs.known().items() if one.offered}
+        described = {name: one for name, one in inputs.known().items() if one.range}
         self.name = self.drop(
             self.tr("Input"),
             [(one.label, name) for name, one in described.items()],

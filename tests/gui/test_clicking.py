@@ -1,5 +1,7 @@
 """Questions asked with the mouse alone."""
 
+import math
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -32,6 +34,25 @@ def test_a_filtered_grouped_question_is_built_from_drop_downs(app):
     app.click("Ask", builder)
     means = teak.groupby("plot").dbh_cm.mean().to_dict()
     assert dict(app.answer().results[0].rows()) == pytest.approx(means)
+
+
+def test_a_formula_and_a_figure_for_it_are_chosen_from_drop_downs(app):
+    app.click("Build a question")
+    builder = app.dialog(Builder)
+    app.choose(builder.lines[0].stat, "quadratic mean diameter")
+    app.until(lambda: builder.preview and builder.preview.unit == "cm")
+    assert builder.preview.value == pytest.approx((trees.dbh_cm**2).mean() ** 0.5)
+    app.choose(builder.lines[0].stat, "total")
+    app.choose(builder.lines[0].column, "volume")
+    app.until(lambda: "form factor" in builder.reading.text())
+    more = next(one for one in builder.findChildren(QPushButton) if one.text() == "+ more")
+    next(one for one in more.menu().actions() if "formula" in one.text()).trigger()
+    app.choose(builder.lines[1].figure, "0.45")
+    app.until(lambda: builder.reading.text().endswith("0.45"))
+    app.click("Ask", builder)
+    volumes = math.pi * trees.dbh_cm**2 / 40_000 * trees.height_m * 0.45
+    assert app.answer().results[0].value == pytest.approx(volumes.sum())
+    app.until(lambda: app.window.chat.cards[-1].follow_on.chart)
 
 
 def test_a_lasso_selects_and_these_means_the_selection(app):

@@ -134,11 +134,32 @@ def test_each_tree_counts_for_its_expansion_factor(empty, tmp_path):
     assert last(empty, "basal area of plot 1 in ft2/acre")["value"] == pytest.approx(square_feet)
 
 
+def test_trees_per_hectare_on_each_tree_is_its_expansion_factor(empty, tmp_path):
+    load(
+        empty,
+        tmp_path,
+        trees=(
+            "plot,species,dbh_cm,trees_per_ha\n1,fir,60,1\n1,pine,20,10\n2,pine,20,10\n2,pine,20,10"
+        ),
+    )
+    assert last(empty, "trees per ha in plot 1")["value"] == pytest.approx(11)
+    assert last(empty, "which species has the most basal area")["table"]["rows"][0][0] == "pine"
+    assert "stands for many" in last(empty, "total basal area")["cautions"][0]
+
+
+def test_a_year_picks_its_own_columns(empty, tmp_path):
+    load(empty, tmp_path, **CENSUSES["columns"])
+    assert last(empty, "basal area of T1")["value"] == pytest.approx(BASAL_AREA * 144)
+    assert last(empty, "basal area of T1 in 2020")["value"] == pytest.approx(BASAL_AREA * 100)
+    assert empty.ask("mortality rate in 2020").status == "declined"
+
+
 def test_stems_are_told_from_trees(empty, tmp_path):
     load(
         empty,
         tmp_path,
         stems=(
+            ""
             ""
             "stem_id,tree_id,plot,plot_area_m2,dbh_cm\n1,1,A,100,9\n2,1,A,100,8\n3,2,A,100,7\n4,3,B,100,7\n5,3,B,100,5"
         ),

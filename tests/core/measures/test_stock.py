@@ -88,6 +88,10 @@ def test_a_harvest_date_comes_with_its_range(ponds):
         ("survival if 1000 stocked and 850 left", 85),
         ("volume of a pond 40 m by 20 m and 1.5 m deep", 1200),
         ("growth rate from 20 g to 140 g over 60 days", 2),
+        ("I counted 23 trees in a 400 m2 plot, how many is that per hectare?", 575),
+        ("55 pigs averaging 20 kg, what's the total liveweight", 1100),
+        ("they are 280 g and gain 2.5 g a day, how many days until they reach 0.4 kg", 48),
+        ("how much oxygen can fresh water hold at 20 C", 9.0925170),
         ("daily ration for 372 kg biomass at 3%", 11.16),
     ],
 )
