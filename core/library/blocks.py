@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 BULLET = re.compile(r"\s*(?:[-*+–—]\s+|[•◦▪■●○·‣➢►\uf000-\uf0ff]\s*|\(?(?:\d{1,2}|[a-z])[.)]\s+)")
-NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,3})(?:\.\s*|\s+)(?=[A-Z]|pH)")
+NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,3})(?:\.\s*|\s+)(?=[A-Z]|pH)(?!\w+ \d{4}\b)")
 _LONGEST_HEADING = 9
 
 # Calibri's ligatures come out of some PDFs as these letters of other alphabets.

@@ -212,12 +212,13 @@ def _prominence(entry: Entry, at: int, wanted: Sequence[Term], named: Sequence[T
     own = [term for term in wanted if term.text[0].isalpha()]
     pairs = pairwise(own)
     in_order = sum(entry.parts[at].has(tuple(terms.roots(f"{a.text} {b.text}"))) for a, b in pairs)
-    is_fragment = len(sentence.split()) < 4 and not entry.passage.lead
+    # Such as a caption, or the foot of a letter.
+    is_fragment = entry.passage.kind == "paragraph" and not re.search(r"[.:!?\d]", sentence)
     return (
         0.2 * min(headed, 1)
         + 0.25 * is_defined
         + 0.06 * min(in_order, 2)
-        - 0.1 * is_fragment
+        - 0.3 * is_fragment
         - min(len(sentence), 400) / 5000
     )
 
