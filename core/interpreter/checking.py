@@ -97,11 +97,12 @@ def compose_limits(
     if things:
         tables = list(things.sources(binder.snapshot))
         request = replace(request, tests=[_sided(binder, tables, test) for test in request.tests])
-    elif binder.subject.time and not _asks_of_rows(request):
-        is_gauged = usual_gauges(binder.snapshot, binder.subject)
-        raise UnreadableError(_WHOSE, Telling.UNDERSTOOD) if is_gauged else _no_limits(binder)
     if things and (arguments := _of_things(binder, request, things)):
         return "check_limits" if arguments.keys() <= _BASIC else "review_limits", arguments
+    is_ownerless = not things or (things.is_log and not binder.subject.log)
+    if is_ownerless and binder.subject.time and not _asks_of_rows(request):
+        is_gauged = usual_gauges(binder.snapshot, binder.subject)
+        raise UnreadableError(_WHOSE, Telling.UNDERSTOOD) if is_gauged else _no_limits(binder)
     if not any(map(_is_limit, _each(request.tests))):
         raise UnreadableError(_ADVICE) if request.has("remedy") else _no_limits(binder, things)
     if things and not binder.subject.log and len(things.sources(binder.snapshot)) > 1:
@@ -223,7 +224,7 @@ def _asks_of_things(binder: Binder, request: Request, things: limits.Watched) ->
         if not isinstance(noun.tag, Name):
             return False
         role, held = binder.role(noun.tag)
-        if role == "subject" and binder.subject.log:
+        if role == "subject" and (binder.subject.log or things.is_log):
             is_whether = request.opening in ("be", "was") and not request.has("any")
             if request.has("count", "share") or not (is_whether or request.has("latest", "last")):
                 return False
@@ -273,7 +274,7 @@ def _picks_things(binder: Binder, found: Filter, things: limits.Watched) -> bool
         one.field
         and one.field.path is not None
         and not one.is_on_groups
-        and (not binder.subject.log or _is_fixed(binder.subject, one.field, things))
+        and (not things.is_log or _is_fixed(binder.subject, one.field, things))
         for one in tests
     )
 

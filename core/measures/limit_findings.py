@@ -35,8 +35,13 @@ class Watched:
     names: Column
 
     @property
+    def is_log(self) -> bool:
+        """Whether a row of the table is a reading, and not one of the things."""
+        return self.table.log is not None or self.names.name != self.table.layer.key
+
+    @property
     def noun(self) -> str:
-        return self.table.layer.label_of(self.names) if self.table.log else self.table.layer.noun
+        return self.table.layer.label_of(self.names) if self.is_log else self.table.layer.noun
 
     def sources(self, snapshot: Snapshot) -> dict[Table, str]:
         """The tables that hold their readings, logs first, each with the column that names them."""

@@ -25,6 +25,8 @@ def with_sources(
             citations.append(Citation(limit.source, quote, page))
         elif action:
             basis.append(f"What to do about {side} {label_of(limit.meaning)}: {action}")
+        elif limit.source in snapshot.documents and not limit.quote:
+            basis.append("To see what to do, open Limits and find the limits in the documents.")
         elif limit not in GENERAL:
             basis.append(
                 f"The limits do not say what to do about {side} {label_of(limit.meaning)}."

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import FieldhandError
-from ..project.catalogue import Limit
+from ..project.catalogue import Column, Limit
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..query import joins
@@ -16,7 +16,7 @@ from ..query.conditions import holds
 from ..query.fields import own_field
 from ..query.query import Condition, Period
 from ..query.result import Features, Result, ResultColumn
-from ..words import dates, units
+from ..words import dates, meanings, units
 from ..words.text import counted, identity, listed, sentence
 from .limit_findings import (
     FRESH_DAYS,
@@ -29,7 +29,15 @@ from .limit_findings import (
     weightier,
 )
 from .limit_gauges import Gauge, Kind, gauges, gauges_for, unit_of, usual_gauges
-from .limit_names import GENERAL, GENERAL_SOURCE, all_words, label_of, limit_words, measure_called
+from .limit_names import (
+    GENERAL,
+    GENERAL_SOURCE,
+    all_words,
+    label_of,
+    limit_words,
+    measure_called,
+    plain,
+)
 from .limit_sources import with_sources
 
 __all__ = [
@@ -55,11 +63,24 @@ def limits_of(snapshot: Snapshot) -> Sequence[Limit]:
     return snapshot.limits or GENERAL
 
 
+def _whose(table: Table) -> str | None:
+    if table.log and table.log.owner:
+        return table.log.owner.name
+    if table.layer.key or table.log or not table.time:
+        return table.layer.key
+    # Morning and evening rounds share a date, so the table was not taken for a log.
+    ids = [c.name for c in table.layer.columns if c.meaning == "identifier" or _is_a_holder(c)]
+    return ids[0] if len(ids) == 1 and not table.values[ids[0]].is_unique else None
+
+
+def _is_a_holder(column: Column) -> bool:
+    return " ".join(plain(column.name)) in (meanings.known()["identifier"].hints or ())
+
+
 def watched(snapshot: Snapshot) -> list[Watched]:
     found: dict[tuple[str, str], Watched] = {}
     for table in snapshot.tables.values():
-        name = table.log.owner.name if table.log and table.log.owner else table.layer.key
-        if name and usual_gauges(snapshot, table):
+        if usual_gauges(snapshot, table) and (name := _whose(table)):
             field = own_field(snapshot, table, name).linked()
             found[field.table.name, field.column.name] = Watched(field.table, field.column)
     return list(found.values())

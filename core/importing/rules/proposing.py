@@ -208,6 +208,7 @@ def propose(snapshot: Snapshot, found: Sequence[Passage]) -> Proposals:
     statements = [
         _in_its_setting(spotter, one, title) for one in said if isinstance(one, Statement)
     ]
+    del statements[10 * MOST_PROPOSED :]  # Each is compared with all the others.
     stock = {one.species for one in statements if one.species}
     if len(stock) == 1 and stock <= set(wording()["words"]["whole_stock"]):
         statements = [replace(one, species=None) for one in statements]

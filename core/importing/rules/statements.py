@@ -33,7 +33,13 @@ _NUMBERED = re.compile(
     r"\b(be|is|are) (measured|recorded|tested|taken|checked|sampled|logged|read)\b"
     r"(?!.*\b(and|but)\b)"
 )
-_SIDE_WORDS = {"low": r"low|falls?|drops?|acid\w*", "high": r"high|rises?|elevated|spikes?"}
+_DEFINES_SAFE = re.compile(
+    r"(?i)\b(is|are)( considered| only)? (safe|acceptable) (only )?(if|when)\b"
+)
+_SIDE_WORDS = {
+    "low": r"low|below|under|falls?|drops?|acid\w*",
+    "high": r"high|above|over|exceeds?|rises?|elevated|spikes?",
+}
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,8 @@ def topic_of(spotter: Spotter, passage: Passage) -> str | None:
 
 def _force(clause: str, before: str, setting: str, last: Force | None) -> Force | None:
     """`before` is the sentence up to the bound, and `setting` what introduces the sentence."""
+    if _DEFINES_SAFE.search(before):
+        return "required"
     if says(before.rpartition(";")[2], "condition") or re.match(r"[\d. ]*Should ", before):
         return "trigger"
     if says(clause, "ideal") and not re.search(r"(?i)\b(must|never|shall)\b", clause):
@@ -262,8 +270,9 @@ def of_sentence(
         clause, before = blanked(text, spots)[start:end], text[: bound.start]
         lead = text[start : bound.start]
         measures = _measure_for(spots, text, bound, start)
-        if not measures and topic and only_carries_on(spotter, text[: bounds[0].start]):
-            measures = [topic]
+        implied = "temperature" if bound.unit in ("°C", "°F") and "water" in lead.lower() else topic
+        if not measures and implied and only_carries_on(spotter, text[: bounds[0].start]):
+            measures = [implied]
         is_new = any(start <= one.start < bound.start for one in spots)
         if force == "trigger" and not re.match(r"\s*,?\s*(or|and|;)", lead):
             return  # The rest is what to do.
@@ -272,10 +281,13 @@ def of_sentence(
         is_a_label = only_carries_on(spotter, re.sub(r"\(.*?\)", "", blanked(before, spots)))
         is_listed = is_a_label and not re.search(r"(?i)\b(is|are|at|when)\b", before)
         force = _force(clause, before, setting, force if force != "ideal" or not is_new else None)
-        is_alone = not text[bound.end :].strip(" .;") or len(bounds) > 1
+        is_alone = not text[bound.end :].partition(":")[0].strip(" .;") or len(bounds) > 1
         if force is None and is_listed and (is_alone or ":" in before or passage.kind == "item"):
-            is_order = not spots or re.match(r"\s*[,:–—-]", text[bound.end :])
-            force = "trigger" if is_order and says(text[bound.end :], "rescue") else "required"
+            after = text[bound.end :]
+            is_order = re.match(r"\s*(:|→|->|=>)\s*[^\W\d]", after) or (
+                (not spots or re.match(r"\s*[,–—-]", after)) and says(after, "rescue")
+            )
+            force = "trigger" if is_order else "required"
         carries_denial = was_denied and bool(re.match(r"\s*,?\s*(n?or\b|(and)?\s*$)", lead))
         was_denied = says(lead, "denial") or carries_denial
         ended = with_its_end(bound, clause + f" {setting}" * is_listed, "".join(measures[:1]))

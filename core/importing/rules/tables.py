@@ -100,8 +100,9 @@ def _of_cell(
         clause, lead = cell[start:end], cell[start : bound.start]
         plain_label = blanked(label, spotter.measures_in(label))
         setting = passage.lead or passage.heading
-        forces = filter(None, map(_force_of, (clause, header, plain_label, setting)))
-        force: Force = next(forces, None) or "required"
+        force: Force = "required"
+        for text in (setting, plain_label, header, clause):  # The nearest words count most.
+            force = _force_of(text) or force
         if re.search(r"(?i)\b(green|good)\b", header) and says(" ".join(passage.header), "hazard"):
             force = "ideal"
         is_low, is_high = (bool(one.search(header)) for one in (_LOW_END, _HIGH_END))

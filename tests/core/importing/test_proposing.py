@@ -32,6 +32,7 @@ def table(header, *rows):
             "Temperature must not exceed 18 °C for trout or 30 °C for carp.",
             ["temperature at most 18 °C for trout", "temperature at most 30 °C for carp"],
         ),
+        ("A pond is safe when its pH is between 6.5 and 9.", ["pH 6.5 to 9"]),
         ("- DO: ≥ 4 mg/L", ["oxygen at least 4 mg/L"]),
         ("pH should be 7–8.6 (ideally 7.5–8).", ["pH 7 to 8.6", "ideal pH 7.5 to 8"]),
         ("The TAN limit is 0,5 mg/L (was 1,0).", ["total ammonia at most 0.5 mg/L"]),
@@ -72,6 +73,8 @@ def test_limits_are_found_in_sentences_and_tables(text, wanted):
     [
         "Until then the limit was on TAN, which had to be under 0.5 mg/L.",
         "Calibrate the meter with buffers of pH 4 to 7.",
+        "Until March 2024 we used a pH range of 6 to 9.5.",
+        "Alkalinity under 100 ppm: apply dolomite.",
         "Dose chlorine at 20–30 ppm.",
         "Temperature must not change by more than 2 °C.",
         "If the temperature is below 20 °C, feed once a day.",

@@ -74,7 +74,7 @@ def test_which(tanks):
     wanted = {
         "which tanks have low oxygen": ["T1"],
         "any tanks where DO is too low?": ["T1"],
-        "which tanks have CO2 under the limit": ["T2"],
+        "which tanks have CO2 under the limit": ["T1", "T2"],
         "which tanks have no problems": ["T2"],
         "which tanks are safe": ["T2"],
         "which tanks were safe yesterday": ["T2"],
@@ -120,3 +120,14 @@ def test_general_ranges_are_labelled(empty, tmp_path):
     (result,) = empty.ask("how many readings had pH too low").results
     assert result.value == 1
     assert "not this farm's own" in result.cautions[0]
+
+
+def test_rounds_that_share_a_date_are_told_apart_by_their_session(empty, tmp_path):
+    rounds = ("A,AM,4", "A,PM,5", "B,AM,4", "B,PM,7")
+    rows = "".join(f"2026-06-{day},{one}\n" for day in (28, 29, 30) for one in rounds)
+    (tmp_path / "water.csv").write_text(f"date,pond,session,do_mg_l\n{rows}")
+    (tmp_path / "sop.md").write_text("DO must be over 3 mg/L at dawn and over 6 mg/L at dusk.")
+    for name in ("water.csv", "sop.md"):
+        imported(empty, tmp_path / name)
+    assert names(answer(empty, "which ponds need attention")) == ["A"]
+    assert answer(empty, "how many readings had oxygen too low")["value"] == 3
