@@ -213,7 +213,8 @@ def _prominence(entry: Entry, at: int, wanted: Sequence[Term], named: Sequence[T
     pairs = pairwise(own)
     in_order = sum(entry.parts[at].has(tuple(terms.roots(f"{a.text} {b.text}"))) for a, b in pairs)
     # Such as a caption, or the foot of a letter.
-    is_fragment = entry.passage.kind == "paragraph" and not re.search(r"[.:!?\d]", sentence)
+    is_open = entry.passage.kind == "paragraph" and not re.search(r"[.:!?]", sentence)
+    is_fragment = is_open and len(sentence.split()) < 8
     return (
         0.2 * min(headed, 1)
         + 0.25 * is_defined
