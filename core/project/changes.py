@@ -65,6 +65,8 @@ class NewLayer:
     appends: bool = False
     revision: int | None = None
     """Of the layer that it is appended to, when the two were compared."""
+    xy: np.ndarray | None = None
+    """Plain points, n by 2 in the layer's own system and NaN where unplaced."""
 
 
 @dataclass(frozen=True)
