@@ -1,5 +1,6 @@
 """The one door to the core, for the window, the command line and other programs."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
@@ -16,6 +17,8 @@ from .lexicon.tagger import Lexicon
 from .models.intent import changes_asked_for
 from .models.keys import without_keys
 from .project.project import Project
+from .project.stash import FEWEST_ROWS
+from .query import joins
 from .query.query import Query
 from .query.selecting import Selection
 from .rounds.state import Summary
@@ -101,11 +104,17 @@ class Assistant:
 
     def close(self) -> None:
         self.use_model(ModelChoice())
+        joins.stash_edited(self.project.snapshot)
         self.project.close()
 
     def warm_up(self) -> None:
         """Load what the first question would otherwise wait for."""
-        Lexicon.of(self.project.snapshot)
+        snapshot = self.project.snapshot
+        if Lexicon not in snapshot.memo and any(
+            len(one) >= FEWEST_ROWS for one in snapshot.tables.values()
+        ):
+            gc.collect()  # The last snapshot and its lexicon hold each other, and its old columns.
+        Lexicon.of(snapshot)
         units.convert(1.0, "kg", "g")
 
     def new_conversation(self) -> None:

@@ -18,7 +18,10 @@ def fits_unit(field: Field, unit: str | None) -> bool:
 def holds_events(table: Table) -> bool:
     things = sections()["things"]
     has_dealer = any(mentions(column.name, things["dealers"]) for column in table.layer.columns)
-    is_deal = has_dealer and table.time is not None and table.shapes is None
+    is_numbered = bool(table.log and table.layer.key) and not mentions(
+        table.name, things["measurings"]
+    )
+    is_deal = (has_dealer or is_numbered) and table.time is not None and table.shapes is None
     return mentions(table.name, things["events"]) or (
         is_deal and not table.layer.meaning("diameter")
     )
@@ -27,8 +30,10 @@ def holds_events(table: Table) -> bool:
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
-    if field.adds_up is False or (
-        field.adds_up is None and fits_unit(field, "m") and field.column.unit
+    if (
+        field.adds_up is False
+        or field.column.unit == "%"
+        or (field.adds_up is None and fits_unit(field, "m") and field.column.unit)
     ):
         return False
     is_event = holds_events(field.table)
@@ -46,7 +51,8 @@ def is_flow(field: Field) -> bool:
 
 def adds_up(field: Field) -> bool:
     """Whether all the rows have a total. In a log, head counts do not: each replaces the last."""
-    is_tally = field.column.meaning is None and _is_a_tally(field)
+    is_extent = bool(field.column.unit) and (fits_unit(field, "L") or fits_unit(field, "ha"))
+    is_tally = field.column.meaning is None and (is_extent or _is_a_tally(field))
     return is_flow(field) or (not field.table.log and (bool(field.adds_up) or is_tally))
 
 

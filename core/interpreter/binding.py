@@ -110,6 +110,7 @@ class Binder:
     def on_scale(self, scale: str, of_creatures: bool = False) -> Field:
         """The column that "tallest" or "how old" is about."""
         wanted = scale_meanings(scale)
+        wanted = [one for one in wanted if not (of_creatures and one in ("area", "volume"))]
         for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
             if field := self.pick_field(self.by_meaning(meaning)):
                 return field

@@ -91,7 +91,7 @@ class _Question:
     def is_a_command(self) -> bool:
         opening = next((tag for tag in self.tags if not _is(tag, "filler", "comma")), None)
         is_asked = self.has("action", "advice", "likely") and _is(self.tags[0], "filler")
-        if re.search(r"(?i)\bshould (be|read) [\d.]+ ?\w*\.?$", self.text):
+        if re.search(r"(?i)\bshould (be|read) [\d.]+ ?\w*(\.?$|, (not|can you|please))", self.text):
             return True
         return opening is not None and _is(opening, *VERBS) and not is_asked
 
@@ -157,16 +157,24 @@ def wants_advice(parser: Parser, text: str) -> bool:
     return (asked.has("action", "advice") or asked.names_a_source) and not asked.is_a_command
 
 
+def _judges(parser: Parser, text: str) -> bool:
+    """ "What share of the readings are in the ideal range" only sounds like advice."""
+    try:
+        return parser.readings(text, None)[0].tool.endswith("_limits")
+    except UnreadableError:
+        return False
+
+
 def reading(parser: Parser, text: str) -> Reading | None:
     """If the whole message is plainly for the documents, and they answer it."""
     asked = _Question(parser, text)
     if not parser.snapshot.documents:
         return None
     if wants_advice(parser, text) and not (asked.ids or asked.picks_rows):
-        return asked.search() if asked.found().citations else None
+        return asked.search() if asked.found().citations and not _judges(parser, text) else None
     is_habit = asked.has("habit") and not asked.has("having", "records")
     if is_habit and not (asked.ids or asked.has_days or asked.is_a_command):
-        return asked.search() if asked.found().is_whole else None
+        return asked.search() if asked.found().is_whole and not _judges(parser, text) else None
     return None
 
 

@@ -68,7 +68,11 @@ class Draft:
         self.names_subject = bool(rows or request.layer or by_event)
         self.names_rows = any(mention.is_plural or mention.cued("count") for mention in rows)
         self.of_creatures = bool(self.of("creatures"))
+        self._spare: list[object] = []
         self.focus = self._find_focus()
+        self.mentions = [
+            m for m in self.mentions if not any(m.noun.tag is tag for tag in self._spare)
+        ]
         self.filter = self._bind_tests()
         if any(test.unit and test.unit.endswith(f"/{self.per}") for test in self.filter.tests):
             self.per = None  # The column is already per area, so there is nothing to divide.
@@ -223,6 +227,13 @@ class Draft:
         if after.role == "subject" or (after.role == "quantity" and mention.cued("which")):
             return False
         whose, what = mention.noun, after.noun
+        is_own_kind = (
+            mention.role == "category"
+            and mention.field
+            and not (mention.field.path or names_things(mention.field.linked()))
+        )
+        if is_own_kind and after.role == "quantity" and not whose.makes_groups:
+            self._spare.append(whose.tag)  # "Pasture cover" does not ask which pasture it is.
         self.mentions[place : place + 2] = [
             replace(mention, noun=Noun(whose.tag, frozenset({"of"}))),
             replace(after, noun=Noun(what.tag, whose.cues, whose.stats + what.stats)),
@@ -288,7 +299,7 @@ class Draft:
         meaning = held.column.meaning
         if held.table.log and meaning in ("head_count", "biomass", "weight") and not is_flow(held):
             self.wants_latest = True  # Each count of a pond replaces the one before.
-        if held.adds_up is not False:
+        if held.adds_up is not False and held.column.unit != "%":
             return held
         if meaning == "average_weight" and (lots := self.binder.by_meaning("biomass")):
             return lots[0][1]

@@ -62,7 +62,7 @@ def verb_of(snapshot: Snapshot, items: Sequence[Tag]) -> str | None:
     name, value = item_at(items, 0), item_at(items, skip(items, 2, 1, "now", "be", "was"))
     states = isinstance(name, Test) and is_word(items, 1, "be", "have") and isinstance(value, Test)
     # "X014 height 14.2" tells too.
-    figures = [one for one in items[1:] if not is_word([one], 0, "comma", "and", "stop")]
+    figures = [one for one in items[1:] if not is_word([one], 0, "comma", "and", "stop", "now")]
     states |= (
         isinstance(name, Test)
         and bool(name.options)
@@ -78,7 +78,7 @@ def _gives_a_figure(item: Tag) -> bool:
     return (
         isinstance(item, Test)
         and item.op == "="
-        and bool(item.name and item.values)
+        and bool((item.name or item.scale) and item.values)
         and not isinstance(item.values[0], str)
     )
 
@@ -176,6 +176,10 @@ def _assignments(snapshot: Snapshot, items: list[Tag], text: str) -> list[Assign
             at = 0
         else:
             at += 1
+    if not found and any(
+        is_word(items, at - 1, "as") and _is_column(one) for at, one in enumerate(items)
+    ):
+        raise UnreadableError(_SAY_THE_VALUE)  # In "mark them as paid", that is the value.
     found = found or _take_statements(snapshot, items) or _take_loose_figure(items)
     names_it_last = is_word(items, len(items) - 2, "it", "set") and _is_column(items[-1])
     if len(found) == 1 and found[0].name is None and names_it_last:

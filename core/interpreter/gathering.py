@@ -1,6 +1,7 @@
 """Boils a question's phrases down to a Request. A word with no job makes it unreadable."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..lexicon.tags import Name, Number, Tag, Unit, Unknown, Word
 from ..lexicon.vocabulary import is_listed, roles_of
@@ -141,9 +142,17 @@ class _Gatherer:
             self.cues.add("which")
             self.request.said["which"] = tag.start
             # "Who is the oldest" is about the animals, not the staff.
-            is_ranked = self.says(2, *STAT_OF_END) and self._is_of_the_body(2)
-            if self.says(1, "be") and (is_ranked or self.says(2, "in")):
+            is_ranked = (
+                self.says(1, "be") and self.says(2, *STAT_OF_END) and self._is_of_the_body(2)
+            )
+            is_ranked |= self.says(1, *STAT_OF_END) and self._is_of_the_body(1)  # "Who's oldest"
+            if is_ranked or self.says(skip(self.items, 1, 1, "be"), "in"):
                 return
+            is_suffered = (
+                self.says(1, "have") and self.says(2, "had") and is_listed(self.items[2], "befell")
+            )
+            animals = tuple(sense for sense in tag.senses if sense.column is None)
+            tag = replace(tag, senses=animals) if animals and is_suffered else tag
         nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))
         self.cues, self.stats = set(), []
 
@@ -228,6 +237,8 @@ class _Gatherer:
 
     def _leads_nowhere(self, word: Word, at: int) -> bool:
         """A "to" must lead to a unit or a value, and an "and" to something; a dash is a pause."""
+        if word.role == "away":
+            return not any(isinstance(one, Whereabouts) for one in self.items)
         if word.role == "by" and self.ranks:
             return at + 1 == len(self.items) or self.says(at + 1, "stop", "comma")
         if word.role == "and":

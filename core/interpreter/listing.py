@@ -103,7 +103,10 @@ def list_rows(draft: Draft) -> None:
         _show_creatures(draft)
     _show_the_only_figure(draft)
     show = draft.take_shown()
-    if draft.request.has("when") and not any(held.column.is_time for held in draft.binder.used):
+    if draft.request.has("when") and not any(
+        held.column.is_time or held.column.meaning in ("planted", "birth")
+        for held in draft.binder.used
+    ):
         if draft.subject.time is None:
             raise draft.binder.lacks("date of recording")
         show.insert(0, draft.subject.time.name)

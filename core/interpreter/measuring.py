@@ -42,10 +42,31 @@ def sum_up(draft: Draft) -> bool:
     elif draft.figures and (draft.groups or _means_total(draft)):
         draft.measures = [draft.measure(_unsaid_stat(draft, held), held) for held in draft.figures]
         draft.figures = []
+    elif _could_be_summed_either_way(draft):
+        stat = draft.binder.pick([(0, "sum"), (0, "mean")])
+        draft.measures = [draft.measure(stat, draft.figures.pop())]
     else:
         return False
     _settle_groups(draft)
     return True
+
+
+def _could_be_summed_either_way(draft: Draft) -> bool:
+    """ "Volume in June" wants one figure. Where it may or may not add up, both are offered."""
+    if len(draft.figures) != 1 or draft.figures[0].adds_up is False or draft.figures[0].path:
+        return False
+    wants_rows = draft.names_rows or draft.each_row or draft.wants_latest or draft.shown()
+    is_told = draft.request.has(
+        "which", "show", "when", "all", "be", "was", "have", "it", "them", "selection"
+    )
+    period, tests = draft.filter.period, draft.filter.tests
+    is_many = (period and period.start != period.end) or (tests and not draft.subject.log)
+    is_state = draft.subject.log and (
+        draft.figures[0].column.meaning == "weight" or not draft.figures[0].adds_up
+    )
+    return bool(is_many) and not (
+        wants_rows or is_told or is_state or any(one.is_thing or one.is_figure for one in tests)
+    )
 
 
 def _totals_an_amount(draft: Draft) -> bool:
@@ -197,10 +218,17 @@ def _means_total(draft: Draft) -> bool:
     picks_rows = picks_rows or (request.opening == "scale" and not request.has("all"))
     if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():
         return False
-    lists = draft.names_subject and (
-        request.has("which", "show")
-        or subject.layer.shape == "polygon"
-        or (draft.names_rows and draft.mentions[0].role == "subject" and not request.has("what"))
+    is_whose = any(mention.cued("adjoining") for mention in draft.of("quantity"))  # "sales amount"
+    lists = (
+        draft.names_subject
+        and not (is_whose and draft.subject.log)
+        and (
+            request.has("which", "show")
+            or subject.layer.shape == "polygon"
+            or (
+                draft.names_rows and draft.mentions[0].role == "subject" and not request.has("what")
+            )
+        )
     )
     return request.has("much", "all") or not lists
 

@@ -73,12 +73,10 @@ class Mentioner:
             for one in binder.candidates(tag)
             if one[1].column.kind == "text" and not (one[1].path or one[1].is_key)
         ]
-        if (
-            kinds
-            and self.subject.time
-            and self.request.has("common")
-            and binder.subject_cost(tag) is not None
-        ):
+        asks_kind = self.request.has("common") or (
+            noun.cues & {"which", "what", "each", "by"} and not self.subject.layer.key
+        )
+        if kinds and self.subject.time and asks_kind and binder.subject_cost(tag) is not None:
             return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
         role, held = binder.role(tag, is_amount and not is_counted, asks_which)
         if role == "quantity" and held and self._is_grade(noun, held):
@@ -156,6 +154,17 @@ class Mentioner:
         return Mention(noun, "quantity", self.binder.on_scale(word.value, of_creatures))
 
     def _time_step(self, noun: Noun, word: Word) -> Mention:
+        began = self.subject.layer.meaning("planted") or self.subject.layer.meaning("birth")
+        if (
+            self.subject.time is None
+            and word.value == "year"
+            and began
+            and began.is_number
+            and not noun.makes_groups
+        ):
+            return Mention(
+                noun, "quantity", own_field(self.binder.snapshot, self.subject, began.name)
+            )
         if self.subject.time is None or word.value == "fortnight":
             raise self.binder.lacks("date of recording")
         dated = own_field(self.binder.snapshot, self.subject, self.subject.time.name)

@@ -1,12 +1,20 @@
 """Puts some of the trade's wording more plainly, before it is read: "growth in mm/yr"."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from ..lexicon.vocabulary import Token, phrases, sections, tokens, unit_tag
 
 
+@cache
+def _openings(said: str) -> frozenset[str]:
+    return frozenset(key[0] for key in phrases(said))
+
+
 def end_of(found: Sequence[Token], at: int, said: str) -> int | None:
     """Where the longest of these phrases ends, if one starts here."""
+    if at >= len(found) or found[at].word not in _openings(said):
+        return None
     words = tuple(token.word for token in found[at:])
     return max((at + len(key) for key in phrases(said) if words[: len(key)] == key), default=None)
 

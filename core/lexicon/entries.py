@@ -179,7 +179,7 @@ class Entries:
             for column in table.layer.columns:
                 if column.is_time or column.kind == "real" or (column.is_quantity and column.sense):
                     continue
-                if len(table.values[column.name].classes[1]) <= MOST_INDEXED:
+                if len(table.values[column.name].distinct) <= MOST_INDEXED:
                     self._indexes.append(_index(table, column))
                 elif column.kind == "text":
                     self._large.append((table, column))

@@ -174,6 +174,8 @@ def _ids(table: Table) -> list[Column]:
 
 
 def _in_log(table: Table, trunk: Column) -> Pair | None:
+    if not (table.time or _year_column(table)):
+        return None
     whole, tells = _visit(table, trunk, trunk.name, trunk.unit)
     if np.isnan(whole.moment).any() or not len(table) or np.ptp(whole.moment) < _LEAST_APART:
         return None

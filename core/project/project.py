@@ -12,12 +12,12 @@ from typing import Self
 import numpy as np
 
 from ..errors import FieldhandError
-from . import backups, blobs, journal, layers, notes, reading, schema, writing
+from . import backups, blobs, caching, journal, layers, notes, reading, schema, stash, writing
 from .catalogue import Limit
-from .changes import ChangeSet, LayerEdit, Row
+from .changes import Batch, ChangeSet, LayerEdit, Row
 from .journal import AuditEntry, Author, JournalEntry, Settled
 from .schema import OURS
-from .shapes import LON_LAT
+from .shapes import LON_LAT, Shapes
 from .snapshot import Snapshot, Table
 
 _WAIT_MS = 3000
@@ -86,6 +86,7 @@ class Project:
         self._refusal = ""
         self._copied: int | None = None
         self._is_ahead_of_backup = False
+        self._cached: dict[str, int | None] = {}
         with _plain_faults(path):
             self._file = self._connection = _connect(path, "rw")
         try:
@@ -163,6 +164,9 @@ class Project:
     def close(self) -> None:
         with self._lock:
             self._write_calls()
+            with suppress(StorageError, sqlite3.Error), self.reading(wait=False):
+                for table in self.snapshot.tables.values():
+                    self._cache(table)
             self._disconnect()
 
     @contextmanager
@@ -229,6 +233,24 @@ class Project:
         )
         return data, layout
 
+    def _read(self, name: str, revision: int | None) -> Table:
+        storage = reading.storage_of(self._connection, name)
+        if revision is not None and (cached := caching.load(self.path, storage, revision)):
+            self._cached[name] = revision
+            return reading.assembled(
+                self._connection, name, revision, cached.fids, cached.values, cached.shapes
+            )
+        table = reading.read_table(self._connection, name, revision)
+        self._cache(table)
+        return table
+
+    def _cache(self, table: Table) -> None:
+        if caching.can_hold(table) and self._cached.get(table.name) != table.revision:
+            storage = reading.storage_of(self._connection, table.name)
+            if storage.kinds == {name: held.kind for name, held in table.values.items()}:
+                caching.save(self.path, storage, table)
+                self._cached[table.name] = table.revision
+
     def _publish(self, patched: Sequence[Table] = ()) -> None:
         connection = self._connection
         held = {**self.snapshot.tables, **{table.name: table for table in patched}}
@@ -241,7 +263,7 @@ class Project:
                 or revision != table.revision
                 or list(table.values) != list(reading.storage_of(connection, name).kinds)
             ):
-                table = reading.read_table(connection, name, revision)
+                table = self._read(name, revision)
             tables[name] = table
         limits = connection.execute(f"SELECT entry FROM {OURS}_limits ORDER BY id").fetchall()
         documents = connection.execute(f"SELECT name FROM {OURS}_documents ORDER BY 1").fetchall()
@@ -298,8 +320,7 @@ class Project:
                 journal.record_change(connection, applied, brought, author)
                 if settled:
                     journal.settle(connection, settled)
-                only_rows = not (brought or change.shelved or change.columns or change.catalogue)
-                patched = [self._patched(edit) for edit in applied.edits if only_rows]
+                patched = list(self._followed(applied, brought))
             # The change is safe on disk: a fault now only puts off seeing it until `refresh`.
             self._seen, self._is_ahead_of_backup = None, True
             with suppress(StorageError), self.reading():
@@ -320,6 +341,40 @@ class Project:
             return str(error)
         self._is_ahead_of_backup = False
         return ""
+
+    def _followed(self, change: ChangeSet, brought: Sequence[Batch]) -> Iterator[Table]:
+        """The changed tables that need not be read whole again."""
+        if change.shelved or change.unshelved or change.columns:
+            return
+        connection = self._connection
+        revisions, held = reading.layer_revisions(connection), self.snapshot.tables
+        edited = {edit.layer.name: edit for edit in change.edits}
+        came = {one.name: one.fids for one in brought if one.fids}
+        for new in change.new_layers:
+            name, (first, last) = new.layer.name, came[new.layer.name]
+            fids = np.arange(first, last + 1)
+            if new.appends and name not in edited and len(fids) < len(held[name]):
+                fresh = reading.read_table(connection, name, revisions[name], fids.tolist())
+                yield held[name].patched(fids[:0], fresh, False)
+            elif (
+                not new.appends
+                and new.rows >= stash.FEWEST_ROWS
+                and (new.xy is not None or not new.layer.shape)
+            ):
+                shapes = (
+                    None
+                    if new.xy is None
+                    else Shapes("point", reading.storage_of(connection, name).crs or "", new.xy)
+                )
+                yield reading.assembled(connection, name, revisions[name], fids, new.values, shapes)
+        for entry in change.catalogue:
+            name, old = entry.new.name, held[entry.old.name]
+            if name not in (*edited, *came) and old.layer.shape == entry.new.shape:
+                yield reading.assembled(
+                    connection, name, revisions[name], old.fids, old.values, old.shapes
+                )
+        if not change.catalogue:
+            yield from (self._patched(edit) for edit in change.edits if edit.layer.name not in came)
 
     def _patched(self, edit: LayerEdit) -> Table:
         name = edit.layer.name

@@ -2,9 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
@@ -14,9 +13,11 @@ from .catalogue import Kind, Layer, Shape
 from .changes import Row
 from .describing import choose_key, describe_column, on_the_map
 from .schema import OURS, quoted
+from .shapes import Shapes
 from .snapshot import Table
-from .values import Values
+from .values import Values, coded, fresh_places, words_of
 
+_ROWS_AT_A_TIME = 10_000
 _SHAPES: dict[str, Shape] = {"POINT": "point", "LINESTRING": "line", "POLYGON": "polygon"}
 
 
@@ -102,7 +103,7 @@ def _select(
     storage: Storage,
     fids: Sequence[int] | None,
     more: Sequence[str] = (),
-) -> Iterator[Any]:
+) -> sqlite3.Cursor:
     names = [storage.fid, *storage.kinds, *more]
     columns = ", ".join(
         [*map(quoted, names), quoted(storage.geometry) if storage.geometry else "NULL"]
@@ -135,17 +136,56 @@ def read_table(
     fids: Sequence[int] | None = None,
 ) -> Table:
     storage = storage_of(connection, name)
-    rows = list(_select(connection, storage, fids))
-    numbers, *cells, stored = ([row[i] for row in rows] for i in range(len(storage.kinds) + 2))
-    values = {
-        column: Values.of(kind, held)
-        for (column, kind), held in zip(storage.kinds.items(), cells, strict=True)
-    }
     entry = catalogue_entry(connection, name)
+    places = {column: fresh_places() for column, kind in storage.kinds.items() if kind == "text"}
+    numbers, parts = [], {column: [] for column in storage.kinds}
+    points, stored = [], []
+    is_points = bool(storage.crs and entry and entry.shape == "point")
+    found = _select(connection, storage, fids)
+    # In batches, so that no row is a Python object for long, and other threads get their turns.
+    while (rows := found.fetchmany(_ROWS_AT_A_TIME)) or not numbers:
+        number, *cells, geometries = zip(*rows, strict=True) if rows else [()] * (len(parts) + 2)
+        numbers.append(np.array(number, dtype=np.int64))
+        for (column, kind), held in zip(storage.kinds.items(), cells, strict=True):
+            parts[column].append(
+                coded(held, places[column]) if kind == "text" else Values.of(kind, held).data
+            )
+        if is_points and storage.crs:
+            points.append(blobs.to_shapes("point", storage.crs, geometries))
+        elif storage.crs:
+            stored += geometries
+    values = {
+        column: Values(kind, np.concatenate(parts.pop(column)), words_of(places.pop(column, {})))
+        for column, kind in storage.kinds.items()
+    }
     shape = (entry and entry.shape) or _shape_of(storage, stored)
-    shapes = blobs.to_shapes(shape, storage.crs, stored) if shape and storage.crs else None
-    layer = on_the_map(_reconciled(name, entry, values), shapes and shape, shapes and storage.crs)
-    return Table(layer, np.array(numbers, dtype=np.int64), values, shapes, revision)
+    shapes = (
+        Shapes.joined(points)
+        if points
+        else blobs.to_shapes(shape, storage.crs, stored)
+        if shape and storage.crs
+        else None
+    )
+    return assembled(connection, name, revision, np.concatenate(numbers), values, shapes)
+
+
+def assembled(
+    connection: sqlite3.Connection,
+    name: str,
+    revision: int | None,
+    fids: np.ndarray,
+    values: Mapping[str, Values],
+    shapes: Shapes | None,
+) -> Table:
+    """A table of these columns, as the catalogue now describes them."""
+    layer = _reconciled(name, catalogue_entry(connection, name), dict(values))
+    return Table(
+        on_the_map(layer, shapes and shapes.kind, shapes and shapes.crs),
+        fids,
+        values,
+        shapes,
+        revision,
+    )
 
 
 def _shape_of(storage: Storage, stored: list[bytes | None]) -> Shape | None:

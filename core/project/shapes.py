@@ -1,8 +1,10 @@
 """A layer's geometry in memory, and true lengths and areas."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Self
+from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyproj
@@ -44,6 +46,12 @@ class Shapes:
     """A point on each feature; NaN where the row has no position."""
     outlines: np.ndarray | None = None
     _elsewhere: dict[str, "Shapes"] = field(default_factory=dict)
+    worked_out: "WeakKeyDictionary[Shapes, Any]" = field(default_factory=WeakKeyDictionary)
+    """Room for what other modules find between these shapes and others."""
+    inherited: "list[tuple[np.ndarray, WeakKeyDictionary[Shapes, Any]]]" = field(
+        default_factory=list
+    )
+    """After an edit: each row's place before it (-1 if new or moved), and what was found then."""
 
     @classmethod
     def of(cls, kind: Shape, crs: str, geometries: np.ndarray) -> Self:
@@ -71,10 +79,29 @@ class Shapes:
         outlines = None if self.outlines is None else self.outlines[rows]
         return Shapes(self.kind, self.crs, self.xy[rows], outlines)
 
-    def followed_by(self, more: "Shapes") -> "Shapes":
-        plain = self.outlines is None and more.outlines is None
-        outlines = None if plain else np.concatenate([self.geometries(), more.geometries()])
-        return Shapes(self.kind, self.crs, np.concatenate([self.xy, more.xy]), outlines)
+    @classmethod
+    def joined(cls, parts: Sequence["Shapes"]) -> Self:
+        plain = all(part.outlines is None for part in parts)
+        outlines = None if plain else np.concatenate([part.geometries() for part in parts])
+        return cls(
+            parts[0].kind, parts[0].crs, np.concatenate([part.xy for part in parts]), outlines
+        )
+
+    def patched(self, fresh: "Shapes", order: np.ndarray | None) -> "Shapes":
+        """These followed by `fresh`, and then taken in this order, if any."""
+        found = Shapes.joined([self, fresh])
+        found = found if order is None else found.take(order)
+        before, known = (
+            (np.arange(len(self.xy)), self.worked_out)
+            if self.worked_out or not self.inherited
+            else self.inherited[0]
+        )
+        before = np.concatenate([before, np.full(len(fresh.xy), -1)])
+        if known:
+            found.inherited.append((before if order is None else before[order], known))
+        for crs, there in list(self._elsewhere.items()):
+            found._elsewhere[crs] = there.patched(fresh.to(crs), order)
+        return found
 
     def to(self, crs: str) -> "Shapes":
         if crs == self.crs:
@@ -95,6 +122,8 @@ class Shapes:
         return shapely.bounds(self.outlines)
 
     def bounds(self, rows: np.ndarray | None = None) -> tuple[float, float, float, float] | None:
+        if rows is None and self.outlines is None:
+            return self._extent
         rows = np.flatnonzero(self.placed) if rows is None else rows[self.placed[rows]]
         if not len(rows):
             return None
@@ -104,10 +133,17 @@ class Shapes:
         return low[:, 0].min(), low[:, 1].min(), high[:, 0].max(), high[:, 1].max()
 
     @cached_property
+    def _extent(self) -> tuple[float, float, float, float] | None:
+        x, y = self.xy.T
+        if not self.placed.any():
+            return None
+        return np.fmin.reduce(x), np.fmin.reduce(y), np.fmax.reduce(x), np.fmax.reduce(y)
+
+    @cached_property
     def centre(self) -> tuple[float, float] | None:
         """Longitude and latitude of a feature in the middle of the layer."""
-        xy = self.xy[self.placed]
-        xy = xy[:: len(xy) // 1000 + 1]
+        rows = np.flatnonzero(self.placed)
+        xy = self.xy[rows[:: len(rows) // 1000 + 1]]
         if not len(xy):
             return None
         middle = xy[np.argmin(np.abs(xy - np.median(xy, axis=0)).sum(axis=1))]

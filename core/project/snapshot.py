@@ -16,6 +16,8 @@ from .shapes import Shapes, local_plane
 from .values import Values
 
 _VISITS = {stem(word) for word in ("measured", "survey", "cruise", "check", "inspection", "visit")}
+_SAMPLE = 30_000
+"""This many of a layer's rows show what sort of layer it is."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,11 @@ class Table:
 
     def rows_of(self, fids: np.ndarray) -> np.ndarray:
         """The rows that have these numbers; any since deleted are left out."""
-        return np.flatnonzero(np.isin(self.fids, fids))
+        fids = np.asarray(fids)
+        if not len(self) or len(fids) > _SAMPLE:
+            return np.flatnonzero(np.isin(self.fids, fids))
+        rows = np.minimum(np.searchsorted(self.fids, fids), len(self) - 1)
+        return np.unique(rows[self.fids[rows] == fids])
 
     def row_name(self, row: int) -> str:
         """What people call one row: its ID, or for a log its subject and date."""
@@ -74,6 +80,8 @@ class Table:
     def log(self) -> Log | None:
         if self.time is None:
             return None
+        if len(self) > _SAMPLE:
+            return self._sample.log
         when = self.values[self.time.name]
         candidates = [c for c in self.layer.columns if c.name != self.layer.key and _may_own(c)]
         # A column of flags that is mostly blank says nothing of whose reading it is.
@@ -103,10 +111,12 @@ class Table:
     @cached_property
     def numbering(self) -> tuple[Column, Column] | None:
         """With no key: a number that starts again in each place, and that place (pit, plot)."""
+        if self.layer.key or len(self) > _SAMPLE:
+            return None if self.layer.key else self._sample.numbering
         ids = [c for c in self.layer.columns if c.meaning == "identifier" or _may_own(c)]
         # The number changes from row to row, and the place only now and then.
         ids.sort(key=lambda column: -np.count_nonzero(np.diff(self.values[column.name].classes[0])))
-        if self.layer.key or len(ids) < 2 or ids[0].kind != "integer" or ids[0].link:
+        if len(ids) < 2 or ids[0].kind != "integer" or ids[0].link:
             return None
         numbers = self.values[ids[0].name].classes[0]
         for place in ids[1:]:
@@ -115,6 +125,14 @@ class Table:
             if is_repeated and len(np.unique(pairs)) >= 0.98 * len(self):
                 return ids[0], place
         return None
+
+    @cached_property
+    def _sample(self) -> "Table":
+        """Runs of rows from all through it: a log may be in order of date, or of pond."""
+        runs = np.linspace(0, len(self) - _SAMPLE // 10, 10).astype(np.int64)
+        rows = np.unique(runs[:, None] + np.arange(_SAMPLE // 10))
+        values = {name: held.take(rows) for name, held in self.values.items()}
+        return Table(self.layer, self.fids[rows], values, self.shapes and self.shapes.take(rows))
 
     def _is_named_for_its_time(self) -> bool:
         """`harvests` with `harvested_on` holds events, even though each has a lot number."""
@@ -132,22 +150,34 @@ class Table:
 
         Columns that did not change are shared, so all that was worked out from them is kept.
         """
-        kept = np.flatnonzero(~np.isin(self.fids, np.concatenate([gone, fresh.fids])))
-        order = np.concatenate([kept, len(self) + np.arange(len(fresh))])
-        every_fid = np.concatenate([self.fids, fresh.fids])
-        order = order[np.argsort(every_fid[order], kind="stable")]
-        same_rows = np.array_equal(every_fid[order], self.fids)
         replaced = self.rows_of(fresh.fids)
-        values = {
-            name: old
-            if same_rows and old.take(replaced).cells() == fresh.values[name].cells()
-            else old.followed_by(fresh.values[name]).take(order)
-            for name, old in self.values.items()
-        }
-        shapes = self.shapes
-        if shapes and fresh.shapes and (moved or not same_rows):
-            shapes = shapes.followed_by(fresh.shapes).take(order)
-        return Table(fresh.layer, every_fid[order], values, shapes, fresh.revision)
+        if not len(gone) and len(replaced) == len(fresh):
+            fids, order = self.fids, None
+            values = {
+                name: old.replaced(replaced, fresh.values[name])
+                for name, old in self.values.items()
+            }
+            if moved:
+                order = np.arange(len(self))
+                order[replaced] = len(self) + np.arange(len(fresh))
+        else:
+            fids, order, moved = np.concatenate([self.fids, fresh.fids]), None, True
+            values = {
+                name: old.followed_by(fresh.values[name]) for name, old in self.values.items()
+            }
+            if len(gone) or (len(self) and len(fresh) and fresh.fids[0] <= self.fids[-1]):
+                order = np.delete(np.arange(len(fids)), np.append(replaced, self.rows_of(gone)))
+                order = order[np.argsort(fids[order], kind="stable")]
+                fids, values = (
+                    fids[order],
+                    {name: held.take(order) for name, held in values.items()},
+                )
+        shapes = (
+            self.shapes.patched(fresh.shapes, order)
+            if self.shapes and fresh.shapes and moved
+            else self.shapes
+        )
+        return Table(fresh.layer, fids, values, shapes, fresh.revision)
 
 
 def _may_own(column: Column) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import FieldhandError
+from ..project.rows import at_rows, kept, rows_where
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import units
@@ -36,7 +37,7 @@ def run(
     # With several columns asked for, the latest row is given whole, blanks and all.
     read_out = [m.column for m in query.measures if m.column] + query.show
     needed = [query.order_by] if query.order_by else read_out if len(set(read_out)) == 1 else []
-    rows = np.flatnonzero(select(scope, query, needed))
+    rows = rows_where(select(scope, query, needed))
     parts = _summed_up(scope, query, rows) if query.measures else _listed(scope, query, rows)
     used = f"From {len(rows):,} of {counted(len(scope.subject), scope.subject.layer.noun)}."
     return Result(
@@ -77,7 +78,10 @@ def _ranked(figures: np.ndarray, query: Query, scope: Scope) -> np.ndarray:
     order = np.arange(len(figures))
     if query.order or query.order_by:
         keys = np.round(-figures if query.order == "highest" else figures, 9)
-        order = np.argsort(keys, kind="stable")
+        if query.limit and query.limit < np.count_nonzero(~np.isnan(keys)):
+            # Only those that can place, and their ties, need sorting.
+            order = np.flatnonzero(keys <= np.partition(keys, query.limit - 1)[query.limit - 1])
+        order = order[np.argsort(keys[order], kind="stable")]
         if query.limit:
             order = order[~np.isnan(keys[order])]
             if len(order) > query.limit:
@@ -122,7 +126,7 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
     if query.limit_each:
         each = scope.field(query.limit_each).at(rows)
         rows = rows[_ranked_in_each(figures, each, query, scope)]
-    else:
+    elif sort_by or query.limit:
         rows = rows[_ranked(figures, query, scope)]
     if not len(rows) and query.show and (subject.log or query.period):
         raise _nothing(scope, query)
@@ -203,11 +207,11 @@ def _by_group(
     scope: Scope, query: Query, groups: Groups, figures: list[ResultColumn]
 ) -> dict[str, Any]:
     first = figures[0]
-    kept = np.ones(groups.count, dtype=bool)
+    passing = np.ones(groups.count, dtype=bool)
     for limit in query.having:
         tested = figures[limit.measure].values
-        kept &= COMPARE[limit.op](np.round(tested.data, 9), limit.value) & ~tested.blank
-    chosen = np.flatnonzero(kept)
+        passing &= COMPARE[limit.op](np.round(tested.data, 9), limit.value) & ~tested.blank
+    chosen = np.flatnonzero(passing)
     ranked_by = first.values.data[chosen]
     if query.limit_each:
         each = groups.names[0].values.take(chosen)
@@ -220,7 +224,8 @@ def _by_group(
     )
     in_chosen = np.zeros(groups.count, dtype=bool)
     in_chosen[chosen] = True
-    highlight = _highlight(scope, query, groups.rows[in_chosen[groups.member_of]])
+    lit = groups.rows if in_chosen.all() else groups.rows[in_chosen[groups.member_of]]
+    highlight = _highlight(scope, query, lit)
     features = None
     if (by := groups.field) and groups.classes is not None and by.path and by.table.shapes:
         classes = by.own.classes[0]
@@ -288,7 +293,9 @@ def _features(scope: Scope, rows: np.ndarray) -> Features | None:
     for name, path in joins.paths_from(scope.snapshot, scope.subject).items():
         table = scope.snapshot.tables[name]
         if table.shapes:
-            there = joins.follow(scope.snapshot, path).parent[rows] if path else rows
+            if not path:
+                return Features(name, at_rows(table.fids, rows))
+            there = at_rows(joins.follow(scope.snapshot, path).parent, rows)
             return Features(name, np.append(table.fids, -1)[there])
     return None
 
@@ -307,9 +314,10 @@ def _highlight(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, np.nda
         if place.values or len(table) == 1:
             lit[table.name] = table.fids[places.targets(scope.snapshot, place)]
     if found := _features(scope, rows):
-        fids = found.fids[found.fids >= 0]
+        [fids] = kept(found.fids >= 0, found.fids)
         if found.layer != scope.subject.name or found.layer in lit:
-            fids = np.union1d(fids, lit.get(found.layer, fids))
+            every = scope.snapshot.tables[found.layer].fids
+            fids = every[np.isin(every, fids) | np.isin(every, lit.get(found.layer, ()))]
         lit[found.layer] = fids
     return {name: fids for name, fids in lit.items() if len(fids)}
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import FieldhandError, unknown
 from ..project.catalogue import Column
+from ..project.rows import at_rows
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import dates, meanings
@@ -43,7 +44,7 @@ class Field:
 
     def at(self, rows: np.ndarray) -> Values:
         """Its values for these rows of the subject."""
-        return self.own.take(rows if self.join is None else self.join.parent[rows])
+        return self.own.take(rows if self.join is None else at_rows(self.join.parent, rows))
 
     @property
     def label(self) -> str:

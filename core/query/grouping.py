@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import FieldhandError
+from ..project.rows import at_rows, kept
 from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import exact
@@ -40,18 +41,22 @@ def group_rows(scope: Scope, query: Query, rows: np.ndarray) -> Groups:
     keys, names = [], []
     for group, field, parent in zip(query.group_by, fields, parents, strict=True):
         classes, distinct = _stepped(field, group).classes
-        keys.append(np.append(classes, -1)[parent])
+        keys.append(
+            at_rows(classes, parent) if field.join is None else np.append(classes, -1)[parent]
+        )
         names.append(distinct)
-        if lost := int((keys[-1] < 0).sum()):
+        if lost := np.count_nonzero(keys[-1] < 0):
             how = "in no" if field.path and field.is_key else "with no"
-            scope.note(f"Left out: {counted(lost, scope.subject.layer.noun)} {how} {field.label}.")
-    kept = np.all([key >= 0 for key in keys], axis=0)
-    rows, keys = rows[kept], [key[kept] for key in keys]
+            scope.note(
+                f"Left out: {counted(int(lost), scope.subject.layer.noun)} {how} {field.label}."
+            )
+    rows, *keys = kept(np.logical_and.reduce([key >= 0 for key in keys]), rows, *keys)
     sizes = [max(len(distinct), 1) for distinct in names]
-    combined = np.ravel_multi_index(keys, sizes)
+    combined = np.ravel_multi_index(keys, sizes) if keys[1:] else keys[0]
     plain = len(fields) == 1 and query.group_by[0].step is None
     if len(fields) == 1:
-        present = np.bincount(combined, minlength=sizes[0]) > 0
+        present = np.zeros(sizes[0], dtype=bool)
+        present[combined] = True
         if plain and _wants_empty_groups(scope, query, fields[0]):
             present[_possible_classes(scope, query, fields[0])] = True
         found = np.flatnonzero(present)
@@ -63,7 +68,7 @@ def group_rows(scope: Scope, query: Query, rows: np.ndarray) -> Groups:
     if len(fields) == 1:
         lookup = np.zeros(sizes[0], dtype=np.int64)
         lookup[found] = place_of
-        member_of = lookup[combined]
+        member_of = combined if np.array_equal(lookup, np.arange(sizes[0])) else lookup[combined]
     else:
         member_of = place_of[np.searchsorted(found, combined)]
     columns = tuple(
@@ -86,14 +91,15 @@ def _followed(scope: Scope, group: Group, rows: np.ndarray) -> Field:
     ):
         return replace(field, read=lambda: merged)
     linked = field.linked()
-    complete = not (linked.at(rows).blank & ~field.at(rows).blank).any()
-    return linked if linked is not field and complete else field
+    if linked is field:
+        return field
+    return field if (linked.at(rows).blank & ~field.at(rows).blank).any() else linked
 
 
 def _with_overlaps(
     scope: Scope, fields: list[Field], rows: np.ndarray
 ) -> tuple[np.ndarray, list[np.ndarray]]:
-    parents = [rows if field.join is None else field.join.parent[rows] for field in fields]
+    parents = [rows if field.join is None else at_rows(field.join.parent, rows) for field in fields]
     for place, field in enumerate(fields):
         if field.join is not None and len(field.join.also[0]):
             position = np.full(len(scope.subject), -1)

@@ -1,11 +1,13 @@
 """How the rows of one layer lead to those of another: by a link, or by standing inside."""
 
+import hashlib
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
 
+from ..project import stash
 from ..project.catalogue import Column, Link
 from ..project.shapes import Shapes
 from ..project.snapshot import Snapshot, Table
@@ -81,25 +83,82 @@ def by_link(values: Values, targets: Values) -> Join:
 
 def by_place(inner: Shapes, outer: Shapes) -> Join:
     """Which outline each feature stands in. Both must be in the same system."""
-    known = _worked_out.setdefault(inner, WeakKeyDictionary())
-    if outer not in known:
-        plain = inner.outlines is None
-        known[outer] = _points_in(inner, outer) if plain else _outlines_in(inner, outer)
-    return known[outer]
+    if outer not in inner.worked_out:
+        inner.worked_out[outer] = (
+            _outlines_in(inner, outer) if inner.outlines is not None else _stashed(inner, outer)
+        )
+    return inner.worked_out[outer]
+
+
+def _stashed(points: Shapes, outer: Shapes) -> Join:
+    if inherited := _after_an_edit(points, outer):
+        return inherited
+    if len(points.xy) < stash.FEWEST_ROWS:
+        return _points_in(points, outer)
+    if found := stash.load(*_stash_keys(points, outer)):
+        return Join(found["parent"].astype(np.int64), (found["rows"], found["parents"]))
+    return _stash(points, outer, _points_in(points, outer))
+
+
+def _stash_keys(points: Shapes, outer: Shapes) -> tuple[str, str]:
+    """Named by the outlines and stamped with the points, so that an edit replaces the old one."""
+    outlines = b"".join(one or b"-" for one in shapely.to_wkb(outer.geometries()))
+    name, stamp = (hashlib.sha256(held).hexdigest() for held in (outlines, points.xy.tobytes()))
+    return f"{name} {points.xy[0]}", stamp
+
+
+def _stash(points: Shapes, outer: Shapes, join: Join) -> Join:
+    arrays = {"parent": join.parent.astype(np.int32), "rows": join.also[0], "parents": join.also[1]}
+    stash.save(*_stash_keys(points, outer), arrays)
+    return join
+
+
+def stash_edited(snapshot: Snapshot) -> None:
+    """Stashes the plots of points that were added or moved, for when the project is next opened."""
+    for table in snapshot.tables.values():
+        points = snapshot.on_plane(table) if len(table) >= stash.FEWEST_ROWS else None
+        for _, known in points.inherited if points else ():
+            for outer in list(known):
+                if points and points.outlines is None:
+                    _stash(points, outer, by_place(points, outer))
+
+
+def _after_an_edit(points: Shapes, outer: Shapes) -> Join | None:
+    """Only the points that are new or have moved are looked for again."""
+    before, known = points.inherited[0] if points.inherited else (_NONE, {})
+    if (old := known.get(outer)) is None:
+        return None
+    changed = np.flatnonzero(before < 0)
+    fresh = _points_in(points.take(changed), outer)
+    parent = np.append(old.parent, -1)[before]
+    parent[changed] = fresh.parent
+    rows, parents = old.also
+    if len(rows):
+        now = np.full(len(old.parent) + 1, -1)
+        now[before] = np.arange(len(before))
+        rows, parents = now[rows][now[rows] >= 0], parents[now[rows] >= 0]
+    return Join(
+        parent, (np.append(rows, changed[fresh.also[0]]), np.append(parents, fresh.also[1]))
+    )
 
 
 def _points_in(points: Shapes, outer: Shapes) -> Join:
+    parent, on_edge = np.full(len(points.xy), -1), np.full(len(points.xy), -1)
+    also: list[tuple[np.ndarray, np.ndarray]] = [(_NONE, _NONE)]
     by_x = np.argsort(points.xy[:, 0])
     xs, ys = points.xy[by_x, 0], points.xy[by_x, 1]
-    parent, on_edge = np.full(len(xs), -1), np.full(len(xs), -1)
-    also: list[tuple[np.ndarray, np.ndarray]] = [(_NONE, _NONE)]
-    for row in np.flatnonzero(outer.placed)[::-1]:
+    firsts, lasts = (
+        np.searchsorted(xs, outer.boxes[:, 0]),
+        np.searchsorted(xs, outer.boxes[:, 2], "right"),
+    )
+    for row in np.flatnonzero(outer.placed & (firsts < lasts))[::-1]:
+        first, last, (_, south, _, north) = firsts[row], lasts[row], outer.boxes[row]
+        near = first + np.flatnonzero((ys[first:last] >= south) & (ys[first:last] <= north))
+        if not len(near):
+            continue
         # A copy, because a prepared geometry may not be shared between threads.
         outline = shapely.from_wkb(shapely.to_wkb(outer.geometries()[row]))
         shapely.prepare(outline)
-        west, south, east, north = outer.boxes[row]
-        first, last = np.searchsorted(xs, west), np.searchsorted(xs, east, "right")
-        near = first + np.flatnonzero((ys[first:last] >= south) & (ys[first:last] <= north))
         inside = shapely.contains_xy(outline, xs[near], ys[near])
         rest = near[~inside]
         on_edge[by_x[rest[shapely.intersects_xy(outline, xs[rest], ys[rest])]]] = row

@@ -188,11 +188,13 @@ def plots_of(scope: Scope, query: Query) -> Plots:
     chosen = possible_rows(
         scope, query, own_field(snapshot, table, area.column.name, path)
     ) & ~np.isnan(hectares)
-    is_by_plot = any(
-        scope.field(g.column).linked().table is table and scope.field(g.column).linked().is_key
-        for g in query.group_by
-    )
-    if not is_by_plot:
+    # A plot that is asked about by name is one that was visited.
+    named = [*query.group_by, *(one for one in query.conditions() if one.op == "=")]
+    keys = (scope.any_field(one.column).linked() for one in named)
+    if not (
+        any(key.table is table and key.is_key for key in keys)
+        or any(place.values for place in query.places)
+    ):
         chosen = _surveyed(
             scope, table, chosen, join.up(np.ones(len(scope.subject), bool), len(table)), hectares
         )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..errors import FieldhandError
+from ..project.rows import kept
 from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import amount
@@ -57,12 +58,12 @@ def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> Res
     ground = None
     if measure.per:
         ground = ground_of(scope, query, groups, units.symbol_for(measure.per) or measure.per)
-        rows, member_of = rows[ground.holds], member_of[ground.holds]
+        rows, member_of = kept(ground.holds, rows, member_of)
     values = field.at(rows) if field else Values("real", np.ones(len(rows)))
     if field:
         _check(scope, measure, field, values)
-        rows, member_of = rows[~values.blank], member_of[~values.blank]
-    data, unit = values.data[~values.blank].astype(float), field and field.column.unit
+    rows, member_of, data = kept(~values.blank, rows, member_of, values.data)
+    data, unit = data.astype(float, copy=False), field and field.column.unit
     kind = "real"
     if ground and ground.stands_for is not None:
         if measure.stat == "distinct":
@@ -93,7 +94,7 @@ def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> Res
             unit, kind = None, "integer"
         elif measure.stat in ("sum", "min", "max", "range") or values.kind in ("date", "datetime"):
             kind = "integer" if values.kind == "boolean" else values.kind
-        if measure.stat == "sum":
+        if measure.stat == "sum" and len(member_of) < len(groups.member_of):
             # Rows that are all blank add up to nothing known, not to zero.
             filled = np.bincount(member_of, minlength=groups.count)
             sizes = np.bincount(groups.member_of, minlength=groups.count)
@@ -131,7 +132,7 @@ def _check(scope: Scope, measure: Measure, field: Field, values: Values) -> None
             "Each row counts once here, though it stands for many. Ask for it per hectare "
             "to allow for that."
         )
-    if blanks := int(values.blank.sum()):
+    if blanks := int(np.count_nonzero(values.blank)):
         skipped = f"{counted(blanks, scope.subject.layer.noun)} with no {field.label}"
         if measure.stat == "sum":
             scope.cautions.append(f"This is a partial total: it leaves out {skipped}.")

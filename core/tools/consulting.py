@@ -6,7 +6,7 @@ from ..library.index import library_of
 from ..library.searching import search
 from ..query.result import Result
 from .context import Run
-from .tool import Tool, tool
+from .tool import tool
 
 _LONGEST_SEARCH = 600
 
@@ -26,8 +26,3 @@ def search_documents(run: Run, question: str) -> Result:
         basis=tuple(filter(None, [*found.notes, citing.without_text(library)])),
         citations=found.citations,
     )
-
-
-FOR_MODELS: tuple[Tool, ...] = (search_documents,)
-FOR_BRAINS: tuple[Tool, ...] = ()
-FOR_PEOPLE: tuple[Tool, ...] = ()

@@ -8,7 +8,7 @@ from ..rounds.state import Message, Round
 from ..words.text import listed
 from .calls import Noted
 from .context import Run
-from .tool import Tool, tool
+from .tool import tool
 
 
 @tool("Making the daily round", seconds=300)
@@ -45,8 +45,3 @@ def find_faults(run: Run, layer: str | None = None, checks: tuple[Check, ...] = 
     return writer.of_findings(
         snapshot, findings, wanted, "" if table is None else table.layer.label
     )
-
-
-FOR_MODELS: tuple[Tool, ...] = ()
-FOR_BRAINS: tuple[Tool, ...] = (daily_round, find_faults)
-FOR_PEOPLE: tuple[Tool, ...] = ()

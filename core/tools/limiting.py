@@ -18,7 +18,7 @@ from ..words import units
 from ..words.numbers import amount
 from ..words.text import counted, listed
 from .context import Run
-from .tool import Tool, tool
+from .tool import tool
 
 MOST_LIMITS = 300
 _LONGEST_NAME, _LONGEST_ACTION = 80, 1000
@@ -122,8 +122,3 @@ def set_limits(
         dropped_limits=dropped,
         notes=(*(_told("Remove", one) for one in dropped), *(_told("Add", one) for one in added)),
     )
-
-
-FOR_MODELS: tuple[Tool, ...] = (check_limits,)
-FOR_BRAINS: tuple[Tool, ...] = (review_limits, query_limits)
-FOR_PEOPLE: tuple[Tool, ...] = (set_limits,)

@@ -18,8 +18,7 @@ from ..project.values import Values
 from ..query.result import Result, ResultColumn
 from ..words.text import counted, listed
 from .context import Run
-from .defining import define_measure, forget_measure, list_measures
-from .tool import Tool, tool
+from .tool import tool
 
 MOST_NOTES = 2000
 _IN_A_SUMMARY = 100
@@ -210,10 +209,3 @@ def find_notes(run: Run, about: str = "", question: str = "") -> Result:
     if found := notes.answering(snapshot, question):
         return _told(snapshot, found, "a question for the notes, since the records do not say")
     raise FieldhandError("No note answers that.")
-
-
-FOR_MODELS: tuple[Tool, ...] = (remember,)
-FOR_BRAINS: tuple[Tool, ...] = (
-    find_notes, forget_notes, delete_note, define_measure, forget_measure, list_measures,
-)  # fmt: skip
-FOR_PEOPLE: tuple[Tool, ...] = (add_note, edit_note)

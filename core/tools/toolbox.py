@@ -7,13 +7,17 @@ from ..importing.options import ImportOptions
 from ..project.changes import ChangeSet
 from ..project.undoing import reversal
 from ..query.result import Result
-from . import consulting, inspecting, limiting, noting
 from .asking import calculate, describe, query
 from .configuring import configure_layer, teach_phrase
+from .consulting import search_documents
 from .context import Run
+from .defining import define_measure, forget_measure, list_measures
 from .editing import add_records, delete_records, update_records
 from .figuring import work_out
 from .handiwork import draw_layer, edit_records
+from .inspecting import daily_round, find_faults
+from .limiting import check_limits, query_limits, review_limits, set_limits
+from .noting import add_note, delete_note, edit_note, find_notes, forget_notes, remember
 from .tool import tool
 
 
@@ -49,23 +53,26 @@ def redo(run: Run, change: int | None = None) -> ChangeSet:
     return reversal(run.project, change, redo=True)
 
 
-_MORE = (limiting, consulting, noting, inspecting)
 FOR_MODELS = (
-    describe,
-    query,
-    calculate,
-    *(one for module in _MORE for one in module.FOR_MODELS),
-    add_records,
-    update_records,
-    delete_records,
-)
+    describe, query, calculate, check_limits, search_documents, remember,
+    add_records, update_records, delete_records,
+)  # fmt: skip
 FOR_BRAINS = (
     *FOR_MODELS,
     work_out,
     teach_phrase,
     undo,
     redo,
-    *(one for module in _MORE for one in module.FOR_BRAINS),
+    review_limits,
+    query_limits,
+    find_notes,
+    forget_notes,
+    delete_note,
+    define_measure,
+    forget_measure,
+    list_measures,
+    daily_round,
+    find_faults,
 )
 # A brain never chooses which of the machine's files to read.
 FOR_PEOPLE = (
@@ -74,5 +81,7 @@ FOR_PEOPLE = (
     configure_layer,
     edit_records,
     draw_layer,
-    *(one for module in _MORE for one in module.FOR_PEOPLE),
+    set_limits,
+    add_note,
+    edit_note,
 )

@@ -156,7 +156,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         if "per" in (rest[-1], words[-length]):  # `stems_per_ha` is not an area.
             return words, None
         meaning = _named(rest)
-        if unit in _DOUBTFUL_UNITS and not (meaning and meaning.holds == "number"):
+        is_weighed = unit == "t" and rest[-1] in ("weight", "wt", "mass", "load", "net", "gross")
+        if unit in _DOUBTFUL_UNITS and not (is_weighed or (meaning and meaning.holds == "number")):
             continue
         if units.kind_of(unit) == "area" and not _is_area(rest, meaning):
             return words, None

@@ -22,6 +22,11 @@ J3,2026-06-03,E2,Mori,25,300,9""",
 70021,Douglas fir,30,12,1984,blight
 70022,Western redcedar,40,6,1991,sound
 70023,Douglas fir,50,9,1989,sound""",
+    "batches": """ref,date,tank,product,volume_m3,moisture_pct
+W1,2026-06-01,E1,chip,10,40
+W2,2026-06-02,E1,pulp,20,50
+W3,2026-06-03,E1,chip,30,45
+W4,2026-06-03,E2,chip,5,45""",
     "vet_visits": """date,tank,vet,fee
 2026-06-01,E1,Mehta,25
 2026-06-02,E2,Iqbal,40""",
@@ -50,6 +55,7 @@ def last_answer(holding, questions):
         ("how many eels altogether", 9000),
         ("how much floor area have we got across all the tanks", 90),
         ("how many litres do all the tanks hold", 2000),
+        ("chip volume since 2 June", 35),
         ("clearing volume in June", 55),
         ("what has Mori spent on clearings altogether", 400),
         ("what was the latest catch in BT1", 30),
@@ -94,6 +100,11 @@ def test_the_first_row(holding, questions, name):
 def test_a_statement_followed_by_a_command(holding, question, new):
     [row] = last_answer(holding, question)["change"]["rows"]
     assert new.items() <= row["new"].items()
+
+
+@pytest.mark.parametrize("question", ["total moisture", "what is the tank radius"])
+def test_declined(holding, question):
+    assert last_answer(holding, question)["status"] == "declined"
 
 
 def test_there_means_nothing_after_a_refusal(holding):

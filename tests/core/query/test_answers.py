@@ -89,7 +89,7 @@ def test_a_total_with_blanks_is_called_partial(holding):
 def test_a_plot_area_repeated_on_each_tree_is_not_added_up(holding):
     site = holding("trees", "tag,plot,plot_area_m2\n1,A,500\n2,A,500\n")
     step = site.call("query", {"layer": "trees", "measures": [{"stat": "count", "per": "ha"}]})
-    assert "No area is known" in step.message
+    assert step.result.value == pytest.approx(2 / 0.05)
 
 
 def test_a_ponds_recorded_area_gives_its_density(holding):

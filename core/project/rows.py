@@ -1,0 +1,31 @@
+"""Most questions are about every row, and then no column need be copied."""
+
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+_every: "WeakValueDictionary[int, np.ndarray]" = WeakValueDictionary()
+
+
+def rows_where(passing: np.ndarray) -> np.ndarray:
+    if not passing.all():
+        return np.flatnonzero(passing)
+    rows = _every.get(len(passing))
+    if rows is None:
+        rows = np.arange(len(passing))
+        rows.flags.writeable = False
+        _every[len(passing)] = rows
+    return rows
+
+
+def is_every_row(rows: np.ndarray, count: int) -> bool:
+    return _every.get(count) is rows
+
+
+def at_rows(data: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Perhaps `data` itself, so it must not be written to."""
+    return data if is_every_row(rows, len(data)) else data[rows]
+
+
+def kept(passing: np.ndarray, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+    return arrays if passing.all() else tuple(one[passing] for one in arrays)
