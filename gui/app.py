@@ -1,5 +1,6 @@
 """Starts Qt and opens the window."""
 
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -36,4 +37,7 @@ def open_window(project: Path | None) -> int:
 
     sys.excepthook = report
     window.show()
+    # What is loaded by now stays. Looking through it at each collection would stall the window.
+    gc.freeze()
+    gc.enable()
     return application.exec()

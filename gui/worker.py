@@ -20,11 +20,13 @@ from ..core.tools.context import Cancel, Decision, Proposal
 
 log = logging.getLogger(__name__)
 
+_LULL_SECONDS = 1
 _SECONDS_TO_CLOSE = 30
 """Enough to back up a large project."""
 
 Job = Callable[[Assistant, Cancel], Any]
 Then = Callable[[Any], object]
+Waiting = tuple[Callable[[], Any], Cancel, Then]
 
 
 class Worker(QObject):
@@ -38,9 +40,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._assistant: Assistant | None = None
-        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Cancel, Then] | None] = (
-            queue.SimpleQueue()
-        )
+        self._jobs: queue.SimpleQueue[Waiting | None] = queue.SimpleQueue()
         self._unfinished: list[Cancel] = []
         self._running = Cancel()
         self._is_closed = False
@@ -134,8 +134,17 @@ class Worker(QObject):
         except StoppedError:
             return "aborted"
 
+    def _next_job(self) -> Waiting | None:
+        """In a lull, once the map has had its turn, gets ready for the next question."""
+        with suppress(queue.Empty):
+            return self._jobs.get(timeout=_LULL_SECONDS)
+        if self._assistant:
+            with suppress(Exception):  # The next question meets any fault, and reports it.
+                self._assistant.warm_up()
+        return self._jobs.get()
+
     def _work(self) -> None:
-        while (item := self._jobs.get()) and not self._is_closed:
+        while (item := self._next_job()) and not self._is_closed:
             job, self._running, then = item
             try:
                 result = job()
@@ -148,9 +157,6 @@ class Worker(QObject):
                 )
             if not self._is_closed:
                 self._finished.emit(then, result)
-            if self._assistant and self._jobs.empty():
-                with suppress(Exception):  # The next question meets any fault, and reports it.
-                    self._assistant.warm_up()
         self._put_away()
 
     def _put_away(self) -> None:
