@@ -20,6 +20,7 @@ from ..project.changes import (
     Row,
     RowChange,
 )
+from ..project.points import plain_xy
 from ..project.project import Project
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
@@ -100,8 +101,8 @@ class _Appender:
     def _tell_of_repeated_names(self, fresh: np.ndarray) -> None:
         key = self.table.layer.key
         if key and key in self.fitted.values:
-            known = self.table.values[key].by_identity
             names = self.fitted.values[key].take(fresh).distinct
+            known = matching.classes_named(self.table.values[key], names)
             if again := [name for name in names if identity(name) in known]:
                 self.source.warn(
                     f"These in {key} will be on more than one row: {listed(again, most=5)}."
@@ -269,6 +270,7 @@ class _Appender:
             0 if shapes is None else int((~shapely.is_missing(shapes)).sum()),
             appends=True,
             revision=self.table.revision,
+            xy=None if shapes is None else plain_xy(shapes),
         )
         doing = [f"add {counted(len(fresh), 'row')} to"] * bool(len(fresh)) + [
             f"update {counted(len(updates), 'row')} in"

@@ -5,20 +5,24 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime, time, timedelta
+from itertools import islice
+
+import numpy as np
 
 from ..project.catalogue import Kind
 from ..project.values import Cell
 from ..words import meanings, units
 from ..words.numbers import exact
-from ..words.text import fold, listed, name_words
+from ..words.text import fold, listed
 from . import degrees, wordlists
-from .columns import RawColumn, Word, is_blank
+from .clocks import holds_clocks, join_date_and_time, plain_dates
+from .coded import Coded, by_piece, each, mapped, pieces
+from .columns import PLAIN, RawColumn, Word, is_blank, texts_among
 from .figures import Decimal, Figure, read_figure
 from .moments import might_be_year_first, read_clock, read_day_number, read_year_first
 from .options import Choice, ImportOptions, NeedsInputError, given_for
-from .source import Source, tidied
+from .source import Source, all_tidied, tidied
 
-_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _LIKE_A_CODE = re.compile(r"0[0-9]+|[0-9]{16,}|\+[0-9 ]{8,}|[0-9]+[eE][0-9]+|[0-9]+[a-zA-Z]")
 _SHORTENED = re.compile(r"[1-9](?:[.,][0-9]{1,5})?E\+1[1-9]")
 _TRUTH = {"true": 1, "false": 0}
@@ -30,25 +34,26 @@ _ORDERS: dict[str, Choice] = {
     "ymd": ("Year first", {"date_order": "ymd"}),
 }
 
-Reading = tuple[Kind, Mapping[Word, Cell]] | None
+Reading = tuple[Kind, Mapping[Word, Cell] | np.ndarray] | None
+"""An array has a cell for each of the column's filled words."""
 
 
 class CellReader:
     def __init__(self, source: Source, options: ImportOptions) -> None:
         self.source, self.options = source, options
         untyped = (header for header in source.columns if header not in source.kinds)
-        self.columns = [RawColumn(header, source.columns[header]) for header in untyped]
+        self.columns = [RawColumn(header, Coded.of(source.columns[header])) for header in untyped]
 
     def read(self) -> None:
         for column in self.columns:
             self._store(column, self._reading(column))
-        _join_date_and_time(self.source, self.options)
+        join_date_and_time(self.source, self.options)
 
     def _reading(self, column: RawColumn) -> Reading:
         wanted = given_for(self.options.kinds, column.header)
         if wanted == "text":
             return None
-        if not column.filled:
+        if not len(column.filled):
             has_figures = (
                 column.is_measure or wanted == "number" or column.header in self.source.units
             )
@@ -76,7 +81,8 @@ class CellReader:
 
     def _has_shortened_ids(self, column: RawColumn) -> bool:
         """Excel saves the ear tag 982000123456789 as 9.82E+14."""
-        texts = (word for word in column.filled if isinstance(word, str))
+        some = map(texts_among, pieces(column.filled))
+        texts = (text for piece in some if "E+" in "".join(piece) for text in piece)
         short = None if column.is_measure else next(filter(_SHORTENED.fullmatch, texts), None)
         if short:
             self.source.warn(
@@ -100,24 +106,26 @@ class CellReader:
 
     def _store(self, column: RawColumn, reading: Reading) -> None:
         source, header = self.source, column.header
-        kind, read = reading or (
-            "text",
-            {w: tidied(w) for w in column.words.values() if not is_blank(w)},
-        )
-        lookup = {cell: read.get(word) for cell, word in column.words.items()}
-        source.kinds[header], source.columns[header] = kind, list(map(lookup.get, column.cells))
-        if reading is None:
+        words, is_filled = column.words, column.is_filled
+        kind, read = reading or ("text", by_piece(all_tidied, column.filled))
+        cells = np.full(len(words.entries), None)
+        cells[is_filled] = read if isinstance(read, np.ndarray) else mapped(read.get, column.filled)
+        if reading is None:  # Among words, "missing" is no blank.
+            cells[~is_filled] = [
+                None if is_blank(w) else tidied(w) for w in words.entries[~is_filled]
+            ]
+        source.kinds[header], source.columns[header] = kind, Coded(words.codes, cells)
+        if isinstance(read, np.ndarray):
             return
-        unread = {word for word in column.filled if word not in read}
-        if not unread:
+        unread = is_filled & ~mapped(read.__contains__, words.entries, bool)
+        if not unread.any():
             return
-        written = [
-            tidied(cell) if column.words.get(cell) in unread else None for cell in column.cells
-        ]
+        raw, rows = column.cells, np.flatnonzero(unread[words.codes])
+        written, odd = np.full(len(raw.entries), None), np.unique(raw.codes[rows])
+        written[odd] = mapped(tidied, raw.entries[odd])
         kept = source.free_header(f"{header}_as_written")
-        source.columns[kept], source.kinds[kept] = list(written), "text"
-        rows = [row for row, text in enumerate(written) if text]
-        shown = listed(dict.fromkeys(f"“{str(written[row])[:30]}”" for row in rows), most=3)
+        source.columns[kept], source.kinds[kept] = Coded(raw.codes, written), "text"
+        shown = listed(dict.fromkeys(f"“{text[:30]}”" for text in written[odd]), most=3)
         source.warn(
             f"{header} is unreadable in {source.row_numbers(rows)}: {shown}. It is blank there, and"
             f" the text is kept in {kept}.",
@@ -127,9 +135,9 @@ class CellReader:
     def _angles(self, column: RawColumn) -> Reading:
         if degrees.axis_of(column.header) not in ("latitude", "longitude"):
             return None
-        texts = [
-            word for word in column.filled if isinstance(word, str) and not _PLAIN.fullmatch(word)
-        ]
+        if column.is_plain and not _names_south_or_west(column.header):
+            return "real", mapped(float, column.filled)
+        texts = [text for text in column.texts() if not PLAIN.fullmatch(text)]
         angles = {
             word: angle
             for word in texts
@@ -158,47 +166,36 @@ class CellReader:
         return "real", read
 
     def _numbers(self, column: RawColumn, enough: float) -> Reading:
-        texts = [word for word in column.filled if isinstance(word, str)]
-        is_plain = all(map(_PLAIN.fullmatch, texts))
-        is_wanted = column.is_measure or not enough
-        if not is_wanted and not is_plain and any(map(_LIKE_A_CODE.fullmatch, texts)):
+        is_plain, is_wanted = column.is_plain, column.is_measure or not enough
+        if not is_wanted and not is_plain and any(map(_LIKE_A_CODE.fullmatch, column.texts())):
             return None
         if column.is_named_as_id and enough:
             # Stems 12.1 and 12.10 are two stems, but 12.0 is a spreadsheet's 12.
-            is_whole = is_plain and all(
-                float(word).is_integer() and abs(float(word)) < 1e15 for word in column.filled
-            )
-            return (
-                ("integer", {word: int(float(word)) for word in column.filled})
-                if is_whole
-                else None
-            )
-        is_doubtful = any(map(_could_be_thousands, texts[:_SAMPLE]))
+            is_whole = is_plain and _are_whole(column.plain_numbers)
+            return ("integer", mapped(int, column.plain_numbers)) if is_whole else None
+        is_doubtful = any(map(_could_be_thousands, islice(column.texts(), _SAMPLE)))
         if is_plain and (
             not is_doubtful or (self.source.separator == "," and not _looks_grouped(column))
         ):
-            read = {word: float(word) for word in column.filled}
-        elif column.figures and column.share(column.figures) >= enough:
-            read = self._in_one_unit(column, self._decimal(column))
-        else:
+            return self._as_numbers(column, column.plain_numbers)
+        if not column.figures or column.share(column.figures) < enough:
             return None
-        codes = set(wordlists.section("blanks")["codes"]) & set(read.values())
-        if codes and not any(value < 0 and value not in codes for value in read.values()):
-            self.source.assume(
-                f"Took {exact(min(codes))} in {column.header} for a missing reading."
-            )
-        else:
-            codes = set()
+        read = self._in_one_unit(column, self._decimal(column))
+        kind, cells = self._as_numbers(column, np.fromiter(read.values(), float, len(read)))
+        return kind, dict(zip(read, each(cells), strict=True))
+
+    def _as_numbers(self, column: RawColumn, numbers: np.ndarray) -> tuple[Kind, np.ndarray]:
         # A diameter that happens to be whole today must be able to hold 31.5 tomorrow.
         is_counted = column.meaning is not None and column.meaning.name in _COUNTS
         has_unit = column.header in self.source.units or (column.is_measure and not is_counted)
-        is_whole = not has_unit and all(
-            value.is_integer() and abs(value) < 1e15 for value in read.values()
-        )
-        cast = int if is_whole else float
-        return "integer" if is_whole else "real", {
-            w: None if v in codes else cast(v) for w, v in read.items()
-        }
+        is_whole = not has_unit and _are_whole(numbers)
+        cells = mapped(int if is_whole else float, numbers)
+        is_a_code = np.isin(numbers, wordlists.section("blanks")["codes"])
+        if is_a_code.any() and not (numbers[~is_a_code] < 0).any():
+            code = exact(float(numbers[is_a_code].min()))
+            self.source.assume(f"Took {code} in {column.header} for a missing reading.")
+            cells[is_a_code] = None
+        return "integer" if is_whole else "real", cells
 
     def _decimal(self, column: RawColumn) -> Decimal:
         source, header = self.source, column.header
@@ -294,6 +291,8 @@ class CellReader:
         }
 
     def _dates(self, column: RawColumn, enough: float) -> Reading:
+        if plain := plain_dates(column):
+            return plain
         counted = self._day_numbers(column) if column.is_named_as_date or not enough else {}
         if not (column.moments or counted) or column.share(column.moments | counted) < enough:
             return None
@@ -378,18 +377,20 @@ class CellReader:
         return order
 
 
+def _are_whole(numbers: np.ndarray) -> bool:
+    return bool(((numbers == np.trunc(numbers)) & (np.abs(numbers) < 1e15)).all())
+
+
 def _could_be_thousands(word: str) -> bool:
     return word[-4:-3] == "." and len(word) <= 8
 
 
 def _looks_grouped(column: RawColumn) -> bool:
     """As 1.200 does beside 800, which would be 800.000 if those were decimals."""
-    texts = [word for word in column.filled if isinstance(word, str)]
-    dotted = [text for text in texts if "." in text]
     return (
-        all(_could_be_thousands(text) and text[0] != "0" for text in dotted)
-        and any(text.endswith("0") for text in dotted)
-        and any(len(text) == 3 and text.isdecimal() for text in texts)
+        all(_could_be_thousands(text) and text[0] != "0" for text in column.texts() if "." in text)
+        and any(text.endswith("0") for text in column.texts() if "." in text)
+        and any(len(text) == 3 and text.isdecimal() for text in column.texts())
     )
 
 
@@ -407,8 +408,11 @@ def _narrow(text: str) -> str:
 
 def _is_of_clocks(column: RawColumn) -> bool:
     """06.30 is a time of day, though 6.30 may be hours of work."""
-    texts = [tidied(word) for word in column.filled] if holds_clocks(column.header) else []
-    return any(re.match("0[0-9]", text) for text in texts) and all(map(read_clock, texts))
+    return (
+        holds_clocks(column.header)
+        and all(read_clock(tidied(word)) for word in column.filled)
+        and any(re.match("0[0-9]", tidied(word)) for word in column.filled)
+    )
 
 
 def _not_dates(column: RawColumn) -> list[Choice]:
@@ -424,24 +428,3 @@ def _truths(column: RawColumn) -> Reading:
     if all(isinstance(word, str) and fold(word) in _TRUTH for word in column.filled):
         return "boolean", {word: _TRUTH[fold(str(word))] for word in column.filled}
     return None
-
-
-def holds_clocks(header: str) -> bool:
-    return any(word in wordlists.words("dates", "clock_headers") for word in name_words(header)[:1])
-
-
-def _join_date_and_time(source: Source, options: ImportOptions) -> None:
-    """Where a day's readings are told apart by a column of times."""
-    days = [header for header, kind in source.kinds.items() if kind == "date"]
-    clocks = [
-        header for header, kind in source.kinds.items() if kind == "text" and holds_clocks(header)
-    ]
-    if len(days) != 1 or len(clocks) != 1 or given_for(options.kinds, clocks[0]):
-        return
-    read = {cell: read_clock(str(cell)) for cell in set(source.columns[clocks[0]])}
-    pairs = list(zip(source.columns[days[0]], source.columns[clocks[0]], strict=True))
-    if all(read[clock] is not None for day, clock in pairs if day):
-        source.columns[days[0]] = [day and f"{day}T{read[clock]}" for day, clock in pairs]
-        source.kinds[days[0]] = "datetime"
-        apart = ("Keep them apart", {"kinds": {clocks[0]: "text"}})
-        source.assume(f"Added the times in {clocks[0]} to the dates in {days[0]}.", apart)

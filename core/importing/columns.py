@@ -1,17 +1,21 @@
 """A column before it has a kind: what its header suggests, and how its cells could be read."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from ..project.values import Cell
+import numpy as np
+
 from ..words import meanings
 from . import wordlists
+from .coded import Coded, by_piece, each, mapped, pieces
 from .figures import Figure, read_figure
 from .moments import Moment, read_moment
-from .source import tidied
+from .source import all_tidied, tidied
 
+PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _SAMPLE = 200
 
 Word = str | float
@@ -28,24 +32,73 @@ def is_blank(word: Word, among_figures: bool = False) -> bool:
     return not word or is_too or folded in wordlists.words("blanks", "anywhere")
 
 
+def texts_among(cells: list[Any]) -> list[str]:
+    return cells if set(map(type, cells)) == {str} else [c for c in cells if isinstance(c, str)]
+
+
+def _as_words(cells: list[Any]) -> list[Any]:
+    if float not in set(map(type, cells)):
+        return all_tidied(cells)
+    return [cell if isinstance(cell, float) else tidied(cell) for cell in cells]
+
+
+def _are_blank(words: list[Any]) -> list[bool]:
+    """As `is_blank` says of each among figures."""
+    blanks = {
+        "",
+        *wordlists.words("blanks", "anywhere"),
+        *wordlists.words("blanks", "among_figures"),
+    }
+    if set(map(type, words)) == {str} and blanks.isdisjoint(map(str.casefold, words)):
+        return [False] * len(words)
+    return [is_blank(word, True) for word in words]
+
+
 @dataclass
 class RawColumn:
     """Each distinct cell is read once, which is what makes a million rows quick."""
 
     header: str
-    cells: list[Cell]
+    cells: Coded
 
     @cached_property
-    def counts(self) -> Counter[Cell]:
-        return Counter(self.cells)
+    def words(self) -> Coded:
+        """The cells tidied, with each word once among the entries."""
+        entries = self.cells.entries
+        if all(_as_words(piece) is piece for piece in pieces(entries)):
+            return self.cells
+        words = Coded.of(by_piece(_as_words, entries).tolist())
+        return Coded(words.codes[self.cells.codes], words.entries)
 
     @cached_property
-    def words(self) -> dict[Cell, Word]:
-        return {c: c if isinstance(c, float) else tidied(c) for c in self.counts if c is not None}
+    def is_filled(self) -> np.ndarray:
+        """For each word."""
+        return ~by_piece(_are_blank, self.words.entries, bool)
 
     @cached_property
-    def filled(self) -> list[Word]:
-        return [word for word in dict.fromkeys(self.words.values()) if not is_blank(word, True)]
+    def filled(self) -> np.ndarray:
+        return self.words.entries[self.is_filled]
+
+    def texts(self) -> Iterator[str]:
+        return (text for piece in pieces(self.filled) for text in texts_among(piece))
+
+    def is_written_as(self, pattern: re.Pattern[str]) -> bool:
+        """Whether all its texts are. The pattern must not match the end of a line."""
+        lines = re.compile(f"(?:(?:{pattern.pattern})\n)*+")
+        for piece in pieces(self.filled):
+            texts = texts_among(piece)
+            joined = "\n".join([*texts, ""])
+            if joined.count("\n") != len(texts) or not lines.fullmatch(joined):
+                return False
+        return True
+
+    @cached_property
+    def is_plain(self) -> bool:
+        return self.is_written_as(PLAIN)
+
+    @cached_property
+    def plain_numbers(self) -> np.ndarray:
+        return mapped(float, self.filled, float)
 
     @cached_property
     def meaning(self) -> meanings.Meaning | None:
@@ -80,17 +133,18 @@ class RawColumn:
         found = ((w, read_moment(w)) for w in self._worth(read_moment) if isinstance(w, str))
         return {word: moment for word, moment in found if moment}
 
-    def _worth(self, read: Callable[[str], object]) -> list[Word]:
+    def _worth(self, read: Callable[[str], object]) -> Iterator[Word]:
         """All the words, unless a sample shows that they are of another sort."""
         sample = self.filled[:: len(self.filled) // _SAMPLE + 1]
-        return self.filled if any(not isinstance(w, str) or read(w) for w in sample) else []
+        return (
+            each(self.filled)
+            if any(not isinstance(w, str) or read(w) for w in sample)
+            else iter(())
+        )
 
     def share(self, read: Mapping[Word, object]) -> float:
         """Of the rows that are not blank, those that were read."""
         if len(read) == len(self.filled):
             return 1
-        filled = set(self.filled)
-        rows = [
-            (self.counts[cell], word in read) for cell, word in self.words.items() if word in filled
-        ]
-        return sum(count for count, is_read in rows if is_read) / sum(count for count, _ in rows)
+        rows = np.bincount(self.words.codes)[self.is_filled]
+        return int(rows[mapped(read.__contains__, self.filled, bool)].sum()) / int(rows.sum())

@@ -7,7 +7,7 @@ from ..project.shapes import EARTH, LON_LAT
 from ..project.snapshot import Snapshot, Table
 from ..query.joins import by_link
 from ..words.text import counted, listed
-from . import systems
+from . import matching, systems
 from .source import Source
 
 _LEAST_STRAY_KM = 5
@@ -53,23 +53,21 @@ def _impossible_values(source: Source, table: Table) -> None:
 
 def _repeats(source: Source, table: Table) -> None:
     columns = list(table.values.values())
-    if len(columns) > 3 and not any(held.is_unique and not held.blank.any() for held in columns):
-        rows = np.zeros(len(table), dtype=np.int64)
-        for held in columns:
-            rows = np.unique(rows * (len(table) + 1) + held.classes[0] + 1, return_inverse=True)[1]
-        if table.shapes is None or table.layer.position:
-            again = np.setdiff1d(np.arange(len(table)), np.unique(rows, return_index=True)[1])
-            if len(again):
-                source.warn(
-                    f"Exact repeats of an earlier row, which will count again ({len(again):,}):"
-                    f" {source.row_numbers(again)}."
-                )
-                return
+    is_told_by_columns = len(columns) > 3 and (table.shapes is None or table.layer.position)
+    if is_told_by_columns and not any(one.is_unique and not one.blank.any() for one in columns):
+        marks = matching.row_marks(columns)
+        if matching.count_repeats(marks):
+            again = np.delete(np.arange(len(table)), np.unique(marks, return_index=True)[1])
+            source.warn(
+                f"Exact repeats of an earlier row, which will count again ({len(again):,}):"
+                f" {source.row_numbers(again)}."
+            )
+            return
     if (key := table.layer.key) and not (names := table.values[key]).is_unique:
         twice = np.flatnonzero(np.bincount(names.classes[0][~names.blank]) > 1)
         source.warn(
             f"These in {key} are on more than one row:"
-            f" {listed((names.distinct[one] for one in twice), most=5)}."
+            f" {listed((names.distinct[int(one)] for one in twice), most=5)}."
         )
 
 

@@ -10,6 +10,7 @@ from ..errors import FieldhandError, unknown
 from ..project.catalogue import Column, Layer, Link, Shape
 from ..project.changes import NewLayer
 from ..project.describing import choose_key, describe_column, on_the_map
+from ..project.points import Points, count_placed, plain_xy
 from ..project.previewing import table_of
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
@@ -17,6 +18,7 @@ from ..words import meanings, units
 from ..words.text import identity, listed
 from . import doubts, linking, outlines
 from .cells import CellReader
+from .coded import values_of
 from .options import NONE, REMEMBERED, ImportOptions, given_for
 from .placing import Placed, Placer
 from .source import Source
@@ -34,9 +36,14 @@ class Draft:
     @property
     def new_layer(self) -> NewLayer:
         geometries = self.placed and self.placed.geometries
-        on_map = 0 if geometries is None else int((~shapely.is_missing(geometries)).sum())
         return NewLayer(
-            self.layer, self.source.columns, self.values, self.source.rows, geometries, on_map
+            self.layer,
+            self.source.columns,
+            self.values,
+            self.source.rows,
+            geometries,
+            0 if geometries is None else count_placed(geometries),
+            xy=None if geometries is None else plain_xy(geometries),
         )
 
     @property
@@ -48,7 +55,10 @@ class Draft:
         self.layer = self.layer.model_copy(update={"columns": columns})
 
     def put(self, placed: Placed) -> None:
-        shape = SHAPES[max(int(shapely.get_dimensions(placed.geometries).max()), 0)]
+        found = placed.geometries
+        shape = SHAPES[
+            0 if isinstance(found, Points) else max(int(shapely.get_dimensions(found).max()), 0)
+        ]
         self.placed = placed
         self.layer = on_the_map(self.layer, shape, placed.crs).model_copy(
             update={"position": placed.columns}
@@ -90,7 +100,7 @@ def described(source: Source, options: ImportOptions) -> Draft:
         )
     CellReader(source, options).read()
     values = {
-        header: Values.of(source.kinds[header], cells) for header, cells in source.columns.items()
+        header: values_of(source.kinds[header], cells) for header, cells in source.columns.items()
     }
     columns = [_column(source, header, held, options) for header, held in values.items()]
     remembered = options.model_dump(include=set(REMEMBERED), exclude_defaults=True) | source.settled
@@ -185,7 +195,8 @@ def placed(draft: Draft, options: ImportOptions, snapshot: Snapshot) -> list[Dra
     if found is None:
         return [draft]
     draft.put(found)
-    if draft.layer.shape != "point" or (shapely.get_type_id(found.geometries) > 0).any():
+    shapes = found.geometries
+    if not isinstance(shapes, Points) and (shapely.get_type_id(shapes) > 0).any():
         return [draft]
     if round_plots := outlines.circles(source, draft.layer, draft.values, found, options):
         draft.put(round_plots)

@@ -1,11 +1,13 @@
 """An ID that is written once for its whole group, or in one merged cell, goes on every row."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+
+import numpy as np
 
 from ..words import meanings
 from ..words.text import counted
 from . import wordlists
+from .coded import Coded
 from .figures import read_figure
 from .options import ImportOptions, given_for
 from .source import Source, tidied
@@ -22,26 +24,32 @@ _DITTO = ('"', "''", "”", "〃", "ditto", "idem", "s.d.a")
 def fill_down(
     source: Source, options: ImportOptions, merges: Sequence[tuple[str, int, int]]
 ) -> None:
-    for place, (header, cells) in enumerate(source.columns.items()):
+    for place, header in enumerate(source.columns):
+        cells = Coded.of(source.columns[header])
         wanted = given_for(options.fill_down, header)
         if wanted is False:
             continue
         is_grouping = place < _LEADING_COLUMNS and _names_groups(header)
         if wanted or (is_grouping and _is_written_once(cells)):
-            rows = [row for row in range(1, source.rows) if tidied(cells[row]) in ("", *_DITTO)]
-        elif source.rows and cells[0] not in _DITTO and any(mark in cells for mark in _DITTO[:4]):
-            rows = [row for row in range(1, source.rows) if cells[row] in _DITTO]
+            rows = _below_the_first(cells.where(lambda cell: tidied(cell) in ("", *_DITTO)))
+        elif source.rows and cells[0] not in _DITTO and cells.among(_DITTO[:4]).any():
+            rows = _below_the_first(cells.among(_DITTO))
         else:
             spans = [(first, last) for name, first, last in merges if name == header]
             rows = _merged_rows(source, spans, header) if spans else []
-        for row in rows:
-            cells[row] = cells[row - 1]
-        if rows:
+        if len(rows):
+            origins = np.arange(source.rows)
+            origins[rows] = 0
+            source.columns[header] = cells.take(np.maximum.accumulate(origins))
             source.assume(
                 f"{header} is written only on the first row of each group, so it was copied down"
                 f" to {counted(len(rows), 'row')}.",
                 ("Leave those blank", {"fill_down": {header: False}}),
             )
+
+
+def _below_the_first(is_chosen: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(is_chosen[1:]) + 1
 
 
 def _names_groups(header: str) -> bool:
@@ -50,12 +58,11 @@ def _names_groups(header: str) -> bool:
     return is_meant or bool(wordlists.place_word(header)) or meanings.is_identifier(header)
 
 
-def _is_written_once(cells: Sequence[object]) -> bool:
-    gaps = sum(cells.count(mark) for mark in ("", " ", *_DITTO))
-    if gaps < max(2, _LEAST_BLANK * len(cells)) or cells[0] in ("", " "):
+def _is_written_once(cells: Coded) -> bool:
+    is_a_gap = cells.among(("", " ", *_DITTO))
+    if is_a_gap.sum() < max(2, _LEAST_BLANK * len(cells)) or cells[0] in ("", " "):
         return False
-    written = [cell for cell in cells if cell not in ("", " ", *_DITTO)]
-    return all(one != following for one, following in pairwise(written))
+    return bool(np.diff(cells.codes[~is_a_gap]).all())
 
 
 def _merged_rows(source: Source, spans: Sequence[tuple[int, int]], header: str) -> list[int]:

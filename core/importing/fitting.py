@@ -16,7 +16,7 @@ from ..project.values import Cell, Values
 from ..words import units
 from ..words.text import identity, listed
 from . import degrees, drafting, linking, matching
-from .cells import holds_clocks
+from .clocks import holds_clocks
 from .drafting import Draft
 from .options import NONE, ImportOptions, NeedsInputError, given_for
 from .source import Source, tidied
@@ -68,7 +68,7 @@ class Fitter:
         repeats = self._repeats(draft, matched)
         for header, cells in source.columns.items():
             if header in matched or header not in repeats:
-                self._take(draft.layer.column(header), cells, matched.get(header))
+                self._take(draft.layer.column(header), list(cells), matched.get(header))
         self._place(draft)
         if absent := [n for n in self.columns if n not in self.cells and "_as_written" not in n]:
             source.warn(
@@ -282,7 +282,7 @@ class Fitter:
             known = (
                 {
                     key: tidied(spelt.distinct[places[0]])
-                    for key, places in spelt.by_identity.items()
+                    for key, places in matching.classes_named(spelt, filled).items()
                 }
                 if spelt is not None
                 else {}
@@ -331,7 +331,7 @@ class Fitter:
                     f"The new rows will not be on the map: {lacking} has no positions."
                 )
             return
-        geometries, crs = placed.geometries, layer.crs
+        geometries, crs = np.asarray(placed.geometries), layer.crs
         is_closed = shapely.is_closed(geometries) | shapely.is_missing(geometries)
         if (layer.shape, draft.layer.shape) == ("polygon", "line") and is_closed.all():
             geometries = shapely.build_area(geometries)

@@ -4,14 +4,18 @@ import math
 import re
 import statistics
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
+import numpy as np
+
+from ..project.values import Cell
 from ..words.text import fold
 from . import wordlists
+from .coded import Line, Rows, by_piece, pieces
 from .figures import Figure, read_figure
 from .moments import read_moment
-from .source import tidied
-
-Line = Sequence[str | float]
+from .source import all_tidied, tidied
 
 _LABEL_COLUMNS = 4
 _SAMPLE = 200
@@ -26,23 +30,20 @@ _DASHES = "-–—_=: "
 _STATISTICS = (math.fsum, statistics.fmean, min, max, len, statistics.median)
 
 
-def find_non_records(
-    rows: Sequence[Line], heading: Line | None, figure_columns: set[int]
-) -> dict[int, str]:
+def find_non_records(rows: Rows, heading: Line | None, figure_columns: set[int]) -> dict[int, str]:
     """Why each is left out, by its place among the rows."""
     if len(rows) < 2:
         return {}
     found: dict[int, str] = {}
+    first = rows.columns[0]
     if heading is not None:
-        found = {
-            at: _HEADERS for at, row in enumerate(rows) if row[0] == heading[0] and row == heading
-        }
-    starts = {cell for cell in {row[0] for row in rows} if not tidied(cell).strip(_DASHES)}
-    found |= {
-        at: _RULES
-        for at, row in enumerate(rows)
-        if row[0] in starts and len(row) > 1 and not any(tidied(c).strip(_DASHES) for c in row)
-    }
+        alike = np.flatnonzero(first.among(heading[:1])).tolist()
+        found = {at: _HEADERS for at in alike if rows[at] == heading}
+    ruled = np.arange(len(rows) if len(rows.columns) > 1 else 0)
+    for column in rows.columns:
+        if len(ruled):
+            ruled = ruled[by_piece(_are_dashes, column.entries, bool)[column.codes[ruled]]]
+    found |= dict.fromkeys(ruled.tolist(), _RULES)
     since = 0
     for at, is_sure in sorted(_labelled(rows).items()):
         if _is_a_summary(rows, at, since, found, figure_columns, is_sure):
@@ -59,26 +60,34 @@ def find_non_records(
     return dict(sorted(found.items()))
 
 
+def _are_dashes(cells: list[Any]) -> list[bool]:
+    return [not text.strip(_DASHES) for text in all_tidied(cells)]
+
+
 def _label(cell: str | float) -> str:
     return fold(tidied(cell)).rstrip(" :=.")
 
 
-def _labelled(rows: Sequence[Line]) -> dict[int, bool]:
+def _labelled(rows: Rows) -> dict[int, bool]:
     """The rows that say "total" or the like: True where that is all that they say."""
     sure = wordlists.words("summaries", "sure")
     within = re.compile(rf"(?<![a-z])(?:{'|'.join(map(re.escape, sure))})(?![a-z])", re.IGNORECASE)
     found = {}
-    for at in range(min(len(rows[0]), _LABEL_COLUMNS)):
-        column = [row[at] for row in rows]
-        texts = [cell for cell in set(column) if isinstance(cell, str) and len(cell) < 60]
-        if not within.search(fold("\n".join(texts))):
-            continue
-        labels = {cell: _label(cell) in sure for cell in texts if within.search(fold(cell))}
-        found |= {row: labels[cell] for row, cell in enumerate(column) if cell in labels}
+    for column in rows.columns[:_LABEL_COLUMNS]:
+        labels: dict[Any, bool] = {}
+        for piece in pieces(column.entries):
+            texts = [cell for cell in piece if isinstance(cell, str) and len(cell) < 60]
+            joined = fold("\n".join(texts))
+            if not joined.isascii() or any(word in joined for word in sure):
+                labels |= {one: _label(one) in sure for one in texts if within.search(fold(one))}
+        if labels:
+            found |= {
+                at: labels[column[at]] for at in np.flatnonzero(column.among(labels)).tolist()
+            }
     return found
 
 
-def _number(cell: str | float) -> list[float]:
+def _number(cell: Cell) -> list[float]:
     """Each way to read it."""
     figure = Figure(cell, cell) if isinstance(cell, float) else read_figure(tidied(cell))
     ways = [] if figure is None else [figure.value("point"), figure.value("comma")]
@@ -94,17 +103,12 @@ def _words(row: Line, figure_columns: set[int]) -> list[str]:
     ]
 
 
-def _agrees(
-    rows: Sequence[Line], at: int, above: Sequence[int], figure_columns: set[int], ways: int
-) -> bool:
+def _agrees(rows: Rows, at: int, above: Sequence[int], figure_columns: set[int], ways: int) -> bool:
     """Whether a figure in this row is one of the first `ways` statistics of those above."""
     for column in figure_columns:
         stated = _number(rows[at][column])
-        read = (
-            [numbers for row in above if (numbers := _number(rows[row][column]))]
-            if any(stated)
-            else []
-        )
+        cells, number = rows.columns[column], cache(_number)
+        read = [numbers for row in above if (numbers := number(cells[row]))] if any(stated) else []
         for way in (0, -1) if len(read) > (ways == 1) else ():
             figures = [numbers[way] for numbers in read]
             if any(
@@ -115,7 +119,7 @@ def _agrees(
 
 
 def _is_a_summary(
-    rows: Sequence[Line],
+    rows: Rows,
     at: int,
     since: int,
     found: dict[int, str],
@@ -136,7 +140,7 @@ def _is_a_summary(
 
 
 def _is_an_unlabelled_summary(
-    rows: Sequence[Line], at: int, found: dict[int, str], figure_columns: set[int]
+    rows: Rows, at: int, found: dict[int, str], figure_columns: set[int]
 ) -> bool:
     words = _words(rows[at], figure_columns)
     likely = wordlists.words("summaries", "likely")

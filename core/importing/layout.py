@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..project.values import Cell
+import numpy as np
+
 from ..words import meanings, units
 from ..words.text import counted
 from . import bounds, wordlists
+from .coded import Rows
 from .columns import is_blank
 from .figures import read_figure
 from .filling import Merge, fill_down
@@ -24,16 +26,14 @@ _SAMPLE = 300
 _SERIAL_NUMBERS = re.compile(r" ?\(LGR S/N:[^(),]*(?:, SEN S/N:[^(),]*)?\)$")
 """A HOBO logger writes these after the unit, where they would hide it."""
 
-Line = Sequence[str | float]
-
 
 @dataclass
 class Grid:
     """A sheet or a text file, cell by cell. Its rows are of equal length."""
 
     name: str
-    rows: list[Line]
-    lines: list[int]
+    rows: Rows
+    lines: Sequence[int]
     """The number of each row in the file. Empty rows are left out."""
     merges: list[Merge] = field(default_factory=list)
 
@@ -212,7 +212,7 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
     if found and start + 1 < len(grid.rows) and _names_statistics(grid, start):
         source.assume(f"Left out row {grid.lines[start]}, which says how it was sampled.", keep)
         start += 1
-    rows, lines = grid.rows[start:], grid.lines[start:]
+    rows, lines = grid.rows.take(slice(start, None)), grid.lines[start:]
     if not options.keep_every_row:
         above = grid.rows[head - 1] if head else None
         if sections := find_sections(above, names, rows):
@@ -223,22 +223,22 @@ def table_of(grid: Grid, options: ImportOptions, source: Source) -> Source:
                 ("Keep every row", keep[1]),
             )
             owners = {lines[at]: sections.names[at] for at in kept}
-            rows, lines = [rows[at] for at in kept], list(owners)
+            rows, lines = rows.take(np.array(kept, dtype=int)), list(owners)
         heading = None if head is None else grid.rows[head]
         left_out = find_non_records(rows, heading, grid.figure_columns)
         for why in dict.fromkeys(left_out.values()):
             numbers = [lines[row] for row, reason in left_out.items() if reason == why]
-            first = rows[lines.index(numbers[0])]
+            first = rows[next(row for row, reason in left_out.items() if reason == why)]
             text = next(filter(None, map(tidied, first)), "")[:40]
             source.assume(
                 f"Left out {row_words(numbers)} (“{text}”): {why}.", ("Keep every row", keep[1])
             )
         if left_out:
-            rows = [row for at, row in enumerate(rows) if at not in left_out]
+            rows = rows.take(np.delete(np.arange(len(rows)), list(left_out)))
             lines = [line for at, line in enumerate(lines) if at not in left_out]
     bounds.check(grid.name, "rows", len(rows))
-    columns: list[list[Cell]] = [[row[at] for row in rows] for at in range(len(names))]
-    used = [at for at, name in enumerate(names) if name or any(map(tidied, set(columns[at])))]
+    columns = rows.columns
+    used = [at for at, name in enumerate(names) if name or any(map(tidied, columns[at].entries))]
     source.rows, source.lines = len(rows), lines
     if sections:
         source.columns[sections.word] = [owners[line] for line in lines]

@@ -1,11 +1,11 @@
 """Which of a file's columns and rows are which of a layer's."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import shapely
 
+from ..project import words
 from ..project.catalogue import Column, Layer
 from ..project.snapshot import Table
 from ..project.values import Cell, Values
@@ -68,17 +68,31 @@ def holds_names(header: str, cells: Sequence[Cell], known: Values) -> bool:
     return bool(is_telling) and 2 * len(found) > len(names)
 
 
+def classes_named(held: Values, cells: Iterable[Cell]) -> dict[str, list[int]]:
+    """`held.by_identity` for these cells alone, which spares a day's rows a million IDs."""
+    wanted, distinct = {identity(cell) for cell in cells}, held.classes[1]
+    likely = np.arange(len(distinct))
+    if held.kind == "text" and len(distinct) > 10 * len(wanted):
+        marks = words.fingerprints(distinct.words)[distinct.data]
+        likely = likely[np.isin(marks, [words.fingerprint(one) for one in wanted])]
+    found: dict[str, list[int]] = {}
+    for place in likely.tolist():
+        if (name := identity(distinct.cell(place))) in wanted:
+            found.setdefault(name, []).append(place)
+    return found
+
+
 def comparable(old: Values, new: Values) -> tuple[np.ndarray, np.ndarray]:
-    """Both as numbers that are equal where the cells are the same, with -inf for a blank."""
+    """Both as numbers that are equal where a new cell is the same as another; -inf for a blank."""
+    if "text" not in (old.kind, new.kind):
+        mine, theirs = (np.nan_to_num(np.round(one.data, 9), nan=-np.inf) for one in (old, new))
+        return mine, theirs
     numbers: dict[str, float] = {}
-
-    def numbered(side: Values) -> np.ndarray:
-        if "text" not in (old.kind, new.kind):
-            return np.nan_to_num(np.round(side.data, 9), nan=-np.inf)
-        distinct = (numbers.setdefault(identity(cell), len(numbers)) for cell in side.distinct)
-        return np.array([*distinct, -np.inf])[side.classes[0]]
-
-    return numbered(old), numbered(new)
+    theirs = [numbers.setdefault(identity(cell), len(numbers)) for cell in new.distinct]
+    mine = np.append(np.full(len(old.classes[1]), -1.0), -np.inf)
+    for name, places in classes_named(old, new.distinct).items():
+        mine[places] = numbers[name]
+    return mine[old.classes[0]], np.array([*theirs, -np.inf])[new.classes[0]]
 
 
 def naming_columns(table: Table, shared: Sequence[str]) -> list[str]:
@@ -123,12 +137,24 @@ def _is_a_place(column: Column) -> bool:
     return not column.is_quantity and bool(wordlists.place_word(column.name))
 
 
+def row_marks(columns: Sequence[Values]) -> np.ndarray:
+    """Numbers that are equal where rows agree in all these columns."""
+    marks, most = np.zeros(len(columns[0]), dtype=np.int64), 1
+    for held in columns:
+        classes, distinct = held.classes
+        if most * (len(distinct) + 1) >= 2**63:
+            marks, most = np.unique(marks, return_inverse=True)[1], len(marks)
+        marks, most = marks * (len(distinct) + 1) + classes + 1, most * (len(distinct) + 1)
+    return marks
+
+
+def count_repeats(marks: np.ndarray) -> int:
+    return int((np.diff(np.sort(marks)) == 0).sum())
+
+
 def _tell_apart(table: Table, names: Sequence[str]) -> bool:
-    rows = np.zeros(len(table), dtype=np.int64)
-    for name in names:
-        classes = table.values[name].classes[0]
-        rows = np.unique(rows * (len(table) + 1) + classes + 1, return_inverse=True)[1]
-    return rows.max(initial=-1) + 1 >= _NEARLY_ALL * len(table)
+    repeats = count_repeats(row_marks([table.values[name] for name in names]))
+    return len(table) - repeats >= _NEARLY_ALL * len(table)
 
 
 def places(old: np.ndarray, new: np.ndarray, near: float) -> tuple[np.ndarray, np.ndarray]:
@@ -153,26 +179,30 @@ def pair_rows(
     only_unique: bool,
 ) -> np.ndarray:
     """For each new row, an old row of its own that agrees with it in these columns, or -1."""
-    old, new = zip(*sides, strict=True)
-    candidates = free[0].copy()
+    waiting, asking = np.flatnonzero(free[0]), np.flatnonzero(free[1])
     for mine, theirs in sides:
-        candidates[candidates] = np.isin(mine[candidates], theirs[free[1]])
-    waiting: dict[tuple[float, ...], list[int]] = defaultdict(list)
-    asking: dict[tuple[float, ...], list[int]] = defaultdict(list)
-    for side, columns, rows in (
-        (waiting, old, np.flatnonzero(candidates)),
-        (asking, new, np.flatnonzero(free[1])),
-    ):
-        for row, cells in zip(
-            rows.tolist(),
-            zip(*(column[rows].tolist() for column in columns), strict=True),
-            strict=True,
-        ):
-            side[cells].append(row)
+        waiting = waiting[_are_among(mine[waiting], theirs[asking])]
+    groups = np.zeros(len(waiting) + len(asking), dtype=np.int64)
+    for mine, theirs in sides:
+        alike = np.unique(np.append(mine[waiting], theirs[asking]), return_inverse=True)[1]
+        groups = np.unique(groups * len(groups) + alike, return_inverse=True)[1]
+    old, new = groups[: len(waiting)], groups[len(waiting) :]
+    offered, wanted = (np.bincount(side, minlength=len(groups)) for side in (old, new))
+    # Within a group, the first new row takes the first old one, the second the second.
+    order = np.argsort(new, kind="stable")
+    asking, new = asking[order], new[order]
+    turn = np.arange(len(new)) - (wanted.cumsum() - wanted)[new]
+    is_paired = turn < offered[new]
+    if only_unique:
+        is_paired &= (offered[new] == 1) & (wanted[new] == 1)
+        is_paired &= np.all([theirs[asking] != -np.inf for _, theirs in sides], axis=0)
+    places = (offered.cumsum() - offered)[new] + turn
     paired = np.full(len(free[1]), -1)
-    for cells, rows in asking.items():
-        found = waiting.get(cells, [])
-        is_sure = len(found) == len(rows) == 1 and -np.inf not in cells
-        if is_sure or not only_unique:
-            paired[rows[: len(found)]] = found[: len(rows)]
+    paired[asking[is_paired]] = waiting[np.argsort(old, kind="stable")][places[is_paired]]
     return paired
+
+
+def _are_among(many: np.ndarray, few: np.ndarray) -> np.ndarray:
+    """As `np.isin`, which would sort the many."""
+    few = np.append(np.sort(few), np.nan)
+    return few[np.searchsorted(few, many)] == many

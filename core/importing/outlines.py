@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from ..project.catalogue import Column, Layer
+from ..project.points import Points
 from ..project.shapes import EARTH, LON_LAT, reproject
 from ..project.values import Values
 from ..words import meanings, units
@@ -24,6 +25,8 @@ _TO_EQUAL_AREA = math.sqrt(math.tau / _SIDES / math.sin(math.tau / _SIDES))
 
 
 def _coordinates(placed: Placed) -> np.ndarray:
+    if isinstance(placed.geometries, Points):
+        return placed.geometries.xy
     return np.column_stack([shapely.get_x(placed.geometries), shapely.get_y(placed.geometries)])
 
 

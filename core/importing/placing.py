@@ -10,7 +10,8 @@ import shapely
 
 from ..errors import FieldhandError
 from ..project.catalogue import Column, Layer
-from ..project.shapes import LON_LAT, points_at, reproject
+from ..project.points import Geometries, Points
+from ..project.shapes import LON_LAT, reproject
 from ..project.snapshot import Snapshot
 from ..project.values import Values
 from ..words.text import fold, listed, name_words
@@ -30,7 +31,7 @@ _LEAST_ON_A_GRID_M = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Placed:
-    geometries: np.ndarray
+    geometries: Geometries
     crs: str
     columns: tuple[str, str] | None = None
     """The x and y columns, where they are in `crs`."""
@@ -268,7 +269,12 @@ class Placer:
             xy = self._with_hemispheres(x, y, xy)
         if self._are_swapped(xy[filled], crs, f"{x} and {y}"):
             source.columns[x], source.columns[y] = source.columns[y], source.columns[x]
-            self.values[x], self.values[y], xy = self.values[y], self.values[x], xy[:, ::-1]
+            across, up = self.values[x], self.values[y]
+            self.values[x], self.values[y] = (
+                Values(across.kind, up.data),
+                Values(up.kind, across.data),
+            )
+            xy = xy[:, ::-1]
         usable = filled & on_earth(xy, crs)
         if 2 * usable.sum() < filled.sum():
             raise NeedsInputError(
@@ -278,7 +284,7 @@ class Placer:
                 [*systems.likely_systems(xy, self.snapshot), _OFF_THE_MAP],
             )
         source.assume(f"Placed by {x} and {y}, in {name_of(crs)}.", *others or (), _OFF_THE_MAP)
-        return Placed(np.where(usable, points_at(xy), np.array(None)), crs, (x, y), (x, y))
+        return Placed(Points.where(usable, xy), crs, (x, y), (x, y))
 
     def _with_hemispheres(self, x: str, y: str, xy: np.ndarray) -> np.ndarray:
         """Where N or S, and E or W, stand in the column after the figures."""
@@ -359,9 +365,7 @@ class Placer:
         points, crs, columns = (
             (xy, next(iter(used)), (x, y)) if len(used) == 1 else (lon_lat, LON_LAT, None)
         )
-        return Placed(
-            np.where(np.isnan(lon_lat[:, 0]), np.array(None), points_at(points)), crs, columns
-        )
+        return Placed(Points.where(~np.isnan(lon_lat[:, 0]), points), crs, columns)
 
     def _zone_system(self, zone: str, xy: np.ndarray, sign: int | None) -> str:
         possible = degrees.zone_systems(zone, float(np.median(xy[:, 1])), sign)
@@ -388,7 +392,7 @@ class Placer:
         if found is None:
             return None
         xy, crs = found
-        return Placed(np.where(np.isnan(xy[:, 0]), np.array(None), points_at(xy)), crs)
+        return Placed(Points.where(np.asarray(~np.isnan(xy).any(axis=1)), xy), crs)
 
 
 def _named(values: Mapping[str, Values], entry: str) -> Values | None:

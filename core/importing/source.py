@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _KEPT_AS_TEXT = re.compile(r'="(.*)"|\'([=+\-@].*)', re.DOTALL)
 @dataclass
 class Source:
     name: str
-    columns: dict[str, list[Cell]] = field(default_factory=dict)
+    columns: dict[str, Sequence[Cell]] = field(default_factory=dict)
     rows: int = 0
     lines: Sequence[int | str] | None = None
     """Each row's number as a spreadsheet shows it, where the file has such numbers."""
@@ -57,7 +58,7 @@ class Source:
             name = f"{wanted}_{copy}"
         return name
 
-    def add_columns(self, headers: Sequence[str], columns: Iterable[list[Cell]]) -> list[str]:
+    def add_columns(self, headers: Sequence[str], columns: Iterable[Sequence[Cell]]) -> list[str]:
         """Each gets a name of its own, and these are returned."""
         bounds.check(self.name, "columns", len(headers))
         names = []
@@ -103,6 +104,16 @@ def of_records(
 
 def row_words(numbers: Sequence[int | str]) -> str:
     return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers, most=8)}"
+
+
+def all_tidied(cells: list[Any]) -> list[str]:
+    """As `tidied` gives each; the same list, where one look shows nothing to tidy."""
+    if set(map(type, cells)) == {str}:
+        text = f"|{'|'.join(cells)}|"
+        is_marked = any(mark in text for mark in ("| ", " |", "|=", "|'"))
+        if text.isascii() and text.isprintable() and not is_marked:
+            return cells
+    return list(map(tidied, cells))
 
 
 def tidied(cell: Cell) -> str:

@@ -50,11 +50,24 @@ def fitted(geometries: np.ndarray, declared: str, has_heights: bool) -> np.ndarr
     return geometries
 
 
+def _header(srs_id: int) -> bytes:
+    return struct.pack("<2sBBi", b"GP", 0, 1, srs_id)
+
+
 def encode(geometries: np.ndarray, srs_id: int) -> list[bytes | None]:
-    header = struct.pack("<2sBBi", b"GP", 0, 1, srs_id)
+    header = _header(srs_id)
     present = np.where(shapely.is_empty(geometries), np.array(None), geometries)
     bodies = shapely.to_wkb(present, byte_order=1, flavor="iso")
     return [body and header + body for body in bodies]
+
+
+def encode_points(xy: np.ndarray, srs_id: int) -> list[bytes | None]:
+    """As `encode` would, with no Shapely point made."""
+    points = np.empty(len(xy), _PLAIN_POINT)
+    points["header"], points["order"], points["type"], points["xy"] = _header(srs_id), 1, 1, xy
+    stored = points.view(f"V{_PLAIN_POINT.itemsize}").astype(object)
+    stored[np.isnan(xy[:, 0])] = None
+    return stored.tolist()
 
 
 def decode(blobs: Sequence[bytes | None]) -> np.ndarray:

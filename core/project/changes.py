@@ -9,6 +9,7 @@ import numpy as np
 from ..words.text import listed
 from .catalogue import Column, Layer, Limit
 from .notes import NoteEdit
+from .points import Geometries
 from .values import Cell, Values
 
 MOST_ROWS_REPORTED = 1000
@@ -60,7 +61,7 @@ class NewLayer:
     cells: Mapping[str, Sequence[Cell]]
     values: Mapping[str, Values]
     rows: int
-    geometries: np.ndarray | None = None
+    geometries: Geometries | None = None
     placed: int = 0
     appends: bool = False
     revision: int | None = None

@@ -11,6 +11,7 @@ from ..errors import FieldhandError
 from . import blobs
 from .catalogue import Layer
 from .changes import ColumnEdit
+from .points import Geometries, Points
 from .schema import OURS, quoted
 
 _FIRST_CUSTOM_SRS = 100_000
@@ -64,7 +65,7 @@ def column_names(connection: sqlite3.Connection, table: str) -> list[str]:
     return [name for (name,) in found]
 
 
-def create(connection: sqlite3.Connection, layer: Layer, geometries: np.ndarray | None) -> None:
+def create(connection: sqlite3.Connection, layer: Layer, geometries: Geometries | None) -> None:
     """An empty table that can hold these shapes."""
     names = [column.name for column in layer.columns]
     definitions = [f"{quoted(column.name)} {column.kind.upper()}" for column in layer.columns]
@@ -74,6 +75,7 @@ def create(connection: sqlite3.Connection, layer: Layer, geometries: np.ndarray 
         (layer.name, "attributes" if srs_id is None else "features", layer.name, srs_id),
     )
     if geometries is not None and srs_id is not None:
+        geometries = np.empty(0, object) if isinstance(geometries, Points) else geometries
         geometry, kind = _free_name("geom", names), blobs.declared_type(geometries)
         z, m = (2 * bool(has(geometries).any()) for has in (shapely.has_z, shapely.has_m))
         connection.execute(
@@ -132,16 +134,20 @@ def store_entry(connection: sqlite3.Connection, layer: Layer) -> None:
         )
 
 
-def note_change(connection: sqlite3.Connection, name: str, geometries: np.ndarray | None) -> None:
+def note_change(connection: sqlite3.Connection, name: str, geometries: Geometries | None) -> None:
     """The layer's time of change, and an extent that takes in these shapes."""
     connection.execute(
         "UPDATE gpkg_contents SET last_change = strftime('%Y-%m-%dT%H:%M:%fZ','now') WHERE"
         " table_name = ?",
         (name,),
     )
-    if geometries is None or (shapely.is_missing(geometries) | shapely.is_empty(geometries)).all():
+    if geometries is None:
         return
-    west, south, east, north = shapely.total_bounds(geometries).tolist()
+    boxes = geometries.xy if isinstance(geometries, Points) else shapely.bounds(geometries)
+    if np.isnan(boxes).all():
+        return
+    west, south = (float(np.nanmin(side)) for side in boxes.T[:2])
+    east, north = (float(np.nanmax(side)) for side in boxes.T[-2:])
     connection.execute(
         "UPDATE gpkg_contents SET min_x = min(coalesce(min_x, :w), :w), min_y ="
         " min(coalesce(min_y, :s), :s), max_x = max(coalesce(max_x, :e), :e), max_y ="

@@ -13,9 +13,11 @@ from .values import Values
 
 def table_of(new: NewLayer, first_fid: int = 1) -> Table:
     layer, shapes = new.layer, None
-    if layer.shape and layer.crs:
+    if layer.shape == "point" and layer.crs and new.xy is not None:
+        shapes = Shapes(layer.shape, layer.crs, new.xy)
+    elif layer.shape and layer.crs:
         geometries = np.full(new.rows, None) if new.geometries is None else new.geometries
-        shapes = Shapes.of(layer.shape, layer.crs, geometries)
+        shapes = Shapes.of(layer.shape, layer.crs, np.asarray(geometries))
     return Table(layer, np.arange(first_fid, first_fid + new.rows), new.values, shapes)
 
 
@@ -60,7 +62,12 @@ def on_the_map(snapshot: Snapshot, change: ChangeSet) -> tuple[Snapshot, dict[st
             )
         else:
             tables[name] = fresh
-        concerned[name] = np.union1d(concerned.get(name, fresh.fids), fresh.fids)
+        is_first_batch = isinstance(part, NewLayer) and name not in concerned
+        concerned[name] = (
+            fresh.fids
+            if is_first_batch
+            else np.union1d(concerned.get(name, fresh.fids), fresh.fids)
+        )
     for batch in change.shelved:
         if batch.fids and (table := tables.get(batch.name)) is not None and table.shapes:
             concerned[batch.name] = table.fids[

@@ -2,8 +2,9 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from ..errors import FieldhandError
 from . import blobs, layers, notes, reading, shelves
 from .catalogue import Limit
 from .changes import Batch, ChangeSet, ColumnEdit, LayerEdit, NewLayer, Row, RowChange
+from .points import Geometries, Points
 from .schema import OURS, quoted
 
-_ROWS_AT_A_TIME = 20_000
+_CELLS_AT_A_TIME = 40_000
+_CELLS_IN_A_STATEMENT = 999
 _WIDENINGS = {("integer", "real"), ("integer", "text"), ("date", "datetime")}
 
 
@@ -118,6 +121,25 @@ def encoded(storage: reading.Storage, geometries: np.ndarray) -> list[bytes | No
     return blobs.encode(fitted, storage.srs_id)
 
 
+def _encoded_part(storage: reading.Storage, shapes: Geometries, rows: slice) -> list[bytes | None]:
+    if isinstance(shapes, Points) and storage.geometry_type.upper() == "POINT":
+        return blobs.encode_points(shapes.xy[rows], storage.srs_id)
+    return encoded(storage, shapes[rows])
+
+
+def _insert(
+    connection: sqlite3.Connection, table: str, names: list[str], columns: list[Sequence[Any]]
+) -> None:
+    """Many rows to a statement, since each statement costs more than a row does."""
+    cells = list(chain.from_iterable(zip(*columns, strict=True)))
+    step = max(_CELLS_IN_A_STATEMENT // len(names), 1) * len(names)
+    start = f"INSERT INTO {quoted(table)} ({', '.join(map(quoted, names))}) VALUES "
+    marks = f"({', '.join('?' * len(names))})"
+    for at in range(0, len(cells), step):
+        some = cells[at : at + step]
+        connection.execute(start + ", ".join([marks] * (len(some) // len(names))), some)
+
+
 def _bring_in(
     connection: sqlite3.Connection, new: NewLayer, on_progress: Callable[[float], object]
 ) -> Batch:
@@ -127,14 +149,13 @@ def _bring_in(
     storage = reading.storage_of(connection, name)
     shapes = new.geometries if storage.geometry else None
     names = [*new.cells, *([storage.geometry] if storage.geometry and shapes is not None else [])]
-    marks = ", ".join("?" * len(names))
-    insert = f"INSERT INTO {quoted(name)} ({', '.join(map(quoted, names))}) VALUES ({marks})"
-    for start in range(0, new.rows, _ROWS_AT_A_TIME):
+    step = max(_CELLS_AT_A_TIME // max(len(names), 1), 1)
+    for start in range(0, new.rows, step):
         on_progress(start / new.rows)
-        some = slice(start, start + _ROWS_AT_A_TIME)
-        cells: list[Any] = [column[some] for column in new.cells.values()]
-        cells += [] if shapes is None else [encoded(storage, shapes[some])]
-        connection.executemany(insert, zip(*cells, strict=True))
+        some = slice(start, start + step)
+        cells: list[Sequence[Any]] = [column[some] for column in new.cells.values()]
+        cells += [] if shapes is None else [_encoded_part(storage, shapes, some)]
+        _insert(connection, name, names, cells)
     last = connection.execute("SELECT last_insert_rowid()").fetchone()[0]
     layers.note_change(connection, name, shapes)
     if not new.appends:

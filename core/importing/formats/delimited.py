@@ -3,17 +3,20 @@
 import csv
 import io
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 import charset_normalizer
+import numpy as np
 
 from ...errors import FieldhandError
 from ...words.text import counted
 from .. import bounds
+from ..coded import Rows
 from ..figures import read_figure
-from ..layout import Grid, Line, is_figure, table_of
+from ..layout import Grid, is_figure, table_of
 from ..options import ImportOptions
 from ..source import Source
 
@@ -27,6 +30,10 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _WRAPPING = re.compile(r"\A\s*(?:```\w*\s*?[\r\n]+)?(?:\"?sep=(.)\"?[,;]*[\r\n]+)?")
 _END = "\uffff"
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 200_000, 200
+_CHARACTERS_AT_A_TIME = 200_000
+_ROWS_AT_A_TIME = 300
+"""So few are gone again before they would set the garbage collector off."""
+_LINE_END = re.compile(r"\r\n?|\n")
 csv.field_size_limit(10_000_000)  # An outline in WKT is one cell.
 
 
@@ -63,24 +70,35 @@ def decoded(content: bytes, source: Source, encoding: str | None) -> str:
     return text
 
 
-def _with_dittos_quoted(text: str, separator: str) -> str:
+def _pieces(text: str) -> Iterator[str]:
+    """Whole lines, few enough that work on them holds no other thread up."""
+    start = 0
+    while start < len(text):
+        found = _LINE_END.search(text, start + _CHARACTERS_AT_A_TIME)
+        end = found.end() if found else len(text)
+        yield text[start:end]
+        start = end
+
+
+def _with_dittos_quoted(text: str, separator: str) -> Iterator[str]:
     """A quotation mark typed for "the same again" would open a cell that swallows the next row."""
     edge = re.escape(separator) + r"\r\n"
     alone = re.compile(f'(?<![^{edge}])"(?![^{edge}])')
-    if '"' not in text or '"' in alone.sub("", text):
-        return text
-    widths = {line.count(separator) for line in text.splitlines() if line}
-    return alone.sub('""""', text) if len(widths) == 1 else text
+    if '"' not in text or any('"' in one and '"' in alone.sub("", one) for one in _pieces(text)):
+        return _pieces(text)
+    widths = {line.count(separator) for one in _pieces(text) for line in one.splitlines() if line}
+    return (alone.sub('""""', one) if len(widths) == 1 else one for one in _pieces(text))
 
 
-def _reader(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _reader(pieces: Iterable[str], separator: str) -> Iterator[list[str]]:
+    lines = chain.from_iterable(io.StringIO(piece, newline="") for piece in pieces)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _sample(text: str, separator: str) -> list[list[str]]:
     return [
         row
-        for row in islice(_reader(text[:_SAMPLE_CHARACTERS], separator), _SAMPLE_ROWS)
+        for row in islice(_reader([text[:_SAMPLE_CHARACTERS]], separator), _SAMPLE_ROWS)
         if any(row)
     ]
 
@@ -123,7 +141,8 @@ def is_a_table(text: str) -> bool:
 
 
 def read_text(text: str, source: Source, options: ImportOptions) -> Source:
-    bounds.check(source.name, "rows", max(text.count("\n"), text.count("\r")) - 1)
+    ends = (sum(piece.count(end) for piece in _pieces(text)) for end in "\n\r")
+    bounds.check(source.name, "rows", max(ends) - 1)
     wrapping = _WRAPPING.match(text)
     assert wrapping is not None
     if "```" in wrapping[0] or wrapping[1]:
@@ -134,22 +153,9 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
     source.separator = separator
     text = text.removesuffix("\x1a")  # MS-DOS's end of file.
     mark = separator or "\x1f"
-    # A last line of our own, which only a quotation mark that is never closed can swallow.
-    reader = _reader(_with_dittos_quoted(text.replace("\0", ""), mark) + f"\n{_END}", mark)
-    rows, lines = [], []
-    try:
-        for number, row in enumerate(reader, 1):
-            if any(row) and "".join(row).strip():
-                rows.append(row)
-                lines.append(number)
-    except csv.Error as error:
-        raise FieldhandError(
-            f"{source.name} cannot be read at line {lines[-1] + 1 if lines else 1}: {error}."
-        ) from None
-    if rows.pop() != [_END]:
-        raise _open_quote(source.name, lines[-1])
-    lines.pop()
-    _refuse_open_quote(source.name, rows, lines, mark)
+    rows, lines, widths = _read_rows(source.name, text.replace("\0", ""), mark)
+    if '"' in text:
+        _refuse_open_quote(source.name, rows, lines, widths, mark)
     if options.separator is None and (inner := _separator_within(rows)):
         whole = dict(zip(lines, (row[0] for row in rows), strict=True))
         text = "\n".join(whole.get(line, "") for line in range(1, lines[-1] + 1))
@@ -162,10 +168,54 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
             if one != separator
         ]
         source.assume(f"Read {SEPARATORS.get(separator, separator)} as the separator.", *others)
-    return table_of(Grid(source.name, _of_one_width(source, rows, lines), lines), options, source)
+    rows = _of_one_width(source, rows, lines, widths)
+    return table_of(Grid(source.name, rows, lines), options, source)
 
 
-def _separator_within(rows: list[list[str]]) -> str | None:
+def _read_rows(name: str, text: str, separator: str) -> tuple[Rows, Sequence[int], np.ndarray]:
+    """Those that are not empty, with the number of each and how many cells it had."""
+    lines, widths = array("i"), array("i")
+
+    def closed() -> Iterator[str]:
+        last = ""
+        for piece in _with_dittos_quoted(text, separator):
+            yield last
+            last = piece
+        # A last line of our own, which only a quotation mark that is never closed can swallow.
+        yield f"{last}\n{_END}"
+
+    def batches() -> Iterator[list[list[str]]]:
+        batch: list[list[str]] = []
+        widest = 0
+        for number, row in enumerate(_reader(closed(), separator), 1):
+            if not (row and (row[0].strip() or "".join(row).strip())):
+                continue
+            if len(batch) == _ROWS_AT_A_TIME:
+                yield batch
+                batch = []
+                bounds.check(name, "cells", widest * len(lines))
+            batch.append(row)
+            lines.append(number)
+            widths.append(len(row))
+            if len(row) > widest:
+                widest = len(row)
+                bounds.check(name, "columns", widest)
+                bounds.check(name, "cells", widest * len(lines))
+        if batch.pop() != [_END]:
+            raise _open_quote(name, lines[-1])
+        del lines[-1], widths[-1]
+        bounds.check(name, "cells", widest * len(lines))
+        yield batch
+
+    try:
+        return Rows.of(batches()), lines, np.array(widths)
+    except csv.Error as error:
+        raise FieldhandError(
+            f"{name} cannot be read at line {lines[-1] + 1 if lines else 1}: {error}."
+        ) from None
+
+
+def _separator_within(rows: Rows) -> str | None:
     """For a file that a spreadsheet opened with the wrong separator, and saved again."""
     if len(rows) < 2 or any(any(row[1:]) for row in rows):
         return None
@@ -181,36 +231,43 @@ def _open_quote(name: str, line: int) -> FieldhandError:
     return FieldhandError(f"{name} has a quotation mark in line {line} that is never closed.")
 
 
-def _refuse_open_quote(name: str, rows: list[list[str]], lines: list[int], separator: str) -> None:
+def _refuse_open_quote(
+    name: str, rows: Rows, lines: Sequence[int], widths: np.ndarray, separator: str
+) -> None:
     """A quote that is never closed makes one cell of all the records after it."""
-    width = _usual_width(rows[:_SAMPLE_ROWS])[1]
-    for row, line in zip(rows, lines, strict=True):
-        if "\n" in (joined := separator.join(row)) or "\r" in joined:
-            inner = [part for cell in row for part in cell.splitlines()[1:]]
-            like_records = [width > 1 and part.count(separator) == width - 1 for part in inner]
-            is_a_run = len(inner) > 2 and all(like_records[:-1])
-            if any(like_records) and (len(row) != width or is_a_run):
-                raise _open_quote(name, line)
+    width = _usual_width([row[:n] for row, n in zip(rows[:_SAMPLE_ROWS], widths, strict=False)])[1]
+    is_broken = np.zeros(len(rows), dtype=bool)
+    for column in rows.columns:
+        is_broken |= column.where(_LINE_END.search)
+    for at in np.flatnonzero(is_broken).tolist():
+        inner = [part for cell in rows[at] for part in cell.splitlines()[1:]]
+        like_records = [width > 1 and part.count(separator) == width - 1 for part in inner]
+        is_a_run = len(inner) > 2 and all(like_records[:-1])
+        if any(like_records) and (widths[at] != width or is_a_run):
+            raise _open_quote(name, lines[at])
 
 
-def _of_one_width(source: Source, rows: list[list[str]], lines: list[int]) -> list[Line]:
+def _of_one_width(source: Source, rows: Rows, lines: Sequence[int], widths: np.ndarray) -> Rows:
     if rows and rows[0][0] == "TOA5":  # A Campbell logger's title, which would pass for headers.
-        rows = [[" ".join(rows[0])], *rows[1:]]
-    widths = Counter(map(len, rows))
-    if len(widths) <= 1:
-        bounds.check(source.name, "columns", max(widths, default=0))
-        return list(rows)
-    bounds.check(source.name, "columns", max(widths))
-    bounds.check(source.name, "cells", max(widths) * len(rows))
-    heads = [row for row in rows[:40] if not any(map(is_figure, row))] or rows[:1]
-    width = max(map(len, heads))
-    for row, line in zip(rows, lines, strict=True):
-        if any(cell.strip() for cell in row[width:]):
-            raise FieldhandError(
-                f"Row {line} of {source.name} has {len(row)} cells, but there are {width} headers."
-                " A value with the separator in it needs quotation marks."
-            )
-    first = next(at for at, row in enumerate(rows) if len(row) == width)
-    if short := sum(1 < len(row) < width for row in rows[first:]):
+        title = [" ".join(rows[0][: widths[0]]), *[""] * len(rows.columns)]
+        widths[0] = 1
+        rows = Rows(
+            [c.starting_with(title[at]) for at, c in enumerate(rows.columns[: widths.max()])]
+        )
+    if (widths == len(rows.columns)).all():
+        return rows
+    heads = [at for at, row in enumerate(rows[:40]) if not any(map(is_figure, row))] or [0]
+    width = int(widths[heads].max())
+    overruns = np.zeros(len(rows), dtype=bool)
+    for column in rows.columns[width:]:
+        overruns |= column.where(lambda cell: bool(cell.strip()))
+    if overruns.any():
+        at = int(overruns.argmax())
+        raise FieldhandError(
+            f"Row {lines[at]} of {source.name} has {widths[at]} cells, but there are {width}"
+            " headers. A value with the separator in it needs quotation marks."
+        )
+    body = widths[(widths == width).argmax() :]
+    if short := int(((body > 1) & (body < width)).sum()):
         source.warn(f"{counted(short, 'row')} ended early; the missing cells are blank.")
-    return [(row + [""] * width)[:width] for row in rows]
+    return Rows(rows.columns[:width])

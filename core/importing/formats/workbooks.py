@@ -20,7 +20,8 @@ from ...errors import FieldhandError
 from ...words import meanings
 from ...words.numbers import exact
 from .. import bounds
-from ..layout import Grid, Line, table_of
+from ..coded import Line, Rows
+from ..layout import Grid, table_of
 from ..options import NONE, ImportOptions
 from ..source import Source
 from .archives import check_size
@@ -116,7 +117,9 @@ def _grid(sheet: CalamineSheet) -> Grid:
         for (first, column), (last, _) in sheet.merged_cell_ranges or ()
         if last > first
     ]
-    return Grid(sheet.name, [rows[at] for at in kept], [top + at + 1 for at in kept], merges)
+    return Grid(
+        sheet.name, Rows.of([[rows[at] for at in kept]]), [top + at + 1 for at in kept], merges
+    )
 
 
 def _plain(cell: object) -> str | float:
