@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, Qt, Signal, Slot
 from shiboken6 import isValid
 
 log = logging.getLogger(__name__)
@@ -18,12 +18,20 @@ class Background(QObject):
 
     def __init__(self, parent: QObject, name: str) -> None:
         super().__init__(parent)
+        self.setObjectName(name)
         self._waiting: dict[object, tuple[Callable[[], Any], Callable[[Any], object]]] = {}
         self._changed = threading.Condition()
         self._is_closed = False
         self._finished.connect(self._deliver)
         self._thread = threading.Thread(target=self._work, name=name, daemon=True)
         self._thread.start()
+
+    @classmethod
+    def serving(cls, part: QObject, name: str) -> "Background | None":
+        """The thread of this name that belongs to the window which `part` is in."""
+        while parent := part.parent():
+            part = parent
+        return part.findChild(cls, name, Qt.FindChildOption.FindDirectChildrenOnly)
 
     def run(self, name: object, job: Callable[[], Any], then: Callable[[Any], object]) -> None:
         """`then` gets the job's result, on the GUI thread."""

@@ -1,10 +1,14 @@
 """Every record of one layer."""
 
-from PySide6.QtCore import QItemSelectionModel, Signal
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from ..core.project.snapshot import Snapshot, Table
 from ..core.query.result import Features, ResultColumn
+from ..core.query.sheets import sorted_rows
 from ..core.suggesting.forms import as_typed
 from ..core.words.text import counted, sentence
 from .tables import ResultTable
@@ -33,6 +37,7 @@ class RecordsPanel(QWidget):
         super().__init__()
         self._snapshot = Snapshot(0, {})
         self._shown: Table | None = None
+        self._wanted: Table | None = None
         self.layers = QComboBox()
         self.layers.setAccessibleName(self.tr("Layer"))
         self.layers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -57,6 +62,7 @@ class RecordsPanel(QWidget):
         ]
         self._delete = button(self.tr("Delete…"), self._delete_chosen, "link")
         self.table.typed.connect(self._send_cell)
+        self.table.choice_changed.connect(self._offer)
         self.table.setEditTriggers(
             ResultTable.EditTrigger.DoubleClicked | ResultTable.EditTrigger.EditKeyPressed
         )
@@ -100,46 +106,60 @@ class RecordsPanel(QWidget):
             if table is not None
             else self.tr("No records yet")
         )
-        if table is self._shown:
+        if table is self._wanted:
             return
-        # After an edit, the person is still where they were.
-        is_same = table is not None and self._shown is not None and table.name == self._shown.name
-        header, bar = self.table.horizontalHeader(), self.table.verticalScrollBar()
-        section, order, scrolled = (
-            header.sortIndicatorSection(),
-            header.sortIndicatorOrder(),
-            bar.value(),
-        )
-        current = self.table.currentIndex()
-        self._shown = table
+        self._wanted = table
         if table is None:
+            self._shown = None
             self.table.show_columns((), None)
+        elif self._shown is not None and table.name == self._shown.name:
+            self._sort_afresh(table)
         else:
             self._show_table(table)
-        if is_same:
-            self.table.sortByColumn(section, order)
-            self.table.doItemsLayout()
-            here = self.table.model().index(current.row(), current.column())
-            self.table.selectionModel().setCurrentIndex(
-                here, QItemSelectionModel.SelectionFlag.NoUpdate
-            )
-            bar.setValue(scrolled)
-        self.table.selectionModel().selectionChanged.connect(self._offer)
-        self._offer()
 
-    def _show_table(self, table: Table) -> None:
+    def _sort_afresh(self, table: Table) -> None:
+        """The old rows stay until the new are in order, so that none jumps under the pointer."""
+        section, way = sorting = self.table.sorting
+        then = partial(self._replace, table, sorting)
+        if 0 <= section < len(table.layer.columns):
+            values = table.values[table.layer.columns[section].name]
+            job = partial(sorted_rows, values, way == Qt.SortOrder.DescendingOrder)
+            self.table.work_out("replace", len(table), job, then)
+        else:
+            then(None)
+
+    def _replace(
+        self, table: Table, sorting: tuple[int, Qt.SortOrder], order: np.ndarray | None
+    ) -> None:
+        """After an edit, the person is still where they were."""
+        if table is not self._wanted:
+            return
+        if sorting != self.table.sorting:
+            self._sort_afresh(table)
+            return
+        bar, current = self.table.verticalScrollBar(), self.table.currentIndex()
+        scrolled, place, section = bar.value(), current.row(), current.column()
+        self._show_table(table, order)
+        self.table.doItemsLayout()
+        self.table.selectionModel().setCurrentIndex(
+            self.table.model().index(place, section), QItemSelectionModel.SelectionFlag.NoUpdate
+        )
+        bar.setValue(scrolled)
+
+    def _show_table(self, table: Table, order: np.ndarray | None = None) -> None:
         def typed(place: int, section: int) -> str:
             column = table.layer.columns[section]
             return as_typed(column, table.values[column.name].cell(place))
 
+        self._shown = table
         features = Features(table.name, table.fids) if table.shapes else None
-        self.table.show_columns(columns_of(table), features, typed)
+        self.table.show_columns(columns_of(table), features, typed, order)
 
     def _chosen(self) -> list[int]:
         return [] if self._shown is None else self._shown.fids[self.table.chosen_rows()].tolist()
 
     def _offer(self) -> None:
-        count = len(self._chosen())
+        count = self.table.chosen_count
         self._delete.setVisible(count > 0)
         for link in self._for_one:
             link.setVisible(count == 1)

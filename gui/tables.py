@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,32 +15,51 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )  # fmt: skip
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
 from ..core.query.headline import cell_words
 from ..core.query.result import Features, ResultColumn
 from ..core.query.selecting import Selection
-from ..core.query.sheets import sorted_rows, spreadsheet_text
+from ..core.query.sheets import MOST_ROWS, runs_of, sorted_rows, spreadsheet_text
 from ..core.words.text import sentence
+from .background import Background
 from .status_marks import mark_for
+from .widgets import Notice, tell
 
 Index = QModelIndex | QPersistentModelIndex
 AsTyped = Callable[[int, int], str]
 """The text that editing a cell starts from, by row and column."""
 _ROOT = QModelIndex()
-_MOST_RUNS_SELECTED = 2000
+_MOST_ROWS_AT_ONCE = 2000
+"""Work on more rows than this leaves the GUI thread."""
+_MOST_RUNS_SHOWN = 100
+"""More than fit on a screen. Qt's time to select grows with the square of their number."""
+_ROWS_MEASURED = 60
+_ROLES = Qt.ItemDataRole
+_DISPLAY, _EDIT = _ROLES.DisplayRole, _ROLES.EditRole
+_DECORATION, _ALIGNMENT = _ROLES.DecorationRole, _ROLES.TextAlignmentRole
+_CHOOSABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
 class ResultModel(QAbstractTableModel):
     typed = Signal(int, int, str)
     """The row, column and text. The model itself never changes: an approved edit replaces it."""
 
+    sort_wanted = Signal(int, bool)
+    """The column, and whether descending."""
+
     def __init__(self, columns: Sequence[ResultColumn], as_typed: AsTyped | None = None) -> None:
         super().__init__()
         self._as_typed = as_typed
         self.columns = columns
         self.order = np.arange(len(columns[0].values) if columns else 0)
+        self._flags = _CHOOSABLE | Qt.ItemFlag.ItemIsEditable if as_typed else _CHOOSABLE
+        sides = Qt.AlignmentFlag
+        self._alignments = [
+            (sides.AlignRight if column.is_figure else sides.AlignLeft) | sides.AlignVCenter
+            for column in columns
+        ]
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.order)
@@ -47,17 +67,8 @@ class ResultModel(QAbstractTableModel):
     def columnCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
-    def _alignment(self, section: int) -> Qt.AlignmentFlag:
-        side = (
-            Qt.AlignmentFlag.AlignRight
-            if self.columns[section].is_figure
-            else Qt.AlignmentFlag.AlignLeft
-        )
-        return side | Qt.AlignmentFlag.AlignVCenter
-
     def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = super().flags(index)
-        return flags | Qt.ItemFlag.ItemIsEditable if self._as_typed else flags
+        return self._flags if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         if role == Qt.ItemDataRole.EditRole and value != self.data(index, role):
@@ -65,15 +76,13 @@ class ResultModel(QAbstractTableModel):
         return False
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.EditRole and self._as_typed:
-            return self._as_typed(int(self.order[index.row()]), index.column())
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == _DISPLAY:
             return self._words(index)
-        if role == Qt.ItemDataRole.DecorationRole and self.columns[index.column()].name == "status":
+        if role == _EDIT and self._as_typed:
+            return self._as_typed(int(self.order[index.row()]), index.column())
+        if role == _DECORATION and self.columns[index.column()].name == "status":
             return mark_for(self._words(index))
-        return (
-            self._alignment(index.column()) if role == Qt.ItemDataRole.TextAlignmentRole else None
-        )
+        return self._alignments[index.column()] if role == _ALIGNMENT else None
 
     def _words(self, index: Index) -> str:
         return cell_words(self.columns[index.column()], int(self.order[index.row()]), unit=False)
@@ -83,29 +92,41 @@ class ResultModel(QAbstractTableModel):
     ) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
             return None
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == _DISPLAY:
             return sentence(self.columns[section].heading)
-        return self._alignment(section) if role == Qt.ItemDataRole.TextAlignmentRole else None
+        return self._alignments[section] if role == _ALIGNMENT else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if 0 <= column < len(self.columns):
-            self.beginResetModel()
-            self.order = sorted_rows(
-                self.columns[column].values, order == Qt.SortOrder.DescendingOrder
-            )
-            self.endResetModel()
+            self.sort_wanted.emit(column, order == Qt.SortOrder.DescendingOrder)
+
+    def reorder(self, order: np.ndarray) -> None:
+        self.beginResetModel()
+        self.order = order
+        self.endResetModel()
+
+
+def _distinct(fids: np.ndarray) -> np.ndarray:
+    """Ascending, and without -1. For a million, `np.unique` is many times slower."""
+    fids = np.sort(fids)
+    return fids[(np.diff(fids, prepend=-1) != 0) & (fids >= 0)]
 
 
 class ResultTable(QTableView):
     picked = Signal(object)
     """A Selection, when the person chooses rows."""
     typed = Signal(int, int, str)
+    choice_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._model = ResultModel(())
         self._features: Features | None = None
         self._is_echo = self._was_shown = False
+        self._chosen = np.zeros(0, bool)
+        """For each row, in the order shown. Qt's own selection may hold only those in sight."""
+        self._runs = runs_of(self._chosen)
+        self._jobs: dict[str, tuple[object, Callable[[Any], object]]] = {}
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -113,7 +134,7 @@ class ResultTable(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
-        self.horizontalHeader().setResizeContentsPrecision(60)
+        self.horizontalHeader().setResizeContentsPrecision(_ROWS_MEASURED)
         self.horizontalHeader().setMaximumSectionSize(320)
         self.horizontalHeader().setHighlightSections(False)
         self.setAccessibleName(self.tr("Table"))
@@ -123,14 +144,87 @@ class ResultTable(QTableView):
         columns: Sequence[ResultColumn],
         features: Features | None,
         as_typed: AsTyped | None = None,
+        order: np.ndarray | None = None,
     ) -> None:
-        self._model, self._features = ResultModel(columns, as_typed), features
-        self._model.typed.connect(self.typed)
+        """`order` is that of the sorting which the heading already shows."""
+        header = self.horizontalHeader()
+        sorting = (-1, Qt.SortOrder.AscendingOrder) if order is None else self.sorting
+        model = ResultModel(columns, as_typed)
+        model.order = model.order if order is None else order
+        self._end_job("sort")
+        self._chosen, self._features = np.zeros(len(model.order), bool), features
+        self._runs = self._runs[:0]
         with self._without_echo():
-            self.setModel(self._model)
-        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self.setModel(model)
+        self._model = model
+        # To paint itself, a heading would otherwise ask after every selected row.
+        header.setSelectionModel(QItemSelectionModel(model, model))
+        header.setSortIndicator(*sorting)
         self.setSortingEnabled(True)
+        model.typed.connect(self.typed)
+        model.sort_wanted.connect(self._sort)
         self.resizeColumnsToContents()
+        self.choice_changed.emit()
+
+    @property
+    def sorting(self) -> tuple[int, Qt.SortOrder]:
+        header = self.horizontalHeader()
+        return header.sortIndicatorSection(), header.sortIndicatorOrder()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._jobs)
+
+    def work_out(
+        self, name: str, rows: int, job: Callable[[], Any], then: Callable[[Any], object]
+    ) -> None:
+        """At once for a few rows, else on another thread. The latest job of each name wins."""
+        thread = Background.serving(self, "tables") if rows > _MOST_ROWS_AT_ONCE else None
+        if thread is None:
+            self._end_job(name)
+            then(job())
+            return
+        ticket = object()
+        self._jobs[name] = ticket, then
+        self.setCursor(Qt.CursorShape.BusyCursor)
+        thread.run((id(self), name), lambda: (name, ticket, job()), self._take)
+
+    def _take(self, done: tuple[str, object, object]) -> None:
+        name, ticket, result = done
+        if name in self._jobs and self._jobs[name][0] is ticket:
+            then = self._jobs[name][1]
+            self._end_job(name)
+            then(result)
+
+    def _end_job(self, name: str) -> None:
+        if self._jobs.pop(name, None) and not self._jobs:
+            self.unsetCursor()
+
+    def _sort(self, column: int, is_descending: bool) -> None:
+        values = self._model.columns[column].values
+        rows = max(len(values), len(values.words))
+        self.work_out("sort", rows, partial(sorted_rows, values, is_descending), self._reorder)
+
+    def _reorder(self, order: np.ndarray) -> None:
+        chosen = np.zeros(len(order), bool)
+        chosen[self.chosen_rows()] = True
+        with self._without_echo():
+            self._model.reorder(order)
+        self._choose(chosen[order] if self.chosen_count else chosen)
+
+    def sizeHintForColumn(self, column: int) -> int:
+        """Qt's own asks the model seven things about each cell that it measures."""
+        model, metrics = self._model, self.fontMetrics()
+        if column >= len(model.columns) or not len(model.order):
+            return 0
+        cells = [model.index(row, column) for row in range(min(len(model.order), _ROWS_MEASURED))]
+        widest = max(cells, key=lambda cell: metrics.horizontalAdvance(model.data(cell)[:100]))
+        return self.sizeHintForIndex(widest).width()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Called from here, Qt keeps Python's lock. Otherwise it queues for it behind any busy
+        # thread several times for each cell.
+        super().paintEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         # Only now has it the window's font.
@@ -148,48 +242,92 @@ class ResultTable(QTableView):
         finally:
             self._is_echo = was_echo
 
+    @property
+    def chosen_count(self) -> int:
+        return int(np.count_nonzero(self._chosen))
+
     def chosen_rows(self) -> np.ndarray:
-        chosen = self.selectionModel().selection()
-        runs = [
-            np.arange(chosen.at(i).top(), chosen.at(i).bottom() + 1) for i in range(chosen.count())
-        ]
-        return self._model.order[np.unique(np.concatenate(runs))] if runs else self._model.order[:0]
+        return self._model.order[self._chosen]
+
+    def _mark(self, runs: QItemSelection, is_chosen: bool) -> None:
+        for place in range(runs.count()):
+            self._chosen[runs.at(place).top() : runs.at(place).bottom() + 1] = is_chosen
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
-        super().selectionChanged(selected, deselected)
-        if self._features and not self._is_echo and selected.count() + deselected.count():
-            fids = np.unique(self._features.fids[self.chosen_rows()])
+        if len(self._chosen) > _MOST_ROWS_AT_ONCE:
+            self.viewport().update()  # Qt's own would list every cell for a screen reader.
+        else:
+            super().selectionChanged(selected, deselected)
+        if self._is_echo or not selected.count() + deselected.count():
+            return
+        adds = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier
+        if adds and len(self._runs) > _MOST_RUNS_SHOWN:
+            self._mark(deselected, False)
+        else:
+            self._chosen[:] = False
+        self._mark(self.selectionModel().selection(), True)
+        self._runs = runs_of(self._chosen)
+        self.choice_changed.emit()
+        if self._features:
+            fids = _distinct(self._features.fids[self.chosen_rows()])
             with self._without_echo():
-                self.picked.emit(
-                    {self._features.layer: fids[fids >= 0]} if (fids >= 0).any() else {}
-                )
+                self.picked.emit({self._features.layer: fids} if len(fids) else {})
 
     def follow(self, selection: Selection) -> None:
         """Select the rows of what is selected on the map."""
         if self._features is None or self._is_echo:
             return
-        chosen = np.isin(
-            self._features.fids[self._model.order], selection.get(self._features.layer, ())
-        )
-        edges = np.flatnonzero(np.diff(np.concatenate([[0], chosen, [0]]))).reshape(-1, 2)
-        runs = QItemSelection()
-        for first, end in edges[:_MOST_RUNS_SELECTED].tolist():
-            runs.select(
-                self._model.index(first, 0),
-                self._model.index(end - 1, len(self._model.columns) - 1),
-            )
+        wanted = selection.get(self._features.layer, ())
+        if len(wanted):
+            self._choose(np.isin(self._features.fids, wanted)[self._model.order])
+        elif len(self._runs):
+            self._choose(np.zeros_like(self._chosen))
+        if len(self._runs):
+            self.scrollTo(self._model.index(int(self._runs[0, 0]), 0))
+
+    def _choose(self, chosen: np.ndarray) -> None:
+        self._chosen, self._runs = chosen, runs_of(chosen)
+        self._show_chosen()
+        self.choice_changed.emit()
+
+    def _show_chosen(self) -> None:
+        runs, shown, last = self._runs, QItemSelection(), len(self._model.columns) - 1
+        if len(runs) > _MOST_RUNS_SHOWN:
+            runs = runs[np.searchsorted(runs.ravel(), self.rowAt(0)) // 2 :]
+        for first, end in runs[:_MOST_RUNS_SHOWN].tolist():
+            shown.select(self._model.index(first, 0), self._model.index(end - 1, last))
         with self._without_echo():
-            self.selectionModel().select(runs, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        if len(edges):
-            self.scrollTo(self._model.index(int(edges[0, 0]), 0))
+            self.selectionModel().clearSelection()
+            self.selectionModel().select(shown, QItemSelectionModel.SelectionFlag.Select)
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dy and len(self._runs) > _MOST_RUNS_SHOWN:
+            self._show_chosen()
 
     def copy(self, whole: bool = False) -> None:
-        rows = (
-            self._model.order
-            if whole or not self.selectionModel().hasSelection()
-            else self.chosen_rows()
-        )
-        QApplication.clipboard().setText(spreadsheet_text(self._model.columns, rows))
+        rows = self._model.order if whole or not len(self._runs) else self.chosen_rows()
+        if len(rows) > MOST_ROWS:
+            too_many = self.tr(
+                "A spreadsheet holds {most} rows, and these are {count}."
+                " Copy fewer, or export them as CSV."
+            )
+            tell(self.window(), too_many.format(most=f"{MOST_ROWS:,}", count=f"{len(rows):,}"))
+            return
+        if len(rows) > _MOST_ROWS_AT_ONCE:
+            QApplication.clipboard().clear()  # So that too early a paste brings nothing old.
+            self._say(self.tr("Copying {count} rows…"), len(rows))
+        text = partial(spreadsheet_text, self._model.columns, rows)
+        self.work_out("copy", len(rows), text, partial(self._put_on_clipboard, len(rows)))
+
+    def _put_on_clipboard(self, count: int, text: str) -> None:
+        QApplication.clipboard().setText(text)
+        if count > _MOST_ROWS_AT_ONCE:
+            self._say(self.tr("Copied {count} rows."), count)
+
+    def _say(self, text: str, count: int) -> None:
+        if notice := self.window().findChild(Notice):
+            notice.say(text.format(count=f"{count:,}"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

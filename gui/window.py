@@ -1,5 +1,6 @@
 """The main window: it lays the panels out and passes messages between them."""
 
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -38,17 +39,21 @@ from .widgets import Notice, tell
 from .worker import Worker
 
 _CARDS_THAT_FOLLOW = 10
+_SECONDS_A_TURN = 0.0005
+"""The window waits this long behind a busy thread at each call from Qt. Python's own is 5 ms."""
 
 
 class MainWindow(QMainWindow):
     def __init__(self, project: Path | None = None) -> None:
         super().__init__()
+        sys.setswitchinterval(_SECONDS_A_TURN)
         self.settings = Settings.load()
         self._name = ""
         self._was_in_records = False
         self._holders: dict[object, bool] = {}
         self.worker = Worker(self)
         self.drawing, self.finding = Background(self, "drawing"), Background(self, "finding")
+        self.sorting = Background(self, "tables")
         self.chat, self.trace, self.records = ChatPanel(), TracePanel(), RecordsPanel()
         self.stage = Stage(self.drawing, self.finding)
         self.projects = Projects(self, self.worker, self.settings)
@@ -145,6 +150,7 @@ class MainWindow(QMainWindow):
         self.records.cell_typed.connect(self.desk.set_cell, Qt.ConnectionType.QueuedConnection)
         self.records.acted.connect(self._act)
         self.stage.map.card.acted.connect(self._act)
+        self.stage.map.backdrops.troubled.connect(self.notice.say)
         self.desk.hinted.connect(self.notice.say)
         self.history.reversal_wanted.connect(self.asking.call)
         self.history.audit_wanted.connect(self.exporting.save_audit_log)
@@ -220,6 +226,7 @@ class MainWindow(QMainWindow):
         self.asking.load_pins()
         self.stage.map.pencil.hide()
         self.history.show_for(None, "")
+        self.stage.map.backdrops.show_project(path)
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot is self.stage.snapshot:
@@ -268,6 +275,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.asking.stop()
         self.imports.close()
-        for thread in (self.worker, self.drawing, self.finding):
+        self.stage.map.backdrops.put_away()
+        for thread in (self.worker, self.drawing, self.finding, self.sorting):
             thread.close()
         event.accept()
