@@ -41,10 +41,20 @@ class ModelChoice(BaseModel, frozen=True):
     dollars: float = 0.5
 
 
+class BackdropChoice(BaseModel, frozen=True):
+    """A file, or a provider of tiles; with neither, no backdrop."""
+
+    file: str = ""
+    address: str = ""
+    attribution: str = ""
+
+
 class Settings(BaseModel):
     model: ModelChoice = ModelChoice()
     may_send: dict[str, list[str]] = {}
     """For each project, the places that its data may be sent to."""
+    backdrops: dict[str, BackdropChoice] = {}
+    """For each project. Kept here, so that someone else's project cannot make us go online."""
     recent: list[str] = []
     theme: Literal["system", "light", "dark"] = "system"
 

@@ -17,9 +17,10 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 from ...core.drawing.backdrops import providers
-from ...core.drawing.backdrops.choosing import BackdropChoice, open_backdrop
+from ...core.drawing.backdrops.choosing import open_backdrop, remember, remembered
 from ...core.drawing.backdrops.tile_cache import TileCache
 from ...core.errors import FieldhandError
+from ...core.settings import BackdropChoice
 from ..background import Background
 from ..widgets import button, label, literal, row, tell
 
@@ -110,6 +111,7 @@ class BackdropMenu(QMenu):
         """Restores the backdrop that this person last chose for it."""
         self._project = path
         self.put_away()
+        self.use(remembered(path), is_new=False)
 
     def put_away(self) -> None:
         self._requests += 1
@@ -117,8 +119,9 @@ class BackdropMenu(QMenu):
 
     def use(self, choice: BackdropChoice, is_new: bool = True) -> None:
         self._requests += 1
-        if self._choice.address and not (choice.file or choice.address):
-            self.put_away()  # At once, though the other thread may be busy.
+        if not (choice.file or choice.address):  # At once, though the other thread may be busy.
+            self._take(self._requests, choice, is_new, None)
+            return
 
         def opened() -> "Backdrop | FieldhandError | None":
             try:
@@ -149,6 +152,8 @@ class BackdropMenu(QMenu):
             found.on_trouble, found.on_more = self.troubled.emit, self._more_came.emit
             found.is_expected_in_view = is_new and bool(choice.file)
         self._show(choice, found)
+        if is_new and self._project:
+            remember(self._project, choice)
 
     def _show(self, choice: BackdropChoice, backdrop: "Backdrop | None") -> None:
         old, self.backdrop, self._choice = self.backdrop, backdrop, choice

@@ -3,20 +3,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel
-
 from ...errors import FieldhandError
+from ...settings import BackdropChoice, Settings
 
 if TYPE_CHECKING:
     from .backdrop import Backdrop
 
 
-class BackdropChoice(BaseModel, frozen=True):
-    """A file, or a provider of tiles; with neither, no backdrop."""
+def remembered(project: Path) -> BackdropChoice:
+    return Settings.load().backdrops.get(str(project.resolve()), BackdropChoice())
 
-    file: str = ""
-    address: str = ""
-    attribution: str = ""
+
+def remember(project: Path, choice: BackdropChoice) -> None:
+    settings = Settings.load()
+    choices = settings.backdrops | {str(project.resolve()): choice}
+    settings.update(backdrops={at: one for at, one in choices.items() if one.file or one.address})
 
 
 def open_backdrop(choice: BackdropChoice) -> "Backdrop | None":
