@@ -32,7 +32,7 @@ def of_map(scene: Scene, viewport: Viewport) -> QImage:
     )
     image = _image(frame.pixels)
     with QPainter(image) as painter:
-        paint_furniture(painter, frame.legend, viewport, LIGHT)
+        paint_furniture(painter, frame.legend, viewport, LIGHT, frame.attribution)
     return image
 
 

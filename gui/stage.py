@@ -61,7 +61,7 @@ class Stage(QStackedWidget):
 
     def show_answer(self, answer: Answer) -> None:
         lit = highlight_of(answer)
-        self.map.view.show_scene(highlight=lit)
+        self.map.view.show_scene(highlight=lit, results=tuple(answer.results))
         if lit or (answer.change and answer.change.new_layers):
             self.map.view.bring_into_view(lit)
 
@@ -71,7 +71,7 @@ class Stage(QStackedWidget):
             self.chart.show_chart(chart)
 
     def clear_answer(self) -> None:
-        self.map.view.show_scene(highlight={})
+        self.map.view.show_scene(highlight={}, results=())
         self.picked.emit({})
         self.map.view.bring_into_view({})
         self.show_chart(None)

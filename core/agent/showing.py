@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..drawing.picking import combined
 from ..query.result import Result
 from ..query.selecting import Selection
 from ..rounds.state import Summary
@@ -54,7 +55,8 @@ def highlight_of(answer: Answer) -> Selection:
     lit: dict[str, np.ndarray] = {}
     for result in answer.results:
         for layer, fids in result.highlight.items():
-            lit[layer] = np.union1d(lit[layer], fids) if layer in lit else fids
+            both = combined({layer: lit[layer]}, {layer: fids}, False) if layer in lit else {}
+            lit[layer] = both.get(layer, fids)
     for edit in answer.change.edits if answer.change else ():
         if edit.layer.shape and (kept := [row.fid for row in edit.rows if row.new and row.fid]):
             lit[edit.layer.name] = np.array(kept)

@@ -1,39 +1,36 @@
-"""Draws a snapshot's layers into pixels."""
+"""Draws a snapshot's layers into pixels, in as much detail as there is room for."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import shapely
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection, PathCollection
-from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
-from matplotlib.path import Path
-from matplotlib.patheffects import withStroke
 
 from ..project.shapes import Shapes
-from ..project.snapshot import Snapshot, Table
+from ..project.snapshot import Table
 from ..query.selecting import Selection
-from .palette import LIGHT, Palette
-from .styles import LegendEntry, Style, style_of
+from .canvas import Canvas, mixed
+from .culling import touching
+from .labels import Label, Written, write
+from .outlines import LINE, paths_of
+from .scene import Scene, mapped
+from .styles import LegendEntry, Style
 from .viewport import Viewport
 
+__all__ = ["Frame", "MapDrawer", "Scene", "mapped"]
+
 MOST_MARKERS = 25_000
-"""More points than this in view are drawn as single pixels."""
-_MOST_LABELLED = 300
+"""More points than this in view are drawn as specks."""
+_MOST_LABELLED, _MOST_NAMED_POINTS = 300, 25
 _MOST_RINGED = 500
-_DPI = 72  # So that matplotlib's points are the window's pixels.
+_MOST_SMOOTHED, _LONGEST_HAIRLINE = 400, 500
 _FADED = 0.22
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    snapshot: Snapshot
-    palette: Palette = LIGHT
-    highlight: Selection = field(default_factory=dict)
-    selection: Selection = field(default_factory=dict)
+_USUAL_MARKER = 9.5
+_MARGIN_PIXELS = 14
+_SMALLEST_OUTLINE = 2.5
+"""In pixels. Anything smaller is drawn as a speck."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +39,10 @@ class Frame:
     viewport: Viewport
     pixels: np.ndarray
     legend: list[LegendEntry]
+    labels: list[Written] = field(default_factory=list)
+    attribution: str = ""
+    is_shaded: bool = False
+    """By the figures of an answer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,198 +50,270 @@ class _InView:
     table: Table
     shapes: Shapes
     style: Style
-    rows: np.ndarray
-    lit: np.ndarray
-    picked: np.ndarray
+    seen: np.ndarray
+    """Like `lit` and `picked`, true or false for every row of the layer."""
+    lit: np.ndarray | None
+    picked: np.ndarray | None
 
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.seen))
 
-def mapped(snapshot: Snapshot) -> Iterator[tuple[Table, Shapes]]:
-    """The layers that have positions, from the bottom of the map to the top."""
-    found = [
-        (table, shapes)
-        for table in snapshot.tables.values()
-        if (shapes := snapshot.on_plane(table))
-    ]
-    order = ("polygon", "line", "point")
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return np.flatnonzero(self.seen)
 
-    def depth(pair: tuple[Table, Shapes]) -> tuple[int, float]:
-        west, south, east, north = (
-            pair[1].boxes[pair[1].placed].T if pair[1].kind == "polygon" else np.zeros((4, 0))
-        )
-        return order.index(pair[1].kind), -float(np.mean((east - west) * (north - south))) if len(
-            west
-        ) else 0
+    @property
+    def is_crowded(self) -> bool:
+        return self.shapes.kind == "point" and self.count > MOST_MARKERS
 
-    return iter(sorted(found, key=depth))
+    @cached_property
+    def is_all_lit(self) -> bool:
+        return self.lit is not None and bool(self.lit.all())
+
+    def among(self, marked: np.ndarray | None) -> np.ndarray:
+        return np.empty(0, np.intp) if marked is None else np.flatnonzero(marked & self.seen)
 
 
 class MapDrawer:
-    """Owns a figure, so all its calls must come from one thread."""
+    """All its calls must come from one thread."""
 
     def __init__(self) -> None:
-        self._figure = Figure()
-        self._canvas = FigureCanvasAgg(self._figure)
-        self._axes = self._figure.add_axes((0, 0, 1, 1))
-        self._axes.set_axis_off()
+        self._marks: dict[tuple[str, str], tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
 
     def draw(self, scene: Scene, viewport: Viewport) -> Frame:
-        axes, (west, south, east, north) = self._axes, viewport.box
-        for artist in (*axes.collections, *axes.texts):
-            artist.remove()
-        self._figure.set_dpi(_DPI * viewport.pixel_ratio)
-        self._figure.set_size_inches(
-            (viewport.width + 0.01) / _DPI, (viewport.height + 0.01) / _DPI
-        )
-        self._figure.set_facecolor(scene.palette.ground)
-        axes.set_autoscale_on(False)
-        axes.set(xlim=(west, east), ylim=(south, north))
+        canvas, plane = Canvas(viewport, scene.palette.ground), scene.snapshot.plane
+        picture = scene.backdrop.pixels(viewport, plane) if scene.backdrop and plane else None
+        if picture is not None:
+            canvas.lay(picture)
         layers = [
-            _in_view(scene, table, shapes, viewport) for table, shapes in mapped(scene.snapshot)
-        ]
-        crowded = [
-            one for one in layers if one.shapes.kind == "point" and len(one.rows) > MOST_MARKERS
-        ]
-        for layer in layers:
-            if layer.shapes.kind != "point":
-                self._outlines(layer, scene.palette, viewport)
-            elif layer not in crowded:
-                self._markers(layer, scene, viewport)
-        self._labels(layers, scene.palette, viewport)
-        self._canvas.draw()
-        pixels = np.array(self._canvas.buffer_rgba())
-        for layer in crowded:
-            _speckle(pixels, layer, scene, viewport)
-        return Frame(
-            scene, viewport, pixels, [entry for one in layers[::-1] for entry in one.style.legend]
-        )
-
-    def _outlines(self, layer: _InView, palette: Palette, viewport: Viewport) -> None:
-        colour, is_area = layer.style.colour, layer.shapes.kind == "polygon"
-        thin = 1.3 if len(layer.rows) < 60 else 0.7
-        passes = (
-            (layer.rows, colour, 0.2 if len(layer.rows) > 1 else 0.1, thin if is_area else 2.2, 1),
-            (layer.rows[layer.lit], palette.lit, 0.04, 2.6 if layer.lit.sum() < 30 else 1.0, 2),
-            (layer.rows[layer.picked], palette.picked, 0.12, 2.6, 2.5),
-        )
-        for rows, edge, fill, width, depth in passes:
-            simple = shapely.simplify(
-                layer.shapes.geometries(rows),
-                viewport.metres_per_pixel / 3,
-                preserve_topology=False,
+            _InView(
+                table,
+                shapes,
+                scene.style(table),
+                touching(shapes, viewport.box_with(_MARGIN_PIXELS)),
+                self._marked("lit", scene.highlight, table),
+                self._marked("picked", scene.selection, table),
             )
-            if is_area:
-                drawn = PathCollection(
-                    _paths(simple), facecolors=[to_rgba(edge, fill)], edgecolors=edge
-                )
-            else:
-                drawn = LineCollection(
-                    [shapely.get_coordinates(p) for p in shapely.get_parts(simple)],
-                    colors=edge,
-                    capstyle="round",
-                )
-                width += depth - 1
-            drawn.set(linewidth=width, zorder=depth, joinstyle="round")
-            self._axes.add_collection(drawn, autolim=False)
+            for table, shapes in mapped(scene.snapshot, scene.hidden)
+        ]
+        shading = scene.shading()
+        shaded = next((one for one in layers if shading and one.table.name == shading.layer), None)
+        painter = _Painter(canvas, scene, picture is not None, shaded)
+        legend = painter.paint(layers)
+        wanted = (
+            label
+            for layer in layers
+            if scene.look(layer.table.name).has_labels
+            for label in _labels_of(layer, viewport)
+        )
+        labels = write(canvas, wanted, scene.palette)
+        credit = scene.backdrop.attribution if scene.backdrop else ""
+        return Frame(scene, viewport, canvas.pixels, legend, labels, credit, shaded is not None)
 
-    def _markers(self, layer: _InView, scene: Scene, viewport: Viewport) -> None:
-        style, palette, rows = layer.style, scene.palette, layer.rows
-        if not len(rows):
+    def _marked(self, name: str, marks: Selection, table: Table) -> np.ndarray | None:
+        """Kept from frame to frame, since an answer may light a million rows."""
+        key, fids = (name, table.name), marks.get(table.name)
+        if fids is None:
+            self._marks.pop(key, None)
+            return None
+        known = self._marks.get(key)
+        if known is None or known[0] is not fids or known[1] is not table.fids:
+            known = self._marks[key] = fids, table.fids, np.isin(table.fids, fids)
+        return known[2]
+
+
+@dataclass(frozen=True)
+class _Painter:
+    canvas: Canvas
+    scene: Scene
+    is_on_picture: bool
+    shaded: _InView | None
+
+    def paint(self, layers: list[_InView]) -> list[LegendEntry]:
+        outlined = [one for one in layers if one.shapes.kind != "point"]
+        points = [one for one in layers if one.shapes.kind == "point"]
+        is_choropleth = self.shaded is not None and self.shaded.shapes.kind == "polygon"
+        legends = {one: one.style.legend for one in layers}
+        has_specks = not is_choropleth and any(one.is_crowded for one in points)
+        for layer in outlined:
+            self._fill(layer, is_lowest=layer is outlined[0], has_specks=has_specks)
+        for layer in points:
+            if is_choropleth:
+                legends[layer] = [] if layer.is_crowded else _muted_legend(layer, self.scene)
+            elif layer.is_crowded:
+                self._specks(layer)
+        for layer in outlined:  # Over the specks, which may leave no ground showing.
+            self._edges(layer, has_specks)
+        for layer in points:
+            if not layer.is_crowded:
+                legends[layer] = legends[layer] + self._markers(layer, is_choropleth)
+            self._rings(layer, is_choropleth)
+        first = sorted(layers, key=lambda one: one is self.shaded)[::-1]
+        return [entry for layer in first for entry in legends[layer]]
+
+    def _trace(
+        self,
+        layer: _InView,
+        rows: np.ndarray,
+        colour: str,
+        alpha: float,
+        width: float | None = None,
+    ) -> None:
+        canvas, (west, south, east, north) = self.canvas, layer.shapes.boxes[rows].T
+        pixels = np.maximum(east - west, north - south) / canvas.viewport.metres_per_pixel
+        is_tiny = pixels < _SMALLEST_OUTLINE
+        is_rough = (pixels < _LONGEST_HAIRLINE) & ~is_tiny
+        is_rough &= width is not None and width < 0.6 and len(rows) > _MOST_SMOOTHED
+        for xy, codes in paths_of(layer.shapes, rows[is_rough], canvas.viewport):
+            canvas.hairlines(xy, codes == LINE, colour, alpha)
+        for xy, codes in paths_of(layer.shapes, rows[~is_tiny & ~is_rough], canvas.viewport):
+            canvas.trace(xy, codes, colour, alpha, width)
+        is_coloured = layer.style.coloured_by is not None and layer.shapes.kind == "polygon"
+        # A speck has one colour: its class's if it has one, unless it is marked.
+        if is_tiny.any() and alpha > 0.5 and not (is_coloured and width and width < 1.5):
+            xy = layer.shapes.xy[rows[is_tiny]]
+            canvas.specks([(xy, np.zeros(len(xy), np.uint8))], [colour], round(2 * canvas.ratio))
+
+    def _by_kind(self, layer: _InView) -> Iterator[tuple[int, np.ndarray, str]]:
+        kinds = layer.style.kinds[layer.rows]
+        for kind in np.flatnonzero(np.bincount(kinds))[::-1].tolist():
+            yield kind, layer.rows[kinds == kind], layer.style.colours[kind]
+
+    def _fill(self, layer: _InView, is_lowest: bool, has_specks: bool) -> None:
+        style = layer.style
+        if layer.shapes.kind != "polygon":
             return
-        room = math.sqrt(viewport.width * viewport.height / len(rows))
-        across = min(max(room * 0.42, 2.2), 9.5) * style.sizes[rows]
-        colours = style.colours[style.kinds[rows]]
-        stands_out = layer.table.name in scene.highlight
-        colours[:, 3] = np.where(layer.lit | (not stands_out), 0.95, _FADED)
-        x, y = layer.shapes.xy[rows].T
-        order = np.argsort(layer.lit, kind="stable")
-        rim = 0.6 if room > 14 else 0
-        self._axes.scatter(
-            x[order],
-            y[order],
-            across[order] ** 2,
-            colours[order],
-            edgecolors=palette.ground,
-            linewidths=rim,
-            zorder=3,
-        )
-        for marked, colour, gap in ((layer.lit, palette.lit, 5), (layer.picked, palette.picked, 9)):
-            # A ring around every point of a layer would say nothing.
-            if marked is layer.picked or marked.sum() < min(len(layer.table), _MOST_LABELLED):
-                sizes = (across[marked] + (gap if marked.sum() < _MOST_LABELLED else 2)) ** 2
-                self._axes.scatter(
-                    x[marked], y[marked], sizes, "none", edgecolors=colour, linewidths=1.7, zorder=4
-                )
+        if style.coloured_by:
+            solid = 0.7 if self.is_on_picture else 1
+            for kind, rows, colour in self._by_kind(layer):
+                self._trace(layer, rows, colour, 0.55 if kind == style.unclassed else solid)
+        elif not self.is_on_picture and not (has_specks and layer.count > _MOST_SMOOTHED):
+            tint, ground = 0.2 if layer.count > 1 else 0.1, self.scene.palette.ground
+            if is_lowest:  # The same colour, but Agg need not blend it.
+                self._trace(layer, layer.rows, mixed(style.colour, ground, tint), 1)
+            else:
+                self._trace(layer, layer.rows, style.colour, tint)
 
-    def _labels(self, layers: list[_InView], palette: Palette, viewport: Viewport) -> None:
-        taken: list[tuple[float, float, float, float]] = []
-        halo = [withStroke(linewidth=3, foreground=palette.ground)]
-        wanted = [label for layer in layers for label in _labels_of(layer, viewport)]
-        for _, text, column, row, size in sorted(wanted, key=lambda label: label[0]):
-            half = len(text) * size * 0.32 + 3
-            box = (column - half, row - size * 0.7, column + half, row + size * 0.7)
-            clear = all(
-                box[2] < t[0] or t[2] < box[0] or box[3] < t[1] or t[3] < box[1] for t in taken
+    def _edges(self, layer: _InView, is_over_specks: bool) -> None:
+        palette, is_area = self.scene.palette, layer.shapes.kind == "polygon"
+        width = (1.3 if layer.count < 60 else 0.7) if is_area else 2.2
+        if self.is_on_picture and not is_over_specks:
+            self._trace(layer, layer.rows, palette.ground, 0.85, width + 2)
+        if not is_area:
+            for _, rows, colour in self._by_kind(layer):
+                self._trace(layer, rows, colour, 1, width)
+        elif is_over_specks or layer.style.coloured_by:
+            self._trace(
+                layer, layer.rows, palette.text, 0.85 if is_over_specks else 0.55, width * 0.8
             )
-            if clear and box[0] > 0 and box[2] < viewport.width and 0 < row < viewport.height:
-                taken.append(box)
-                self._axes.text(
-                    *viewport.ground(column, row),
-                    text,
-                    size=size,
-                    color=palette.text,
-                    ha="center",
-                    va="center",
-                    weight="bold" if size > 11 else "normal",
-                    path_effects=halo,
-                    parse_math=False,
-                    zorder=5,
-                )
+        else:
+            self._trace(layer, layer.rows, layer.style.colour, 1, width)
+        # The shading already shows which features the answer is about.
+        lit = layer.among(None if layer is self.shaded else layer.lit)
+        for rows, colour, fill, thick in (
+            (lit, palette.lit, 0.04, 2.6 if len(lit) < 30 else 1.0),
+            (layer.among(layer.picked), palette.picked, 0.12, 2.6),
+        ):
+            if not len(rows):
+                continue
+            if is_area and not layer.style.coloured_by:
+                self._trace(layer, rows, colour, fill)
+            elif not is_area:
+                thick += 1.2
+            if len(rows) < _MOST_LABELLED and (is_over_specks or self.is_on_picture):
+                self._trace(layer, rows, palette.ground, 0.9, thick + 2.4)
+            self._trace(layer, rows, colour, 1, thick)
 
+    def _colours(self, layer: _InView) -> list[str]:
+        """Each kind's colour, then the same faded, then the colour of what is picked."""
+        colours, palette = layer.style.colours, self.scene.palette
+        return [*colours, *(mixed(one, palette.ground, _FADED) for one in colours), palette.picked]
 
-def _in_view(scene: Scene, table: Table, shapes: Shapes, viewport: Viewport) -> _InView:
-    west, south, east, north = viewport.zoomed(0.97, viewport.width / 2, viewport.height / 2).box
-    low, high = (
-        (shapes.xy, shapes.xy)
-        if shapes.outlines is None
-        else (shapes.boxes[:, :2], shapes.boxes[:, 2:])
-    )
-    rows = np.flatnonzero(
-        (high[:, 0] >= west) & (low[:, 0] <= east) & (high[:, 1] >= south) & (low[:, 1] <= north)
-    )
-    lit, picked = (
-        np.isin(table.fids[rows], marks.get(table.name, ()))
-        for marks in (scene.highlight, scene.selection)
-    )
-    return _InView(table, shapes, style_of(scene.snapshot, table, scene.palette), rows, lit, picked)
+    def _across(self, layer: _InView) -> float:
+        viewport = self.canvas.viewport
+        room = math.sqrt(viewport.width * viewport.height / max(layer.count, 1))
+        return min(max(room * 0.42, 2.2), _USUAL_MARKER)
 
+    def _specks(self, layer: _InView) -> None:
+        xy, kinds, colours = layer.shapes.xy, layer.style.kinds, self._colours(layer)
+        some = layer.rows if 4 * layer.count < len(xy) else slice(None)
+        passes = [(xy[some], kinds[some])]
+        if layer.lit is not None and not layer.is_all_lit:
+            lit = layer.among(layer.lit)
+            faded = kinds[some] + np.uint8(len(layer.style.colours))
+            passes = [(passes[0][0], faded), (xy.take(lit, axis=0), kinds[lit])]
+        if len(picked := layer.among(layer.picked)):
+            passes.append(
+                (xy.take(picked, axis=0), np.full(len(picked), len(colours) - 1, np.uint8))
+            )
+        room = math.sqrt(self.canvas.width * self.canvas.height / layer.count)
+        side = min(max(round(room * 0.6), 1), round(2 * self.canvas.ratio))
+        self.canvas.specks(passes, colours, side)
 
-def _paths(outlines: np.ndarray) -> list[Path]:
-    parts = shapely.get_parts(shapely.orient_polygons(outlines))
-    return [
-        Path.make_compound_path(
-            *(Path(shapely.get_coordinates(ring), closed=True) for ring in shapely.get_rings(part))
+    def _markers(self, layer: _InView, is_muted: bool) -> list[LegendEntry]:
+        """Returns the key to their sizes."""
+        style, palette, rows, across = (
+            layer.style,
+            self.scene.palette,
+            layer.rows,
+            self._across(layer),
         )
-        for part in parts
-        if isinstance(part, shapely.Polygon) and not part.is_empty
-    ]
+        if is_muted:  # Their own colours would be taken for the shading's.
+            small, plain = np.full(len(rows), max(across * 0.4, 1.5)), np.zeros(len(rows), np.uint8)
+            rim = palette.ground, 0.6 if across > 6 else 0
+            self.canvas.discs(layer.shapes.xy[rows], small, plain, [palette.text], rim)
+            return []
+        rim = palette.ground, 1.0 if self.is_on_picture else 0.6 if across > 6 else 0
+        is_lit = np.ones(len(rows), bool) if layer.lit is None else layer.lit[rows]
+        for some, shift in ((rows[~is_lit], len(style.colours)), (rows[is_lit], 0)):
+            if len(some):
+                xy, sizes = (
+                    layer.shapes.xy.take(some, axis=0),
+                    np.maximum(across * style.sizes(some), 1.5),
+                )
+                self.canvas.discs(xy, sizes, style.kinds[some] + shift, self._colours(layer), rim)
+        return style.size_legend(palette.muted, across / _USUAL_MARKER)
+
+    def _rings(self, layer: _InView, is_muted: bool) -> None:
+        palette = self.scene.palette
+        # A ring around every point of a layer would say nothing.
+        lit = layer.among(
+            None if layer.is_all_lit or is_muted or layer is self.shaded else layer.lit
+        )
+        most_picked = _MOST_RINGED if layer.is_crowded else MOST_MARKERS
+        for rows, most, colour, gap in (
+            (lit, _MOST_RINGED if layer.is_crowded else _MOST_LABELLED, palette.lit, 6.5),
+            (layer.among(layer.picked), most_picked, palette.picked, 10.5),
+        ):
+            if 0 < len(rows) <= most:
+                is_few = len(rows) <= _MOST_RINGED
+                across = self._across(layer) * layer.style.sizes(rows) + (gap if is_few else 3)
+                rim = palette.ground, float(is_few and (layer.is_crowded or self.is_on_picture))
+                plain = np.zeros(len(rows), np.uint8)
+                self.canvas.discs(layer.shapes.xy[rows], across, plain, [colour], rim, ring=1.7)
 
 
-def _labels_of(
-    layer: _InView, viewport: Viewport
-) -> Iterator[tuple[int, str, float, float, float]]:
-    """Each label's rank, text, place in pixels and size."""
+def _muted_legend(layer: _InView, scene: Scene) -> list[LegendEntry]:
+    label = layer.table.layer.label
+    return [LegendEntry(label[:1].upper() + label[1:], scene.palette.text, "point", size=0.45)]
+
+
+def _labels_of(layer: _InView, viewport: Viewport) -> Iterator[Label]:
     table, kind = layer.table, layer.shapes.kind
-    marked = layer.lit | layer.picked
-    few = len(layer.rows) <= (_MOST_LABELLED if kind != "point" else 25)
-    shown = np.flatnonzero(marked | few) if few or marked.sum() <= 25 else ()
-    for place in shown if table.layer.key or len(table) == 1 else ():
-        row = int(layer.rows[place])
+    if not table.layer.key and len(table) != 1:
+        return
+    marks = [one for one in (layer.lit, layer.picked) if one is not None]
+    is_few = layer.count <= (_MOST_NAMED_POINTS if kind == "point" else _MOST_LABELLED)
+    few_marked = [rows for rows in map(layer.among, marks) if len(rows) <= _MOST_NAMED_POINTS]
+    for row in layer.rows.tolist() if is_few else sorted({int(r) for m in few_marked for r in m}):
+        rank = 2 - any(one[row] for one in marks)
         text = table.row_name(row)[:28] if table.layer.key else ""
         if len(table) == 1 and len(text) < 3:
             text = table.layer.label.capitalize()
         column, line = viewport.pixels(layer.shapes.xy[row])
         if kind == "point":
-            yield 2 - marked[place], text, column, line - 15, 10
+            yield Label(text, column, line - 17, 10, rank)
             continue
         (left, bottom), (right, top) = viewport.pixels(layer.shapes.boxes[row].reshape(2, 2))
         if kind == "line":
@@ -248,47 +321,10 @@ def _labels_of(
                 layer.shapes.geometries()[row], 0.7, normalized=True
             )
             for column, line in viewport.pixels(shapely.get_coordinates(along)):
-                yield 1, text, column, line - 16, 11
+                yield Label(text, column, line - 16, 11, 1)
         elif len(table) <= 30 and len(text) <= 4:
             # Above the outline, where it covers no trees.
-            yield (
-                0,
-                f"{table.layer.noun.capitalize()} {text}",
-                (left + right) / 2,
-                (top - 10 if top > 20 else line),
-                12,
-            )
+            named = f"{table.layer.noun.capitalize()} {text}"
+            yield Label(named, (left + right) / 2, top - 10 if top > 20 else line, 12, 0)
         elif right - left > 7 * len(text) + 24 and bottom - top > 14:
-            yield 2 - marked[place], text, column, line, 10
-
-
-def _speckle(pixels: np.ndarray, layer: _InView, scene: Scene, viewport: Viewport) -> None:
-    height, width = pixels.shape[:2]
-    column, row = (
-        (viewport.pixels(layer.shapes.xy[layer.rows]) * viewport.pixel_ratio).astype(np.int32).T
-    )
-    inside = (column >= 0) & (column < width) & (row >= 0) & (row < height)
-    colours, kinds = layer.style.colours, layer.style.kinds[layer.rows]
-    faded = colours * _FADED + np.array(to_rgba(scene.palette.ground)) * (1 - _FADED)
-    picked = np.tile(to_rgba(scene.palette.picked), (len(colours), 1))
-    lit = layer.lit | (layer.table.name not in scene.highlight)
-    flat = pixels.view(np.uint32).reshape(-1)
-    for which, shades in ((~lit, faded), (lit, colours), (layer.picked, picked)):
-        packed = (shades * 255).round().astype(np.uint8).view(np.uint32)[:, 0]
-        chosen = which & inside
-        flat[row[chosen] * width + column[chosen]] = packed[kinds[chosen]]
-    if 0 < layer.lit.sum() <= _MOST_RINGED:  # A lit pixel is lost among so many.
-        ringed = layer.lit & inside
-        _ring(pixels, column[ringed], row[ringed], scene.palette.lit, viewport.pixel_ratio)
-
-
-def _ring(
-    pixels: np.ndarray, columns: np.ndarray, rows: np.ndarray, colour: str, ratio: float
-) -> None:
-    reach = math.ceil(5 * ratio)
-    down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1]
-    is_rim = np.abs(np.hypot(down, across) - 4 * ratio) <= 0.9 * ratio
-    pixels[
-        np.clip(rows[:, None] + down[is_rim], 0, pixels.shape[0] - 1),
-        np.clip(columns[:, None] + across[is_rim], 0, pixels.shape[1] - 1),
-    ] = np.round(np.array(to_rgba(colour)) * 255)
+            yield Label(text, column, line, 10, rank)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 # Okabe and Ito's set, which stays distinct with the common kinds of colour blindness.
 KINDS = ("#009E73", "#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900")
+# Steps of viridis, which darken evenly, so that their order shows without their hues.
+RAMP = ("#F4E02A", "#7AD151", "#22A884", "#2A788E", "#4F4699")
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,24 @@
-"""How each layer looks, chosen from its name and columns."""
+"""How each layer looks: as its name and columns suggest, or as the person chose."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from matplotlib.colors import to_rgba_array
 
-from ..project.catalogue import Shape
+from ..errors import FieldhandError
+from ..project.catalogue import Column, Shape
 from ..project.snapshot import Snapshot, Table
-from ..query.fields import own_field
-from ..query.grouping import worded
+from ..project.values import Values
+from ..query.fields import derived_of, own_field
+from ..query.query import ROW_NUMBER
+from ..query.result import ResultColumn
+from ..words.numbers import rounded
 from ..words.text import name_words, sentence, singular
-from .palette import KINDS, Palette
+from .classing import NOT_RECORDED, classes_of, sample_of
+from .palette import Palette
+from .shading import Shading
 
 _WATER = {
     "pond",
@@ -27,7 +35,21 @@ _WATER = {
 }
 _YARDS = {"pen", "paddock", "shed", "house", "yard", "road", "track", "fence", "exclosure"}
 _COLOURED_BY = ("species", "common_name", "scientific_name", "health", "status")
-_SMALLEST, _LARGEST = 0.55, 1.5
+_POSITIONS = ("latitude", "longitude", "easting", "northing")
+_SMALLEST, _USUAL, _LARGEST = 0.55, 1.25, 1.5
+_CHOSEN_SMALLEST, _CHOSEN_USUAL, _CHOSEN_LARGEST = 0.35, 1.7, 2.4
+
+_TYPICAL: WeakKeyDictionary[Values, float] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Look:
+    """What the person chose for a layer. A column of None leaves it to us, and "" is none."""
+
+    is_hidden: bool = False
+    colour_by: str | None = None
+    size_by: str | None = None
+    has_labels: bool = True
 
 
 @dataclass(frozen=True)
@@ -35,56 +57,137 @@ class LegendEntry:
     label: str
     colour: str
     shape: Shape
+    heading: str = ""
+    """What this entry and its neighbours are classes of."""
+    size: float = 1
 
 
 @dataclass(frozen=True, eq=False)
 class Style:
     colour: str
     legend: list[LegendEntry]
-    colours: np.ndarray
-    """The RGBA of each kind of point."""
+    colours: list[str]
     kinds: np.ndarray
-    sizes: np.ndarray
-    """Each point's size, against the usual one."""
+    """Each row's place in `colours`."""
+    coloured_by: ResultColumn | None = None
+    sized_by: ResultColumn | None = None
+    is_size_chosen: bool = False
+    unclassed: int = -1
+    """The kind of the rows that have no class."""
+
+    @cached_property
+    def _large(self) -> float:
+        """The figure that only one row in twenty exceeds."""
+        if self.sized_by is None:
+            return 0
+        values = self.sized_by.values
+        if values not in _TYPICAL:
+            sample = sample_of(values.data)
+            sample = sample[sample > 0]
+            _TYPICAL[values] = float(np.percentile(sample, 95)) if len(sample) else 0
+        return _TYPICAL[values]
+
+    def _size_of(self, figures: np.ndarray) -> np.ndarray:
+        relative = np.sqrt(np.fmax(figures, 0) / self._large)
+        if self.is_size_chosen:
+            return np.clip(relative * _CHOSEN_USUAL, _CHOSEN_SMALLEST, _CHOSEN_LARGEST)
+        return np.clip(relative * _USUAL, _SMALLEST, _LARGEST)
+
+    def sizes(self, rows: np.ndarray) -> np.ndarray:
+        """Each marker's width, against the usual one. Its area goes with its figure."""
+        if self.sized_by is None or not self._large:
+            return np.ones(len(rows))
+        return self._size_of(self.sized_by.values.data[rows])
+
+    def size_legend(self, colour: str, scale: float) -> list[LegendEntry]:
+        if self.sized_by is None or not self.is_size_chosen or not self._large:
+            return []
+        figures = np.unique([float(f"{self._large * share:.1g}") for share in (0.15, 0.5, 1)])
+        heading = f"Size: {self.sized_by.heading}"
+        return [
+            LegendEntry(rounded(figure), colour, "point", heading, size * scale)
+            for figure, size in zip(figures.tolist(), self._size_of(figures).tolist(), strict=True)
+        ]
 
 
-def style_of(snapshot: Snapshot, table: Table, palette: Palette) -> Style:
-    key = ("style", table.name, palette)
-    if key not in snapshot.memo:
-        snapshot.memo[key] = _style(snapshot, table, palette)
-    return snapshot.memo[key]
-
-
-def _style(snapshot: Snapshot, table: Table, palette: Palette) -> Style:
+def columns_to_style(snapshot: Snapshot, table: Table) -> list[Column]:
+    """The stored columns and the measures that can colour a layer. Quantities can size it too."""
     layer = table.layer
+    unwanted = (layer.key, ROW_NUMBER, *(layer.position or ()))
+    every = (*layer.columns, *(one.column for one in derived_of(snapshot, table).values()))
+    return [c for c in every if c.name not in unwanted and c.meaning not in _POSITIONS]
+
+
+def style_of(
+    snapshot: Snapshot,
+    table: Table,
+    palette: Palette,
+    look: Look | None = None,
+    shading: Shading | None = None,
+) -> Style:
+    look = replace(look or Look(), is_hidden=False, has_labels=True)
+    shading = shading if shading and shading.layer == table.name else None
+    # Only the latest is kept: a measure of a million trees is large.
+    key, wanted = ("style", table.name), (palette, look, shading)
+    made_for, style = snapshot.memo.get(key, (None, None))
+    if style is None or made_for != wanted:
+        style = _style(snapshot, table, palette, look, shading)
+        snapshot.memo[key] = wanted, style
+    return style
+
+
+def _read(
+    snapshot: Snapshot, table: Table, chosen: str | None, meanings: tuple[str, ...]
+) -> tuple[ResultColumn | None, dict[str, str]]:
+    """The column and its codes. One that has gone since it was chosen gives none."""
+    usual = next(filter(None, map(table.layer.meaning, meanings)), None)
+    name = usual.name if chosen is None and usual and table.layer.shape == "point" else chosen
+    with suppress(FieldhandError):
+        if name:
+            field = own_field(snapshot, table, name)
+            column = field.column
+            found = ResultColumn(name, field.label, field.own, column.unit, column.is_quantity)
+            return found, column.codes
+    return None, {}
+
+
+def _style(
+    snapshot: Snapshot, table: Table, palette: Palette, look: Look, shading: Shading | None
+) -> Style:
+    layer, shape = table.layer, table.layer.shape or "point"
     words = set(map(singular, name_words(layer.name)))
     colour = palette.water if words & _WATER else palette.yard if words & _YARDS else palette.land
-    legend = [LegendEntry(sentence(layer.label), colour, layer.shape or "point")]
-    colours, kinds, sizes = (
-        [colour],
-        np.zeros(len(table), dtype=np.int8),
-        np.ones(len(table), np.float32),
+    by, codes = (
+        (shading.figures, {}) if shading else _read(snapshot, table, look.colour_by, _COLOURED_BY)
     )
-    if layer.shape != "point":
-        return Style(colour, legend, to_rgba_array(colours), kinds, sizes)
-    if column := next(filter(None, map(layer.meaning, _COLOURED_BY)), None):
-        field = own_field(snapshot, table, column.name)
-        classes, names = worded(field, field.own).classes
-        commonest = np.argsort(-np.bincount(classes[classes >= 0]), kind="stable")[: len(KINDS)]
-        place = np.full(len(names) + 1, len(commonest), dtype=np.int8)
-        place[commonest] = np.arange(len(commonest))
-        kinds, colours = place[classes], [*KINDS[: len(commonest)], palette.muted]
-        labels = [str(names.cell(int(one))) for one in commonest] + [f"Other {layer.nouns}"] * bool(
-            (kinds == len(commonest)).any()
-        )
-        legend = [
-            LegendEntry(label, one, "point") for label, one in zip(labels, colours, strict=False)
+    sized_by, _ = _read(snapshot, table, look.size_by, ("diameter", "girth"))
+    plain = Style(
+        colour,
+        [LegendEntry(sentence(layer.label), colour, shape)],
+        [colour],
+        np.broadcast_to(np.uint8(0), len(table)),
+        sized_by=sized_by if sized_by and sized_by.values.kind != "text" else None,
+        is_size_chosen=bool(look.size_by),
+    )
+    if by is None:
+        return plain
+    classes = classes_of(by.values, by.is_figure, codes)
+    is_usual = look.colour_by is None and not shading
+    heading = "" if is_usual else f"{sentence(layer.label)}: {by.heading}"
+    rest = classes.rest
+    if rest == "" or (rest == NOT_RECORDED and is_usual):
+        rest = f"Other {layer.nouns}"
+    labels = [*classes.labels, *(["No figure" if shading else rest] if rest else [])]
+    colours = [*classes.colours, palette.muted]
+    return replace(
+        plain,
+        legend=[
+            LegendEntry(label, one, shape, heading)
+            for label, one in zip(labels, colours, strict=False)
         ]
-    if column := layer.meaning("diameter") or layer.meaning("girth"):
-        data = table.values[column.name].data
-        if (data > 0).any():
-            relative = np.sqrt(
-                np.clip(np.nan_to_num(data), 0, None) / np.percentile(data[data > 0], 95)
-            )
-            sizes = np.clip(relative * 1.25, _SMALLEST, _LARGEST).astype(np.float32)
-    return Style(colour, legend, to_rgba_array(colours), kinds, sizes)
+        or plain.legend,
+        colours=colours,
+        kinds=classes.kinds,
+        coloured_by=by,
+        unclassed=len(classes.labels),
+    )

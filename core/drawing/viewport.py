@@ -31,6 +31,18 @@ class Viewport:
         across, up = (side * self.metres_per_pixel / 2 for side in (self.width, self.height))
         return self.x - across, self.y - up, self.x + across, self.y + up
 
+    @property
+    def device_size(self) -> tuple[int, int]:
+        """The width and height of a frame, in the screen's own pixels."""
+        across, down = (round(side * self.pixel_ratio) for side in (self.width, self.height))
+        return max(across, 1), max(down, 1)
+
+    def box_with(self, margin: float) -> Box:
+        """With this many pixels more on each side."""
+        west, south, east, north = self.box
+        more = margin * self.metres_per_pixel
+        return west - more, south - more, east + more, north + more
+
     def ground(self, column: float, row: float) -> tuple[float, float]:
         west, _, _, north = self.box
         return west + column * self.metres_per_pixel, north - row * self.metres_per_pixel

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -24,8 +25,11 @@ from ...core.suggesting.features import Card, card_for
 from ...core.words.text import sentence
 from ..background import Background
 from ..widgets import button, label, row, tip
+from .backdrops import BackdropMenu
 from .furniture import MARGIN
+from .layers import LayerList
 from .pencil import Pencil
+from .strip import Strip
 from .view import MapView, Tool
 
 _CARD_WIDTH = 270
@@ -110,7 +114,14 @@ class MapPanel(QWidget):
         self.view = MapView(drawing, finding)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.view)
+        layout.setSpacing(0)
+        self.strip = Strip(self.view, finding)
+        layout.addWidget(self.view, 1)
+        layout.addWidget(self.strip)
+        self.backdrops = BackdropMenu(self, finding)
+        self.backdrops.chosen.connect(self._use_backdrop)
+        self.backdrops.refreshed.connect(self.view.show_scene)
+        self.layers = LayerList(self, self.view, finding, self.backdrops)
         self.pencil = Pencil(self.view)
         self.card = FeatureCard(self)
         self.card.dismissed.connect(lambda: self.view.picked.emit({}))
@@ -132,6 +143,9 @@ class MapPanel(QWidget):
             "circle": self._tool(
                 self.tr("Within"), self.tr("Click to select all within a distance of there.")
             ),
+            "measure": self._tool(
+                self.tr("Measure"), self.tr("Click corners for a distance or an area.")
+            ),
         }
         group = QButtonGroup(self)
         for name, made in self.tools.items():
@@ -146,14 +160,53 @@ class MapPanel(QWidget):
         closer.clicked.connect(lambda: self.view.zoom(2))
         farther.clicked.connect(lambda: self.view.zoom(-2))
         whole.clicked.connect(lambda: self.view.bring_into_view({}))
+        self._lister = self._tool(self.tr("Layers"), self.tr("Show, colour and size the layers."))
+        self._lister.setCheckable(True)
+        self._lister.setAccessibleName(self.tr("Layers"))
+        self._lister.toggled.connect(self.layers.setVisible)
+        self.layers.dismissed.connect(self._close_layers)
+        self.layers.changed.connect(self._place_layers)
+        self.view.drawn.connect(self._count_hidden)
         self._bar = QFrame(self)
         self._bar.setObjectName("overlay")
-        tools = row(*self.tools.values(), self._metres, closer, farther, whole, spacing=0)
+        *selecting, ruler = self.tools.values()
+        tools = row(
+            self._lister, *selecting, self._metres, ruler, closer, farther, whole, spacing=0
+        )
         tools.setContentsMargins(3, 3, 3, 3)
         tools.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
         self._bar.setLayout(tools)
         self._bar.move(MARGIN, MARGIN)
+        chain = (self.view, self._lister, *selecting, self._metres, ruler, closer, farther, whole)
+        for before, after in pairwise((*chain, self.strip.box, self.strip.position)):
+            self.setTabOrder(before, after)
         self._use("move")
+
+    def forget(self) -> None:
+        """What was chosen for one project's layers says nothing of another's."""
+        self.pencil.hide()
+        self.view.pin = None
+        self.view.show_scene(looks={})
+        self._use("move")
+
+    def _use_backdrop(self, backdrop: object) -> None:
+        self.view.show_scene(backdrop=backdrop)
+
+    def _close_layers(self) -> None:
+        self._lister.setChecked(False)
+        self._lister.setFocus()
+
+    def _count_hidden(self) -> None:
+        scene = self.view.scene
+        hidden = len(scene.hidden & scene.snapshot.tables.keys())
+        words = self.tr("Layers ({count} hidden)") if hidden else self.tr("Layers")
+        self._lister.setText(words.format(count=hidden))
+
+    def _place_layers(self) -> None:
+        top = self._bar.geometry().bottom() + MARGIN // 2
+        size = self.layers.wanted_size()
+        room = self.view.height() - top - _SCALE_HEIGHT
+        self.layers.setGeometry(MARGIN, top, size.width(), min(size.height(), room))
 
     def _tool(self, text: str, help_text: str) -> QToolButton:
         made = QToolButton()
@@ -166,6 +219,9 @@ class MapPanel(QWidget):
         self.view.tool = tool
         self.tools[tool].setChecked(True)
         self._metres.setVisible(tool == "circle")
+        self.view.measure([])
+        if tool == "measure":
+            self.view.setFocus()
         self.view.setCursor(
             Qt.CursorShape.ArrowCursor if tool == "move" else Qt.CursorShape.CrossCursor
         )
@@ -189,8 +245,11 @@ class MapPanel(QWidget):
             self._place_card()
 
     def _place_card(self) -> None:
-        height = min(self.card.wanted_height(), self.height() - MARGIN - _SCALE_HEIGHT)
-        self.card.setGeometry(self.width() - _CARD_WIDTH - MARGIN, MARGIN, _CARD_WIDTH, height)
+        left, bar = self.width() - _CARD_WIDTH - MARGIN, self._bar.geometry()
+        top = MARGIN if bar.right() < left else bar.bottom() + MARGIN // 2
+        height = min(self.card.wanted_height(), self.view.height() - top - _SCALE_HEIGHT)
+        self.card.setGeometry(left, top, _CARD_WIDTH, height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_card()
+        self._place_layers()

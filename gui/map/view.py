@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -23,16 +24,21 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.drawing import picking
 from ...core.drawing.maps import Frame, MapDrawer, Scene
+from ...core.drawing.pointing import tip_at
+from ...core.drawing.positions import Place
 from ...core.drawing.viewport import Box, Viewport, box_around
 from ...core.project.snapshot import Snapshot
 from ...core.query.selecting import Selection
 from ..background import Background
-from .furniture import paint_furniture
+from ..widgets import label
+from .furniture import paint_furniture, paint_marks
 
-Tool = Literal["move", "box", "lasso", "circle"]
+Tool = Literal["move", "box", "lasso", "circle", "measure"]
 
 _CLICK_SLACK, _REACH, _KEY_STEP = 4, 9, 80
 _ZOOM_STEP = 1.3
+_FINE_KEY_STEP = 5
+_TIP_AFTER_MS, _TIP_GAP = 150, 16
 _KEY_PANS = {
     Qt.Key.Key_Left: (1, 0),
     Qt.Key.Key_Right: (-1, 0),
@@ -44,6 +50,9 @@ _KEY_PANS = {
 class MapView(QWidget):
     drawn = Signal()
     picked = Signal(object)
+    pointed = Signal(object)
+    """The place under the pointer; or under the cross, when the keys move the map."""
+    measured = Signal(object)
     has_legend = True
 
     def __init__(self, drawing: Background, finding: Background) -> None:
@@ -58,29 +67,50 @@ class MapView(QWidget):
         self._image = QImage()
         self._fitted: Box | None = None
         self._trail: list[QPointF] = []
+        self.corners: list[Place] = []
+        """Of the line being measured."""
+        self.pin: Place | None = None
+        self._pointer: QPointF | None = None
+        self._is_keyed = False
+        self.tip = label(wrap=False)
+        self.tip.setParent(self)
+        self.tip.setObjectName("tip")
+        self.tip.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.tip.hide()
+        self._resting = QTimer(self, singleShot=True, interval=_TIP_AFTER_MS)
+        self._resting.timeout.connect(self._find_tip)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 200)
         self.setAccessibleName(self.tr("Map"))
 
     def show_scene(self, **changes: object) -> None:
         self.scene = replace(self.scene, **changes)
+        self._point_at(None)
         self._redraw()
 
     def bring_into_view(self, features: Selection) -> None:
         """With no features, the whole project."""
         snapshot = self.scene.snapshot
-        self._finding.run((id(self), "fit"), lambda: box_around(snapshot, features), self._fit)
+        self._finding.run((id(self), "fit"), lambda: box_around(snapshot, features), self.fit)
 
     def zoom(self, steps: float, at: QPointF | None = None) -> None:
-        at = at or QRectF(self.rect()).center()
+        at = at or self._middle()
         self._move_to(self.viewport.zoomed(_ZOOM_STEP**steps, at.x(), at.y()))
 
-    def _fit(self, box: Box | None) -> None:
+    def fit(self, box: Box | None) -> None:
         if box:
             self._move_to(self.viewport.fitted(box))
             self._fitted = box
 
+    def measure(self, corners: list[Place]) -> None:
+        self.corners = corners
+        self.measured.emit(corners)
+        self.update()
+
     def _move_to(self, viewport: Viewport) -> None:
+        self._point_at(None)
         self.viewport, self._fitted = viewport, None
         self._redraw()
 
@@ -99,12 +129,24 @@ class MapView(QWidget):
         # The image shares the frame's memory, so both are kept.
         self.frame, self._image = (
             frame,
-            QImage(frame.pixels.data, width, height, QImage.Format.Format_RGBA8888),
+            QImage(frame.pixels.data, width, height, QImage.Format.Format_RGBX8888),
         )
         self.update()
         self.drawn.emit()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:  # It moved to another screen.
+            self._take_size()
+        elif event.type() in (QEvent.Type.Leave, QEvent.Type.FocusOut):
+            self._is_keyed = False
+            self._point_at(None)
+            self.update()
+        return super().event(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._take_size()
+
+    def _take_size(self) -> None:
         self.viewport = replace(
             self.viewport,
             width=self.width(),
@@ -112,27 +154,68 @@ class MapView(QWidget):
             pixel_ratio=self.devicePixelRatioF(),
         )
         if self._fitted:
-            self._fit(self._fitted)
+            self.fit(self._fitted)
         else:
             self._redraw()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours = self.scene.palette
+        colours, frame = self.scene.palette, self.frame
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.ground))
-            if self.frame is None or not self.frame.legend:
+            if frame is None or not any(t.shapes for t in frame.scene.snapshot.tables.values()):
                 return
             # The last frame follows a drag or a zoom at once, until a fresh one replaces it.
-            (left, bottom), (right, top) = self.viewport.pixels(
-                np.reshape(self.frame.viewport.box, (2, 2))
-            )
-            painter.drawImage(QRectF(left, top, right - left, bottom - top), self._image)
-            legend = self.frame.legend if self.has_legend else ()
-            paint_furniture(painter, legend, self.viewport, colours)
-            if self._trail and self.tool != "move":
+            west, _, _, north = frame.viewport.box
+            scale = frame.viewport.metres_per_pixel / self.viewport.metres_per_pixel
+            size = self._image.size().toSizeF() * (scale / frame.viewport.pixel_ratio)
+            painter.drawImage(QRectF(self._on_screen([(west, north)])[0], size), self._image)
+            crosses = self._on_screen([self.pin] if self.pin else [])
+            crosses += [self._middle()] * self._is_keyed
+            paint_marks(painter, self._on_screen(self.corners), crosses, colours)
+            legend = frame.legend if self.has_legend else ()
+            paint_furniture(painter, legend, self.viewport, colours, frame.attribution)
+            if self._trail and not self._drags:
                 painter.setPen(QPen(QColor(colours.picked), 2, Qt.PenStyle.DashLine))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawPolygon(QPolygonF(self._outline()))
+
+    @property
+    def _drags(self) -> bool:
+        return self.tool in ("move", "measure")
+
+    def _middle(self) -> QPointF:
+        return QRectF(self.rect()).center()
+
+    def _on_screen(self, places: list[Place]) -> list[QPointF]:
+        return [QPointF(*xy) for xy in self.viewport.pixels(np.reshape(places, (-1, 2))).tolist()]
+
+    def _point_at(self, at: QPointF | None) -> None:
+        self._pointer = at
+        self.tip.hide()
+        if at is not None:
+            self.pointed.emit(self.viewport.ground(at.x(), at.y()))
+            self._resting.start()
+
+    def _find_tip(self) -> None:
+        at, scene, view = self._pointer, self.scene, self.viewport
+        if at is not None:
+            x, y = view.ground(at.x(), at.y())
+            self._finding.run(
+                (id(self), "tip"),
+                lambda: (at, tip_at(scene, x, y, _REACH * view.metres_per_pixel)),
+                self._show_tip,
+            )
+
+    def _show_tip(self, found: tuple[QPointF, str]) -> None:
+        at, text = found
+        if text and at is self._pointer:
+            self.tip.setText(text)
+            self.tip.adjustSize()
+            left, top = round(at.x()) + _TIP_GAP, round(at.y()) + _TIP_GAP
+            if top + self.tip.height() > self.height():
+                top -= self.tip.height() + 2 * _TIP_GAP
+            self.tip.move(min(left, self.width() - self.tip.width()), top)
+            self.tip.show()
 
     def _outline(self) -> list[QPointF]:
         first, last = self._trail[0], self._trail[-1]
@@ -148,58 +231,74 @@ class MapView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._trail = [event.position()]
+            self._trail, self._is_keyed = [event.position()], False
+            self._point_at(None)
             self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.tool != "measure":  # Its first click has placed the corner.
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not self._trail:
+            self._point_at(event.position())
             return
         step = event.position() - self._trail[-1]
         if len(self._trail) > 1 or step.manhattanLength() > _CLICK_SLACK:
             self._trail.append(event.position())
-            if self.tool == "move":
+            if self._drags:
                 self._move_to(self.viewport.panned(step.x(), step.y()))
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._trail or event.button() != Qt.MouseButton.LeftButton:
             return
-        snapshot, view = self.scene.snapshot, self.viewport
-        x, y = view.ground(event.position().x(), event.position().y())
         adds = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        if self.tool == "circle":
-            metres = self.circle_metres
-            self._pick(lambda: picking.within(snapshot, x, y, metres), adds)
-        elif len(self._trail) == 1:
-            self._pick(
-                lambda: picking.at_point(snapshot, x, y, _REACH * view.metres_per_pixel),
-                adds,
-                toggle=True,
-            )
-        elif self.tool != "move":
-            corners = [view.ground(point.x(), point.y()) for point in self._outline()]
-            self._pick(lambda: picking.in_outline(snapshot, corners), adds)
+        if self.tool == "circle" or len(self._trail) == 1:
+            self._click(event.position(), adds)
+        elif not self._drags:
+            corners = [self.viewport.ground(point.x(), point.y()) for point in self._outline()]
+            self._pick(lambda s: picking.in_outline(s.snapshot, corners, s.hidden), adds)
         self._trail = []
         self.update()
 
-    def _pick(self, find: Callable[[], Selection], adds: bool, toggle: bool = False) -> None:
+    def _click(self, at: QPointF, adds: bool) -> None:
+        x, y = self.viewport.ground(at.x(), at.y())
+        metres, reach = self.circle_metres, _REACH * self.viewport.metres_per_pixel
+        if self.tool == "measure":
+            self.measure([*self.corners, (x, y)])
+        elif self.tool == "circle":
+            self._pick(lambda s: picking.within(s.snapshot, x, y, metres, s.hidden), adds)
+        else:
+            self._pick(lambda s: picking.at_point(s.snapshot, x, y, reach, s.hidden), adds, True)
+
+    def _pick(self, find: Callable[[Scene], Selection], adds: bool, toggle: bool = False) -> None:
         def found(new: Selection) -> None:
             self.picked.emit(picking.combined(self.scene.selection, new, toggle) if adds else new)
 
-        self._finding.run(object(), find, found)
+        self._finding.run(object(), partial(find, self.scene), found)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(event.angleDelta().y() / 120, event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
+        is_shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if key in _KEY_PANS:
-            self._move_to(self.viewport.panned(*(_KEY_STEP * way for way in _KEY_PANS[key])))
+            step = _FINE_KEY_STEP if is_shifted else _KEY_STEP
+            self._move_to(self.viewport.panned(*(step * way for way in _KEY_PANS[key])))
+            self._is_keyed = True
+            self._point_at(self._middle())
         elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus):
             self.zoom(-1 if key == Qt.Key.Key_Minus else 1)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._is_keyed:
+            self._click(self._middle(), is_shifted)
         elif key == Qt.Key.Key_Home:
             self.bring_into_view({})
+        elif key in (Qt.Key.Key_Backspace, Qt.Key.Key_Escape) and self.corners:
+            self.measure(self.corners[:-1] if key == Qt.Key.Key_Backspace else [])
         elif key == Qt.Key.Key_Escape:
+            self.pin = None
             self.picked.emit({})
         else:
             super().keyPressEvent(event)

@@ -26,7 +26,8 @@ def frame_of(farm, **marks):
 def test_the_highlight_is_drawn_where_its_feature_is(farm):
     frame = frame_of(farm, highlight=farm.ask("biomass of pond B").results[0].highlight)
     centre = frame.viewport.pixels(np.array([540250, 9199965]))
-    assert pixels_of(frame.pixels, LIGHT.lit).mean(axis=0) == pytest.approx(centre, abs=3)
+    lit = pixels_of(frame.pixels, LIGHT.lit)
+    assert (lit.min(axis=0) + lit.max(axis=0)) / 2 == pytest.approx(centre, abs=2)
     assert not len(pixels_of(frame_of(farm).pixels, LIGHT.lit))
 
 
