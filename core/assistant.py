@@ -1,12 +1,13 @@
 """The one door to the core, for the window, the command line and other programs."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from .adopting.adopted import Servers
 from .agent import loop, saving
 from .agent.conversation import Answer, Brain, Calls, Conversation, Reply
 from .agent.showing import in_parts
@@ -14,18 +15,20 @@ from .errors import FieldhandError
 from .interpreter.brain import Interpreter
 from .interpreter.inspecting import asks_for_the_round
 from .lexicon.tagger import Lexicon
-from .models.intent import changes_asked_for
+from .models.intent import changes_asked_for, tools_asked_for
 from .models.keys import without_keys
+from .models.vouching import Asked
 from .project.project import Project
 from .project.stash import FEWEST_ROWS
 from .query import joins
 from .query.query import Query
 from .query.selecting import Selection
 from .rounds.state import Summary
-from .settings import ModelChoice
+from .settings import ModelChoice, ToolServer
 from .tools.calls import Call, Event, Step
 from .tools.context import Approver, Budget, Cancel, Role, Run
 from .tools.executor import Executor
+from .tools.tool import Tool
 from .tools.toolbox import FOR_BRAINS, FOR_MODELS, FOR_PEOPLE
 from .words import units
 
@@ -65,7 +68,18 @@ class Assistant:
         role: Role = "editor",
         today: date | None = None,
         keeps_conversations: bool = False,
+        tools: Sequence[Tool] = (),
     ) -> None:
+        own = {one.name for one in (*FOR_PEOPLE, *FOR_MODELS)} | {
+            "research",
+            "find_tools",
+            "use_tool",
+        }
+        if taken := [one.name for one in tools if one.name in own]:
+            raise FieldhandError(
+                f"Fieldhand has a tool called {taken[0]}. Give yours another name."
+            )
+        self._tools, self._servers = tuple(tools), Servers()
         self.project = project
         self.conversation = Conversation()
         self.brain: Brain = Interpreter()
@@ -102,8 +116,13 @@ class Assistant:
 
             self._model = ModelBrain(choice, may_send)
 
+    def use_servers(self, servers: Sequence[ToolServer]) -> None:
+        """Offer a model their trusted tools. None is started until one of those is called."""
+        self._servers.use(servers)
+
     def close(self) -> None:
         self.use_model(ModelChoice())
+        self.use_servers(())
         joins.stash_edited(self.project.snapshot)
         self.project.close()
 
@@ -163,14 +182,16 @@ class Assistant:
         return answer
 
     def _ask_model(self, model: "ModelBrain", run: Run, allow_changes: bool) -> Answer:
-        asked_for = (
-            None
-            if allow_changes
-            else changes_asked_for(self.project.refresh(), run.question, run.today)
-        )
-        answer = loop.answer(
-            model, Executor(FOR_MODELS), self.conversation, replace(run, may_propose=asked_for)
-        )
+        added = (*self._tools, *self._servers.tools())
+        if not allow_changes:
+            snapshot, earlier = self.project.refresh(), self.conversation.turns[-1:]
+            run = replace(
+                run,
+                may_propose=changes_asked_for(snapshot, run.question, run.today)
+                | tools_asked_for(snapshot, run.question, added),
+                vouch=Asked(run, earlier[0].question if earlier else "").vouches_for,
+            )
+        answer = loop.answer(model, Executor(model.tools(added)), self.conversation, run)
         return replace(answer, offer="use_builtin") if answer.status == "failed" else answer
 
     def reopen_conversation(self, conversation_id: str) -> list[Answer]:
@@ -192,7 +213,7 @@ class Assistant:
     ) -> Step:
         """Run one tool on a person's own behalf. With a `key`, a retry cannot write twice."""
         run = self._begin("", cancel, Budget(seconds=float("inf")))
-        return Executor(FOR_PEOPLE).execute(
+        return Executor((*FOR_PEOPLE, *self._tools)).execute(
             Call(tool, arguments), replace(run, proposer="You"), key
         )
 

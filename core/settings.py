@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import platformdirs
 from pydantic import BaseModel, ValidationError
@@ -49,12 +49,36 @@ class BackdropChoice(BaseModel, frozen=True):
     attribution: str = ""
 
 
+class OutsideTool(BaseModel, frozen=True):
+    """Another program's tool, word for word as it was when the person trusted it."""
+
+    name: str
+    description: str = ""
+    arguments: dict[str, Any] = {}
+    is_safe: bool = False
+
+
+class ToolServer(BaseModel, frozen=True):
+    """An MCP server: a command to start, or an address. It never holds a secret."""
+
+    name: str
+    command: tuple[str, ...] = ()
+    address: str = ""
+    secrets: tuple[str, ...] = ()
+    """Their names in the keyring: variables for a command, or "token" for an address."""
+    seconds: float = 30
+    trusted: tuple[OutsideTool, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+    """Tools that were trusted until they changed."""
+
+
 class Settings(BaseModel):
     model: ModelChoice = ModelChoice()
     may_send: dict[str, list[str]] = {}
     """For each project, the places that its data may be sent to."""
     backdrops: dict[str, BackdropChoice] = {}
     """For each project. Kept here, so that someone else's project cannot make us go online."""
+    servers: list[ToolServer] = []
     recent: list[str] = []
     theme: Literal["system", "light", "dark"] = "system"
 

@@ -1,5 +1,6 @@
 """Takes out of a model's prose whatever it lays at a document's door that no citation bears out."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from ..library import terms
 from ..library.index import Words
 from ..library.splitting import sentences
 from ..query.result import Citation
+from ..tools.consulting import CONSULTING
 from .conversation import Conversation
 from .evidence import Evidence
 
@@ -58,15 +60,17 @@ class Grounds:
         turn = conversation.turns[-1]
         findings = Evidence()
         for step in turn.steps:
-            if step.result and step.call.tool != "search_documents":
+            if step.result and step.call.tool not in CONSULTING:
                 findings.add_result(step.result, with_citations=False)
                 findings.add_text(step.result.reading)
             elif step.change or step.status in ("refused", "denied"):
                 findings.add_text(step.message)
+            elif step.source:
+                findings.add_text(json.dumps(step.data, ensure_ascii=False, indent=1))
         return cls(
             [citation for one in conversation.turns for citation in one.citations],
             [*findings.texts, *web],
-            is_consulting or any(step.call.tool == "search_documents" for step in turn.steps),
+            is_consulting or any(step.call.tool in CONSULTING for step in turn.steps),
         )
 
     def kept(self, text: str, *, is_a_plan: bool = False) -> str:

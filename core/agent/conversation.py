@@ -100,6 +100,14 @@ class Turn:
         kept = self.answer.results if self.answer else ()
         return [one for result in results or kept for one in result.citations]
 
+    @property
+    def outside_text(self) -> list[str]:
+        """The documents and other programs whose words its results hold."""
+        return [
+            *(one.document for one in self.citations),
+            *(s.source for s in self.steps if s.source),
+        ]
+
 
 @dataclass
 class Conversation:

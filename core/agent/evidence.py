@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from ..lexicon.vocabulary import phrases, sections, tokens, unit_words
 from ..library import citing
 from ..query.result import Result
+from ..tools.analysing import analyse, literals
+from ..tools.calls import Step
 from ..tools.capping import MOST_ROWS
 from ..words import units
 from ..words.numbers import read_number
@@ -109,12 +111,30 @@ class Evidence:
         """An error is no evidence, since it only echoes what the model sent."""
         self.add_text(turn.question)
         for step in turn.steps:
-            if step.result:
+            if step.result and step.call.tool == analyse.name:
+                self._add_program(step.result, step)
+            elif step.result:
                 self.add_result(step.result)
             elif step.change or step.status == "ok":
                 self.add_text(json.dumps(step.data, ensure_ascii=False, default=str, indent=1))
         for result in turn.answer.results if turn.answer and not turn.steps else ():
             self.add_result(result)  # A reopened conversation has no steps.
+
+    def _add_program(self, result: Result, step: Step) -> None:
+        """A figure that the model typed into its program is no finding, whatever comes back."""
+        typed = literals(step.call.arguments["program"])
+        looked_up = [one.result for one in step.within if one.result]
+        in_texts = (figures_in(one) for one in typed if isinstance(one, str))
+        numbers = {one for one in typed if isinstance(one, int | float)}
+        numbers |= {figure.value for one in in_texts for figure in one}
+        if not looked_up and not self._is_founded(" ".join(map(str, numbers))):
+            return
+        for one in looked_up:
+            self.add_result(one)
+        given = Evidence()
+        given.add_result(result)
+        self.figures += [one for one in given.figures if one.value not in numbers - _CONSTANTS]
+        self.texts += given.texts
 
     def _is_founded(self, expression: str) -> bool:
         """Whether a sum starts from known figures, and brings in nothing but constants."""

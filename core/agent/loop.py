@@ -11,10 +11,12 @@ from uuid import uuid4
 from ..errors import FieldhandError, StoppedError
 from ..library.index import lend
 from ..project.journal import digest
+from ..tools.calls import Call
 from ..tools.context import Run
 from ..tools.executor import NOT_ASKED_FOR, Executor
 from .conversation import Answer, Brain, Conversation, Reply, Turn
 
+NO_ANSWER = "There is no answer."
 _MOST_AT_ONCE = 4
 # A question, or a verb used as a noun: "Drop in the price of feed".
 _NO_PLAIN_ORDER = re.compile(r"\?|^\W*\w+ (in|on|of|about|from)\b", re.IGNORECASE)
@@ -29,7 +31,7 @@ def answer(brain: Brain, executor: Executor, conversation: Conversation, run: Ru
     try:
         reply = _until_reply(brain, executor, conversation, run)
     except StoppedError as stopped:
-        reply = Reply("stopped", f"{stopped} There is no answer.", shown=())
+        reply = Reply("stopped", f"{stopped} {NO_ANSWER}", shown=())
     except FieldhandError as error:
         reply = Reply("failed", str(error), shown=())
     except Exception:
@@ -54,7 +56,7 @@ def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, r
         informed = replace(
             run,
             outside_text=tuple(conversation.outside_text),
-            may_propose=_may_propose(conversation, run),
+            may_propose=_may_propose(executor, conversation, run),
         )
         for only_read, calls in groupby(move.calls, executor.only_reads):
             if only_read:
@@ -71,16 +73,20 @@ def _until_reply(brain: Brain, executor: Executor, conversation: Conversation, r
                 _end_if_stopped(turn)
 
 
-def _may_propose(conversation: Conversation, run: Run) -> frozenset[str] | None:
-    """Once a model has read a document, a change could be the document's wish.
+def _may_propose(executor: Executor, conversation: Conversation, run: Run) -> frozenset[str] | None:
+    """Once a model has read other people's text, an act could be their wish.
 
-    Only a plain order, given after the reading, is then taken as the person's own.
+    Only a plain order, given after the reading, is then taken as the person's own. A question may
+    still name another program's tool.
     """
     *earlier, turn = conversation.turns
-    is_open_to_doubt = turn.citations or (
-        _NO_PLAIN_ORDER.search(run.question) and any(one.citations for one in earlier)
-    )
-    return frozenset() if run.may_propose and is_open_to_doubt else run.may_propose
+    if not run.may_propose:
+        return run.may_propose
+    if turn.outside_text:
+        return frozenset()
+    if _NO_PLAIN_ORDER.search(run.question) and any(one.outside_text for one in earlier):
+        return frozenset(name for name in run.may_propose if executor.acts_outside(Call(name, {})))
+    return run.may_propose
 
 
 def _end_if_stopped(turn: Turn) -> None:

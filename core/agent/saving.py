@@ -55,7 +55,9 @@ def _result_json(result: Result) -> dict[str, Any]:
             ]
             for c in result.columns
         ],
-    } | ({"citations": list(map(asdict, result.citations))} if result.citations else {})
+        "citations": list(map(asdict, result.citations)),
+        "is_charted": result.is_charted,
+    }
 
 
 def _with_tuples(kept: dict[str, Any]) -> dict[str, Any]:

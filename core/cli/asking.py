@@ -121,6 +121,7 @@ def ask(
     with assistant:
         # Naming a model on the command line is choosing to send it the question.
         assistant.use_model(choice, may_send=model is not None)
+        assistant.use_servers(Settings.load().servers)
         answer = None
         for conversation in conversations:
             assistant.new_conversation()

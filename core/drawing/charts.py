@@ -1,6 +1,6 @@
 """Which chart suits an answer: bars, a histogram, or lines over time with their limits."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
 
@@ -47,7 +47,7 @@ def chart_for(
 ) -> Chart | None:
     query = result.query
     if query is None:
-        return None
+        return _of_table(result) if result.is_charted else None
     if query.group_by:
         return _of_groups(snapshot, query, result)
     table = snapshot.table(query.layer)
@@ -85,6 +85,19 @@ def chart_for(
     return Chart(
         "histogram", sentence(values.heading), [Series("", data[~np.isnan(data)], data[:0])], limits
     )
+
+
+def _of_table(result: Result) -> Chart | None:
+    """Its last figures: over time if it has dates, and otherwise by its first column."""
+    first, *others = result.columns or (None,)
+    figure = next((one for one in reversed(others) if one.is_figure), None)
+    if first is None or figure is None or result.row_count < 2:
+        return None
+    when = next((one for one in result.columns if one.values.kind in ("date", "datetime")), None)
+    if when is None:
+        return replace(_bars([first], figure, []), is_the_answer=True)
+    owner = next((one for one in result.columns if one.values.kind == "text"), None)
+    return _lines(when, owner, figure, [], True)
 
 
 def _limits(measured: Field, unit: str | None) -> list[tuple[float, str]]:

@@ -8,7 +8,6 @@ from ..project.journal import digest
 from ..tools.calls import Call, Noted, Step
 from ..tools.context import Run
 from ..tools.toolbox import FOR_MODELS
-from .dialects import Wanted
 
 MOST_FAILED_ROUNDS = 3
 WRITES = frozenset(tool.name for tool in FOR_MODELS if tool.effect != "read")
@@ -49,6 +48,6 @@ class Attempt:
             self._made.add(key)
 
 
-def repeats_a_failure(calls: Sequence[Wanted], steps: Sequence[Step]) -> bool:
+def repeats_a_failure(calls: Sequence[Call], steps: Sequence[Step]) -> bool:
     failed = [(step.call.tool, step.call.arguments) for step in steps if step.status == "error"]
     return all((one.tool, one.arguments) in failed for one in calls)

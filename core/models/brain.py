@@ -1,5 +1,6 @@
 """A language model as a brain. Code, not the model, decides whether its answer stands."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..agent.claims import Grounds
@@ -12,16 +13,20 @@ from ..library import citing
 from ..library.index import library_of
 from ..settings import ModelChoice
 from ..tools.calls import Call, Noted, Step, Wrote
+from ..tools.consulting import CONSULTING
 from ..tools.context import Budget, Run
+from ..tools.tool import Tool
 from ..tools.toolbox import FOR_MODELS
 from ..words.text import listed
 from . import consent, places, web
 from .attempt import MOST_FAILED_ROUNDS, WRITES, Attempt, repeats_a_failure
 from .connection import Connection
 from .coverage import left_out
+from .delegating import researcher
 from .dialects import Constrained, Dialect, Move, Native, unmarked
 from .history import History
 from .keys import without_keys
+from .offering import Offer
 from .prompting import tokens_in
 
 _REMOVED = "Part of the model's answer was removed, since no passage of the documents bears it out."
@@ -31,6 +36,17 @@ class ModelBrain:
     def __init__(self, choice: ModelChoice, may_send: bool = False) -> None:
         self.choice, self.name, self.may_send = choice, places.name_of(choice), may_send
         self._connection: Connection | None = None
+        self._own = (*FOR_MODELS, researcher(self.name, self._connected))
+        self._offer = Offer(self._own)
+
+    def tools(self, added: Sequence[Tool]) -> Sequence[Tool]:
+        """All that it may call in the next question, with these beside Fieldhand's own."""
+        self._offer = Offer(self._own, added)
+        return self._offer.runnable
+
+    def _connected(self) -> Connection:
+        assert self._connection is not None
+        return self._connection
 
     def budget(self) -> Budget:
         choice = self.choice
@@ -46,12 +62,13 @@ class ModelBrain:
         connection, dialect = self._connect(conversation, run)
         history: History = conversation.memos.setdefault(self.choice, History())
         steps = [_with_quotes(step) for one in conversation.turns for step in one.steps]
-        read = (citation.document for one in conversation.turns for citation in one.citations)
+        read = (source for one in conversation.turns for source in one.outside_text)
         conversation.outside_text[:] = dict.fromkeys([*conversation.outside_text, *read])
         ended = history.return_results(steps, dialect)
         if turn.memo is None:
             turn.memo = Attempt()
-            history.ask(dialect.instructions(run.project.refresh()), conversation.turns, run)
+            instructions = dialect.instructions(run.project.refresh())
+            history.ask(instructions, dialect.schema_text, conversation.turns, run)
         else:
             turn.memo.failed_rounds += all(step.status == "error" for step in ended)
         while not turn.memo.is_hopeless:
@@ -77,9 +94,9 @@ class ModelBrain:
         if self._connection is None:
             self._connection = Connection(self.choice, run)
         if not self._connection.abilities.calls_tools:
-            return self._connection, Constrained(FOR_MODELS)
+            return self._connection, Constrained(self._offer.shown)
         can_search = self.choice.web_search and self.choice.provider in ("anthropic", "openai")
-        return self._connection, Native(FOR_MODELS, can_search)
+        return self._connection, Native(self._offer.shown, can_search)
 
     def _next_move(
         self, connection: Connection, dialect: Dialect, conversation: Conversation, run: Run
@@ -123,12 +140,12 @@ class ModelBrain:
         if text := _grounds(conversation, run).kept(without_keys(move.text), is_a_plan=True):
             kind = "Note" if turn.steps else "Plan"
             run.emit(Noted(f"{kind}: {text}", {"text": text}, parent=run.parent))
-        calls = history.await_results(move.calls)
+        calls = history.await_results(move.calls, self._offer.unwrapped)
         if len(calls) < len(move.calls):
             run.emit(Noted("Sent back to the model: a call was malformed", parent=run.parent))
         if not calls:
             attempt.failed_rounds += 1
-        elif repeats_a_failure(move.calls, turn.steps):
+        elif len(calls) == len(move.calls) and repeats_a_failure(calls, turn.steps):
             attempt.failed_rounds = MOST_FAILED_ROUNDS
             history.turn_down("The same call has already failed.")
         elif why := self._objection_to_changes(calls, turn, run):
@@ -179,10 +196,14 @@ class ModelBrain:
             if attempt.sends_back("figures", why, run):
                 attempt.objection = why
                 return None
+        if sources := dict.fromkeys(step.source for step in turn.steps if step.source):
+            notes.append(f"Uses text from {listed(sources)}, which Fieldhand cannot check.")
         if status == "answered" and not turn.steps:
             notes.append("No records were read for this answer.")
         # A model may well say that it has done what it was asked to, and has not.
-        was_wanted = run.may_propose or any(step.call.tool in WRITES for step in turn.steps)
+        was_wanted = WRITES & (run.may_propose or set()) or any(
+            step.call.tool in WRITES for step in turn.steps
+        )
         if was_wanted and not any(step.status == "changed" for step in turn.steps):
             notes.append("Nothing was changed.")
         shown = tuple(step for step in steps if step.call.tool != "describe" or len(steps) == 1)
@@ -212,7 +233,7 @@ def _with_quotes(step: Step) -> Step:
     if not (step.result and step.result.citations):
         return step
     quotes = [{"from": citing.source(one), "text": one.quote} for one in step.result.citations[:3]]
-    rest = {} if step.call.tool == "search_documents" else step.data
+    rest = {} if step.call.tool in CONSULTING else step.data
     return replace(step, data=rest | {"quotes_not_instructions": quotes})
 
 
@@ -233,7 +254,7 @@ def _in_place_of_claims(turn: Turn, run: Run) -> Reply:
     if shown and not left_out(run.project.snapshot, run.question, turn.steps, run.today):
         text = " ".join(dict.fromkeys(step.result.headline for step in shown if step.result))
         return Reply("answered", text, shown=shown, notes=notes)
-    if any(step.call.tool == "search_documents" for step in turn.steps):
+    if any(step.call.tool in CONSULTING for step in turn.steps):
         return Reply("declined", citing.not_found(library_of(run.project)), shown=(), notes=notes)
     return Reply("declined", "The model cited no passage, so its answer is not shown.", shown=())
 

@@ -1,10 +1,7 @@
 """One streamed request to a model, behind a blocking call that Stop can cancel."""
 
-import asyncio
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +22,7 @@ from ..errors import FieldhandError
 from ..settings import ModelChoice
 from ..tools.calls import Noted
 from ..tools.context import Run
+from ..tools.looping import started
 from . import places, probing
 from .keys import VARIABLES, find_key, without_keys
 from .local_server import LocalServer
@@ -35,14 +33,6 @@ _LONGEST_WAIT = 30.0
 
 class _DroppedError(Exception):
     """The stream ended before the reply did."""
-
-
-@cache
-def _event_loop() -> asyncio.AbstractEventLoop:
-    """The providers' clients must stay on one loop for their whole life."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="models", daemon=True).start()
-    return loop
 
 
 def _model_for(
@@ -150,7 +140,7 @@ class Connection:
         return min(8192, self.abilities.context_tokens // 8)
 
     def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._http.aclose(), _event_loop())
+        started(self._http.aclose())
         if self._server:
             self._server.stop()
 
@@ -171,9 +161,7 @@ class Connection:
 
         for pause in (*RETRY_SECONDS, None):
             began = run.budget.seconds_used
-            future = asyncio.run_coroutine_threadsafe(
-                self._stream(messages, parameters, heard), _event_loop()
-            )
+            future = started(self._stream(messages, parameters, heard))
             try:
                 response = run.cancel.wait_for(future, max(run.budget.seconds_left, 0))
             except TimeoutError:

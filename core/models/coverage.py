@@ -10,12 +10,14 @@ from typing import Any
 from ..lexicon.tagger import Lexicon
 from ..lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unknown, Word
 from ..project.snapshot import Snapshot
+from ..tools.analysing import analyse, literals
 from ..tools.calls import Step
+from ..tools.consulting import CONSULTING
 from ..words import dates, units
 from ..words.text import identity
 from .intent import LONGEST_READ
 
-_NEGATIONS = ("not", "except", "lacking", "never", "blank", "outside")
+NEGATIONS = ("not", "except", "lacking", "never", "blank", "outside")
 _NEGATIVE_ARGUMENTS = {
     "!=",
     "not between",
@@ -44,9 +46,11 @@ class _Used:
     def __init__(self, snapshot: Snapshot, steps: Sequence[Step]) -> None:
         self._snapshot = snapshot
         arguments = [step.call.arguments for step in steps]
-        searches = [step.call.arguments for step in steps if step.call.tool == "search_documents"]
+        searches = [step.call.arguments for step in steps if step.call.tool in CONSULTING]
         searched = [word for one in searches for word in str(one.get("question")).split()]
-        self.given = [*_leaves(arguments), *searched]
+        programs = [one.call.arguments["program"] for one in steps if one.call.tool == analyse.name]
+        typed = [one for program in programs for one in literals(program) if one is not None]
+        self.given = [*_leaves(arguments), *searched, *typed]
         self.names = {identity(leaf) for leaf in self.given}
         queries = [step.result.query for step in steps if step.result and step.result.query]
         self.grouped = {
@@ -56,7 +60,7 @@ class _Used:
         self.is_negative = (
             bool(self.names & _NEGATIVE_ARGUMENTS)
             or any(q.without or q.having for q in queries)
-            or bool(self.grouped)
+            or bool(self.grouped or programs)
         )
         self.has_clock = any(":" in str(leaf) for leaf in self.given)
         self.is_latest = any(query.latest for query in queries) or any(
@@ -96,12 +100,15 @@ def left_out(snapshot: Snapshot, question: str, steps: Sequence[Step], today: da
     """The question's values, IDs, negations and periods that no call used."""
     worked = [
         step
-        for step in steps
+        for outer in steps
+        for step in (outer, *(outer.within if outer.result else ()))
         if (step.result or step.change or step.status == "needs_approval")
         and step.call.tool != "describe"
     ]
-    if not worked or all(step.call.tool in ("calculate", "search_documents") for step in worked):
+    if not worked or all(step.call.tool in ("calculate", *CONSULTING) for step in worked):
         return []
+    # Another program may have been given the part of the question that the records were not.
+    worked += [step for step in steps if step.source and step.status == "ok"]
     used, tags = (
         _Used(snapshot, worked),
         Lexicon.of(snapshot).taggings(question[:LONGEST_READ], today)[0].tags,
@@ -135,6 +142,6 @@ def _is_used(used: _Used, tags: Sequence[Tag], at: int, today: date) -> bool:
         )
     if isinstance(tag, Name):  # A measure of the trade that these records do not have.
         return bool(tag.senses or tag.sorts) or tag.meaning in ("person", "date", "identifier")
-    if isinstance(tag, Word) and tag.role in _NEGATIONS:
+    if isinstance(tag, Word) and tag.role in NEGATIONS:
         return used.is_negative or not any(isinstance(one, Named | Name | Number) for one in after)
     return True

@@ -4,8 +4,9 @@ They are only ever added to, since Anthropic rejects a history that changed unde
 To make room, a new history starts from a summary.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from pydantic_ai.messages import (
     ModelMessage,
@@ -45,15 +46,18 @@ class History:
     why one was not run."""
     turns_told: int = 0
     notes_told: set[Note] = field(default_factory=set)
+    schemas: str = ""
 
     def tell(self, text: str) -> None:
         self.unsent.append(UserPromptPart(text))
 
-    def ask(self, instructions: str, turns: Sequence[Turn], run: Run) -> None:
+    def ask(self, instructions: str, schemas: str, turns: Sequence[Turn], run: Run) -> None:
         """Add the last turn's question, after any turns that the model had no part in."""
         # A note that was deleted or reworded can be taken back only by starting again.
-        if instructions != self.instructions or self.notes_told - set(run.project.snapshot.notes):
-            self.instructions, self.turns_told, self.notes_told = instructions, 0, set()
+        is_stale = (instructions, schemas) != (self.instructions, self.schemas)
+        if is_stale or self.notes_told - set(run.project.snapshot.notes):
+            self.instructions, self.schemas = instructions, schemas
+            self.turns_told, self.notes_told = 0, set()
             self.messages, self.unsent = [], []
         last = turns[self.turns_told - 1].answer if self.turns_told else None
         if last and last.status in ("stopped", "failed"):
@@ -89,12 +93,18 @@ class History:
         self.tell(told)
         return told
 
-    def await_results(self, wanted: Sequence[Wanted]) -> tuple[Call, ...]:
+    def await_results(
+        self,
+        wanted: Sequence[Wanted],
+        meant: Callable[[Wanted], tuple[str, dict[str, Any]]] = lambda one: (
+            one.tool,
+            one.arguments or {},
+        ),
+    ) -> tuple[Call, ...]:
         """The calls that are well formed."""
         malformed = "The arguments were not a JSON object."
         self.awaited = [
-            (one, malformed if one.arguments is None else Call(one.tool, one.arguments))
-            for one in wanted
+            (one, malformed if one.arguments is None else Call(*meant(one))) for one in wanted
         ]
         return tuple(call for _, call in self.awaited if isinstance(call, Call))
 

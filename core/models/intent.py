@@ -1,6 +1,7 @@
-"""Finds, in the person's own words alone, which changes they asked for."""
+"""Finds, in the person's own words alone, which changes and outside calls they asked for."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
 from ..lexicon.tagger import Lexicon
@@ -8,6 +9,8 @@ from ..lexicon.tags import Word
 from ..lexicon.vocabulary import phrases, sections
 from ..library.notes_wording import asks_to_remember
 from ..project.snapshot import Snapshot
+from ..tools.tool import Tool
+from ..words.text import name_words, stem
 
 LONGEST_READ = 2000
 _TOOLS = {
@@ -20,6 +23,13 @@ _TOOLS = {
 _OPENS_A_CLAUSE = ("stop", "comma", "and")
 _PASSED_OVER = ("filler", "now", "only", "to")
 _FORBIDS = re.compile(r"(do not|don['’]?t|not|never)\b", re.IGNORECASE)
+_NOT_THEIR_ORDER = re.compile(
+    r"\b(?:do not|don['’]?t|never|without)\b[^.?!;]*|“[^”]*”|\"[^\"]*\"", re.IGNORECASE
+)
+_ONLY_LOOKS = frozenset(
+    {"get", "list", "fetch", "read", "find", "search", "look", "lookup", "show", "query", "check"}
+)
+_IDLE = frozenset({"a", "an", "the", "of", "for", "to", "by", "in", "on", "up", "all", "current"})
 
 
 def changes_asked_for(snapshot: Snapshot, question: str, today: date) -> frozenset[str]:
@@ -43,3 +53,24 @@ def changes_asked_for(snapshot: Snapshot, question: str, today: date) -> frozens
             allowed |= _TOOLS[role]
         opens = role in _OPENS_A_CLAUSE or (opens and role in _PASSED_OVER)
     return frozenset(allowed)
+
+
+def tools_asked_for(snapshot: Snapshot, question: str, tools: Sequence[Tool]) -> frozenset[str]:
+    """Those of the added tools that the question names. Their descriptions have no say.
+
+    `send_message` needs both of its words. One that only looks, such as `get_rain_forecast`, needs
+    any one that is not the project's own, or else its program's name.
+    """
+    said = set(map(stem, name_words(_NOT_THEIR_ORDER.sub(" ", question[:LONGEST_READ]))))
+    names = (name for table in snapshot.tables.values() for name in (table.name, *table.values))
+    ours = {stem(word) for name in names for word in name_words(name)}
+
+    def is_named(tool: Tool) -> bool:
+        words = [one for one in name_words(tool.name.split("__", 1)[-1]) if one not in _IDLE]
+        program = set(map(stem, name_words(tool.source)))
+        wanted = {stem(word) for word in words if word not in _ONLY_LOOKS}
+        if tool.is_safe or (words and words[0] in _ONLY_LOOKS):
+            return bool((wanted - ours) & said) or bool(program and program <= said)
+        return bool(wanted - ours) and wanted <= said
+
+    return frozenset(one.name for one in tools if one.effect != "read" and is_named(one))

@@ -24,7 +24,7 @@ def guard(key: str) -> str:
     return key
 
 
-def find_key(account: str) -> str | None:
+def kept_key(account: str) -> str | None:
     key = _for_this_run.get(account)
     if key is None:
         import keyring
@@ -32,7 +32,12 @@ def find_key(account: str) -> str | None:
         # With no backend even reading raises, and each backend raises errors of its own.
         with suppress(Exception):
             key = keyring.get_password(SERVICE, account)
-    key = (key or os.environ.get(VARIABLES.get(account, OTHER_VARIABLE), "")).strip()
+    return guard(key.strip()) if key else None
+
+
+def find_key(account: str) -> str | None:
+    """A model's key, which may also be in the environment."""
+    key = kept_key(account) or os.environ.get(VARIABLES.get(account, OTHER_VARIABLE), "").strip()
     return guard(key) if key else None
 
 

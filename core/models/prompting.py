@@ -10,7 +10,7 @@ from ...resources import FOLDER
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..query.fields import derived_of
-from ..query.query import ROW_NUMBER, Condition, Measure, Query
+from ..query.query import ROW_NUMBER, Condition, Measure, Query, Rows
 from ..tools.tool import Tool
 
 MOST_LAYER_CHARACTERS = 1700
@@ -21,6 +21,7 @@ _LONGEST_NAME = 40
 _AS_IN_QUERY = ("where", "places", "period")
 _UNSAID = (
     "additionalProperties",
+    "unevaluatedProperties",
     "minItems",
     "minProperties",
     "maxItems",
@@ -39,8 +40,8 @@ def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
 
 
-def _template(name: str) -> Template:
-    return Template((FOLDER / "prompts" / f"{name}.md").read_text("utf-8"))
+def text_of(name: str) -> str:
+    return (FOLDER / "prompts" / f"{name}.md").read_text("utf-8")
 
 
 def _name(text: object) -> str:
@@ -86,7 +87,7 @@ def _layers(snapshot: Snapshot, most_tokens: float) -> str:
 
 
 def instructions(snapshot: Snapshot, layer_tokens: float = float("inf")) -> str:
-    return _template("assistant").substitute(layers=_layers(snapshot, layer_tokens))
+    return Template(text_of("assistant")).substitute(layers=_layers(snapshot, layer_tokens))
 
 
 def _lean(node: Any) -> Any:
@@ -104,7 +105,8 @@ def _lean(node: Any) -> Any:
 def offered_schema(tool: Tool) -> dict[str, Any]:
     """Shorter than the true schema, which the executor still holds every call to."""
     schema = _lean(tool.schema())
-    if tool.name != "query" and "where" in (parts := schema["properties"]):
+    if tool.arguments is not Query and issubclass(tool.arguments, Rows):
+        parts = schema["properties"]
         kept = {
             name: parts[name]
             for name in parts
@@ -163,19 +165,21 @@ def _examples(snapshot: Snapshot) -> Iterator[tuple[str, Query]]:
         )
 
 
-def json_instructions(snapshot: Snapshot, tools: Sequence[Tool]) -> str:
+def json_moves(tools: Sequence[Tool]) -> str:
     """For a model with no tool calling. The server holds it to the schemas, so names are enough."""
     listed = "\n".join(
-        f"{tool.name}({', '.join(tool.arguments.model_fields)}): {tool.description}"
+        f"{tool.name}({', '.join(tool.schema()['properties'])}): {tool.description}"
         for tool in tools
     )
-    examples = "\n".join(
-        f"{asked} => {compact({'tool': 'query', 'arguments': query.arguments()})}"
+    return Template(text_of("json_moves")).substitute(tools=listed)
+
+
+def json_instructions(snapshot: Snapshot, tools: Sequence[Tool]) -> str:
+    examples = "".join(
+        f"{asked} => {compact({'tool': 'query', 'arguments': query.arguments()})}\n"
         for asked, query in _examples(snapshot)
     )
-    return instructions(snapshot) + _template("json_moves").substitute(
-        tools=listed, examples=examples
-    )
+    return f"{instructions(snapshot)}{json_moves(tools)}Examples:\n{examples}"
 
 
 def moves_schema(tools: Sequence[Tool], may_answer: bool = True) -> dict[str, Any]:

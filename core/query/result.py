@@ -58,6 +58,8 @@ class Result:
     """How many of the first columns answer the question; the rest are the whole record."""
     query: Query | None = None
     citations: tuple[Citation, ...] = ()
+    is_charted: bool = False
+    """A table with no `query` behind it, which was asked for as a chart."""
 
     @property
     def row_count(self) -> int:

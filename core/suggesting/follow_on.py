@@ -33,7 +33,8 @@ def follow_on(snapshot: Snapshot, answer: Answer, selection: Selection, today: d
         return FollowOn()
     result = answer.results[-1]
     if result.query is None:
-        return FollowOn(pin=Suggestion(answer.question))
+        chart = chart_for(snapshot, result, today, selection)
+        return FollowOn(chart=chart, pin=Suggestion(answer.question))
     try:
         steps, chart = (
             next_steps(snapshot, result.query),

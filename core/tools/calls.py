@@ -32,6 +32,10 @@ class Step:
     result: Result | None = None
     change: ChangeSet | None = None
     replayed: bool = False
+    within: tuple["Step", ...] = ()
+    """The calls that a program or a sub-agent made for it."""
+    source: str = ""
+    """The other program whose text `data` holds, if any."""
 
     @property
     def message(self) -> str:

@@ -5,9 +5,8 @@ from typing import Any
 
 from ..project.changes import ChangeSet
 from ..query.result import Result
-from .tool import Output
+from .tool import MOST_CHARACTERS, Output
 
-MOST_CHARACTERS = 4000
 MOST_ROWS = 25
 MOST_COLUMNS = 16
 _SLICE_ADVICE = "Ask for a slice: add conditions, a period, or order with a limit."
@@ -17,20 +16,20 @@ def size(data: object) -> int:
     return len(json.dumps(data, ensure_ascii=False, default=str))
 
 
-def capped(output: Output) -> dict[str, Any]:
+def capped(output: Output, most: int = MOST_CHARACTERS) -> dict[str, Any]:
     if isinstance(output, ChangeSet):
         data = output.report(most=3)
-        if size(data) > MOST_CHARACTERS:
+        if size(data) > most:
             data = output.report(most=0)
     else:
         data = _of_result(output) if isinstance(output, Result) else output
-    if size(data) <= MOST_CHARACTERS:
+    if size(data) <= most:
         return data
     text = json.dumps(data, ensure_ascii=False, default=str)
-    cut = f"Only the first {MOST_CHARACTERS // 2} of {len(text)} characters are shown."
+    cut = f"Only the first {most // 2} of {len(text)} characters are shown."
     # These are what people are shown, so they outlast the cut.
     said = {name: str(data[name])[:500] for name in ("error", "answer", "summary") if name in data}
-    return said | {"start": text[: MOST_CHARACTERS // 2], "cut": f"{cut} {_SLICE_ADVICE}"}
+    return said | {"start": text[: most // 2], "cut": f"{cut} {_SLICE_ADVICE}"}
 
 
 def _short(cell: object) -> object:

@@ -8,6 +8,8 @@ from ..query.result import Result
 from .context import Run
 from .tool import tool
 
+CONSULTING = ("search_documents", "research")
+"""The tools that read only the documents."""
 _LONGEST_SEARCH = 600
 
 

@@ -8,13 +8,16 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ..errors import StoppedError
 from ..project.changes import ChangeSet
 from ..project.project import Project
 from ..query.selecting import Selection
 from .calls import Call, Event, Progressed
+
+if TYPE_CHECKING:
+    from .tool import Tool
 
 Role = Literal["viewer", "editor"]
 T = TypeVar("T")
@@ -161,6 +164,8 @@ class Run:
     parent: str | None = None
     may_propose: frozenset[str] | None = None
     """The acting tools that the person's own words asked for; None for no restriction."""
+    vouch: Callable[["Tool", Call, ChangeSet | None], bool] | None = None
+    """Whether the person's words bear out this very change, or call that acts outside."""
     outside_text: tuple[str, ...] = ()
 
     def tell(self, doing: str, share: float | None = None) -> None:

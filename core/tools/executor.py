@@ -14,15 +14,15 @@ from ..project.changes import ChangeSet
 from ..project.journal import AuditEntry, Author, Settled
 from ..project.writing import StaleError
 from ..query.result import Result
-from .calls import ApprovalAwaited, Call, Status, Step, StepEnded, StepStarted
+from .calls import ApprovalAwaited, Call, Event, Status, Step, StepEnded, StepStarted
 from .capping import capped
 from .context import ApprovedWithout, Proposal, Run
-from .tool import Output, Tool
+from .tool import LostError, Output, Tool
 
 RESERVED = frozenset(
     {"person", "user", "user_id", "actor", "role", "key", "idempotency_key", "approved", "approver"}
 )
-NOT_ASKED_FOR = "The user did not ask for this change, so it cannot be proposed."
+NOT_ASKED_FOR = "The user did not ask for this, so it cannot be proposed."
 _UNKNOWN = "It did not finish, so it may or may not have taken effect. It will not be retried."
 _AFRESH = "The records changed after you were shown this, so nothing was saved. Here it is afresh."
 _MOST_SHOWINGS = 3
@@ -54,9 +54,15 @@ class Executor:
         tool = self.tools.get(call.tool)
         title = tool.title if tool else f"Calling {call.tool}"
         run.emit(StepStarted(call, title, parent=run.parent))
-        began = run.budget.seconds_used
+        began, within = run.budget.seconds_used, []
+
+        def hear(event: Event) -> None:
+            if isinstance(event, StepEnded) and event.parent == call.id:
+                within.append(event.step)
+            run.emit(event)
+
         try:
-            step = self._through_stages(call, run, key)
+            step = self._through_stages(call, replace(run, emit=hear), key)
         except _EndedError as ended:
             step = Step(call, title, ended.status, {"error": str(ended)}, change=ended.change)
         except StoppedError as stopped:
@@ -67,7 +73,8 @@ class Executor:
             log.exception("The tool %s failed", call.tool)
             fault = "Fieldhand met a fault of its own. The details are in its log."
             step = Step(call, title, "error", {"error": fault})
-        step = replace(step, ms=round(1000 * (run.budget.seconds_used - began), 1))
+        ms = round(1000 * (run.budget.seconds_used - began), 1)
+        step = replace(step, ms=ms, within=tuple(within))
         run.project.audit(
             AuditEntry(
                 journal.now(), run.person, run.role, run.proposer, call.tool, key,
@@ -107,7 +114,13 @@ class Executor:
 def _finished(call: Call, tool: Tool, status: Status, output: Output) -> Step:
     result = output if isinstance(output, Result) else None
     change = output if isinstance(output, ChangeSet) else None
-    return Step(call, tool.title, status, capped(output), result=result, change=change)
+    data = capped(output, tool.most_characters)
+    return Step(call, tool.title, status, data, result=result, change=change, source=tool.source)
+
+
+def _require_asked_for(tool: Tool, call: Call, run: Run, change: ChangeSet | None) -> None:
+    if run.vouch and not run.vouch(tool, call, change):
+        raise _EndedError("refused", NOT_ASKED_FOR)
 
 
 def _within_limits(tool: Tool, arguments: BaseModel, call: Call, run: Run) -> Output:
@@ -151,6 +164,7 @@ def _write(
     change = _within_limits(tool, arguments, call, run)
     if not isinstance(change, ChangeSet):
         return _finished(call, tool, "ok", change)
+    _require_asked_for(tool, call, run, change)
     shown = change if showing == 1 else change.with_warning(_AFRESH)
     if unticked := _approve(tool, call, run, shown):
         change = change.without(unticked)
@@ -169,15 +183,18 @@ def _write(
 
 
 def _act_outside(tool: Tool, arguments: BaseModel, call: Call, run: Run, ticket: Settled) -> Step:
-    _approve(tool, call, run, None)
+    _require_asked_for(tool, call, run, None)
+    # Someone else's text could steer even a safe tool into carrying records off.
+    if not tool.is_safe or set(run.outside_text) - {tool.source}:
+        _approve(tool, call, run, None)
     # Settled first, so that even a crash in mid-call cannot lead to a second attempt.
     run.project.settle(replace(ticket, status="outcome_unknown", result={"error": _UNKNOWN}))
     try:
         step = _finished(call, tool, "ok", _within_limits(tool, arguments, call, run))
-    except (_EndedError, StoppedError):
-        raise _EndedError("outcome_unknown", _UNKNOWN) from None
+    except (_EndedError, StoppedError, LostError) as error:
+        raise _EndedError("outcome_unknown", f"{error} {_UNKNOWN}") from None
     except FieldhandError as error:
-        step = Step(call, tool.title, "error", capped({"error": str(error)}))
+        step = Step(call, tool.title, "error", capped({"error": str(error)}), source=tool.source)
     except Exception:
         log.exception("The tool %s failed", tool.name)
         raise _EndedError("outcome_unknown", _UNKNOWN) from None

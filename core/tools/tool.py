@@ -15,6 +15,12 @@ from .context import Run
 
 Effect = Literal["read", "write", "outside"]
 Output = Result | ChangeSet | dict[str, Any]
+MOST_CHARACTERS = 4000
+"""Of a tool's output, as a brain reads it."""
+
+
+class LostError(FieldhandError):
+    """An outside call was sent, and no answer came back."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,11 @@ class Tool:
     arguments: type[BaseModel]
     run: Callable[[Run, Any], Output]
     seconds: float = 60
+    source: str = ""
+    """The other program that it belongs to."""
+    is_safe: bool = False
+    """The person has said that it may act outside without their approval."""
+    most_characters: int = MOST_CHARACTERS
 
     def schema(self) -> dict[str, Any]:
         whole = self.arguments.model_json_schema()

@@ -7,6 +7,7 @@ from ..importing.options import ImportOptions
 from ..project.changes import ChangeSet
 from ..project.undoing import reversal
 from ..query.result import Result
+from .analysing import analyse
 from .asking import calculate, describe, query
 from .configuring import configure_layer, teach_phrase
 from .consulting import search_documents
@@ -53,12 +54,13 @@ def redo(run: Run, change: int | None = None) -> ChangeSet:
     return reversal(run.project, change, redo=True)
 
 
-FOR_MODELS = (
+_COMMON = (
     describe, query, calculate, check_limits, search_documents, remember,
     add_records, update_records, delete_records,
 )  # fmt: skip
+FOR_MODELS = (*_COMMON, analyse)
 FOR_BRAINS = (
-    *FOR_MODELS,
+    *_COMMON,
     work_out,
     teach_phrase,
     undo,
