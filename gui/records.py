@@ -93,6 +93,11 @@ class RecordsPanel(QWidget):
         self.layers.setCurrentIndex(max(self.layers.findData(chosen), 0))
         self._show_layer()
 
+    def show_project(self) -> None:
+        """Another project's rows must not stay while this one's are sorted."""
+        if self._wanted is not None and self._wanted is not self._shown:
+            self._show_table(self._wanted)
+
     def choose(self, layer: str) -> None:
         self.layers.setCurrentIndex(max(self.layers.findData(layer), 0))
         self._show_layer()
@@ -132,7 +137,7 @@ class RecordsPanel(QWidget):
         self, table: Table, sorting: tuple[int, Qt.SortOrder], order: np.ndarray | None
     ) -> None:
         """After an edit, the person is still where they were."""
-        if table is not self._wanted:
+        if table is not self._wanted or table is self._shown:
             return
         if sorting != self.table.sorting:
             self._sort_afresh(table)

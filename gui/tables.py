@@ -163,7 +163,8 @@ class ResultTable(QTableView):
         self.setSortingEnabled(True)
         model.typed.connect(self.typed)
         model.sort_wanted.connect(self._sort)
-        self.resizeColumnsToContents()
+        if self._was_shown:
+            self.resizeColumnsToContents()
         self.choice_changed.emit()
 
     @property
@@ -217,9 +218,10 @@ class ResultTable(QTableView):
         model, metrics = self._model, self.fontMetrics()
         if column >= len(model.columns) or not len(model.order):
             return 0
-        cells = [model.index(row, column) for row in range(min(len(model.order), _ROWS_MEASURED))]
-        widest = max(cells, key=lambda cell: metrics.horizontalAdvance(model.data(cell)[:100]))
-        return self.sizeHintForIndex(widest).width()
+        rows = model.order[:_ROWS_MEASURED].tolist()
+        texts = [cell_words(model.columns[column], row, unit=False)[:100] for row in rows]
+        widest = texts.index(max(set(texts), key=metrics.horizontalAdvance))
+        return self.sizeHintForIndex(model.index(widest, column)).width()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         # Called from here, Qt keeps Python's lock. Otherwise it queues for it behind any busy

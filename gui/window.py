@@ -221,6 +221,7 @@ class MainWindow(QMainWindow):
     def _show_project(self, path: Path) -> None:
         self._name = self.reports.project = path.stem
         self.breaches.forget()
+        self.records.show_project()
         self.setWindowTitle(f"{path.stem} – Fieldhand")
         self.asking.show_conversation([])
         self.asking.load_pins()

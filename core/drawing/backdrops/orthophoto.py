@@ -103,7 +103,7 @@ class Orthophoto(Backdrop):
         if self._range:
             low, high = self._range
             is_shown = is_shown & np.isfinite(bands).all(axis=0)
-            within = np.nan_to_num(bands.real.astype(float)).clip(low, high)
+            within = np.nan_to_num(np.real(bands).astype(float)).clip(low, high)
             bands = ((within - low) * (255 / (high - low))).round().astype(np.uint8)
         return np.dstack([*np.broadcast_to(bands, (3, *is_shown.shape)), is_shown * np.uint8(255)])
 

@@ -100,6 +100,7 @@ def _paste(picture: Image.Image, tile: Image.Image, corner: np.ndarray, side: fl
     high = np.minimum(np.round(corner + side), picture.size)
     if (high > low).all():
         part = np.clip((np.array([low, high]) - corner) / side, 0, 1) * tile.size
+        left, top, right, bottom = part.ravel().tolist()
         width, height = (high - low).astype(int).tolist()
-        scaled = tile.resize((width, height), Image.Resampling.BILINEAR, tuple(part.ravel()))
+        scaled = tile.resize((width, height), Image.Resampling.BILINEAR, (left, top, right, bottom))
         picture.paste(scaled, (int(low[0]), int(low[1])))
