@@ -294,7 +294,7 @@ class CellReader:
         if plain := plain_dates(column):
             return plain
         counted = self._day_numbers(column) if column.is_named_as_date or not enough else {}
-        if not (column.moments or counted) or column.share(column.moments | counted) < enough:
+        if not (column.moments or counted) or column.share({*column.moments, *counted}) < enough:
             return None
         read = counted | self._in_order(column)
         if counted:

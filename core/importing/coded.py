@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, count, islice, zip_longest
+from itertools import chain, count, zip_longest
 from typing import Any, overload
 
 import numpy as np
@@ -126,10 +126,9 @@ class _Coder:
 
     def finish(self) -> Coded:
         entries = np.empty(len(self._places), object)
-        cells = iter(self._places)
-        for at in range(0, len(entries), PIECE):
-            entries[at : at + PIECE] = list(islice(cells, PIECE))
-        self._places.clear()
+        while self._places:
+            cell, place = self._places.popitem()
+            entries[place] = cell
         return Coded(np.frombuffer(self._codes, np.intc), entries)
 
 

@@ -1,10 +1,10 @@
 """A column before it has a kind: what its header suggests, and how its cells could be read."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from .source import all_tidied, tidied
 PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _SAMPLE = 200
 
+Read = TypeVar("Read", Figure, Moment)
 Word = str | float
 """A workbook's own numbers need no reading, so they stay numbers."""
 
@@ -52,6 +53,31 @@ def _are_blank(words: list[Any]) -> list[bool]:
     if set(map(type, words)) == {str} and blanks.isdisjoint(map(str.casefold, words)):
         return [False] * len(words)
     return [is_blank(word, True) for word in words]
+
+
+class Readings(Mapping[Word, Read]):
+    """Held as bare tuples, which the garbage collector soon stops walking through."""
+
+    def __init__(self, sort: type[Read], found: Iterable[tuple[Word, Read | None]]) -> None:
+        self._held: dict[Word, tuple[Any, ...]] = {}
+        self._make: Callable[[Any], Read] = partial(tuple.__new__, sort)
+        self._held.update((word, tuple(one)) for word, one in found if one)
+
+    def __getitem__(self, word: Word) -> Read:
+        return self._make(self._held[word])
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._held
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self._held)
+
+    def __len__(self) -> int:
+        return len(self._held)
+
+    def __del__(self) -> None:
+        while self._held:  # One by one, so that other threads have their turns.
+            self._held.popitem()
 
 
 @dataclass
@@ -121,17 +147,17 @@ class RawColumn:
         return is_meant or wordlists.mentions(self.header, "dates", "headers")
 
     @cached_property
-    def figures(self) -> dict[Word, Figure]:
+    def figures(self) -> Mapping[Word, Figure]:
         found = (
             (w, read_figure(w) if isinstance(w, str) else Figure(w, w))
             for w in self._worth(read_figure)
         )
-        return {word: figure for word, figure in found if figure}
+        return Readings(Figure, found)
 
     @cached_property
-    def moments(self) -> dict[Word, Moment]:
+    def moments(self) -> Mapping[Word, Moment]:
         found = ((w, read_moment(w)) for w in self._worth(read_moment) if isinstance(w, str))
-        return {word: moment for word, moment in found if moment}
+        return Readings(Moment, found)
 
     def _worth(self, read: Callable[[str], object]) -> Iterator[Word]:
         """All the words, unless a sample shows that they are of another sort."""
@@ -142,7 +168,7 @@ class RawColumn:
             else iter(())
         )
 
-    def share(self, read: Mapping[Word, object]) -> float:
+    def share(self, read: Collection[Word]) -> float:
         """Of the rows that are not blank, those that were read."""
         if len(read) == len(self.filled):
             return 1

@@ -6,7 +6,8 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, islice, pairwise
 
 import charset_normalizer
 import numpy as np
@@ -34,6 +35,7 @@ _CHARACTERS_AT_A_TIME = 200_000
 _ROWS_AT_A_TIME = 300
 """So few are gone again before they would set the garbage collector off."""
 _LINE_END = re.compile(r"\r\n?|\n")
+_LINE_END_BYTES = re.compile(_LINE_END.pattern.encode())
 csv.field_size_limit(10_000_000)  # An outline in WKT is one cell.
 
 
@@ -64,10 +66,41 @@ def decoded(content: bytes, source: Source, encoding: str | None) -> str:
         others = [
             (words, {"encoding": one}) for one, words in _OTHER_ENCODINGS.items() if one != used
         ]
-        example = next(word for word in re.findall(r"[^\s,;\t|]+", text) if not word.isascii())
+        example = next(
+            word
+            for piece in _pieces(text)
+            if not piece.isascii()
+            for word in re.findall(r"[^\s,;\t|]+", piece)
+            if not word.isascii()
+        )
         name = _OTHER_ENCODINGS.get(used, "Windows-1252" if used == "cp1252" else used)
         source.assume(f"Read its letters as {name}, as in “{example[:30]}”.", *others)
     return text
+
+
+def decoded_in_pieces(content: bytes, source: Source, encoding: str | None) -> list[str]:
+    """A large file seldom becomes one string: making that would hold the window up."""
+    ends = [0]
+    while ends[-1] < len(content):
+        found = _LINE_END_BYTES.search(content, ends[-1] + _CHARACTERS_AT_A_TIME)
+        ends.append(found.end() if found else len(content))
+    parts = [content[start:end] for start, end in pairwise(ends)]
+    # The encoding is judged by the start, the first accent, and whatever ruled another one out.
+    telling = {0, next((at for at, part in enumerate(parts) if not part.isascii()), 0)}
+    for likely in () if encoding or len(parts) < 2 else ("utf_8", "cp1252"):
+        pieces: list[str] = []
+        try:
+            pieces.extend(part.decode(likely) for part in parts)
+        except UnicodeDecodeError:
+            telling.add(len(pieces))
+            continue
+        sample, heard = b"".join(parts[at] for at in sorted(telling)), Source(source.name)
+        with suppress(FieldhandError):  # UTF-16 is no text once it is cut like this.
+            if decoded(sample, heard, None) == sample.decode(likely).lstrip("\ufeff"):
+                source.said += heard.said
+                return [pieces[0].lstrip("\ufeff"), *pieces[1:]]
+        break
+    return list(_pieces(decoded(content, source, encoding)))
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -80,14 +113,15 @@ def _pieces(text: str) -> Iterator[str]:
         start = end
 
 
-def _with_dittos_quoted(text: str, separator: str) -> Iterator[str]:
+def _with_dittos_quoted(pieces: list[str], separator: str) -> list[str]:
     """A quotation mark typed for "the same again" would open a cell that swallows the next row."""
     edge = re.escape(separator) + r"\r\n"
     alone = re.compile(f'(?<![^{edge}])"(?![^{edge}])')
-    if '"' not in text or any('"' in one and '"' in alone.sub("", one) for one in _pieces(text)):
-        return _pieces(text)
-    widths = {line.count(separator) for one in _pieces(text) for line in one.splitlines() if line}
-    return (alone.sub('""""', one) if len(widths) == 1 else one for one in _pieces(text))
+    quoted = [piece for piece in pieces if '"' in piece]
+    if not quoted or any('"' in alone.sub("", piece) for piece in quoted):
+        return pieces
+    widths = {line.count(separator) for piece in pieces for line in piece.splitlines() if line}
+    return [alone.sub('""""', piece) for piece in pieces] if len(widths) == 1 else pieces
 
 
 def _reader(pieces: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -141,20 +175,29 @@ def is_a_table(text: str) -> bool:
 
 
 def read_text(text: str, source: Source, options: ImportOptions) -> Source:
-    ends = (sum(piece.count(end) for piece in _pieces(text)) for end in "\n\r")
+    return read_pieces(list(_pieces(text)), source, options)
+
+
+def _start_of(pieces: list[str]) -> str:
+    """Enough to tell the separator by."""
+    return "".join(pieces[: 4 * _SAMPLE_CHARACTERS // _CHARACTERS_AT_A_TIME + 2])
+
+
+def read_pieces(pieces: list[str], source: Source, options: ImportOptions) -> Source:
+    ends = (sum(piece.count(end) for piece in pieces) for end in "\n\r")
     bounds.check(source.name, "rows", max(ends) - 1)
-    wrapping = _WRAPPING.match(text)
+    wrapping = _WRAPPING.match(_start_of(pieces))
     assert wrapping is not None
     if "```" in wrapping[0] or wrapping[1]:
-        text = "\n" * len(wrapping[0].splitlines()) + text[wrapping.end() :].rstrip().removesuffix(
-            "```"
-        )
-    separator = options.separator or wrapping[1] or find_separator(text)
+        inside = "".join(pieces)[wrapping.end() :].rstrip().removesuffix("```")
+        pieces = list(_pieces("\n" * len(wrapping[0].splitlines()) + inside))
+    separator = options.separator or wrapping[1] or find_separator(_start_of(pieces))
     source.separator = separator
-    text = text.removesuffix("\x1a")  # MS-DOS's end of file.
     mark = separator or "\x1f"
-    rows, lines, widths = _read_rows(source.name, text.replace("\0", ""), mark)
-    if '"' in text:
+    last = "".join(pieces[-1:]).removesuffix("\x1a")  # MS-DOS's end of file.
+    pieces = _with_dittos_quoted([one.replace("\0", "") for one in (*pieces[:-1], last)], mark)
+    rows, lines, widths = _read_rows(source.name, pieces, mark)
+    if any('"' in piece for piece in pieces):
         _refuse_open_quote(source.name, rows, lines, widths, mark)
     if options.separator is None and (inner := _separator_within(rows)):
         whole = dict(zip(lines, (row[0] for row in rows), strict=True))
@@ -172,22 +215,18 @@ def read_text(text: str, source: Source, options: ImportOptions) -> Source:
     return table_of(Grid(source.name, rows, lines), options, source)
 
 
-def _read_rows(name: str, text: str, separator: str) -> tuple[Rows, Sequence[int], np.ndarray]:
+def _read_rows(
+    name: str, pieces: list[str], separator: str
+) -> tuple[Rows, Sequence[int], np.ndarray]:
     """Those that are not empty, with the number of each and how many cells it had."""
     lines, widths = array("i"), array("i")
-
-    def closed() -> Iterator[str]:
-        last = ""
-        for piece in _with_dittos_quoted(text, separator):
-            yield last
-            last = piece
-        # A last line of our own, which only a quotation mark that is never closed can swallow.
-        yield f"{last}\n{_END}"
+    # A last line of our own, which only a quotation mark that is never closed can swallow.
+    closed = [*pieces[:-1], f"{pieces[-1]}\n{_END}"]
 
     def batches() -> Iterator[list[list[str]]]:
         batch: list[list[str]] = []
         widest = 0
-        for number, row in enumerate(_reader(closed(), separator), 1):
+        for number, row in enumerate(_reader(closed, separator), 1):
             if not (row and (row[0].strip() or "".join(row).strip())):
                 continue
             if len(batch) == _ROWS_AT_A_TIME:

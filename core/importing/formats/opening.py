@@ -71,9 +71,9 @@ def _read_tables(path: Path, options: ImportOptions) -> list[Source]:
             f"{path.name} is a web page or other markup, not a table. Save it as .xlsx or .csv."
         )
     source = Source(path.name)
-    text = delimited.decoded(path.read_bytes(), source, options.encoding)
+    pieces = delimited.decoded_in_pieces(path.read_bytes(), source, options.encoding)
     source.name = path.stem
-    return [delimited.read_text(text, source, options)]
+    return [delimited.read_pieces(pieces, source, options)]
 
 
 def _read_archive(path: Path, options: ImportOptions, said: list[Assumption]) -> list[Source]:

@@ -89,6 +89,17 @@ def test_cells_with_line_ends_survive_being_read_in_pieces(empty, monkeypatch, e
     assert list(change.new_layers[0].cells["notes"]) == notes
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_an_accent_on_the_last_row_decides_the_encoding(empty, tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(delimited, "_CHARACTERS_AT_A_TIME", 50)
+    species = [*["Teak"] * 60, "Ipê roxo"]
+    text = "tree,species\n" + "".join(f"{n},{one}\n" for n, one in enumerate(species))
+    (path := tmp_path / "trees.csv").write_text(text, encoding)
+    imported(empty, path)
+    assert column(empty, "trees", "tree") == list(range(61))
+    assert column(empty, "trees", "species") == species
+
+
 def test_points_are_stored_as_shapely_would_store_them():
     xy = np.random.default_rng(1).uniform(-1e7, 1e7, (50, 2)).round()
     xy[[0, 17, -1]], xy[3, 1] = np.nan, 0
