@@ -140,6 +140,9 @@ class _Painter:
             self._fill(layer, is_lowest=layer is outlined[0], has_specks=has_specks)
         for layer in points:
             if is_choropleth:
+                picked = layer.among(layer.picked if layer.is_crowded else None)
+                if len(picked):
+                    self._plain_specks(layer.shapes.xy[picked], self.scene.palette.picked, 1)
                 legends[layer] = [] if layer.is_crowded else _muted_legend(layer, self.scene)
             elif layer.is_crowded:
                 self._specks(layer)
@@ -172,13 +175,16 @@ class _Painter:
         is_coloured = layer.style.coloured_by is not None and layer.shapes.kind == "polygon"
         # A speck has one colour: its class's if it has one, unless it is marked.
         if is_tiny.any() and alpha > 0.5 and not (is_coloured and width and width < 1.5):
-            xy = layer.shapes.xy[rows[is_tiny]]
-            canvas.specks([(xy, np.zeros(len(xy), np.uint8))], [colour], round(2 * canvas.ratio))
+            self._plain_specks(layer.shapes.xy[rows[is_tiny]], colour, 2)
 
-    def _by_kind(self, layer: _InView) -> Iterator[tuple[int, np.ndarray, str]]:
+    def _plain_specks(self, xy: np.ndarray, colour: str, side: int) -> None:
+        kinds = np.zeros(len(xy), np.uint8)
+        self.canvas.specks([(xy, kinds)], [colour], round(side * self.canvas.ratio))
+
+    def _by_kind(self, layer: _InView) -> Iterator[tuple[np.ndarray, str]]:
         kinds = layer.style.kinds[layer.rows]
         for kind in np.flatnonzero(np.bincount(kinds))[::-1].tolist():
-            yield kind, layer.rows[kinds == kind], layer.style.colours[kind]
+            yield layer.rows[kinds == kind], layer.style.colours[kind]
 
     def _fill(self, layer: _InView, is_lowest: bool, has_specks: bool) -> None:
         style = layer.style
@@ -186,8 +192,8 @@ class _Painter:
             return
         if style.coloured_by:
             solid = 0.7 if self.is_on_picture else 1
-            for kind, rows, colour in self._by_kind(layer):
-                self._trace(layer, rows, colour, 0.55 if kind == style.unclassed else solid)
+            for rows, colour in self._by_kind(layer):
+                self._trace(layer, rows, colour, solid)
         elif not self.is_on_picture and not (has_specks and layer.count > _MOST_SMOOTHED):
             tint, ground = 0.2 if layer.count > 1 else 0.1, self.scene.palette.ground
             if is_lowest:  # The same colour, but Agg need not blend it.
@@ -201,7 +207,7 @@ class _Painter:
         if self.is_on_picture and not is_over_specks:
             self._trace(layer, layer.rows, palette.ground, 0.85, width + 2)
         if not is_area:
-            for _, rows, colour in self._by_kind(layer):
+            for rows, colour in self._by_kind(layer):
                 self._trace(layer, rows, colour, 1, width)
         elif is_over_specks or layer.style.coloured_by:
             self._trace(
@@ -272,6 +278,8 @@ class _Painter:
                     layer.shapes.xy.take(some, axis=0),
                     np.maximum(across * style.sizes(some), 1.5),
                 )
+                if shift and self.is_on_picture:  # There, a pale marker is no fainter.
+                    sizes = np.maximum(sizes / 2, 1.5)
                 self.canvas.discs(xy, sizes, style.kinds[some] + shift, self._colours(layer), rim)
         return style.size_legend(palette.muted, across / _USUAL_MARKER)
 
@@ -289,7 +297,7 @@ class _Painter:
             if 0 < len(rows) <= most:
                 is_few = len(rows) <= _MOST_RINGED
                 across = self._across(layer) * layer.style.sizes(rows) + (gap if is_few else 3)
-                rim = palette.ground, float(is_few and (layer.is_crowded or self.is_on_picture))
+                rim = palette.ground, float(is_few)
                 plain = np.zeros(len(rows), np.uint8)
                 self.canvas.discs(layer.shapes.xy[rows], across, plain, [colour], rim, ring=1.7)
 

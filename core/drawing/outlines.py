@@ -12,7 +12,7 @@ from ..project.shapes import Shapes
 from .viewport import Viewport
 
 MOVE, LINE = 1, 2
-_LEVELS_KEPT = 3
+_LEVELS_KEPT, _FEW = 3, 200
 _FEATURES_AT_ONCE, _CORNERS_AT_ONCE = 2000, 6000
 _MARGIN_PIXELS = 20
 
@@ -42,8 +42,7 @@ def _simplified(outlines: np.ndarray, is_area: bool, tolerance: float) -> _Level
     return _Level(xy, codes, np.bincount(rows[part], minlength=len(outlines)))
 
 
-def _level(shapes: Shapes, viewport: Viewport) -> _Level:
-    power = math.floor(math.log2(viewport.metres_per_pixel / viewport.pixel_ratio / 2))
+def _level(shapes: Shapes, power: int) -> _Level:
     levels, outlines = _LEVELS.setdefault(shapes, {}), shapes.geometries()
     level = levels.pop(power, None)
     if level is None:
@@ -79,7 +78,15 @@ def paths_of(
     """The corners and path codes of these rows, a few thousand corners at a time."""
     if not len(rows):
         return
-    level = _level(shapes, viewport)
+    power = math.floor(math.log2(viewport.metres_per_pixel / viewport.pixel_ratio / 2))
+    if power not in _LEVELS.get(shapes, ()) and len(rows) < min(_FEW, len(shapes.xy) / 10):
+        outlines = shapes.geometries(rows)
+        # A close view need not wait for the whole layer to be simplified.
+        if shapely.get_num_coordinates(outlines).sum() <= _CORNERS_AT_ONCE:
+            few = _simplified(outlines, shapes.kind == "polygon", 2.0**power)
+            yield few.xy, few.codes
+            return
+    level = _level(shapes, power)
     counts = level.counts[rows]
     starts = np.cumsum(level.counts)[rows] - counts
     batches = (np.cumsum(counts) - counts) // _CORNERS_AT_ONCE

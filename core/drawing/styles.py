@@ -16,6 +16,7 @@ from ..query.query import ROW_NUMBER
 from ..query.result import ResultColumn
 from ..words.numbers import rounded
 from ..words.text import name_words, sentence, singular
+from .canvas import mixed
 from .classing import NOT_RECORDED, classes_of, sample_of
 from .palette import Palette
 from .shading import Shading
@@ -72,8 +73,6 @@ class Style:
     coloured_by: ResultColumn | None = None
     sized_by: ResultColumn | None = None
     is_size_chosen: bool = False
-    unclassed: int = -1
-    """The kind of the rows that have no class."""
 
     @cached_property
     def _large(self) -> float:
@@ -178,7 +177,8 @@ def _style(
     if rest == "" or (rest == NOT_RECORDED and is_usual):
         rest = f"Other {layer.nouns}"
     labels = [*classes.labels, *(["No figure" if shading else rest] if rest else [])]
-    colours = [*classes.colours, palette.muted]
+    grey = mixed(palette.muted, palette.ground, 0.45) if shape == "polygon" else palette.muted
+    colours = [*classes.colours, grey]
     return replace(
         plain,
         legend=[
@@ -189,5 +189,4 @@ def _style(
         colours=colours,
         kinds=classes.kinds,
         coloured_by=by,
-        unclassed=len(classes.labels),
     )

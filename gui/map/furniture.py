@@ -12,7 +12,7 @@ from ...core.drawing.styles import LegendEntry
 from ...core.drawing.viewport import Viewport
 
 MARGIN = 10
-_SCALE_ROOM = 190
+_SCALE_ROOM, _CARD_ROOM = 190, 270
 _LONGEST_LABEL, _LONGEST_HEADING = 230, 320
 _MOST_LINES = 6
 _MARKER_RADIUS = 4.5
@@ -60,7 +60,9 @@ def _paint_legend(
     """A strip along the bottom, which hides less of the ground than a column would."""
     plain, bold = painter.font(), painter.font()
     bold.setBold(True)
-    metrics, room = painter.fontMetrics(), view.width - _SCALE_ROOM - 3 * MARGIN
+    # One with headings stands high enough to reach the selection's card.
+    beside = _CARD_ROOM if any(entry.heading for entry in entries) else _SCALE_ROOM
+    metrics, room = painter.fontMetrics(), view.width - beside - 3 * MARGIN
     line, x, y, widest = metrics.height() + 4, 0, 0, 0
     placed: list[tuple[LegendEntry | None, str, int, int]] = []
     for heading, group in groupby(entries, lambda entry: entry.heading):

@@ -33,7 +33,7 @@ from .strip import Strip
 from .view import MapView, Tool
 
 _CARD_WIDTH = 270
-_SCALE_HEIGHT = 58
+_SCALE_HEIGHT = 72
 _MOST_NOTES = 3
 
 

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 
@@ -35,6 +38,15 @@ def test_a_grouped_answer_shades_the_map_and_its_export(app):
     open_layers(app)
     app.click("Remove the answer's shading")
     assert not any(heading for heading, _ in legend(app))
+
+
+def test_a_backdrops_credit_is_on_an_export(app):
+    def corner(credit):
+        backdrop = SimpleNamespace(attribution=credit, pixels=lambda viewport, plane: None)
+        image = pictures.of_map(replace(app.map.scene, backdrop=backdrop), app.map.viewport)
+        return image.copy(image.width() - 300, image.height() - 25, 300, 25)
+
+    assert corner("© <b>Survey</b> office") != corner("")
 
 
 def test_a_layer_is_coloured_and_sized_by_a_column_or_a_measure(app):
