@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QByteArray,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QStringListModel,
     Qt,
     Signal,
 )  # fmt: skip
@@ -21,7 +23,7 @@ from PySide6.QtWidgets import QApplication, QTableView
 from ..core.query.headline import cell_words
 from ..core.query.result import Features, ResultColumn
 from ..core.query.selecting import Selection
-from ..core.query.sheets import MOST_ROWS, runs_of, sorted_rows, spreadsheet_text
+from ..core.query.sheets import MOST_ROWS, runs_of, sorted_rows, spreadsheet_parts, spreadsheet_text
 from ..core.words.text import sentence
 from .background import Background
 from .status_marks import mark_for
@@ -112,6 +114,14 @@ def _distinct(fids: np.ndarray) -> np.ndarray:
     return fids[(np.diff(fids, prepend=-1) != 0) & (fids >= 0)]
 
 
+def _encoded(columns: Sequence[ResultColumn], rows: np.ndarray) -> QByteArray:
+    """The clipboard takes these as they are. One long string would stall it, to be converted."""
+    text = QByteArray()
+    for part in spreadsheet_parts(columns, rows):
+        text.append(QByteArray(part.encode(errors="replace")))
+    return text
+
+
 class ResultTable(QTableView):
     picked = Signal(object)
     """A Selection, when the person chooses rows."""
@@ -152,6 +162,7 @@ class ResultTable(QTableView):
         model = ResultModel(columns, as_typed)
         model.order = model.order if order is None else order
         self._end_job("sort")
+        self._end_job("choice")
         self._chosen, self._features = np.zeros(len(model.order), bool), features
         self._runs = self._runs[:0]
         with self._without_echo():
@@ -180,7 +191,9 @@ class ResultTable(QTableView):
         self, name: str, rows: int, job: Callable[[], Any], then: Callable[[Any], object]
     ) -> None:
         """At once for a few rows, else on another thread. The latest job of each name wins."""
-        thread = Background.serving(self, "tables") if rows > _MOST_ROWS_AT_ONCE else None
+        # A choice must not wait behind a long copy.
+        which = "finding" if name == "choice" else "tables"
+        thread = Background.serving(self, which) if rows > _MOST_ROWS_AT_ONCE else None
         if thread is None:
             self._end_job(name)
             then(job())
@@ -270,22 +283,39 @@ class ResultTable(QTableView):
         self._mark(self.selectionModel().selection(), True)
         self._runs = runs_of(self._chosen)
         self.choice_changed.emit()
-        if self._features:
-            fids = _distinct(self._features.fids[self.chosen_rows()])
-            with self._without_echo():
-                self.picked.emit({self._features.layer: fids} if len(fids) else {})
+        if features := self._features:
+            order, chosen = self._model.order, self._chosen.copy()
+            self.work_out(
+                "choice",
+                self.chosen_count,
+                lambda: _distinct(features.fids[order[chosen]]),
+                lambda fids: self._pick({features.layer: fids} if len(fids) else {}),
+            )
+
+    def _pick(self, selection: Selection) -> None:
+        with self._without_echo():
+            self.picked.emit(selection)
 
     def follow(self, selection: Selection) -> None:
         """Select the rows of what is selected on the map."""
-        if self._features is None or self._is_echo:
+        features, order = self._features, self._model.order
+        if features is None or self._is_echo:
             return
-        wanted = selection.get(self._features.layer, ())
+        wanted = selection.get(features.layer, ())
+
+        def show(chosen: np.ndarray) -> None:
+            if order is not self._model.order:  # It was sorted meanwhile.
+                self.follow(selection)
+                return
+            self._choose(chosen)
+            if len(self._runs):
+                self.scrollTo(self._model.index(int(self._runs[0, 0]), 0))
+
         if len(wanted):
-            self._choose(np.isin(self._features.fids, wanted)[self._model.order])
-        elif len(self._runs):
-            self._choose(np.zeros_like(self._chosen))
-        if len(self._runs):
-            self.scrollTo(self._model.index(int(self._runs[0, 0]), 0))
+            self.work_out("choice", len(order), lambda: np.isin(features.fids, wanted)[order], show)
+        else:
+            self._end_job("choice")
+            show(np.zeros_like(self._chosen))
 
     def _choose(self, chosen: np.ndarray) -> None:
         self._chosen, self._runs = chosen, runs_of(chosen)
@@ -316,16 +346,24 @@ class ResultTable(QTableView):
             )
             tell(self.window(), too_many.format(most=f"{MOST_ROWS:,}", count=f"{len(rows):,}"))
             return
-        if len(rows) > _MOST_ROWS_AT_ONCE:
-            QApplication.clipboard().clear()  # So that too early a paste brings nothing old.
-            self._say(self.tr("Copying {count} rows…"), len(rows))
-        text = partial(spreadsheet_text, self._model.columns, rows)
-        self.work_out("copy", len(rows), text, partial(self._put_on_clipboard, len(rows)))
+        columns = self._model.columns
+        if len(rows) <= _MOST_ROWS_AT_ONCE:
+            self._end_job("copy")
+            QApplication.clipboard().setText(spreadsheet_text(columns, rows))
+            return
+        QApplication.clipboard().clear()  # So that too early a paste brings nothing old.
+        self._say(self.tr("Copying {count} rows…"), len(rows))
+        encode = partial(_encoded, columns, rows)
+        self.work_out("copy", len(rows), encode, partial(self._put_on_clipboard, len(rows)))
 
-    def _put_on_clipboard(self, count: int, text: str) -> None:
-        QApplication.clipboard().setText(text)
-        if count > _MOST_ROWS_AT_ONCE:
-            self._say(self.tr("Copied {count} rows."), count)
+    def _put_on_clipboard(self, count: int, text: QByteArray) -> None:
+        # Made by Qt: the clipboard can outlive Python, and then crashes on one that Python made.
+        maker = QStringListModel([""])
+        content = maker.mimeData([maker.index(0)])
+        content.clear()
+        content.setData("text/plain", text)
+        QApplication.clipboard().setMimeData(content)
+        self._say(self.tr("Copied {count} rows."), count)
 
     def _say(self, text: str, count: int) -> None:
         if notice := self.window().findChild(Notice):

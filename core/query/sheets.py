@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -108,11 +108,14 @@ def inert(cell: Cell) -> str:
 
 def spreadsheet_text(columns: Sequence[ResultColumn], rows: np.ndarray) -> str:
     """Tab-separated and unrounded, with a row of headings."""
-    parts = [_lines([[inert(column.heading) for column in columns]])]
+    return "".join(spreadsheet_parts(columns, rows))
+
+
+def spreadsheet_parts(columns: Sequence[ResultColumn], rows: np.ndarray) -> Iterator[str]:
+    yield _lines([[inert(column.heading) for column in columns]])
     for start in range(0, len(rows), _AT_A_TIME):
         some = rows[start : start + _AT_A_TIME]
-        parts.append(_lines(zip(*(_texts(c.values.take(some)) for c in columns), strict=True)))
-    return "".join(parts)
+        yield _lines(zip(*(_texts(c.values.take(some)) for c in columns), strict=True))
 
 
 def _texts(values: Values) -> list[str]:

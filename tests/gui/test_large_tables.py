@@ -48,6 +48,7 @@ def test_the_last_sorting_wins_and_outlasts_an_edit(app):
 def test_a_scattered_selection_is_followed_in_full(app):
     table, fids = app.window.records.table, app.window.stage.snapshot.table("trees").fids
     app.window.select({"trees": fids[1::2]})
+    app.settle()
     assert copied_tags(app, table) == [f"T{n}" for n in range(2, COUNT + 1, 2)]
     table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
     app.until(lambda: not table.is_busy)
@@ -56,6 +57,7 @@ def test_a_scattered_selection_is_followed_in_full(app):
     assert [is_selected(row) for row in (COUNT - 2, COUNT - 1)] == [True, False]
     last = table.visualRect(table.model().index(COUNT - 1, 0)).center()
     app.qtbot.mouseClick(table.viewport(), LEFT, Qt.KeyboardModifier.ControlModifier, last)
+    app.settle()
     assert np.array_equal(app.window.stage.selection["trees"], [fids[0], *fids[1::2]])
     app.qtbot.mouseClick(table.viewport(), LEFT, pos=last)
     assert app.names(app.window.stage.selection, "trees") == ["T1"]
@@ -67,6 +69,7 @@ def test_a_long_answer_sorts_and_selects(app):
     table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
     app.until(lambda: not table.is_busy)
     table.selectAll()
+    app.settle()
     expected = [f"T{n}" for n in range(COUNT, 0, -1) if n * 37 % 500 > 100]
     assert copied_tags(app, table) == expected
     assert app.names(app.window.stage.selection, "trees") == expected[::-1]
