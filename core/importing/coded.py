@@ -13,6 +13,8 @@ from ..project.values import Cell, Values
 
 PIECE = 20_000
 """Python holds every other thread up during a call into C, so none is given more cells."""
+_MOST_PLACES = 600_000
+"""A larger dictionary would take too long over each doubling."""
 
 Line = Sequence[str | float]
 
@@ -120,16 +122,36 @@ class _Coder:
     def __init__(self) -> None:
         self._places: dict[Cell, int] = defaultdict(count().__next__)
         self._codes = array("i")
+        self._set_aside: list[np.ndarray] = []
 
     def add(self, cells: Iterable[Cell]) -> None:
+        if len(self._places) > _MOST_PLACES:
+            self._empty_places()
         self._codes.fromlist(list(map(self._places.__getitem__, cells)))
 
-    def finish(self) -> Coded:
+    def _empty_places(self) -> None:
         entries = np.empty(len(self._places), object)
-        while self._places:
-            cell, place = self._places.popitem()
-            entries[place] = cell
-        return Coded(np.frombuffer(self._codes, np.intc), entries)
+        for at in reversed(range(len(entries))):
+            entries[at] = self._places.popitem()[0]
+        self._set_aside.append(entries)
+
+    def finish(self) -> Coded:
+        self._empty_places()
+        codes, parts = np.frombuffer(self._codes, np.intc), self._set_aside
+        if len(parts) == 1:
+            return Coded(codes, parts[0])
+        entries = np.empty(sum(map(len, parts)), object)
+        end = len(entries)
+        while parts:
+            entries[end - len(parts[-1]) : end] = parts[-1]
+            end -= len(parts.pop())
+        # A cell that came again after it was set aside has several entries, with one hash.
+        hashes = mapped(hash, entries, int)
+        _, alike, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+        first, firsts = np.arange(len(entries)), {}
+        for at in each(np.flatnonzero(sizes[alike] > 1)):
+            first[at] = firsts.setdefault(entries[at], at)
+        return Coded(first[codes], entries).take(slice(None)) if firsts else Coded(codes, entries)
 
 
 class Rows(Sequence[Line]):

@@ -73,6 +73,7 @@ def test_an_odd_cell_on_the_last_row_is_judged_as_it_would_be_anywhere(empty, mo
             plain = outcome(empty, text)
         with monkeypatch.context() as patch:
             patch.setattr(coded, "PIECE", 7)
+            patch.setattr(coded, "_MOST_PLACES", 5)
             patch.setattr(delimited, "_ROWS_AT_A_TIME", 4)
             patch.setattr(delimited, "_CHARACTERS_AT_A_TIME", 30)
             assert outcome(empty, text) == plain, text
