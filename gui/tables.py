@@ -131,6 +131,7 @@ class ResultTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._model = ResultModel(())
+        self._model.setParent(self)
         self._features: Features | None = None
         self._is_echo = self._was_shown = False
         self._chosen = np.zeros(0, bool)
@@ -160,6 +161,7 @@ class ResultTable(QTableView):
         header = self.horizontalHeader()
         sorting = (-1, Qt.SortOrder.AscendingOrder) if order is None else self.sorting
         model = ResultModel(columns, as_typed)
+        model.setParent(self)  # Or the garbage collector could destroy it on another thread.
         model.order = model.order if order is None else order
         self._end_job("sort")
         self._end_job("choice")
@@ -167,6 +169,7 @@ class ResultTable(QTableView):
         self._runs = self._runs[:0]
         with self._without_echo():
             self.setModel(model)
+        self._model.deleteLater()
         self._model = model
         # To paint itself, a heading would otherwise ask after every selected row.
         header.setSelectionModel(QItemSelectionModel(model, model))

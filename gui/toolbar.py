@@ -100,7 +100,7 @@ class Toolbar(QToolBar):
         where = (
             self.tr("data goes to {place}").format(place=place)
             if place
-            else self.tr("nothing leaves this computer")
+            else self.tr("no records leave this computer")
         )
         self.badge.setText(
             literal(f"{self.tr('Built-in') if choice.provider == 'builtin' else brains} · {where}")

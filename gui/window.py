@@ -225,7 +225,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{path.stem} – Fieldhand")
         self.asking.show_conversation([])
         self.asking.load_pins()
-        self.stage.map.pencil.hide()
+        self.stage.map.forget()
         self.history.show_for(None, "")
         self.stage.map.backdrops.show_project(path)
 

@@ -9,6 +9,7 @@ It needs Linux or macOS, and a quiet machine. The exit status is 0 only if every
 """
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -20,7 +21,8 @@ from pathlib import Path
 from targets import GROUPS, Row
 from trials import Trials
 
-_TOOLS = Path(__file__).resolve().parents[3] / "shared" / "tools"
+_ROOT = Path(__file__).resolve().parents[2]
+_TOOLS = _ROOT.parent / "shared" / "tools"
 
 
 def _arguments() -> argparse.Namespace:
@@ -64,6 +66,8 @@ def _print_table(headings: list[str], lines: list[list[str]]) -> None:
 
 def main() -> int:
     given, began, load = _arguments(), time.monotonic(), os.getloadavg()[0]
+    for folder in ("core", "gui", "resources"):  # As installing does, and did for the peers.
+        compileall.compile_dir(_ROOT / folder, quiet=1)
     with tempfile.TemporaryDirectory(prefix="fieldhand-speed-") as scratch:
         trials = Trials(
             Path(scratch),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self, overload
 
 import numpy as np
@@ -155,7 +156,9 @@ class Values:
             }
         else:
             among = set(wanted)
-            places = {word: i for i, word in enumerate(self.words.tolist()) if word in among}
+            pieces = (self.words[at : at + MANY].tolist() for at in range(0, len(self.words), MANY))
+            every = enumerate(chain.from_iterable(pieces))  # In pieces, so that the window moves.
+            places = {word: i for i, word in every if word in among}
         new = [word for word in wanted if word not in places]
         places |= {word: len(self.words) + i for i, word in enumerate(new)}
         codes = np.array([*(places[word] for word in wanted), -1], np.int32)[more.data]

@@ -1,6 +1,7 @@
 """Maps and charts on paper."""
 
 import io
+from itertools import groupby
 
 import numpy as np
 from matplotlib.image import imsave
@@ -15,6 +16,7 @@ from ..drawing.palette import LIGHT
 from ..drawing.plotting import draw_chart
 from ..drawing.viewport import Viewport, box_around
 from ..project.snapshot import Snapshot
+from ..query.result import Result
 from ..query.selecting import Selection
 from .paper import BOLD, PLAIN, WIDTH, Paper, shortened
 
@@ -61,19 +63,24 @@ class Map(Flowable):
         height: int = 235,
         route: np.ndarray | None = None,
         is_close: bool = False,
+        results: tuple[Result, ...] = (),
     ) -> None:
         super().__init__()
         box = box_around(snapshot, lit if is_close else {})
         assert box is not None
         size = {"width": round(WIDTH / _SCALE), "height": round(height / _SCALE)}
         self._view = Viewport(**size, pixel_ratio=_SHARPNESS, furniture_pixels=30).fitted(box)
-        frame = MapDrawer().draw(Scene(snapshot, LIGHT, lit), self._view)
+        frame = MapDrawer().draw(Scene(snapshot, LIGHT, lit, results=results), self._view)
         self._image, self._route, self._tall = _image(frame.pixels), route, height
-        entries = [(caption, LIGHT.lit, "lit")] * bool(lit)
-        entries += [(e.label, e.colour, e.shape) for e in frame.legend[:_MOST_IN_LEGEND]]
+        entries = [(caption, LIGHT.lit, "lit")] * (bool(lit) and not frame.is_shaded)
+        for heading, group in groupby(frame.legend[:_MOST_IN_LEGEND], lambda e: e.heading):
+            entries += [(heading, LIGHT.text, "heading")] * bool(heading)
+            for entry in group:
+                is_solid = heading and entry.shape == "polygon"
+                entries.append((entry.label, entry.colour, "class" if is_solid else entry.shape))
         self._legend, x, line = [], 0.0, 0
         for label, colour, shape in entries:
-            text = shortened(paper.clean(label), 40)
+            text = shortened(paper.clean(label), 90 if shape == "heading" else 40)
             across = 24 + stringWidth(text, PLAIN, _LEGEND_SIZE)
             if x + across > WIDTH:
                 x, line = 0, line + 1
@@ -100,12 +107,12 @@ class Map(Flowable):
             pen.setLineWidth(1.5 if shape in ("lit", "line") else 0.8)
             if shape == "line":
                 pen.line(x, y + 2.5, x + 9, y + 2.5)
-            elif shape == "polygon":
-                pen.rect(x, y - 1, 9, 7)
-            else:
+            elif shape in ("polygon", "class"):
+                pen.rect(x, y - 1, 9, 7, fill=shape == "class")
+            elif shape != "heading":
                 pen.circle(x + 4.5, y + 2.5, 3, fill=shape == "point")
             pen.setFillColor(HexColor(LIGHT.text))
-            pen.drawString(x + 13, y, text)
+            pen.drawString(x if shape == "heading" else x + 13, y, text)
 
     def _draw_route(self, route: np.ndarray) -> None:
         pen, (x, y) = self.canv, self._view.pixels(route).T * _SCALE

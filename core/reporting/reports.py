@@ -12,6 +12,7 @@ from ..agent.conversation import Answer
 from ..agent.showing import highlight_of
 from ..drawing.charts import Chart, chart_for
 from ..drawing.palette import LIGHT
+from ..drawing.shading import shading_of
 from ..errors import FieldhandError
 from ..project.snapshot import Snapshot
 from ..query.inputs import assuming
@@ -200,11 +201,12 @@ def _add_map(paper: Paper, snapshot: Snapshot, answer: Answer, fewest: int) -> b
     }
     # A map with every tree lit shows nothing of the answer.
     is_all = all(len(fids) >= len(snapshot.tables[name]) for name, fids in lit.items())
-    if is_all or sum(map(len, lit.values())) < fewest or not Map.can_show(snapshot):
+    is_dull = is_all or sum(map(len, lit.values())) < fewest
+    if (is_dull and not shading_of(snapshot, answer.results)) or not Map.can_show(snapshot):
         return False
     # It may fall on the next page, away from its question.
     paper.write(f"Map for “{shortened(' '.join(answer.question.split()), 100)}”", "small", room=235)
-    paper.add(Map(paper, snapshot, lit, "In this answer", 180, is_close=True))
+    paper.add(Map(paper, snapshot, lit, "In this answer", 180, is_close=True, results=answer.results))
     return True
 
 
