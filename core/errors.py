@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from rapidfuzz import fuzz, process
-
 
 class FieldhandError(Exception):
     """A refusal or a fault of the surroundings. Its message is fit to show as it is."""
@@ -25,6 +23,8 @@ def unknown(what: str, name: object, known: Iterable[object], most: int = 8) -> 
         return FieldhandError(message)
     if len(names) <= most:
         return FieldhandError(f"{message} Choose from: {', '.join(names)}.")
+    from rapidfuzz import fuzz, process
+
     nearest = process.extract(
         str(name), names, scorer=fuzz.ratio, processor=str.casefold, limit=most
     )

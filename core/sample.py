@@ -1,19 +1,23 @@
-"""The sample farm, made afresh so that its last reading is today's."""
+"""The sample farm, with its dates moved so that its last reading is today's.
 
-import re
+It ships as a project, since importing its files takes a first launch twice as long.
+`python -m fieldhand.core.sample` makes that project afresh from them.
+"""
+
 import shutil
-import tempfile
+import sqlite3
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from ..resources import FOLDER
-from .errors import FieldhandError
-from .importing.importer import prepare
-from .importing.options import ImportOptions
-from .project.journal import Author
+from .files import written_whole
+from .project.journal import Author, now
 from .project.project import Project
+from .project.schema import OURS
 
+SHIPPED = FOLDER / "sample" / "farm.gpkg"
 LAST_DAY = date(2026, 6, 30)
 """The day on which the sample's files end."""
 
@@ -28,29 +32,28 @@ FILES: dict[str, dict[str, Any]] = {
     "pond-sop.md": {},
     "tree-sop.md": {},
 }
-_ROW_DATE = re.compile(r"^\d{4}-\d\d-\d\d", re.MULTILINE)
+_LOGS = ("readings", "feed_log")
 
 
 def make_sample(path: Path, today: date) -> None:
-    if path.exists():
-        raise FieldhandError(f"{path.name} already exists, and was left as it is.")
-    author = Author("Fieldhand", "Sample")
+    with written_whole(path) as draft:
+        shutil.copyfile(SHIPPED, draft)
+        with closing(sqlite3.connect(draft)) as file, file:
+            for log in _LOGS:
+                shift = f"{(today - LAST_DAY).days} days"
+                file.execute(f"UPDATE {log} SET date = date(date, ?)", (shift,))
+            file.execute(f"UPDATE {OURS}_journal SET time = ?", (now(),))
 
-    def moved(found: re.Match[str]) -> str:
-        return (date.fromisoformat(found[0]) + (today - LAST_DAY)).isoformat()
 
-    # Built aside, so that an interrupted first run leaves no half of a sample.
-    with tempfile.TemporaryDirectory() as folder:
-        project = Project.create(Path(folder, "sample.gpkg"))
-        try:
-            for name, options in FILES.items():
-                copy = Path(folder, name)
-                copy.write_text(
-                    _ROW_DATE.sub(moved, (FOLDER / "sample" / name).read_text("utf-8")), "utf-8"
-                )
-                project.apply(prepare(project, ImportOptions(path=str(copy), **options)), author)
-        finally:
-            project.close()
-        draft = path.with_suffix(".part")
-        shutil.copyfile(project.path, draft)
-        draft.replace(path)
+def import_sample(path: Path) -> None:
+    from .importing.importer import prepare
+    from .importing.options import ImportOptions
+
+    with written_whole(path, replace=True) as draft, closing(Project.create(draft)) as project:
+        for name, options in FILES.items():
+            file = ImportOptions(path=str(FOLDER / "sample" / name), **options)
+            project.apply(prepare(project, file), Author("Fieldhand", "Sample"))
+
+
+if __name__ == "__main__":
+    import_sample(SHIPPED)

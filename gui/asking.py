@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QWidget
 from ..core.agent import saving
 from ..core.agent.conversation import Answer
 from ..core.agent.showing import answer_of
-from ..core.assistant import Assistant
 from ..core.models.keys import without_keys
 from ..core.query.query import Query
+from ..core.query.result import Citation
 from ..core.settings import Settings
 from ..core.suggesting import pins
 from ..core.suggesting.choices import choices_of
@@ -22,17 +22,18 @@ from ..core.suggesting.follow_on import FollowOn, follow_on
 from ..core.suggesting.suggestion import Suggestion
 from ..core.tools.calls import Call, Event, Noted, Step, StepStarted, Wrote
 from ..core.tools.context import Cancel, Decision, Proposal
-from .builder.dialog import Builder
 from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
 from .dialogs.approval import ApprovalDialog
 from .dialogs.conversations import ConversationsDialog
 from .importing import queue
-from .reader import open_document
 from .stage import Stage
 from .trace.panel import TracePanel
 from .widgets import tell
 from .worker import Worker
+
+if TYPE_CHECKING:
+    from ..core.assistant import Assistant
 
 
 class Asking(QObject):
@@ -72,7 +73,7 @@ class Asking(QObject):
             self._settings.model,
         )
 
-        def job(assistant: Assistant, cancel: Cancel) -> Answer:
+        def job(assistant: "Assistant", cancel: Cancel) -> Answer:
             assistant.use_model(model)
             return assistant.ask(
                 text, query=question.query, selection=selection, cancel=cancel, **options
@@ -109,6 +110,8 @@ class Asking(QObject):
             self._approval.answer("aborted")
 
     def build(self, query: Query | None = None) -> None:
+        from .builder.dialog import Builder
+
         snapshot, stage = self._stage.snapshot, self._stage
         if not snapshot.tables or (query and snapshot.find(query.layer) is None):
             return
@@ -133,10 +136,15 @@ class Asking(QObject):
         card.picked.connect(self._stage.picked)
         card.correction_wanted.connect(self.build)
         card.export_wanted.connect(self.export_wanted)
-        card.passage_wanted.connect(lambda cited: open_document(self._window, self._worker, cited))
+        card.passage_wanted.connect(self._open_passage)
         card.pinned.connect(lambda question: self._set_pinned(question, True))
         card.asked_again.connect(lambda text, offer: self.ask(Suggestion(text), **{offer: True}))
         return card
+
+    def _open_passage(self, cited: Citation) -> None:
+        from .reader import open_document
+
+        open_document(self._window, self._worker, cited)
 
     @Slot(object)
     def _show_event(self, event: Event) -> None:
@@ -204,7 +212,7 @@ class Asking(QObject):
         self.load_pins()
 
     def load_pins(self) -> None:
-        self._worker.run(lambda assistant, _: pins.pinned(assistant.project), self._chat.show_pins)
+        self._worker.with_project(pins.pinned, self._chat.show_pins)
 
     def show_conversation(self, answers: list[Answer]) -> None:
         self._chat.clear_turns(keeping=self._awaiting)
@@ -220,7 +228,7 @@ class Asking(QObject):
         )
 
     def choose_conversation(self) -> None:
-        def delete(assistant: Assistant, chosen: str) -> bool:
+        def delete(assistant: "Assistant", chosen: str) -> bool:
             was_open = assistant.conversation.id == chosen
             assistant.delete_conversation(chosen)
             return was_open

@@ -4,9 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from ..core.assistant import Assistant
+from ..core.project.project import Project
 from ..core.project.undoing import Standing, standings, when
-from ..core.tools.context import Cancel
 from .widgets import button, label, row, tip
 from .worker import Worker
 
@@ -56,15 +55,15 @@ class HistoryPanel(QWidget):
     def load(self) -> None:
         feature = self._feature
 
-        def read(assistant: Assistant, _: Cancel) -> list[Standing]:
-            every = standings(assistant.project.history())
+        def read(project: Project) -> list[Standing]:
+            every = standings(project.history())
             if feature is None:
                 return every
-            touching = {entry.id for entry in assistant.project.history(*feature)}
+            touching = {entry.id for entry in project.history(*feature)}
             return [one for one in every if one.entries & touching]
 
         if self.isVisible():
-            self._worker.run(read, self._show)
+            self._worker.with_project(read, self._show)
 
     def _show(self, found: list[Standing]) -> None:
         self.changes.clear()

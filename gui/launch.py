@@ -1,9 +1,8 @@
 """The entry point: the command line, with the window as its default."""
 
 import gc
+import os
 from pathlib import Path
-
-from ..core.cli.main import run
 
 
 def _open_window(project: Path | None) -> int:
@@ -14,6 +13,10 @@ def _open_window(project: Path | None) -> int:
 
 
 def main() -> None:
+    # We use none, and pydantic would read every installed package's metadata to find them.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    from ..core.cli.main import run
+
     run(_open_window)
 
 

@@ -1,18 +1,16 @@
 """New, Open, Recent, Restore and the sample."""
 
 import logging
-from datetime import date
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from ..core.assistant import Assistant
 from ..core.project import backups
 from ..core.project.project import Project
+from ..core.sample import make_sample
 from ..core.settings import Settings, home
-from ..core.tools.context import Cancel
 from .dialogs.restore import RestoreDialog
 from .widgets import literal, tell
 from .worker import Worker
@@ -24,12 +22,6 @@ log = logging.getLogger(__name__)
 
 def _sample_path() -> Path:
     return home() / "Sample farm.gpkg"
-
-
-def _make_sample(path: Path, today: date) -> None:
-    from ..core.sample import make_sample  # It loads GDAL, which only a first run needs.
-
-    make_sample(path, today)
 
 
 class Projects(QObject):
@@ -85,10 +77,10 @@ class Projects(QObject):
     def look_for_edits(self) -> None:
         """Another program's."""
 
-        def look(assistant: Assistant, _: Cancel) -> str:
+        def look(project: Project) -> str:
             self._will_look = False
-            assistant.project.refresh()
-            return assistant.project.doubt
+            project.refresh()
+            return project.doubt
 
         def again_if(doubt: str) -> None:
             # The file changes before its writer lets go of it.
@@ -99,7 +91,7 @@ class Projects(QObject):
             self._watcher.addPath(str(self._path))  # It was replaced.
         if self._path and not self._will_look:
             self._will_look = True
-            self._worker.run(look, again_if, log.warning)
+            self._worker.with_project(look, again_if, log.warning)
 
     def open(self, path: Path) -> None:
         self._worker.stop()
@@ -108,7 +100,7 @@ class Projects(QObject):
     def open_sample(self) -> None:
         path = _sample_path()
         self._worker.stop()
-        make = None if path.exists() else _make_sample
+        make = None if path.exists() else make_sample
         self._worker.open(path, self._opened, make, partial(self._could_not_open, path))
 
     def create(self, path: Path) -> None:

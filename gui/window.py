@@ -19,14 +19,10 @@ from .asking import Asking
 from .background import Background
 from .breaches import BreachStrip
 from .chat.panel import ChatPanel
-from .dialogs.layer_settings import LayerSettings
-from .documents import show_documents
 from .entering.desk import Desk
 from .exporting import Exporting
-from .formulas import edit_formulas
 from .history import HistoryPanel
 from .importing.queue import ImportQueue
-from .limits import edit_limits
 from .notes import NotesPanel
 from .projects import Projects
 from .records import RecordsPanel
@@ -76,14 +72,9 @@ class MainWindow(QMainWindow):
         )
         self.notes = NotesPanel(self.asking, self.stage)
         self.toolbar.project.addSeparator()
-        for text, show in (
-            (self.tr("Documents…"), show_documents),
-            (self.tr("Limits…"), edit_limits),
-            (self.tr("Own measures…"), edit_formulas),
-        ):
-            self.toolbar.project.addAction(
-                text, partial(show, self, self.worker, self.asking, self.stage)
-            )
+        self.toolbar.project.addAction(self.tr("Documents…"), self._show_documents)
+        self.toolbar.project.addAction(self.tr("Limits…"), self._edit_limits)
+        self.toolbar.project.addAction(self.tr("Own measures…"), self._edit_formulas)
         self.notice = Notice(self)
         self._lay_out()
         self._connect()
@@ -195,7 +186,26 @@ class MainWindow(QMainWindow):
         for table in (self.records.table, *in_cards):
             table.follow(selection)
 
+    # Dialogs are loaded when first wanted, so that the window appears sooner.
+
+    def _show_documents(self) -> None:
+        from .documents import show_documents
+
+        show_documents(self, self.worker, self.asking, self.stage)
+
+    def _edit_limits(self) -> None:
+        from .limits import edit_limits
+
+        edit_limits(self, self.worker, self.asking, self.stage)
+
+    def _edit_formulas(self) -> None:
+        from .formulas import edit_formulas
+
+        edit_formulas(self, self.worker, self.asking, self.stage)
+
     def edit_layer_settings(self, layer: str) -> None:
+        from .dialogs.layer_settings import LayerSettings
+
         caption = self.tr("Change the settings of {layer}").format(layer=layer)
         dialog = LayerSettings(self, self.stage.snapshot, layer)
         dialog.saved.connect(
@@ -204,7 +214,7 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def edit_model(self) -> None:
-        from .dialogs.model_settings import ModelSettings  # It loads an HTTP client.
+        from .dialogs.model_settings import ModelSettings
 
         dialog = ModelSettings(self, self.settings.model)
         dialog.chosen.connect(self._use_model)

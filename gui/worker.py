@@ -8,15 +8,17 @@ from concurrent.futures import Future
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from ..core.assistant import Assistant
 from ..core.errors import FieldhandError, StoppedError
 from ..core.project.backups import Backup, restore
 from ..core.project.project import Project
 from ..core.tools.context import Cancel, Decision, Proposal
+
+if TYPE_CHECKING:
+    from ..core.assistant import Assistant
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ _LULL_SECONDS = 1
 _SECONDS_TO_CLOSE = 30
 """Enough to back up a large project."""
 
-Job = Callable[[Assistant, Cancel], Any]
+Job = Callable[["Assistant", Cancel], Any]
 Then = Callable[[Any], object]
 Waiting = tuple[Callable[[], Any], Cancel, Then]
 
@@ -39,6 +41,7 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self._project: Project | None = None
         self._assistant: Assistant | None = None
         self._jobs: queue.SimpleQueue[Waiting | None] = queue.SimpleQueue()
         self._unfinished: list[Cancel] = []
@@ -68,14 +71,9 @@ class Worker(QObject):
         def job() -> Path:
             if make:
                 make(path, date.today())
-            opened = Assistant(
-                Project(path),
-                approver=self._approve,
-                on_event=self.happened.emit,
-                keeps_conversations=True,
-            )
+            opened = Project(path)
             self._put_away()
-            self._assistant = opened
+            self._project = opened
             return path
 
         self._submit(job, then, otherwise)
@@ -84,9 +82,8 @@ class Worker(QObject):
         """Closes the open project if it is that one. The caller opens one again."""
 
         def job() -> str:
-            if self._assistant and self._assistant.project.path.resolve() == path.resolve():
-                assistant, self._assistant = self._assistant, None
-                assistant.close()  # With no new backup, which could push the chosen one out.
+            if self._project and self._project.path.resolve() == path.resolve():
+                self._let_go()  # With no new backup, which could push the chosen one out.
             return restore(path, backup)
 
         self._submit(job, then, otherwise)
@@ -98,13 +95,29 @@ class Worker(QObject):
 
         If it fails, the message goes to `otherwise`, or else out by `failed`.
         """
+        self._submit(lambda: job(self._assisting(), self._running), then, otherwise)
 
-        def with_assistant() -> Any:
-            if self._assistant is None:
-                raise FieldhandError("Open a project first.")
-            return job(self._assistant, self._running)
+    def with_project(
+        self, job: Callable[[Project], Any], then: Then, otherwise: Then | None = None
+    ) -> None:
+        """As `run`, for work that need not wait for the assistant to load."""
+        self._submit(lambda: job(self._opened()), then, otherwise)
 
-        self._submit(with_assistant, then, otherwise)
+    def _opened(self) -> Project:
+        if self._project is None:
+            raise FieldhandError("Open a project first.")
+        return self._project
+
+    def _assisting(self) -> "Assistant":
+        from ..core.assistant import Assistant  # The map need not wait for this.
+
+        self._assistant = self._assistant or Assistant(
+            self._opened(),
+            approver=self._approve,
+            on_event=self.happened.emit,
+            keeps_conversations=True,
+        )
+        return self._assistant
 
     def stop(self) -> None:
         for cancel in self._unfinished:
@@ -138,9 +151,9 @@ class Worker(QObject):
         """In a lull, once the map has had its turn, gets ready for the next question."""
         with suppress(queue.Empty):
             return self._jobs.get(timeout=_LULL_SECONDS)
-        if self._assistant:
+        if self._project:
             with suppress(Exception):  # The next question meets any fault, and reports it.
-                self._assistant.warm_up()
+                self._assisting().warm_up()
         return self._jobs.get()
 
     def _work(self) -> None:
@@ -160,17 +173,20 @@ class Worker(QObject):
         self._put_away()
 
     def _put_away(self) -> None:
-        assistant, self._assistant = self._assistant, None
-        if assistant:
-            if trouble := assistant.project.back_up_if_due(is_closing=True):
-                log.warning(trouble)
-            assistant.close()
+        if self._project and (trouble := self._project.back_up_if_due(is_closing=True)):
+            log.warning(trouble)
+        self._let_go()
+
+    def _let_go(self) -> None:
+        owner, self._assistant, self._project = self._assistant or self._project, None, None
+        if owner:
+            owner.close()
 
     @Slot(object, object)
     def _deliver(self, then: Then, result: object) -> None:
         if self._is_closed:
             return
         self._unfinished.pop(0)
-        if assistant := self._assistant:
-            self.published.emit(assistant.project.snapshot)
+        if project := self._project:
+            self.published.emit(project.snapshot)
         then(result)

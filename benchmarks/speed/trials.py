@@ -26,7 +26,7 @@ Figures = dict[str, Any]
 _HERE = Path(__file__).resolve().parent
 _FIELDHAND = [sys.executable, "-m", "fieldhand.gui.launch"]
 _MOST_SECONDS = 300
-_LAUNCHES = 3
+_LAUNCHES = 9
 _PEER_LAUNCH = (
     "import PySide6.QtWidgets, geopandas, matplotlib, time; print('{\"ready\": %f}' % time.time())"
 )

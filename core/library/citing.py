@@ -1,8 +1,12 @@
 """Puts what was found, or that nothing was, into words."""
 
+from typing import TYPE_CHECKING
+
 from ..query.result import Citation
 from ..words.text import listed
-from .index import Library
+
+if TYPE_CHECKING:
+    from .index import Library
 
 
 def source(citation: Citation) -> str:
@@ -16,7 +20,7 @@ def quoted(citation: Citation) -> str:
     return f"{citation.document}{page} says: “{citation.quote}”"
 
 
-def without_text(library: Library) -> str:
+def without_text(library: "Library") -> str:
     """A sentence on the documents that cannot be searched, if there are any."""
     names = [name for name, found in library.documents().items() if not found]
     if not names:
@@ -27,7 +31,7 @@ def without_text(library: Library) -> str:
     )
 
 
-def not_found(library: Library) -> str:
+def not_found(library: "Library") -> str:
     names = [name for name, found in library.documents().items() if found]
     if not library.documents():
         return (

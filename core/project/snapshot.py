@@ -15,7 +15,7 @@ from .notes import Note
 from .shapes import Shapes, local_plane
 from .values import Values
 
-_VISITS = {stem(word) for word in ("measured", "survey", "cruise", "check", "inspection", "visit")}
+_VISITS = ("measured", "survey", "cruise", "check", "inspection", "visit")
 _SAMPLE = 30_000
 """This many of a layer's rows show what sort of layer it is."""
 
@@ -73,7 +73,7 @@ class Table:
         if len(unmeant) != 1:
             return None
         # On a mapped thing, a lone date is as likely the day that it was built or stocked.
-        is_visit = _VISITS & {stem(word) for word in name_words(unmeant[0].name)}
+        is_visit = set(map(stem, _VISITS)) & set(map(stem, name_words(unmeant[0].name)))
         return unmeant[0] if is_visit or (len(times) == 1 and not self.shapes) else None
 
     @cached_property

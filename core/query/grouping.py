@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import FieldhandError
-from ..project.rows import at_rows, kept
+from ..project.rows import at_rows, is_every_row, kept
 from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import exact
@@ -37,6 +37,35 @@ def group_rows(scope: Scope, query: Query, rows: np.ndarray) -> Groups:
     if not query.group_by:
         return Groups(rows, np.zeros(len(rows), dtype=np.int64), 1)
     fields = [_followed(scope, group, rows) for group in query.group_by]
+    (field, *others), (group, *_) = fields, query.group_by
+    join, is_plain = field.join, not others and group.step is None
+    if (
+        join is None
+        or len(join.also[0])
+        or not is_plain
+        or not is_every_row(rows, len(join.parent))
+    ):
+        return _grouped(scope, query, fields, rows)
+    # Every tree by its plot is asked again and again, and takes several passes over the trees.
+    wants_empty = _wants_empty_groups(scope, query, field)
+    key = field.own, wants_empty and _possible_classes(scope, query, field).tobytes()
+    known, groups = join.memo.get(Groups, (None, None))
+    if groups is None or known != key:
+        groups = _grouped(scope, query, fields, rows)
+        join.memo[Groups] = key, replace(groups, field=None)  # A field holds its whole snapshot.
+        return groups
+    _note_left_out(scope, field, len(rows) - len(groups.rows))
+    names = _name_column(group, field, field.own.classes[1].take(groups.classes))
+    return replace(groups, names=(names,), field=field)
+
+
+def _note_left_out(scope: Scope, field: Field, lost: int) -> None:
+    if lost:
+        how = "in no" if field.path and field.is_key else "with no"
+        scope.note(f"Left out: {counted(lost, scope.subject.layer.noun)} {how} {field.label}.")
+
+
+def _grouped(scope: Scope, query: Query, fields: list[Field], rows: np.ndarray) -> Groups:
     rows, parents = _with_overlaps(scope, fields, rows)
     keys, names = [], []
     for group, field, parent in zip(query.group_by, fields, parents, strict=True):
@@ -45,11 +74,7 @@ def group_rows(scope: Scope, query: Query, rows: np.ndarray) -> Groups:
             at_rows(classes, parent) if field.join is None else np.append(classes, -1)[parent]
         )
         names.append(distinct)
-        if lost := np.count_nonzero(keys[-1] < 0):
-            how = "in no" if field.path and field.is_key else "with no"
-            scope.note(
-                f"Left out: {counted(int(lost), scope.subject.layer.noun)} {how} {field.label}."
-            )
+        _note_left_out(scope, field, int(np.count_nonzero(keys[-1] < 0)))
     rows, *keys = kept(np.logical_and.reduce([key >= 0 for key in keys]), rows, *keys)
     sizes = [max(len(distinct), 1) for distinct in names]
     combined = np.ravel_multi_index(keys, sizes) if keys[1:] else keys[0]

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -28,6 +29,8 @@ class Join:
     """For each row, the row that it leads to, or -1."""
     also: tuple[np.ndarray, np.ndarray] = field(default=(_NONE, _NONE))
     """Further (row, parent) pairs, where outlines overlap."""
+    memo: dict[Any, Any] = field(default_factory=dict)
+    """Room for what is worked out from it, which an edit of a cell then leaves standing."""
 
     def then(self, onward: "Join") -> "Join":
         rows, parents = self.also

@@ -45,7 +45,7 @@ Values = Annotated[list[Value], BeforeValidator(_as_list)]
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Condition(Part):

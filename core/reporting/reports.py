@@ -206,7 +206,9 @@ def _add_map(paper: Paper, snapshot: Snapshot, answer: Answer, fewest: int) -> b
         return False
     # It may fall on the next page, away from its question.
     paper.write(f"Map for “{shortened(' '.join(answer.question.split()), 100)}”", "small", room=235)
-    paper.add(Map(paper, snapshot, lit, "In this answer", 180, is_close=True, results=answer.results))
+    paper.add(
+        Map(paper, snapshot, lit, "In this answer", 180, is_close=True, results=answer.results)
+    )
     return True
 
 

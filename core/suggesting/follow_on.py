@@ -6,13 +6,11 @@ from datetime import date
 from ..agent.conversation import Answer
 from ..drawing.charts import Chart, chart_for
 from ..errors import FieldhandError
-from ..interpreter.parser import Parser
 from ..project.snapshot import Snapshot
 from ..query.inputs import assuming
 from ..query.query import Query
 from ..query.selecting import Selection
 from ..words.text import sentence
-from .next_steps import next_steps
 from .starting import starters
 from .suggestion import Suggestion
 
@@ -27,6 +25,8 @@ class FollowOn:
 
 
 def follow_on(snapshot: Snapshot, answer: Answer, selection: Selection, today: date) -> FollowOn:
+    from .next_steps import next_steps  # The window opens without the lexicon and the parser.
+
     if answer.status == "declined" and not answer.steps:
         return FollowOn(instead=starters(snapshot)[:3])
     if answer.status != "answered" or not answer.results:
@@ -54,6 +54,8 @@ def follow_on(snapshot: Snapshot, answer: Answer, selection: Selection, today: d
 
 
 def _reads_as(snapshot: Snapshot, question: str, query: Query, today: date) -> bool:
+    from ..interpreter.parser import Parser
+
     try:
         readings = Parser(snapshot, today, query.selected).readings(question, None)
     except FieldhandError:

@@ -1,6 +1,7 @@
 """The one gate. Every call, from any brain, dialog or peer, passes the same stages in order."""
 
 import logging
+import traceback
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -63,6 +64,8 @@ class Executor:
             step = Step(call, title, "stopped", {"error": str(stopped)})
         except FieldhandError as error:
             step = Step(call, title, "error", capped({"error": str(error), **error.details}))
+            # Its frames form a cycle, and may hold all of a file that is about to be read again.
+            traceback.clear_frames(error.__traceback__)
         except Exception:
             log.exception("The tool %s failed", call.tool)
             fault = "Fieldhand met a fault of its own. The details are in its log."

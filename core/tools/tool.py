@@ -96,7 +96,7 @@ def tool(
             )
             for one in parameters
         }
-        closed = ConfigDict(extra="forbid", allow_inf_nan=False)
+        closed = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
         model = create_model(function.__name__, __config__=closed, **fields)
 
         def call(run: Run, arguments: BaseModel) -> Output:

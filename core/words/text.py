@@ -91,6 +91,7 @@ def identity(value: object) -> str:
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 
+@lru_cache(maxsize=20_000, typed=True)
 def natural_order(value: object) -> tuple[tuple[int, int, str], ...]:
     """A sort key that puts P2 before P10."""
     parts = re.split(r"([0-9]{1,30})", str(value).casefold())

@@ -16,7 +16,7 @@ from fieldhand.core.assistant import Assistant
 from fieldhand.core.project import stash, values
 from fieldhand.core.project.values import Values
 from fieldhand.core.words.text import identity
-from support import approve, imported
+from support import answer, approve, imported
 
 TREES = stash.FEWEST_ROWS + 500
 WEST, SOUTH = 520_000, 9_180_000
@@ -136,3 +136,24 @@ def test_many_dates_are_read_as_few_are():
     for odd in ("2024-03-01", "2024-02-30T00:00:00", "2024-03-01T06:00:00+07:00", "soon"):
         one_by_one = [Values.of("datetime", [cell]).cell(0) for cell in [*cells, odd]]
         assert Values.of("datetime", [*cells, odd]).cells() == one_by_one
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "set the dbh of T001 to 80",
+        "delete T002",
+        "set the easting of T003 to 100000",
+        "delete plot B",
+    ],
+)
+def test_groups_that_were_kept_follow_each_edit(farm, edit):
+    def told(assistant):
+        questions = ("mean dbh per plot", "how many trees per plot", "mean height per plot")
+        reports = [answer(assistant, question) for question in questions]
+        return [(one["text"], one["table"], one["basis"]) for one in reports]
+
+    before = told(farm)
+    assert told(farm) == before and farm.ask(edit).status == "changed"
+    with Assistant.open(farm.project.path) as afresh:
+        assert told(farm) == told(farm) == told(afresh) != before
