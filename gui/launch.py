@@ -7,6 +7,7 @@ from pathlib import Path
 
 def _open_window(project: Path | None) -> int:
     gc.disable()  # Loading makes much that lasts, and nothing to collect.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
     from .app import open_window
 
     return open_window(project)

@@ -20,6 +20,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
+from ..core.project.rows import every_row
 from ..core.query.headline import cell_words
 from ..core.query.result import Features, ResultColumn
 from ..core.query.selecting import Selection
@@ -55,7 +56,7 @@ class ResultModel(QAbstractTableModel):
         super().__init__()
         self._as_typed = as_typed
         self.columns = columns
-        self.order = np.arange(len(columns[0].values) if columns else 0)
+        self.order = every_row(len(columns[0].values) if columns else 0)
         self._flags = _CHOOSABLE | Qt.ItemFlag.ItemIsEditable if as_typed else _CHOOSABLE
         sides = Qt.AlignmentFlag
         self._alignments = [

@@ -35,7 +35,7 @@ from .widgets import Notice, tell
 from .worker import Worker
 
 _CARDS_THAT_FOLLOW = 10
-_SECONDS_A_TURN = 0.0005
+_SECONDS_A_TURN = 0.0001
 """The window waits this long behind a busy thread at each call from Qt. Python's own is 5 ms."""
 
 

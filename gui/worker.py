@@ -1,5 +1,6 @@
 """The agent's thread. It owns the assistant, and speaks to the window only through signals."""
 
+import gc
 import logging
 import queue
 import threading
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,12 +25,22 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _LULL_SECONDS = 1
+_LARGE_BYTES = 10_000_000
 _SECONDS_TO_CLOSE = 30
 """Enough to back up a large project."""
 
 Job = Callable[["Assistant", Cancel], Any]
 Then = Callable[[Any], object]
 Waiting = tuple[Callable[[], Any], Cancel, Then]
+
+
+@cache
+def _assistant_class() -> "type[Assistant]":
+    """Loaded late, since the map need not wait for it, but before any large project."""
+    from ..core.assistant import Assistant
+
+    gc.freeze()  # Looking through all this at each collection would stall the window.
+    return Assistant
 
 
 class Worker(QObject):
@@ -71,6 +83,8 @@ class Worker(QObject):
         def job() -> Path:
             if make:
                 make(path, date.today())
+            if path.is_file() and path.stat().st_size > _LARGE_BYTES:
+                _assistant_class()  # What is frozen is never freed.
             opened = Project(path)
             self._put_away()
             self._project = opened
@@ -109,9 +123,7 @@ class Worker(QObject):
         return self._project
 
     def _assisting(self) -> "Assistant":
-        from ..core.assistant import Assistant  # The map need not wait for this.
-
-        self._assistant = self._assistant or Assistant(
+        self._assistant = self._assistant or _assistant_class()(
             self._opened(),
             approver=self._approve,
             on_event=self.happened.emit,

@@ -18,6 +18,7 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
 OLDEST_PYTHON = (3, 11)
+IN_PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
 
 # Each library that Qt loads, and its package under apt, dnf and pacman.
 QT_LIBRARIES = {
@@ -99,7 +100,7 @@ def run_checks(pytest_arguments: list[str]) -> None:
     run([program("ruff"), "format", "--check", "."])
     run([program("pyright"), "--pythonpath", program("python")])
     run([program("lint-imports")])
-    run([program("python"), "-m", "pytest", *pytest_arguments])
+    run([program("python"), "-m", "pytest", *(pytest_arguments or IN_PARALLEL)])
 
 
 def main(arguments: list[str]) -> None:

@@ -23,7 +23,7 @@ from fieldhand.gui.launch import main
 
 _TICK_MS = 4
 _PATIENCE_SECONDS = 240
-_FRAMES = 7
+_FRAMES = 21
 
 
 class Session:
@@ -158,6 +158,8 @@ def work(session: Session, project: Path) -> dict[str, object]:
         answer = session.ask(TREES_QUESTION)
     with session.watching("asking"):
         session.ask(TREES_QUESTION)
+    with session.watching("warming up"):  # As it does by itself, once, in the first lull.
+        window.worker.run(lambda assistant, _: assistant.warm_up())
     window.stage.clear_answer()
     session.settle()
     with session.watching("drawing"):

@@ -33,12 +33,16 @@ def touching(shapes: Shapes, box: Box) -> np.ndarray:
         return shapes.placed
     if shapes not in _STRIPS:
         _STRIPS[shapes] = [_strips(shapes.xy[:, axis], *whole[axis::2]) for axis in (0, 1)]
-    found, on_edge = shapes.placed.copy(), np.zeros(len(shapes.xy), bool)
-    for axis, strips in enumerate(_STRIPS[shapes]):
-        first, last = _strips(np.array(box[axis::2]), *whole[axis::2])
-        found &= (strips >= first) & (strips <= last)
-        on_edge |= (strips == first) | (strips == last)
-    doubtful = np.flatnonzero(found & on_edge)
+    ends = [_strips(np.array(box[axis::2]), *whole[axis::2]) for axis in (0, 1)]
+    found = shapes.placed.copy()
+    for strips, (first, last) in zip(_STRIPS[shapes], ends, strict=True):
+        found &= strips - first <= last - first  # Before the first, a byte wraps round.
+    near = np.flatnonzero(found)
+    on_edge = (
+        np.isin(strips[near], pair, kind="sort")
+        for strips, pair in zip(_STRIPS[shapes], ends, strict=True)
+    )
+    doubtful = near[np.logical_or(*on_edge)]
     x, y = shapes.xy[doubtful].T
     found[doubtful] = (x >= west) & (x <= east) & (y >= south) & (y <= north)
     return found

@@ -13,6 +13,7 @@ from .snapshot import Table
 from .values import Values
 
 _LAYOUT = 1
+_AT_A_TIME = 20_000
 
 
 class Stashed(NamedTuple):
@@ -31,11 +32,17 @@ def _stamp(storage: Storage, revision: int) -> str:
 
 
 def _packed(held: np.ndarray) -> dict[str, np.ndarray]:
-    held = words.compact(held)
-    if held.dtype == object:
-        return {"json": np.frombuffer(json.dumps(held.tolist()).encode(), np.uint8)}
-    codes = np.ascontiguousarray(held).view(np.uint32).reshape(len(held), -1)
-    return {"letters": codes.astype(np.min_scalar_type(codes.max()))}
+    parts = []
+    for start in range(0, max(len(held), 1), _AT_A_TIME):  # A letter takes four bytes on the way.
+        some = words.compact(held[start : start + _AT_A_TIME])
+        if some.dtype == object:
+            return {"json": np.frombuffer(json.dumps(held.tolist()).encode(), np.uint8)}
+        codes = np.ascontiguousarray(some).view(np.uint32).reshape(len(some), -1)
+        parts.append(codes.astype(np.min_scalar_type(codes.max())))
+    width = max(part.shape[1] for part in parts)
+    return {
+        "letters": np.vstack([np.pad(one, [(0, 0), (0, width - one.shape[1])]) for one in parts])
+    }
 
 
 def _unpacked(arrays: dict[str, np.ndarray], at: int) -> np.ndarray:

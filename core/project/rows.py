@@ -7,15 +7,17 @@ import numpy as np
 _every: "WeakValueDictionary[int, np.ndarray]" = WeakValueDictionary()
 
 
-def rows_where(passing: np.ndarray) -> np.ndarray:
-    if not passing.all():
-        return np.flatnonzero(passing)
-    rows = _every.get(len(passing))
+def every_row(count: int) -> np.ndarray:
+    rows = _every.get(count)
     if rows is None:
-        rows = np.arange(len(passing))
+        rows = np.arange(count)
         rows.flags.writeable = False
-        _every[len(passing)] = rows
+        _every[count] = rows
     return rows
+
+
+def rows_where(passing: np.ndarray) -> np.ndarray:
+    return every_row(len(passing)) if passing.all() else np.flatnonzero(passing)
 
 
 def is_every_row(rows: np.ndarray, count: int) -> bool:

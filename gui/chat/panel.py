@@ -28,6 +28,7 @@ class ChatPanel(QWidget):
         stream.setObjectName("stream")
         self._greeting = QWidget()
         self._welcome, self._turns = QVBoxLayout(self._greeting), QVBoxLayout()
+        self._greeted: object = None
         self._welcome.setContentsMargins(0, 0, 0, 0)
         self._welcome.setSpacing(6)
         whole = QVBoxLayout(stream)
@@ -97,6 +98,9 @@ class ChatPanel(QWidget):
             self.cards.remove(card)
 
     def welcome(self, title: str, holds: str, suggestions: Sequence[Suggestion]) -> None:
+        if (title, holds, suggestions) == self._greeted:
+            return  # Most edits change none of it, and the whole chat would be laid out again.
+        self._greeted = title, holds, suggestions
         discard(
             self._greeting.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         )
