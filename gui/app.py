@@ -6,12 +6,15 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ..resources import FOLDER
 from .widgets import tell
 from .window import MainWindow
+
+_MS_TO_LOAD = 5000
 
 log = logging.getLogger(__name__)
 
@@ -39,5 +42,5 @@ def open_window(project: Path | None) -> int:
     window.show()
     # What is loaded by now stays. Looking through it at each collection would stall the window.
     gc.freeze()
-    gc.enable()
+    QTimer.singleShot(_MS_TO_LOAD, gc.enable)  # If no map is drawn before then.
     return application.exec()

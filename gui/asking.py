@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from ..core.agent import saving
 from ..core.agent.conversation import Answer
 from ..core.agent.showing import answer_of
 from ..core.models.keys import without_keys
@@ -25,7 +24,6 @@ from ..core.tools.context import Cancel, Decision, Proposal
 from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
 from .dialogs.approval import ApprovalDialog
-from .dialogs.conversations import ConversationsDialog
 from .importing import queue
 from .stage import Stage
 from .trace.panel import TracePanel
@@ -228,6 +226,9 @@ class Asking(QObject):
         )
 
     def choose_conversation(self) -> None:
+        from ..core.agent import saving
+        from .dialogs.conversations import ConversationsDialog
+
         def delete(assistant: "Assistant", chosen: str) -> bool:
             was_open = assistant.conversation.id == chosen
             assistant.delete_conversation(chosen)

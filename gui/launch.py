@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def _open_window(project: Path | None) -> int:
-    gc.disable()  # Loading makes much that lasts, and nothing to collect.
+    gc.disable()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
     from .app import open_window
 
@@ -16,7 +16,11 @@ def _open_window(project: Path | None) -> int:
 def main() -> None:
     # We use none, and pydantic would read every installed package's metadata to find them.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.disable()  # Loading makes much that lasts, and nothing to collect.
     from ..core.cli.main import run
+
+    gc.freeze()
+    gc.enable()
 
     run(_open_window)
 

@@ -1,5 +1,6 @@
 """The main window: it lays the panels out and passes messages between them."""
 
+import gc
 import sys
 from functools import partial
 from pathlib import Path
@@ -42,7 +43,6 @@ _SECONDS_A_TURN = 0.0001
 class MainWindow(QMainWindow):
     def __init__(self, project: Path | None = None) -> None:
         super().__init__()
-        sys.setswitchinterval(_SECONDS_A_TURN)
         self.settings = Settings.load()
         self._name = ""
         self._was_in_records = False
@@ -117,6 +117,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self.worker.published.connect(self._show_snapshot)
+        self.stage.map.view.drawn.connect(self._end_loading, Qt.ConnectionType.SingleShotConnection)
         self.imports.failed.connect(self.asking.show_failure)
         self.projects.opened.connect(self._show_project)
         self.imports.began.connect(self.asking.begin_turn)
@@ -145,6 +146,11 @@ class MainWindow(QMainWindow):
         self.desk.hinted.connect(self.notice.say)
         self.history.reversal_wanted.connect(self.asking.call)
         self.history.audit_wanted.connect(self.exporting.save_audit_log)
+
+    def _end_loading(self) -> None:
+        """Either would slow the loading of the libraries."""
+        sys.setswitchinterval(_SECONDS_A_TURN)
+        gc.enable()
 
     def _act(self, act: str, layer: str, fid: int) -> None:
         if act == "history":

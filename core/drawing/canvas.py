@@ -193,10 +193,19 @@ class Canvas:
                 band *= found == 0
                 band += shades.take(found)
 
-    def stencil(self, cover: np.ndarray, left: int, top: int, colour: str) -> None:
-        """`cover` must lie wholly on the canvas."""
+    def stamp(self, sprite: tuple[np.ndarray, np.ndarray], left: int, top: int) -> None:
+        """A sprite from `cased`, which must lie wholly on the canvas."""
+        shades, cover = sprite
         under = self._grid[top : top + cover.shape[0], left : left + cover.shape[1]]
-        under[:] = _blended(under, _pixel(colour), cover + (cover >> 7).astype(np.uint32))
+        under[:] = _blended(under, shades, cover)
+
+
+def cased(
+    body: np.ndarray, casing: np.ndarray, colour: str, ground: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The shades and cover of a shape on its casing, which covers at least as much."""
+    inner, outer = (one + (one >> 7).astype(np.uint32) for one in (body, casing))
+    return _blended(_pixel(ground), _pixel(colour), inner * 256 // np.maximum(outer, 1)), outer
 
 
 @lru_cache(16)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .canvas import Canvas
+from .canvas import Canvas, cased
 from .palette import Palette
 
 _HALO = 1.6
@@ -38,8 +38,10 @@ def _font_file(is_bold: bool) -> str:
 
 
 @lru_cache(600)
-def _lettering(text: str, size: int, ratio: float) -> tuple[np.ndarray, np.ndarray]:
-    """How much of each pixel the letters cover, and their halo."""
+def _lettering(
+    text: str, size: int, ratio: float, palette: Palette
+) -> tuple[np.ndarray, np.ndarray]:
+    """The letters on their halo."""
     from matplotlib.font_manager import get_font
 
     font = get_font(_font_file(size > _BOLD_ABOVE))
@@ -53,7 +55,7 @@ def _lettering(text: str, size: int, ratio: float) -> tuple[np.ndarray, np.ndarr
     halo = np.minimum(letters, 120) * np.uint8(2)
     for way in (halo, halo[::-1], halo.T, halo.T[::-1]) * reach:
         np.maximum(way[1:], way[:-1], out=way[1:])
-    return letters, halo
+    return cased(letters, halo, palette.text, palette.ground)
 
 
 def write(canvas: Canvas, labels: Iterable[Label], palette: Palette) -> list[Written]:
@@ -63,7 +65,7 @@ def write(canvas: Canvas, labels: Iterable[Label], palette: Palette) -> list[Wri
         x, y = label.column * canvas.ratio, label.row * canvas.ratio
         if not (text and 0 < x < canvas.width and 0 < y < canvas.height):
             continue
-        letters, halo = _lettering(text, label.size, canvas.ratio)
+        sprite = _, halo = _lettering(text, label.size, canvas.ratio, palette)
         left, top = round(x - halo.shape[1] / 2), round(y - halo.shape[0] / 2)
         right, bottom = left + halo.shape[1], top + halo.shape[0]
         is_clear = all(
@@ -71,7 +73,6 @@ def write(canvas: Canvas, labels: Iterable[Label], palette: Palette) -> list[Wri
             for box in (one.box for one in written)
         )
         if is_clear and min(left, top, canvas.width - right, canvas.height - bottom) >= 0:
-            canvas.stencil(halo, left, top, palette.ground)
-            canvas.stencil(letters, left, top, palette.text)
+            canvas.stamp(sprite, left, top)
             written.append(Written(text, (left, top, right, bottom)))
     return written

@@ -314,16 +314,20 @@ def _labels_of(layer: _InView, viewport: Viewport) -> Iterator[Label]:
     marks = [one for one in (layer.lit, layer.picked) if one is not None]
     is_few = layer.count <= (_MOST_NAMED_POINTS if kind == "point" else _MOST_LABELLED)
     few_marked = [rows for rows in map(layer.among, marks) if len(rows) <= _MOST_NAMED_POINTS]
-    for row in layer.rows.tolist() if is_few else sorted({int(r) for m in few_marked for r in m}):
+    rows = layer.rows.tolist() if is_few else sorted({int(r) for m in few_marked for r in m})
+    middles = viewport.pixels(layer.shapes.xy[rows]).tolist()
+    corners = layer.shapes.xy[:0] if kind == "point" else layer.shapes.boxes[rows].reshape(-1, 2)
+    boxes = viewport.pixels(corners).reshape(-1, 4).tolist()
+    for at, row in enumerate(rows):
         rank = 2 - any(one[row] for one in marks)
         text = table.row_name(row)[:28] if table.layer.key else ""
         if len(table) == 1 and len(text) < 3:
             text = table.layer.label.capitalize()
-        column, line = viewport.pixels(layer.shapes.xy[row])
+        column, line = middles[at]
         if kind == "point":
             yield Label(text, column, line - 17, 10, rank)
             continue
-        (left, bottom), (right, top) = viewport.pixels(layer.shapes.boxes[row].reshape(2, 2))
+        left, bottom, right, top = boxes[at]
         if kind == "line":
             along = shapely.line_interpolate_point(
                 layer.shapes.geometries()[row], 0.7, normalized=True

@@ -48,6 +48,9 @@ class Coded(Sequence[Cell]):
     def __init__(self, codes: np.ndarray, entries: np.ndarray) -> None:
         self.codes, self.entries = codes, entries
 
+    def __del__(self) -> None:
+        """Being Python, it lets the window in between one column's million frees and the next's."""
+
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> "Coded":
         if isinstance(cells, Coded):

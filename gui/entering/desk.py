@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from ...core.project.catalogue import Shape
 from ...core.suggesting import forms
-from ...core.tools.editing import position_columns
 from ...core.words.text import counted, sentence
 from ..asking import Asking
 from ..map.pencil import Corners
@@ -60,6 +59,8 @@ class Desk(QObject):
         grid.show()
 
     def add(self, layer: str, corners: Corners | None = None) -> None:
+        from ...core.tools.editing import position_columns  # The window opens without the tools.
+
         snapshot = self._stage.snapshot
         table, sketch = snapshot.table(layer), corners and self._sketch(corners)
         drawn = (position_columns(table) or ())[:2] if sketch else ()

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
 
 from ...core.drawing.palette import Palette
 from ...core.drawing.styles import LegendEntry
@@ -39,8 +41,32 @@ def paint_furniture(
         view = replace(
             view, height=view.height - _paint_credit(painter, attribution, view, colours)
         )
-    _paint_legend(painter, legend, view, colours)
+    if legend and isinstance(painter.device(), QWidget):
+        strip = _legend_strip(tuple(legend), view.width, view.pixel_ratio, colours, font.toString())
+        painter.drawImage(QPointF(0, view.height - strip.deviceIndependentSize().height()), strip)
+    else:
+        _paint_legend(painter, legend, view, colours)
     _paint_scale_and_north(painter, view, colours)
+
+
+@lru_cache(2)
+def _legend_strip(
+    legend: tuple[LegendEntry, ...], width: int, ratio: float, colours: Palette, font_name: str
+) -> QImage:
+    """Kept, since it is the same from frame to frame and took a third of each painting."""
+    font = QFont()
+    font.fromString(font_name)
+    height = (QFontMetrics(font).height() + 4) * (_MOST_LINES + 3) + 2 * MARGIN
+    strip = QImage(
+        round(width * ratio), round(height * ratio), QImage.Format.Format_ARGB32_Premultiplied
+    )
+    strip.setDevicePixelRatio(ratio)
+    strip.fill(Qt.GlobalColor.transparent)
+    with QPainter(strip) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(font)
+        _paint_legend(painter, legend, Viewport(width=width, height=height), colours)
+    return strip
 
 
 def _paint_credit(painter: QPainter, text: str, view: Viewport, colours: Palette) -> int:
