@@ -1,19 +1,27 @@
 """The entry point: the command line, with the window as its default."""
 
 import gc
+import os
 from pathlib import Path
-
-from ..core.cli.main import run
 
 
 def _open_window(project: Path | None) -> int:
-    gc.disable()  # Loading makes much that lasts, and nothing to collect.
+    gc.disable()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
     from .app import open_window
 
     return open_window(project)
 
 
 def main() -> None:
+    # We use none, and pydantic would read every installed package's metadata to find them.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.disable()  # Loading makes much that lasts, and nothing to collect.
+    from ..core.cli.main import run
+
+    gc.freeze()
+    gc.enable()
+
     run(_open_window)
 
 

@@ -8,20 +8,23 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QByteArray,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QStringListModel,
     Qt,
     Signal,
 )  # fmt: skip
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
+from ..core.project.rows import every_row
 from ..core.query.headline import cell_words
 from ..core.query.result import Features, ResultColumn
 from ..core.query.selecting import Selection
-from ..core.query.sheets import MOST_ROWS, runs_of, sorted_rows, spreadsheet_text
+from ..core.query.sheets import MOST_ROWS, runs_of, sorted_rows, spreadsheet_parts, spreadsheet_text
 from ..core.words.text import sentence
 from .background import Background
 from .status_marks import mark_for
@@ -53,7 +56,7 @@ class ResultModel(QAbstractTableModel):
         super().__init__()
         self._as_typed = as_typed
         self.columns = columns
-        self.order = np.arange(len(columns[0].values) if columns else 0)
+        self.order = every_row(len(columns[0].values) if columns else 0)
         self._flags = _CHOOSABLE | Qt.ItemFlag.ItemIsEditable if as_typed else _CHOOSABLE
         sides = Qt.AlignmentFlag
         self._alignments = [
@@ -112,6 +115,14 @@ def _distinct(fids: np.ndarray) -> np.ndarray:
     return fids[(np.diff(fids, prepend=-1) != 0) & (fids >= 0)]
 
 
+def _encoded(columns: Sequence[ResultColumn], rows: np.ndarray) -> QByteArray:
+    """The clipboard takes these as they are. One long string would stall it, to be converted."""
+    text = QByteArray()
+    for part in spreadsheet_parts(columns, rows):
+        text.append(QByteArray(part.encode(errors="replace")))
+    return text
+
+
 class ResultTable(QTableView):
     picked = Signal(object)
     """A Selection, when the person chooses rows."""
@@ -121,6 +132,7 @@ class ResultTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self._model = ResultModel(())
+        self._model.setParent(self)
         self._features: Features | None = None
         self._is_echo = self._was_shown = False
         self._chosen = np.zeros(0, bool)
@@ -150,12 +162,15 @@ class ResultTable(QTableView):
         header = self.horizontalHeader()
         sorting = (-1, Qt.SortOrder.AscendingOrder) if order is None else self.sorting
         model = ResultModel(columns, as_typed)
+        model.setParent(self)  # Or the garbage collector could destroy it on another thread.
         model.order = model.order if order is None else order
         self._end_job("sort")
+        self._end_job("choice")
         self._chosen, self._features = np.zeros(len(model.order), bool), features
         self._runs = self._runs[:0]
         with self._without_echo():
             self.setModel(model)
+        self._model.deleteLater()
         self._model = model
         # To paint itself, a heading would otherwise ask after every selected row.
         header.setSelectionModel(QItemSelectionModel(model, model))
@@ -163,7 +178,8 @@ class ResultTable(QTableView):
         self.setSortingEnabled(True)
         model.typed.connect(self.typed)
         model.sort_wanted.connect(self._sort)
-        self.resizeColumnsToContents()
+        if self._was_shown:
+            self.resizeColumnsToContents()
         self.choice_changed.emit()
 
     @property
@@ -179,7 +195,9 @@ class ResultTable(QTableView):
         self, name: str, rows: int, job: Callable[[], Any], then: Callable[[Any], object]
     ) -> None:
         """At once for a few rows, else on another thread. The latest job of each name wins."""
-        thread = Background.serving(self, "tables") if rows > _MOST_ROWS_AT_ONCE else None
+        # A choice must not wait behind a long copy.
+        which = "finding" if name == "choice" else "tables"
+        thread = Background.serving(self, which) if rows > _MOST_ROWS_AT_ONCE else None
         if thread is None:
             self._end_job(name)
             then(job())
@@ -217,9 +235,10 @@ class ResultTable(QTableView):
         model, metrics = self._model, self.fontMetrics()
         if column >= len(model.columns) or not len(model.order):
             return 0
-        cells = [model.index(row, column) for row in range(min(len(model.order), _ROWS_MEASURED))]
-        widest = max(cells, key=lambda cell: metrics.horizontalAdvance(model.data(cell)[:100]))
-        return self.sizeHintForIndex(widest).width()
+        rows = model.order[:_ROWS_MEASURED].tolist()
+        texts = [cell_words(model.columns[column], row, unit=False)[:100] for row in rows]
+        widest = texts.index(max(set(texts), key=metrics.horizontalAdvance))
+        return self.sizeHintForIndex(model.index(widest, column)).width()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         # Called from here, Qt keeps Python's lock. Otherwise it queues for it behind any busy
@@ -268,22 +287,39 @@ class ResultTable(QTableView):
         self._mark(self.selectionModel().selection(), True)
         self._runs = runs_of(self._chosen)
         self.choice_changed.emit()
-        if self._features:
-            fids = _distinct(self._features.fids[self.chosen_rows()])
-            with self._without_echo():
-                self.picked.emit({self._features.layer: fids} if len(fids) else {})
+        if features := self._features:
+            order, chosen = self._model.order, self._chosen.copy()
+            self.work_out(
+                "choice",
+                self.chosen_count,
+                lambda: _distinct(features.fids[order[chosen]]),
+                lambda fids: self._pick({features.layer: fids} if len(fids) else {}),
+            )
+
+    def _pick(self, selection: Selection) -> None:
+        with self._without_echo():
+            self.picked.emit(selection)
 
     def follow(self, selection: Selection) -> None:
         """Select the rows of what is selected on the map."""
-        if self._features is None or self._is_echo:
+        features, order = self._features, self._model.order
+        if features is None or self._is_echo:
             return
-        wanted = selection.get(self._features.layer, ())
+        wanted = selection.get(features.layer, ())
+
+        def show(chosen: np.ndarray) -> None:
+            if order is not self._model.order:  # It was sorted meanwhile.
+                self.follow(selection)
+                return
+            self._choose(chosen)
+            if len(self._runs):
+                self.scrollTo(self._model.index(int(self._runs[0, 0]), 0))
+
         if len(wanted):
-            self._choose(np.isin(self._features.fids, wanted)[self._model.order])
-        elif len(self._runs):
-            self._choose(np.zeros_like(self._chosen))
-        if len(self._runs):
-            self.scrollTo(self._model.index(int(self._runs[0, 0]), 0))
+            self.work_out("choice", len(order), lambda: np.isin(features.fids, wanted)[order], show)
+        else:
+            self._end_job("choice")
+            show(np.zeros_like(self._chosen))
 
     def _choose(self, chosen: np.ndarray) -> None:
         self._chosen, self._runs = chosen, runs_of(chosen)
@@ -314,16 +350,24 @@ class ResultTable(QTableView):
             )
             tell(self.window(), too_many.format(most=f"{MOST_ROWS:,}", count=f"{len(rows):,}"))
             return
-        if len(rows) > _MOST_ROWS_AT_ONCE:
-            QApplication.clipboard().clear()  # So that too early a paste brings nothing old.
-            self._say(self.tr("Copying {count} rows…"), len(rows))
-        text = partial(spreadsheet_text, self._model.columns, rows)
-        self.work_out("copy", len(rows), text, partial(self._put_on_clipboard, len(rows)))
+        columns = self._model.columns
+        if len(rows) <= _MOST_ROWS_AT_ONCE:
+            self._end_job("copy")
+            QApplication.clipboard().setText(spreadsheet_text(columns, rows))
+            return
+        QApplication.clipboard().clear()  # So that too early a paste brings nothing old.
+        self._say(self.tr("Copying {count} rows…"), len(rows))
+        encode = partial(_encoded, columns, rows)
+        self.work_out("copy", len(rows), encode, partial(self._put_on_clipboard, len(rows)))
 
-    def _put_on_clipboard(self, count: int, text: str) -> None:
-        QApplication.clipboard().setText(text)
-        if count > _MOST_ROWS_AT_ONCE:
-            self._say(self.tr("Copied {count} rows."), count)
+    def _put_on_clipboard(self, count: int, text: QByteArray) -> None:
+        # Made by Qt: the clipboard can outlive Python, and then crashes on one that Python made.
+        maker = QStringListModel([""])
+        content = maker.mimeData([maker.index(0)])
+        content.clear()
+        content.setData("text/plain", text)
+        QApplication.clipboard().setMimeData(content)
+        self._say(self.tr("Copied {count} rows."), count)
 
     def _say(self, text: str, count: int) -> None:
         if notice := self.window().findChild(Notice):

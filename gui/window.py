@@ -1,5 +1,6 @@
 """The main window: it lays the panels out and passes messages between them."""
 
+import gc
 import sys
 from functools import partial
 from pathlib import Path
@@ -19,14 +20,10 @@ from .asking import Asking
 from .background import Background
 from .breaches import BreachStrip
 from .chat.panel import ChatPanel
-from .dialogs.layer_settings import LayerSettings
-from .documents import show_documents
 from .entering.desk import Desk
 from .exporting import Exporting
-from .formulas import edit_formulas
 from .history import HistoryPanel
 from .importing.queue import ImportQueue
-from .limits import edit_limits
 from .notes import NotesPanel
 from .projects import Projects
 from .records import RecordsPanel
@@ -39,14 +36,13 @@ from .widgets import Notice, tell
 from .worker import Worker
 
 _CARDS_THAT_FOLLOW = 10
-_SECONDS_A_TURN = 0.0005
+_SECONDS_A_TURN = 0.0001
 """The window waits this long behind a busy thread at each call from Qt. Python's own is 5 ms."""
 
 
 class MainWindow(QMainWindow):
     def __init__(self, project: Path | None = None) -> None:
         super().__init__()
-        sys.setswitchinterval(_SECONDS_A_TURN)
         self.settings = Settings.load()
         self._name = ""
         self._was_in_records = False
@@ -76,14 +72,9 @@ class MainWindow(QMainWindow):
         )
         self.notes = NotesPanel(self.asking, self.stage)
         self.toolbar.project.addSeparator()
-        for text, show in (
-            (self.tr("Documents…"), show_documents),
-            (self.tr("Limits…"), edit_limits),
-            (self.tr("Own measures…"), edit_formulas),
-        ):
-            self.toolbar.project.addAction(
-                text, partial(show, self, self.worker, self.asking, self.stage)
-            )
+        self.toolbar.project.addAction(self.tr("Documents…"), self._show_documents)
+        self.toolbar.project.addAction(self.tr("Limits…"), self._edit_limits)
+        self.toolbar.project.addAction(self.tr("Own measures…"), self._edit_formulas)
         self.notice = Notice(self)
         self._lay_out()
         self._connect()
@@ -126,6 +117,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         self.worker.published.connect(self._show_snapshot)
+        self.stage.map.view.drawn.connect(self._end_loading, Qt.ConnectionType.SingleShotConnection)
         self.imports.failed.connect(self.asking.show_failure)
         self.projects.opened.connect(self._show_project)
         self.imports.began.connect(self.asking.begin_turn)
@@ -154,6 +146,11 @@ class MainWindow(QMainWindow):
         self.desk.hinted.connect(self.notice.say)
         self.history.reversal_wanted.connect(self.asking.call)
         self.history.audit_wanted.connect(self.exporting.save_audit_log)
+
+    def _end_loading(self) -> None:
+        """Either would slow the loading of the libraries."""
+        sys.setswitchinterval(_SECONDS_A_TURN)
+        gc.enable()
 
     def _act(self, act: str, layer: str, fid: int) -> None:
         if act == "history":
@@ -195,7 +192,26 @@ class MainWindow(QMainWindow):
         for table in (self.records.table, *in_cards):
             table.follow(selection)
 
+    # Dialogs are loaded when first wanted, so that the window appears sooner.
+
+    def _show_documents(self) -> None:
+        from .documents import show_documents
+
+        show_documents(self, self.worker, self.asking, self.stage)
+
+    def _edit_limits(self) -> None:
+        from .limits import edit_limits
+
+        edit_limits(self, self.worker, self.asking, self.stage)
+
+    def _edit_formulas(self) -> None:
+        from .formulas import edit_formulas
+
+        edit_formulas(self, self.worker, self.asking, self.stage)
+
     def edit_layer_settings(self, layer: str) -> None:
+        from .dialogs.layer_settings import LayerSettings
+
         caption = self.tr("Change the settings of {layer}").format(layer=layer)
         dialog = LayerSettings(self, self.stage.snapshot, layer)
         dialog.saved.connect(
@@ -204,7 +220,7 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def edit_model(self) -> None:
-        from .dialogs.model_settings import ModelSettings  # It loads an HTTP client.
+        from .dialogs.model_settings import ModelSettings
 
         dialog = ModelSettings(self, self.settings.model)
         dialog.chosen.connect(self._use_model)
@@ -221,10 +237,11 @@ class MainWindow(QMainWindow):
     def _show_project(self, path: Path) -> None:
         self._name = self.reports.project = path.stem
         self.breaches.forget()
+        self.records.show_project()
         self.setWindowTitle(f"{path.stem} – Fieldhand")
         self.asking.show_conversation([])
         self.asking.load_pins()
-        self.stage.map.pencil.hide()
+        self.stage.map.forget()
         self.history.show_for(None, "")
         self.stage.map.backdrops.show_project(path)
 

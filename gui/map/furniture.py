@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
 
 from ...core.drawing.palette import Palette
 from ...core.drawing.styles import LegendEntry
 from ...core.drawing.viewport import Viewport
 
 MARGIN = 10
-_SCALE_ROOM = 190
+_SCALE_ROOM, _CARD_ROOM = 190, 270
 _LONGEST_LABEL, _LONGEST_HEADING = 230, 320
 _MOST_LINES = 6
 _MARKER_RADIUS = 4.5
@@ -39,8 +41,32 @@ def paint_furniture(
         view = replace(
             view, height=view.height - _paint_credit(painter, attribution, view, colours)
         )
-    _paint_legend(painter, legend, view, colours)
+    if legend and isinstance(painter.device(), QWidget):
+        strip = _legend_strip(tuple(legend), view.width, view.pixel_ratio, colours, font.toString())
+        painter.drawImage(QPointF(0, view.height - strip.deviceIndependentSize().height()), strip)
+    else:
+        _paint_legend(painter, legend, view, colours)
     _paint_scale_and_north(painter, view, colours)
+
+
+@lru_cache(2)
+def _legend_strip(
+    legend: tuple[LegendEntry, ...], width: int, ratio: float, colours: Palette, font_name: str
+) -> QImage:
+    """Kept, since it is the same from frame to frame and took a third of each painting."""
+    font = QFont()
+    font.fromString(font_name)
+    height = (QFontMetrics(font).height() + 4) * (_MOST_LINES + 3) + 2 * MARGIN
+    strip = QImage(
+        round(width * ratio), round(height * ratio), QImage.Format.Format_ARGB32_Premultiplied
+    )
+    strip.setDevicePixelRatio(ratio)
+    strip.fill(Qt.GlobalColor.transparent)
+    with QPainter(strip) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(font)
+        _paint_legend(painter, legend, Viewport(width=width, height=height), colours)
+    return strip
 
 
 def _paint_credit(painter: QPainter, text: str, view: Viewport, colours: Palette) -> int:
@@ -60,7 +86,9 @@ def _paint_legend(
     """A strip along the bottom, which hides less of the ground than a column would."""
     plain, bold = painter.font(), painter.font()
     bold.setBold(True)
-    metrics, room = painter.fontMetrics(), view.width - _SCALE_ROOM - 3 * MARGIN
+    # One with headings stands high enough to reach the selection's card.
+    beside = _CARD_ROOM if any(entry.heading for entry in entries) else _SCALE_ROOM
+    metrics, room = painter.fontMetrics(), view.width - beside - 3 * MARGIN
     line, x, y, widest = metrics.height() + 4, 0, 0, 0
     placed: list[tuple[LegendEntry | None, str, int, int]] = []
     for heading, group in groupby(entries, lambda entry: entry.heading):

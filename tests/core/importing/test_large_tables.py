@@ -73,6 +73,7 @@ def test_an_odd_cell_on_the_last_row_is_judged_as_it_would_be_anywhere(empty, mo
             plain = outcome(empty, text)
         with monkeypatch.context() as patch:
             patch.setattr(coded, "PIECE", 7)
+            patch.setattr(coded, "_MOST_PLACES", 5)
             patch.setattr(delimited, "_ROWS_AT_A_TIME", 4)
             patch.setattr(delimited, "_CHARACTERS_AT_A_TIME", 30)
             assert outcome(empty, text) == plain, text
@@ -87,6 +88,17 @@ def test_cells_with_line_ends_survive_being_read_in_pieces(empty, monkeypatch, e
     writer.writerows([("tree", "notes"), *enumerate(notes)])
     change = prepare(empty.project, ImportOptions(path="rows", text=text.getvalue()))
     assert list(change.new_layers[0].cells["notes"]) == notes
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_an_accent_on_the_last_row_decides_the_encoding(empty, tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(delimited, "_CHARACTERS_AT_A_TIME", 50)
+    species = [*["Teak"] * 60, "Ipê roxo"]
+    text = "tree,species\n" + "".join(f"{n},{one}\n" for n, one in enumerate(species))
+    (path := tmp_path / "trees.csv").write_text(text, encoding)
+    imported(empty, path)
+    assert column(empty, "trees", "tree") == list(range(61))
+    assert column(empty, "trees", "species") == species
 
 
 def test_points_are_stored_as_shapely_would_store_them():
