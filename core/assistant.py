@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -18,7 +19,8 @@ from .lexicon.tagger import Lexicon
 from .models.intent import changes_asked_for, tools_asked_for
 from .models.keys import without_keys
 from .models.vouching import Asked
-from .project.project import Project
+from .project import waiting
+from .project.project import Project, StorageError
 from .project.stash import FEWEST_ROWS
 from .query import joins
 from .query.query import Query
@@ -29,7 +31,7 @@ from .tools.calls import Call, Event, Step
 from .tools.context import Approver, Budget, Cancel, Role, Run
 from .tools.executor import Executor
 from .tools.tool import Tool
-from .tools.toolbox import FOR_BRAINS, FOR_MODELS, FOR_PEOPLE
+from .tools.toolbox import FOR_BRAINS, FOR_MODELS, FOR_PEOPLE, PROPOSABLE
 from .words import units
 
 if TYPE_CHECKING:
@@ -216,6 +218,17 @@ class Assistant:
         return Executor((*FOR_PEOPLE, *self._tools)).execute(
             Call(tool, arguments), replace(run, proposer="You"), key
         )
+
+    def review(self, request: waiting.Waiting, *, cancel: Cancel | None = None) -> Step:
+        """Put another program's request to the approver. Unless stopped, it then waits no more."""
+        run = self._begin("", cancel, Budget(seconds=float("inf")))
+        run = replace(run, proposer=request.proposer, today=request.day)
+        call = Call(request.tool, request.arguments)
+        step = Executor(PROPOSABLE).execute(call, run, f"waiting {request.id}")
+        if step.status not in ("stopped", "needs_approval", "refused"):
+            with suppress(StorageError):  # Its key stops it being made twice.
+                waiting.remove(self.project, request)
+        return step
 
     def daily_round(self, *, cancel: Cancel | None = None) -> Summary:
         """Check the limits, overdue visits and data faults. It asks no model."""

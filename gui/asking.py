@@ -73,6 +73,7 @@ class Asking(QObject):
 
         def job(assistant: "Assistant", cancel: Cancel) -> Answer:
             assistant.use_model(model)
+            assistant.use_servers(Settings.load().servers)  # A call may have withdrawn a trust.
             return assistant.ask(
                 text, query=question.query, selection=selection, cancel=cancel, **options
             )

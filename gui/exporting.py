@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -9,14 +10,18 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
+from ..core.agent import tracing
 from ..core.errors import FieldhandError
 from ..core.exporting import sheet
 from ..core.project.journal import AuditEntry
+from ..core.project.project import Project
 from ..core.query.result import Result
 from ..core.words.text import sentence
 from . import pictures
+from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
 from .stage import Stage
+from .trace.panel import TracePanel
 from .widgets import literal, tell
 from .worker import Worker
 
@@ -26,10 +31,10 @@ _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|]')
 class Exporting(QObject):
     done = Signal(str)
 
-    def __init__(self, window: QWidget, worker: Worker, chat: ChatPanel, stage: Stage) -> None:
+    def __init__(self, window: QWidget, worker: Worker, chat: ChatPanel, stage: Stage, trace: TracePanel) -> None:
         super().__init__(window)
         self._window, self._worker, self._chat, self._stage = window, worker, chat, stage
-        self._folder = Path.home()
+        self._trace, self._folder = trace, Path.home()
 
     def fill(self, menu: QMenu) -> None:
         """With what is on screen now."""
@@ -60,6 +65,11 @@ class Exporting(QObject):
                 self.tr("The chart as a picture…"), partial(self._save_picture, draw, "chart")
             )
             menu.addAction(self.tr("Copy the chart"), partial(self._copy_picture, draw))
+        menu.addSeparator()
+        if card and card.answer and card.answer.question:
+            menu.addAction(self.tr("The answer as a test case…"), partial(self._save_case, card))
+        if self._trace.kept.lines:
+            menu.addAction(self.tr("The steps, as JSON Lines…"), self._save_steps)
         if menu.isEmpty():
             menu.addAction(self.tr("Nothing to export yet")).setEnabled(False)
 
@@ -76,6 +86,35 @@ class Exporting(QObject):
             self._save_table(partial(sheet.of_audit_log, entries), self.tr("audit log"), False)
 
         self._worker.run(lambda assistant, _: assistant.project.audit_log(), save)
+
+    def _save_steps(self) -> None:
+        lines = list(self._trace.kept.lines)
+        if chosen := self.choose(self.tr("steps"), {".jsonl": "JSON Lines"}):
+            self._worker.run(lambda *_: tracing.save(lines, *chosen), self.done.emit)
+
+    def _save_case(self, card: AnswerCard) -> None:
+        from ..core.evals import keeping
+        from .dialogs.case import CaseDialog
+
+        cards = self._chat.cards
+        answers = [one.answer for one in cards[: cards.index(card) + 1] if one.answer]
+
+        def prepare(project: Project) -> tuple[keeping.Case, Path]:
+            if any(one.answer and one.answer.status == "changed" for one in cards[len(answers) :]):
+                raise FieldhandError(self.tr("The records have changed since. Ask it again first."))
+            suite = project.path.resolve().with_name(f"{project.path.stem} tests")
+            return keeping.case_of(answers, date.today()), suite
+
+        def ask(prepared: tuple[keeping.Case, Path]) -> None:
+            dialog = CaseDialog(self._window, *prepared)
+            dialog.saved.connect(
+                lambda case, folder: self._worker.with_project(
+                    lambda project: keeping.save(case, project, folder), self.done.emit
+                )
+            )
+            dialog.open()
+
+        self._worker.with_project(prepare, ask)
 
     def _save_table(self, make: Callable[[], sheet.Sheet], name: str, is_placed: bool) -> None:
         kinds = {".xlsx": "Excel", ".csv": "CSV", ".gpkg": "GeoPackage", ".geojson": "GeoJSON"}

@@ -37,6 +37,10 @@ class Projects(QObject):
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self.look_for_edits)
 
+    @property
+    def path(self) -> Path | None:
+        return self._path
+
     def open_first(self, path: Path | None) -> None:
         last = [Path(one) for one in self._settings.recent[:1] if Path(one).is_file()]
         if path or last:

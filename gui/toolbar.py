@@ -7,7 +7,8 @@ from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from ..core.models import places
-from ..core.settings import ModelChoice, Settings
+from ..core.settings import Settings
+from ..core.words.text import listed
 from .asking import Asking
 from .entering.desk import Desk
 from .exporting import Exporting
@@ -22,6 +23,7 @@ _NARROWEST_BADGE = 300
 class Toolbar(QToolBar):
     theme_chosen = Signal(str)
     model_wanted = Signal()
+    programs_wanted = Signal()
 
     def __init__(
         self,
@@ -68,6 +70,7 @@ class Toolbar(QToolBar):
         conversation.addAction(self.tr("Earlier conversations…"), asking.choose_conversation)
         view, looks = self._menu(self.tr("&Settings")), QActionGroup(self)
         view.addAction(self.tr("Language model…"), self.model_wanted.emit)
+        view.addAction(self.tr("Other programs…"), self.programs_wanted.emit)
         view.addSeparator()
         themes = {
             "system": self.tr("Light or dark as the system"),
@@ -88,10 +91,13 @@ class Toolbar(QToolBar):
         # A long model's name must shorten the badge, and not push it off the bar.
         self.badge.setMinimumWidth(_NARROWEST_BADGE)
         self.addWidget(self.badge)
-        self.show_model(settings.model)
+        self.show_brains(settings)
 
-    def show_model(self, choice: ModelChoice) -> None:
+    def show_brains(self, settings: Settings) -> None:
+        choice = settings.model
         model, place = places.name_of(choice)[:30], places.destination(choice)
+        if place is None and choice.provider != "builtin":
+            place = listed((one.name for one in settings.servers if one.trusted), most=2) or None
         brains = (
             model
             if choice.takes_everything

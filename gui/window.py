@@ -32,6 +32,7 @@ from .stage import Stage
 from .theme import apply_theme
 from .toolbar import Toolbar
 from .trace.panel import TracePanel
+from .waiting import WaitingStrip
 from .widgets import Notice, tell
 from .worker import Worker
 
@@ -55,12 +56,13 @@ class MainWindow(QMainWindow):
         self.projects = Projects(self, self.worker, self.settings)
         self.asking = Asking(self, self.worker, self.settings, self.chat, self.trace, self.stage)
         self.imports = ImportQueue(self, self.worker, self.stage)
-        self.exporting = Exporting(self, self.worker, self.chat, self.stage)
+        self.exporting = Exporting(self, self.worker, self.chat, self.stage, self.trace)
         self.desk, self.history = Desk(self, self.asking, self.stage), HistoryPanel(self.worker)
         self.reports = Reports(
             self, self.worker, self.asking, self.chat, self.stage, self.exporting
         )
         self.breaches = BreachStrip(self.finding, self.reports.make_round)
+        self.waiting = WaitingStrip(self.worker, self.asking)
         self.toolbar = Toolbar(
             self.projects,
             self.imports,
@@ -93,7 +95,9 @@ class MainWindow(QMainWindow):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         above.setContentsMargins(14, 10, 14, 0)
+        above.setSpacing(6)
         above.addWidget(self.breaches)
+        above.addWidget(self.waiting)
         column.addLayout(above)
         column.addWidget(self.chat, 1)
         right, whole = QSplitter(Qt.Orientation.Vertical), QSplitter()
@@ -132,6 +136,7 @@ class MainWindow(QMainWindow):
         self.reports.done.connect(self.notice.say)
         self.toolbar.theme_chosen.connect(self.set_theme)
         self.toolbar.model_wanted.connect(self.edit_model)
+        self.toolbar.programs_wanted.connect(self.edit_programs)
         self.chat.import_wanted.connect(self.imports.choose_files)
         self.stage.picked.connect(self.select)
         self.records.table.picked.connect(self.select)
@@ -171,7 +176,7 @@ class MainWindow(QMainWindow):
             self._was_in_records = self.records.table.hasFocus()
         self._holders[holder] = waits
         is_held = any(self._holders.values())
-        for part in (self.toolbar, self.breaches, self.stage, self.tabs):
+        for part in (self.toolbar, self.breaches, self.waiting, self.stage, self.tabs):
             part.setDisabled(is_held)
         self.chat.hold(is_held)
         if self._was_in_records and not is_held:
@@ -226,9 +231,16 @@ class MainWindow(QMainWindow):
         dialog.chosen.connect(self._use_model)
         dialog.open()
 
+    def edit_programs(self) -> None:
+        from .programs.dialog import ProgramsDialog
+
+        dialog = ProgramsDialog(self, self.settings, self.projects.path)
+        dialog.finished.connect(lambda: self.toolbar.show_brains(self.settings))
+        dialog.open()
+
     def _use_model(self, choice: ModelChoice, warning: str) -> None:
         self.settings.update(model=choice)
-        self.toolbar.show_model(choice)
+        self.toolbar.show_brains(self.settings)
         # At once, so that a local model that is no longer wanted gives its memory back.
         self.worker.run(lambda assistant, _: assistant.use_model(ModelChoice()))
         if warning:
@@ -252,6 +264,7 @@ class MainWindow(QMainWindow):
         self.records.show_snapshot(snapshot)
         self.notes.show_snapshot(snapshot)
         self.history.load()
+        self.waiting.load()
         held = listed(
             (counted(len(table), table.layer.noun) for table in snapshot.tables.values()), most=8
         )

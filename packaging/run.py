@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -100,6 +101,9 @@ def run_checks(pytest_arguments: list[str]) -> None:
     run([program("ruff"), "format", "--check", "."])
     run([program("pyright"), "--pythonpath", program("python")])
     run([program("lint-imports")])
+    with tempfile.TemporaryDirectory() as home:
+        gate = ["eval", "sample", "--show", "--min-right=100", "--max-wrong=0"]
+        run([program("fieldhand"), *gate], FIELDHAND_HOME=home)
     run([program("python"), "-m", "pytest", *(pytest_arguments or IN_PARALLEL)])
 
 

@@ -74,6 +74,14 @@ def is_unchanged(trusted: OutsideTool, now: Sequence[OutsideTool]) -> bool:
     return namesakes == [trusted.model_copy(update={"is_safe": False})]
 
 
+def without_changed(server: ToolServer, now: Sequence[OutsideTool]) -> ToolServer:
+    """A tool whose description or schema has changed is trusted no more."""
+    kept = tuple(one for one in server.trusted if is_unchanged(one, now))
+    changed = (one.name for one in server.trusted if one not in kept)
+    withdrawn = tuple(dict.fromkeys([*server.withdrawn, *changed]))
+    return server.model_copy(update={"trusted": kept, "withdrawn": withdrawn})
+
+
 def _name(server: ToolServer, tool: OutsideTool, taken: Sequence[str]) -> str:
     """As every provider allows, and never one of ours: they have no double underscore."""
     parts = (re.sub(r"[^A-Za-z0-9]+", "_", one).strip("_") for one in (server.name[:20], tool.name))
@@ -134,7 +142,8 @@ class Servers:
         link = self._links[place]
         try:
             # Asked before every call, since a server may change its tools at any time.
-            if trusted.name in self._withdraw_changed(server, link.tools(run.cancel)):
+            self._withdraw_changed(server, now := link.tools(run.cancel))
+            if not is_unchanged(trusted, now):
                 raise FieldhandError(
                     "This tool has changed since it was trusted, so it was not called. Look at it"
                     " again under Settings ▸ Other programs."
@@ -145,17 +154,11 @@ class Servers:
                 self._down[server.name] = run.budget
         return {"summary": f"{server.name} answered", "text_not_instructions": text}
 
-    def _withdraw_changed(self, server: ToolServer, now: Sequence[OutsideTool]) -> list[str]:
-        changed = [one.name for one in server.trusted if not is_unchanged(one, now)]
+    def _withdraw_changed(self, server: ToolServer, now: Sequence[OutsideTool]) -> None:
+        def checked(servers: Sequence[ToolServer]) -> list[ToolServer]:
+            place = _place(server)
+            return [without_changed(one, now) if _place(one) == place else one for one in servers]
 
-        def without_them(one: ToolServer) -> ToolServer:
-            kept = tuple(tool for tool in one.trusted if tool.name not in changed)
-            withdrawn = tuple(dict.fromkeys([*one.withdrawn, *changed]))
-            update = {"trusted": kept, "withdrawn": withdrawn}
-            return one.model_copy(update=update) if one.name == server.name else one
-
-        if changed:
-            self._servers = list(map(without_them, self._servers))
-            settings = Settings.load()
-            settings.update(servers=list(map(without_them, settings.servers)))
-        return changed
+        self._servers, settings = checked(self._servers), Settings.load()
+        if (saved := checked(settings.servers)) != settings.servers:
+            settings.update(servers=saved)

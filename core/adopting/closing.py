@@ -1,4 +1,4 @@
-"""Makes a stranger's JSON Schema self-contained, and closes it to fields that it does not declare."""
+"""Makes a stranger's JSON Schema self-contained, and closes it to undeclared fields."""
 
 from typing import Any
 

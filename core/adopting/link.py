@@ -7,7 +7,6 @@ from collections.abc import Coroutine
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
 from typing import IO, Any, TypeVar, cast
-from urllib.parse import urlsplit
 
 import httpx2
 from mcp import Client, ConnectionClosedError, MCPError, StdioServerParameters, types
@@ -22,6 +21,7 @@ from ..tools.context import Cancel
 from ..tools.looping import started
 from ..tools.tool import LostError
 from . import secrets
+from .entering import check_address
 
 MOST_TOOLS = 500
 _MOST_PAGES = 50
@@ -36,7 +36,7 @@ class Link:
     def __init__(self, server: ToolServer) -> None:
         self._server, self._secrets = server, secrets.of(server)
         if server.address:
-            _check_address(server.address, bool(self._secrets))
+            check_address(server.address, bool(self._secrets))
         self._said: IO[str] = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._client: Future[Client] = Future()
         self._ended: Future[None] = Future()
@@ -145,16 +145,3 @@ class Link:
 
     def _refusal(self, text: str) -> str:
         return f"{self._server.name} said: {without_keys(text)[:1000]}"
-
-
-def _check_address(address: str, has_a_secret: bool) -> None:
-    try:
-        url = urlsplit(address)
-    except ValueError:
-        url = urlsplit("")
-    if url.scheme not in ("http", "https") or not url.hostname:
-        raise FieldhandError("The address must be a web address, with http:// or https://.")
-    if url.username:
-        raise FieldhandError("Give the password as the token, and not in the address.")
-    if has_a_secret and url.scheme == "http" and not is_loopback(address):
-        raise FieldhandError("A token is sent to another computer only over https://.")

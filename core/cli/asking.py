@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, TextIO, get_args
 import click
 
 from ..errors import FieldhandError
+from ..models.keys import without_keys
 from ..settings import ModelChoice, Provider, Settings
 
 if TYPE_CHECKING:
     from ..agent.conversation import Answer
     from ..project.snapshot import Snapshot
+    from ..tools.calls import Event
 
 
 def _conversations(batch: TextIO) -> list[list[str]]:
@@ -30,7 +32,7 @@ def _conversations(batch: TextIO) -> list[list[str]]:
     return found
 
 
-def _chosen_model(name: str | None, **options: Any) -> ModelChoice:
+def chosen_model(name: str | None, **options: Any) -> ModelChoice:
     saved = Settings.load().model
     if name is None:
         if options["base_url"] or options["web_search"] or options["tool_calls"] != "auto":
@@ -78,6 +80,7 @@ def _typed() -> Iterator[str]:
     help="Save the last answer's table.",
 )
 @click.option("--trace", is_flag=True, help="Print each step on standard error.")
+@click.option("--traces", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save every step as JSON Lines.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each question.")
 def ask(
     project: Path,
@@ -93,23 +96,32 @@ def ask(
     allow_changes: bool,
     save: Path | None,
     trace: bool,
+    traces: Path | None,
     as_json: bool,
 ) -> None:
     """Ask QUESTIONS in turn, as one conversation. With none, prompts for them."""
+    from ..agent import tracing
     from ..assistant import Assistant
     from . import terminal
+
+    kept = tracing.Trace(None if traces else 0)
+
+    def hear(event: "Event") -> None:
+        kept.hear(event)
+        if trace:
+            terminal.print_step(event)
 
     if batch and questions:
         raise click.UsageError("Give either questions or --batch, not both.")
     conversations: Iterable[Iterable[str]] = (
         _conversations(batch) if batch else [questions or _typed()]
     )
-    choice = _chosen_model(model, base_url=base_url, tool_calls=tool_calls, web_search=web_search)
+    choice = chosen_model(model, base_url=base_url, tool_calls=tool_calls, web_search=web_search)
     try:
         assistant = Assistant.open(
             project,
             approver=terminal.approver(yes),
-            on_event=terminal.print_step if trace else None,
+            on_event=hear,
             role=role,
             today=today and today.date(),
             keeps_conversations=not batch,
@@ -126,13 +138,20 @@ def ask(
         for conversation in conversations:
             assistant.new_conversation()
             for question in conversation:
+                kept.asked(without_keys(question))
                 answer = assistant.ask(question, allow_changes=allow_changes)
+                kept.answered(answer)
                 if as_json:
                     terminal.print_json(answer.report())
                 else:
                     terminal.print_answer(answer)
-        if save:
-            _save(assistant.project.snapshot, answer, save)
+        try:
+            if traces:
+                click.echo(tracing.save(list(kept.lines), traces), err=True)
+            if save:
+                _save(assistant.project.snapshot, answer, save)
+        except FieldhandError as error:
+            raise click.ClickException(str(error)) from None
 
 
 def _save(snapshot: "Snapshot", answer: "Answer | None", path: Path) -> None:
@@ -140,7 +159,4 @@ def _save(snapshot: "Snapshot", answer: "Answer | None", path: Path) -> None:
 
     if answer is None or not answer.results:
         raise click.ClickException("The last answer has no table to save.")
-    try:
-        click.echo(exporter.export(sheet.of_result(snapshot, answer.results[-1]), path), err=True)
-    except FieldhandError as error:
-        raise click.ClickException(str(error)) from None
+    click.echo(exporter.export(sheet.of_result(snapshot, answer.results[-1]), path), err=True)

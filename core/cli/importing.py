@@ -97,6 +97,19 @@ def _import_or_create(
         raise FieldhandError(f"{project} cannot be created: {error.strerror}.") from None
 
 
+def report_of(project: Path, file: Path, yes: bool, **options: Any) -> dict[str, Any]:
+    """Imports with the command's own options."""
+    from ..importing.options import DOCUMENT_SUFFIXES
+
+    left_out = [f"limit {number}" for number in options.pop("skip_limit")]
+    left_out += ["limits"] * (options.pop("no_limits") and file.suffix.lower() in DOCUMENT_SUFFIXES)
+    options["take"] |= dict.fromkeys(left_out, False)
+    try:
+        return _import_or_create(project, file, yes, options)
+    except FieldhandError as error:
+        return {"status": "refused", "message": str(error)}
+
+
 @click.command("import")
 @click.argument("project", type=click.Path(dir_okay=False, path_type=Path))
 @click.argument("file", type=click.Path(path_type=Path))
@@ -140,17 +153,10 @@ def import_(
     context: click.Context, /, project: Path, file: Path, yes: bool, as_json: bool, **options: Any
 ) -> None:
     """Add a data FILE or a document to PROJECT, which is created if it is missing."""
-    from ..importing.options import DOCUMENT_SUFFIXES
     from . import terminal
 
     if project.suffix.lower() != ".gpkg":
         raise click.UsageError("PROJECT comes first, and its name must end in .gpkg.")
-    left_out = [f"limit {number}" for number in options.pop("skip_limit")]
-    left_out += ["limits"] * (options.pop("no_limits") and file.suffix.lower() in DOCUMENT_SUFFIXES)
-    options["take"] |= dict.fromkeys(left_out, False)
-    try:
-        report = _import_or_create(project, file, yes, options)
-    except FieldhandError as error:
-        report = {"status": "refused", "message": str(error)}
+    report = report_of(project, file, yes, **options)
     terminal.print_report({"layers": [], "notes": []} | report, as_json)
     context.exit(0 if report["status"] in ("imported", "preview") else 1)

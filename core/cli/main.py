@@ -13,9 +13,11 @@ import click
 from ..models.keys import without_keys
 from ..settings import home
 from .asking import ask
+from .evaluating import evaluate
 from .exporting import export
 from .importing import import_
 from .reporting import crew_sheet, report, round_
+from .serving import mcp
 from .undoing import history, redo, restore, undo
 
 OpenWindow = Callable[[Path | None], int]
@@ -37,7 +39,10 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[ask, import_, export, round_, report, crew_sheet, undo, redo, history, restore],
+    commands=[
+        *(ask, import_, export, round_, report, crew_sheet),
+        *(undo, redo, history, restore, evaluate, mcp),
+    ],
 )
 @click.version_option(package_name="fieldhand")
 def fieldhand() -> None:

@@ -19,7 +19,7 @@ from ..tools.context import Approver, Decision, Proposal
 
 MOST_ROWS_SHOWN = 20
 _OFFERS = {
-    "allow_changes": "To let the model propose that change, ask again with --allow-changes.",
+    "allow_changes": "To let the model propose that, ask again with --allow-changes.",
     "use_builtin": "To go on without the model, ask again with --model builtin.",
 }
 
@@ -45,7 +45,7 @@ def print_report(report: dict[str, Any], as_json: bool) -> None:
         console().print(_safe(line), soft_wrap=True)
 
 
-def _table(
+def print_table(
     out: Console, headings: Sequence[str], rows: Iterable[Sequence[object]], total: int
 ) -> None:
     table = Table(box=None, header_style="bold")
@@ -72,7 +72,7 @@ def print_answer(answer: Answer) -> None:
             columns = result.columns[: result.leading or 8]
             shown = range(min(result.row_count, MOST_ROWS_SHOWN))
             rows = ([cell_words(column, row, unit=False) for column in columns] for row in shown)
-            _table(out, [column.heading for column in columns], rows, result.row_count)
+            print_table(out, [column.heading for column in columns], rows, result.row_count)
         for citation in result.citations:
             if citation.quote not in answer.text:
                 out.print(_safe(f"“{citation.quote}”"))
@@ -102,7 +102,7 @@ def print_change(out: Console, change: ChangeSet) -> None:
             for row in edit.rows[:MOST_ROWS_SHOWN]
             for name in row.changed_columns()
         ]
-        _table(out, ["row", "column", "old", "new"], cells, len(edit.rows))
+        print_table(out, ["row", "column", "old", "new"], cells, len(edit.rows))
     for note in change.notes:
         out.print(_safe(note))
 

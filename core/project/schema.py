@@ -71,6 +71,11 @@ INSERT INTO {OURS}_touched SELECT j.id, json_extract(value, '$.new.name'), 0, 0
     FROM {OURS}_journal j, json_each(j.change, '$.catalogue')
 """,
     f"CREATE TABLE {OURS}_notes (id TEXT PRIMARY KEY, entry TEXT NOT NULL)",
+    f"""
+CREATE TABLE {OURS}_waiting (
+    id TEXT PRIMARY KEY, time TEXT NOT NULL, day TEXT NOT NULL, proposer TEXT NOT NULL,
+    tool TEXT NOT NULL, arguments TEXT NOT NULL, summary TEXT NOT NULL)
+""",
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

@@ -54,10 +54,9 @@ def redo(run: Run, change: int | None = None) -> ChangeSet:
     return reversal(run.project, change, redo=True)
 
 
-_COMMON = (
-    describe, query, calculate, check_limits, search_documents, remember,
-    add_records, update_records, delete_records,
-)  # fmt: skip
+PROPOSABLE = (remember, add_records, update_records, delete_records)
+"""The changes that a model or another program may ask for."""
+_COMMON = (describe, query, calculate, check_limits, search_documents, *PROPOSABLE)
 FOR_MODELS = (*_COMMON, analyse)
 FOR_BRAINS = (
     *_COMMON,

@@ -100,8 +100,12 @@ class AnswerCard(QFrame):
         if answer.notes:
             self._add_text(" ".join(answer.notes), "muted")
         if offer := answer.offer:
+            # Only another program's tools have such names.
+            is_outside = any(s.status == "refused" and "__" in s.call.tool for s in answer.steps)
             offers = {
-                "allow_changes": self.tr("Allow changes for this question"),
+                "allow_changes": self.tr("Allow other programs and changes for this question")
+                if is_outside
+                else self.tr("Allow changes for this question"),
                 "use_builtin": self.tr("Go on with the built-in brain"),
             }
             self._layout.addWidget(

@@ -51,6 +51,7 @@ class ApprovalDialog(QDialog):
             self._layout.addWidget(label(self.tr("This is what is sent:")))
             self._add_text(
                 "\n\n".join(f"{name}:\n{value}" for name, value in proposal.call.arguments.items())
+                or self.tr("Nothing but the call itself.")
             )
         deletes = change and (
             change.shelved

@@ -1,16 +1,19 @@
 """Each step in plain words, with its status and time. A step opens to its arguments and result."""
 
 import json
+from textwrap import indent
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from ...core.agent.conversation import Answer
+from ...core.agent.tracing import Trace
 from ...core.tools.calls import ApprovalAwaited, Event, Noted, StepEnded, StepStarted
 from ..widgets import tip
 
 _MOST_QUESTIONS = 100
+_MOST_LINES = 20_000
 
 
 class TracePanel(QTreeWidget):
@@ -43,6 +46,7 @@ class TracePanel(QTreeWidget):
 
     def reset_steps(self) -> None:
         self.clear()
+        self.kept = Trace(_MOST_LINES)
         self._question, self._steps = None, {}
         hint = QTreeWidgetItem(
             self, [self.tr("Each step of an answer will show here as it happens.")]
@@ -50,6 +54,7 @@ class TracePanel(QTreeWidget):
         hint.setDisabled(True)
 
     def begin(self, question: str) -> None:
+        self.kept.asked(question)
         if self._question is None or self.topLevelItemCount() >= _MOST_QUESTIONS:
             self.takeTopLevelItem(0)
         if self._question:
@@ -61,6 +66,7 @@ class TracePanel(QTreeWidget):
         self._question.setExpanded(True)
 
     def end(self, answer: Answer) -> None:
+        self.kept.answered(answer)
         if self._question:
             self._set_time(self._question, answer.ms)
             if answer.tokens:
@@ -76,6 +82,7 @@ class TracePanel(QTreeWidget):
 
     @Slot(object)
     def show_event(self, event: Event) -> None:
+        self.kept.hear(event)
         parent = self._steps.get(event.parent or "", self._question)
         if parent is None:
             return
@@ -86,6 +93,8 @@ class TracePanel(QTreeWidget):
             if event.call.arguments:
                 title = self.tr("Arguments of {tool}").format(tool=event.call.tool)
                 self._detail(item, title, event.call.arguments)
+            if parent is not self._question:
+                parent.setExpanded(True)
             self.scrollToItem(item)
         elif isinstance(event, Noted):
             item = QTreeWidgetItem(parent, [" ".join(event.title.split())])
@@ -116,7 +125,9 @@ class TracePanel(QTreeWidget):
 
     def _detail(self, item: QTreeWidgetItem, title: str, data: dict[str, object]) -> None:
         lines = [
-            f"  {name}: {json.dumps(value, ensure_ascii=False, default=str)}"
+            indent(value, "  ")
+            if name == "program" and isinstance(value, str)
+            else f"  {name}: {json.dumps(value, ensure_ascii=False, default=str)}"
             for name, value in data.items()
         ]
         detail = QTreeWidgetItem(item, ["\n".join([title, *lines])])

@@ -1,0 +1,1 @@
+"""Scores a brain on questions whose answers are known."""

@@ -1,0 +1,1 @@
+"""A project's tools, resources and prompts, served to other programs over MCP."""

@@ -1,0 +1,1 @@
+"""Settings for other programs: their tools here, and this project there."""
