@@ -2,10 +2,11 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from shiboken6 import isValid
 
 log = logging.getLogger(__name__)
@@ -22,7 +23,11 @@ class Background(QObject):
         self._waiting: dict[object, tuple[Callable[[], Any], Callable[[Any], object]]] = {}
         self._changed = threading.Condition()
         self._is_closed = False
-        self._finished.connect(self._deliver)
+        self._done: deque[tuple[Callable[[Any], object], object]] = deque()
+        # One result in each turn of the event loop, so that a burst of them holds up no click.
+        self._turn = QTimer(self, interval=0)
+        self._turn.timeout.connect(self._deliver)
+        self._finished.connect(self._queue)
         self._thread = threading.Thread(target=self._work, name=name, daemon=True)
         self._thread.start()
 
@@ -61,7 +66,14 @@ class Background(QObject):
                 self._finished.emit(then, result)
 
     @Slot(object, object)
-    def _deliver(self, then: Callable[[Any], object], result: object) -> None:
+    def _queue(self, then: Callable[[Any], object], result: object) -> None:
+        self._done.append((then, result))
+        self._turn.start()
+
+    def _deliver(self) -> None:
+        then, result = self._done.popleft()
+        if not self._done:
+            self._turn.stop()
         receiver = getattr(then, "__self__", None)
         if not self._is_closed and (not isinstance(receiver, QObject) or isValid(receiver)):
             then(result)

@@ -130,8 +130,8 @@ class RecordsPanel(QWidget):
             values = table.values[table.layer.columns[section].name]
             job = partial(sorted_rows, values, way == Qt.SortOrder.DescendingOrder)
             self.table.work_out("replace", len(table), job, then)
-        else:
-            then(None)
+        else:  # For a large layer, in a turn of its own, apart from the answer's.
+            self.table.work_out("replace", len(table), lambda: None, then)
 
     def _replace(
         self, table: Table, sorting: tuple[int, Qt.SortOrder], order: np.ndarray | None

@@ -91,13 +91,12 @@ class Session:
         button.click()
         self.until(lambda: not self.window.worker.is_busy)
 
-    def ask(self, question: str) -> dict[str, float]:
+    def ask(self, question: str) -> Any:
         from fieldhand.core.suggesting.suggestion import Suggestion
 
         self.window.asking.ask(Suggestion(question))
         self.until(lambda: not self.window.worker.is_busy)
-        report = self.window.chat.cards[-1].answer.report()
-        return {row[0]: row[1] for row in report["table"]["rows"]}
+        return self.window.chat.cards[-1].answer
 
     def frame_seconds(self, share: float) -> float:
         """From moving the view to a painted frame. No two frames have one place or scale."""
@@ -118,6 +117,10 @@ class Session:
         if "Teak" not in repr(view.frame.legend):
             raise RuntimeError("The frame is not coloured by species.")
         return statistics.median(times)
+
+
+def _means(answer: Any) -> dict[str, float]:
+    return {row[0]: row[1] for row in answer.report()["table"]["rows"]}
 
 
 def launch(session: Session) -> dict[str, object]:
@@ -144,7 +147,7 @@ def import_(session: Session, project: Path, estate: Path) -> dict[str, object]:
             session.press("Import")
     with session.watching("first asking"):
         answer = session.ask(TREES_QUESTION)
-    return {"answer": answer}
+    return {"answer": _means(answer)}
 
 
 def work(session: Session, project: Path) -> dict[str, object]:
@@ -181,7 +184,7 @@ def work(session: Session, project: Path) -> dict[str, object]:
         for tenth in range(11):
             bar.setValue(bar.maximum() * tenth // 10)
             session.until(lambda: True)
-    return frames | {"answer": answer}
+    return frames | {"answer": _means(answer)}
 
 
 def _drive(trial: str, *paths: str) -> int:

@@ -1,6 +1,7 @@
 """A file's cells by column, with each distinct cell held once and so worked on once."""
 
 from array import array
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, count, zip_longest
@@ -49,7 +50,11 @@ class Coded(Sequence[Cell]):
         self.codes, self.entries = codes, entries
 
     def __del__(self) -> None:
-        """Being Python, it lets the window in between one column's million frees and the next's."""
+        """Frees in pieces what nothing else refers to."""
+        # The two references are our own and the call's.
+        if self.entries.base is None and sys.getrefcount(self.entries) == 2:
+            for start in range(0, len(self.entries) * (self.entries.dtype == object), PIECE):
+                self.entries[start : start + PIECE] = None
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> "Coded":

@@ -282,8 +282,10 @@ class Names:
                 self._add(key, layer.name, None, cost)
             if table.numbering:  # Rows numbered as pits are pits.
                 self._add(tuple(name_words(table.numbering[0].name))[:1], layer.name, None, 0.9)
+            # "How many fish" are the living, where a layer counts those.
+            counts_the_dead = bool(layer.meaning("deaths")) and not layer.meaning("head_count")
             for key in _creature_keys(snapshot, layer):
-                self._add(key, layer.name, CREATURES, 0.3)
+                self._add(key, layer.name, CREATURES, 0.3 + 0.2 * counts_the_dead)
             for key, column in _produce(layer):
                 self._senses.get(key, {}).pop((layer.name, None), None)
                 self._add(key, layer.name, column.name, 0.3)

@@ -22,7 +22,7 @@ def test_units_of_different_kinds_are_not_converted():
     [
         ("DO (mg/L)", "oxygen", "mg/L"),
         ("dbh_in", "diameter", "in"),
-        ("AGB_Mg", "biomass", "t"),
+        ("AGB_Mg", "above_ground_biomass", "t"),
         ("water_in", None, None),
         ("stems_ha", "stems_per_area", None),
         ("ba_m2_ha", "basal_area_per_area", "m2/ha"),
