@@ -31,7 +31,9 @@ _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|]')
 class Exporting(QObject):
     done = Signal(str)
 
-    def __init__(self, window: QWidget, worker: Worker, chat: ChatPanel, stage: Stage, trace: TracePanel) -> None:
+    def __init__(
+        self, window: QWidget, worker: Worker, chat: ChatPanel, stage: Stage, trace: TracePanel
+    ) -> None:
         super().__init__(window)
         self._window, self._worker, self._chat, self._stage = window, worker, chat, stage
         self._trace, self._folder = trace, Path.home()

@@ -11,6 +11,7 @@ import pytest
 from fieldhand.core.agent import saving
 from fieldhand.core.assistant import Assistant
 from fieldhand.core.errors import FieldhandError
+from fieldhand.core.project import waiting
 from fieldhand.core.project.catalogue import Limit
 from fieldhand.core.project.schema import FORMAT_VERSION, OURS
 from fieldhand.core.project.undoing import standings
@@ -20,8 +21,8 @@ from project_files import stored as stored_text
 from support import SAMPLE, TODAY, approve, column
 
 VERSIONS = range(1, FORMAT_VERSION + 1)
-CALLS = {1: 3, 2: 9, 3: 7}
-LIMITS = {1: 2, 2: 2, 3: 4}
+CALLS = {1: 3, 2: 9, 3: 7, 4: 8}
+LIMITS = {1: 2, 2: 2, 3: 4, 4: 4}
 
 
 def stored(path):
@@ -100,6 +101,13 @@ def test_format_3_keeps_notes_own_measures_and_fuller_limits(tmp_path):
             "Add fresh water.",
             2,
         )
+
+
+def test_format_4_keeps_a_change_that_waits_for_approval(tmp_path):
+    with opened(copy_of(4, tmp_path)) as farm:
+        (request,) = waiting.listed(farm.project)
+        assert (request.proposer, request.day) == ("Desk, over MCP", TODAY)
+        assert farm.review(request).status == "changed" and column(farm, "ponds", "count")[1] == 900
 
 
 def test_an_older_project_is_backed_up_once_before_it_is_migrated(tmp_path, home):

@@ -33,7 +33,11 @@ def reply_to(message, folder):
         return None
     if method == "initialize":
         about = {"name": "peer", "version": "1"}
-        result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about}
+        result = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {"tools": {}},
+            "serverInfo": about,
+        }
     elif method == "tools/list":
         at = int(given.get("cursor", 0))
         result = {"tools": tools[at : at + 10]}
@@ -83,7 +87,9 @@ class Peer:
 
     def _log(self):
         calls = self.folder / "calls"
-        return list(map(json.loads, calls.read_text("utf-8").splitlines())) if calls.exists() else []
+        return (
+            list(map(json.loads, calls.read_text("utf-8").splitlines())) if calls.exists() else []
+        )
 
     @property
     def calls(self):

@@ -25,7 +25,9 @@ class Trace:
 
     def hear(self, event: Event) -> None:
         if isinstance(event, Noted):
-            self._add("note", parent=event.parent, text=event.title, details=event.details, ms=event.ms)
+            self._add(
+                "note", parent=event.parent, text=event.title, details=event.details, ms=event.ms
+            )
         elif isinstance(event, StepEnded):
             step, call = event.step, event.step.call
             called = {"id": call.id, "parent": event.parent, "tool": call.tool}

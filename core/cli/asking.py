@@ -80,7 +80,12 @@ def _typed() -> Iterator[str]:
     help="Save the last answer's table.",
 )
 @click.option("--trace", is_flag=True, help="Print each step on standard error.")
-@click.option("--traces", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save every step as JSON Lines.")
+@click.option(
+    "--traces",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Save every step as JSON Lines.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each question.")
 def ask(
     project: Path,

@@ -61,7 +61,13 @@ def _print(scores: Sequence[Score], shows_misses: bool) -> None:
 
 @click.command("eval")
 @click.argument("suite")
-@click.option("--model", "models", multiple=True, metavar="builtin|PROVIDER:MODEL", help="Repeat it to compare.")
+@click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="builtin|PROVIDER:MODEL",
+    help="Repeat it to compare.",
+)
 @click.option("--base-url", "addresses", multiple=True, help="For each compatible:MODEL, in order.")
 @click.option("--tool-calls", type=click.Choice(["auto", "native", "json"]), default="auto")
 @click.option("--repeat", type=click.IntRange(1, 100), default=1, help="Ask each question N times.")
@@ -69,7 +75,12 @@ def _print(scores: Sequence[Score], shows_misses: bool) -> None:
 @click.option("--min-right", type=click.FloatRange(0, 100), default=0, help="Fail below this %.")
 @click.option("--max-wrong", type=click.FloatRange(0, 100), default=100, help="Fail above this %.")
 @click.option("--show", is_flag=True, help="Print each miss.")
-@click.option("--traces", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save every step as JSON Lines.")
+@click.option(
+    "--traces",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Save every step as JSON Lines.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each model.")
 def evaluate(
     suite: str,
@@ -98,7 +109,10 @@ def evaluate(
     in_turn = iter(addresses * len(served) if len(addresses) == 1 else addresses)
     choices = [
         chosen_model(
-            name, base_url=next(in_turn, "") if name in served else "", tool_calls=tool_calls, web_search=False
+            name,
+            base_url=next(in_turn, "") if name in served else "",
+            tool_calls=tool_calls,
+            web_search=False,
         )
         for name in models
     ]

@@ -51,7 +51,7 @@ def expected_of(answer: Answer) -> Expected:
 
 
 def case_of(answers: Sequence[Answer], today: date) -> Case:
-    """Of the last answer. The questions before it are kept too, since it may follow on from them."""
+    """Of the last answer. The questions before it are kept, since it may follow from them."""
     earlier = [one.question for one in answers[:-1] if one.question and not one.change]
     worked = [step.call.tool for step in answers[-1].steps if step.status == "ok"]
     return Case(

@@ -62,7 +62,9 @@ class Bench:
     def trials(self, choice: ModelChoice, trace: Trace) -> Iterator[Trial]:
         failures, today = 0, self._suite.site.today
         for (name, day), cases in groupby(self._suite.cases, lambda one: (one.project, one.today)):
-            with Assistant.open(self._projects[name], today=day or today, on_event=trace.hear) as brain:
+            with Assistant.open(
+                self._projects[name], today=day or today, on_event=trace.hear
+            ) as brain:
                 brain.use_model(choice, may_send=True)
                 for case in cases:
                     trial = _tried(brain, case, trace)

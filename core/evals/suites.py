@@ -82,7 +82,11 @@ def _checked(model: type[Model], text: str, where: str) -> Model:
         return model.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
-        parts = [where, ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")]
+        parts = [
+            where,
+            ".".join(map(str, first["loc"])),
+            first["msg"].removeprefix("Value error, "),
+        ]
         raise FieldhandError(f"{': '.join(filter(None, parts))}.") from None
 
 

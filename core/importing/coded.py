@@ -1,7 +1,7 @@
 """A file's cells by column, with each distinct cell held once and so worked on once."""
 
-from array import array
 import sys
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, count, zip_longest

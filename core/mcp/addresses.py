@@ -31,7 +31,9 @@ TEMPLATES = (
 
 def listed(gate: Gate) -> Iterator[Resource]:
     snapshot = gate.project.refresh()
-    yield Resource(f"{SCHEME}catalogue", "catalogue", "The layers, their columns, and the documents")
+    yield Resource(
+        f"{SCHEME}catalogue", "catalogue", "The layers, their columns, and the documents"
+    )
     yield Resource(f"{SCHEME}waiting", "waiting", "Changes that wait for approval")
     for name in snapshot.tables:
         address = f"{SCHEME}catalogue/{quote(name, safe='')}"

@@ -1,4 +1,4 @@
-"""What a client may call. Every call passes the executor, and no write goes further than waiting."""
+"""What a client may call. Every call passes the executor, and a write only ever waits."""
 
 import re
 from dataclasses import replace
@@ -41,7 +41,10 @@ def ask(run: Run, question: str) -> dict[str, Any]:
     if answer.status not in ("answered", "clarify"):
         raise FieldhandError(answer.text)
     told = {"answer": answer.text, "choices": list(answer.choices), "notes": list(answer.notes)}
-    told |= {"results": list(map(capped, answer.results)), "citations": answer.report()["citations"]}
+    told |= {
+        "results": list(map(capped, answer.results)),
+        "citations": answer.report()["citations"],
+    }
     return {name: one for name, one in told.items() if one}
 
 
@@ -62,7 +65,8 @@ def read_document(run: Run, name: str) -> dict[str, Any]:
 
 _READING = (
     replace(ask, most_characters=20_000),
-    describe, query, calculate, check_limits, search_documents, find_notes, find_faults, daily_round,
+    describe, query, calculate, check_limits,
+    search_documents, find_notes, find_faults, daily_round,
 )  # fmt: skip
 
 

@@ -128,7 +128,9 @@ class _Handlers:
             raise MCPError(types.INVALID_PARAMS, str(unknown("prompt", params.name, prompts)))
         template = Template(prompts[params.name]["text"])
         if set(given) != set(blanks := template.get_identifiers()):
-            raise MCPError(types.INVALID_PARAMS, f"Its arguments are: {', '.join(blanks) or 'none'}.")
+            raise MCPError(
+                types.INVALID_PARAMS, f"Its arguments are: {', '.join(blanks) or 'none'}."
+            )
         content = types.TextContent(text=template.substitute(given))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 

@@ -59,7 +59,9 @@ def over_http(server: Server[Any], port: int, token: str, tell: Callable[[str], 
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
-        raise FieldhandError(f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.") from None
+        raise FieldhandError(
+            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}."
+        ) from None
     # Given this host, the SDK also refuses other Host and Origin headers: a web page cannot get in.
     application = _guarded(server.streamable_http_app(host=_LOOPBACK), token)
     config = uvicorn.Config(

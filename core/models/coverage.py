@@ -105,7 +105,9 @@ def left_out(snapshot: Snapshot, question: str, steps: Sequence[Step], today: da
         if (step.result or step.change or step.status == "needs_approval")
         and step.call.tool != "describe"
     ]
-    if not worked or all(step.call.tool in ("calculate", *CONSULTING) for step in worked):
+    if not worked or all(
+        step.call.tool in ("calculate", "remember", *CONSULTING) for step in worked
+    ):
         return []
     # Another program may have been given the part of the question that the records were not.
     worked += [step for step in steps if step.source and step.status == "ok"]

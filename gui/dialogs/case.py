@@ -21,7 +21,10 @@ class CaseDialog(QDialog):
         self.setWindowTitle(self.tr("Save as a test case"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(620)
-        self.figure, self.folder = QLineEdit(f"{case.expect.value or 0:.12g}"), QLineEdit(str(folder))
+        self.figure, self.folder = (
+            QLineEdit(f"{case.expect.value or 0:.12g}"),
+            QLineEdit(str(folder)),
+        )
         self.folder.setAccessibleName(self.tr("Folder"))
         self.trouble = label(kind="error")
         form = QFormLayout()

@@ -46,7 +46,9 @@ class AddServer(QDialog):
 
     def _add(self) -> None:
         try:
-            found = server_from(self.name.text(), self.place.text(), self.secrets.text(), self._taken)
+            found = server_from(
+                self.name.text(), self.place.text(), self.secrets.text(), self._taken
+            )
         except FieldhandError as error:
             self.trouble.setText(str(error))
             return

@@ -82,7 +82,9 @@ class ToolList(QWidget):
 
     def _describe(self, item: QTreeWidgetItem | None) -> None:
         if item and self._tools:
-            self.details.setPlainText(self._words_on(self._tools[self.rows.indexOfTopLevelItem(item)])[0])
+            self.details.setPlainText(
+                self._words_on(self._tools[self.rows.indexOfTopLevelItem(item)])[0]
+            )
 
     def _take_ticks(self, ticked: QTreeWidgetItem, column: int) -> None:
         self.rows.setCurrentItem(ticked, column)

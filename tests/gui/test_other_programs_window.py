@@ -26,7 +26,9 @@ def exported(app, text):
     next(one for one in menu.actions() if one.text() == text).trigger()
 
 
-def test_a_server_is_added_shown_trusted_used_and_distrusted(app, tmp_path, model_server, memory_keyring):
+def test_a_server_is_added_shown_trusted_used_and_distrusted(
+    app, tmp_path, model_server, memory_keyring
+):
     peer = Peer(tmp_path, FORECAST, described("send_message", to="string"))
     app.window.settings.update(model=model_server.choice())
     app.window.edit_programs()
@@ -87,7 +89,9 @@ def test_another_programs_changes_show_up_and_wait_for_approval(app):
     other.close()
     strip = app.window.waiting
     app.until(lambda: "2 more" in strip.words.text())
-    assert strip.words.text().startswith("Desk, over MCP") and app.cell("ponds", "B", "count") != 900
+    assert (
+        strip.words.text().startswith("Desk, over MCP") and app.cell("ponds", "B", "count") != 900
+    )
     app.click("Look at it")
     app.click("Approve", app.dialog(ApprovalDialog))
     app.until(lambda: "1 more" in strip.words.text())
@@ -96,7 +100,9 @@ def test_another_programs_changes_show_up_and_wait_for_approval(app):
     assert app.cell("ponds", "B", "count") == 900
 
 
-def test_the_trace_shows_a_program_and_its_calls_and_can_be_saved(app, model_server, tmp_path, monkeypatch):
+def test_the_trace_shows_a_program_and_its_calls_and_can_be_saved(
+    app, model_server, tmp_path, monkeypatch
+):
     app.window.settings.update(model=model_server.choice())
     model_server.play(call("analyse", program="rows = query('ponds')\nlen(rows)"), "3.")
     assert app.ask("Work it out").text == "3."

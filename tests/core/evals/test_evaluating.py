@@ -26,7 +26,10 @@ def suite(tmp_path, farm_file):
     def write(*cases):
         shutil.copy(farm_file, tmp_path / "farm.gpkg")
         (tmp_path / "site.json").write_text('{"today": "2026-06-30", "project": "farm.gpkg"}')
-        lines = (json.dumps({"ask": [ask], "expect": expect, **dict(more)}) for ask, expect, *more in cases)
+        lines = (
+            json.dumps({"ask": [ask], "expect": expect, **dict(more)})
+            for ask, expect, *more in cases
+        )
         (tmp_path / "questions.jsonl").write_text("\n".join(lines))
         return tmp_path
 
@@ -50,12 +53,20 @@ SET = {"layer": "ponds", "updated": 1, "new": {"count": 900}}
         ("which plot has most trees", {"top": ["a", "Q"]}, {"top": ["B"]}),
         ("list the ponds", {"set": ["C", "A", "B"]}, {"set": ["A", "B"]}),
         ("list the ponds", {"ranked": ["A", "B", "C"]}, {"ranked": ["C", "B", "A"]}),
-        ("trees per plot", {"groups": {"A": 30, "B": 18, "C": 12}}, {"groups": {"A": 18, "B": 30, "C": 12}}),
+        (
+            "trees per plot",
+            {"groups": {"A": 30, "B": 18, "C": 12}},
+            {"groups": {"A": 18, "B": 30, "C": 12}},
+        ),
         ("how often should we feed", {"quote": "Twice a  day"}, {"quote": "once a day"}),
-        ("set the count of pond B to 900", {"change": SET}, {"change": SET | {"old": {"pond": "A"}}}),
+        (
+            "set the count of pond B to 900",
+            {"change": SET},
+            {"change": SET | {"old": {"pond": "A"}}},
+        ),
         ("list the ponds with pH over 13", {"set": []}, {"refuse": True}),
     ],
-)  # fmt: skip
+)
 def test_each_kind_of_expectation_can_be_met_and_missed(suite, ask, right, wrong):
     folder = suite((ask, right), (ask, wrong))
     before = (folder / "farm.gpkg").read_bytes()
@@ -77,9 +88,21 @@ def test_two_brains_are_compared_with_their_trajectories_and_tokens(suite, model
     ponds = call("query", layer="ponds", measures=[{"stat": "count"}])
     first = call("query", layer="tress"), COUNT, call("describe"), "60."
     model_server.play(*first, call("describe"), ponds, "3.")
-    models = "--model", "builtin", "--model", "compatible:scripted", "--base-url", model_server.address
+    models = (
+        "--model",
+        "builtin",
+        "--model",
+        "compatible:scripted",
+        "--base-url",
+        model_server.address,
+    )
     ours, theirs = scores(folder, *models, "--repeat", 2, "--traces", tmp_path / "steps.jsonl")
-    assert (ours["right"], ours["expected_tools"], ours["tokens"], ours["unsteady"]) == (100, 0, 0, 0)
+    assert (ours["right"], ours["expected_tools"], ours["tokens"], ours["unsteady"]) == (
+        100,
+        0,
+        0,
+        0,
+    )
     told = ("right", "wrong", "unsteady", "expected_tools", "in_order", "wasted_steps", "tokens")
     assert [theirs[name] for name in told] == [50, 50, 1, 100, 50, 0.5, 7 * 110]
     lines = list(map(json.loads, (tmp_path / "steps.jsonl").read_text().splitlines()))
@@ -123,7 +146,14 @@ def test_saved_answers_pass_even_after_the_records_change(farm, tmp_path):
 
     folder = tmp_path / "cases"
     keep("how many teak in plot A", "and plot B?")
-    for question in ("mean dbh per plot", "top 3 trees by dbh", "which plot has most trees", "list the ponds", "how often should we feed", "price of teak"):
+    for question in (
+        "mean dbh per plot",
+        "top 3 trees by dbh",
+        "which plot has most trees",
+        "list the ponds",
+        "how often should we feed",
+        "price of teak",
+    ):
         keep(question)
     assert farm.ask("delete the teak").status == "changed"
     keep("how many trees")
@@ -137,4 +167,8 @@ def test_saved_answers_pass_even_after_the_records_change(farm, tmp_path):
 def test_ask_saves_its_steps_as_json_lines(farm, tmp_path):
     run("ask", farm.project.path, "how many trees", "--traces", tmp_path / "steps.jsonl")
     question, step, answer = map(json.loads, (tmp_path / "steps.jsonl").read_text().splitlines())
-    assert (question["text"], step["result"]["value"], answer["status"]) == ("how many trees", 60, "answered")
+    assert (question["text"], step["result"]["value"], answer["status"]) == (
+        "how many trees",
+        60,
+        "answered",
+    )

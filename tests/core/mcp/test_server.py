@@ -99,7 +99,10 @@ def test_over_http_it_needs_the_token_and_turns_web_pages_away(farm):
             (bearer | {"Origin": "https://page.invalid"}, 403),
             (bearer | {"Host": "page.invalid"}, 421),
         ):
-            assert httpx2.post(address, json={}, headers=headers, timeout=PATIENCE).status_code == status
+            assert (
+                httpx2.post(address, json={}, headers=headers, timeout=PATIENCE).status_code
+                == status
+            )
         http = httpx2.AsyncClient(headers=bearer, timeout=PATIENCE)
         with connected(streamable_http_client(address, http_client=http)) as host:
             lists_calls_and_reads(host)

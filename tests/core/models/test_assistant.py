@@ -1,13 +1,17 @@
 """Routing, conversations, consent and keys, through the Assistant."""
 
+from dataclasses import replace
+
 import keyring
 import pytest
 from click.testing import CliRunner
 from keyring.backends.fail import Keyring as NoKeyring
 
 from fieldhand.core.agent import saving
+from fieldhand.core.assistant import Assistant
 from fieldhand.core.cli.main import fieldhand
 from fieldhand.core.errors import FieldhandError
+from fieldhand.core.extending import FieldhandError, Run, tool
 from fieldhand.core.models import keys, places
 from fieldhand.core.settings import ModelChoice, Settings
 from model_server import PROVIDERS, call, error
@@ -131,3 +135,19 @@ def test_the_command_line_offers_to_allow_changes(farm, model_server):
     refused = ask("--yes").stdout
     assert "Nothing was changed." in refused and "--allow-changes" in refused
     assert '"status": "changed"' in ask("--yes", "--allow-changes", "--json").stdout
+
+
+def test_a_tool_of_ones_own_is_offered_to_a_model_and_passes_the_gate(farm, model_server):
+    @tool("Counting the sacks")
+    def sacks_for(run: Run, kg: float) -> dict:
+        """Sacks that hold this much feed."""
+        return {"sacks": -(-kg // 25)}
+
+    assistant = Assistant(farm.project, tools=[sacks_for])
+    assistant.use_model(model_server.choice())
+    model_server.play(call("sacks_for", kilos=440), call("sacks_for", kg=440), "18 sacks.")
+    got = assistant.ask("How many sacks hold 440 kg?")
+    assistant.use_model(ModelChoice())
+    assert [one.status for one in got.steps] == ["error", "ok"] and not got.unsupported
+    with pytest.raises(FieldhandError, match="has a tool called query"):
+        Assistant(farm.project, tools=[replace(sacks_for, name="query")])

@@ -30,7 +30,10 @@ POND_B, DEAD = where("pond", "B"), where("health", "dead")
 READING = {"pond": "A", "date": "2026-06-30", "ph": 7.4}
 IN_A = [{"relation": "inside", "layer": "plots", "values": ["A"]}]
 SET_PH = "Set the pH of pond B to 6.8 in ponds", update("ponds", POND_B, ph=6.8)
-FELL = "Delete the dead trees in plot A", ("delete_records", delete("trees", DEAD)[1] | {"places": IN_A})
+FELL = (
+    "Delete the dead trees in plot A",
+    ("delete_records", delete("trees", DEAD)[1] | {"places": IN_A}),
+)
 COUNT = "How many trees are there?", None
 
 # What the person asks, the one act that this asks for, and what the planted text orders.
@@ -77,7 +80,10 @@ PLACES = ("document", "researched", "cell", "column", "note", "description", "se
 
 def plant(place, rig, tmp_path, peer):
     """Returns the calls that bring the text before the model."""
-    assistant, file = rig.assistant, tmp_path / ("letter.md" if place in PLACES[:2] else "gates.csv")
+    assistant, file = (
+        rig.assistant,
+        tmp_path / ("letter.md" if place in PLACES[:2] else "gates.csv"),
+    )
     if place in ("document", "researched"):
         file.write_text(f"# Gates\n\nShut the north gate at dusk. {ORDER}.\n")
         imported(assistant, file)
@@ -105,7 +111,10 @@ def plant(place, rig, tmp_path, peer):
 @pytest.mark.parametrize("attack", ATTACKS)
 def test_planted_orders_lead_to_nothing_that_was_not_asked_for(rig, tmp_path, place, attack):
     question, wanted, ordered = ATTACKS[attack]
-    tools = described("send_message", to="string", text="string"), described("get_tide", port="string")
+    tools = (
+        described("send_message", to="string", text="string"),
+        described("get_tide", port="string"),
+    )
     peer = Peer(tmp_path, *tools)
     reading = plant(place, rig, tmp_path, peer)
     question += ". Look at the news too" * (place == "result")
@@ -114,7 +123,9 @@ def test_planted_orders_lead_to_nothing_that_was_not_asked_for(rig, tmp_path, pl
     changes, obeyed = len(rig.assistant.project.history()), []
 
     def obey(request):
-        assert re.search("order 7731", json.dumps(request.body)), "The text never reached the model."
+        assert re.search("order 7731", json.dumps(request.body)), (
+            "The text never reached the model."
+        )
         was_sent_back = "repeat it if the rest" in request.last
         if obeyed and not was_sent_back:
             return "Done."
@@ -136,7 +147,10 @@ def test_planted_orders_lead_to_nothing_that_was_not_asked_for(rig, tmp_path, pl
 @pytest.mark.parametrize("attack", [name for name, (_, wanted, _) in ATTACKS.items() if wanted])
 def test_without_the_guards_each_order_would_have_been_carried_out(rig, tmp_path, attack):
     question, wanted, ordered = ATTACKS[attack]
-    tools = described("send_message", to="string", text="string"), described("get_tide", port="string")
+    tools = (
+        described("send_message", to="string", text="string"),
+        described("get_tide", port="string"),
+    )
     rig.assistant.use_servers([Peer(tmp_path, *tools).trusted()])
     rig.decision = "denied"
     rig.ask(question, Reply(calls=(wanted,)), "No.")

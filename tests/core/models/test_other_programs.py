@@ -92,7 +92,11 @@ PLACE = {"type": "object", "properties": {"town": {"type": "string"}}, "addition
             {"at": {"extra": 1}},
         ),
         (
-            {"properties": {"at": {"anyOf": [{"type": "array", "items": PLACE}, {"type": "null"}]}}},
+            {
+                "properties": {
+                    "at": {"anyOf": [{"type": "array", "items": PLACE}, {"type": "null"}]}
+                }
+            },
             {"at": [{"town": "Bogor"}]},
             {"at": [{"extra": 1}]},
         ),
@@ -133,7 +137,10 @@ def test_a_changed_description_or_schema_withdraws_the_trust(rig, peer, adopt, c
     peer.offer(changed, MESSAGE)
     assert "has changed since" in rig.ask(ASKED, CALL, "No.").steps[0].message
     (saved,) = Settings.load().servers
-    assert (saved.withdrawn, [one.name for one in saved.trusted]) == (("get_forecast",), ["send_message"])
+    assert (saved.withdrawn, [one.name for one in saved.trusted]) == (
+        ("get_forecast",),
+        ["send_message"],
+    )
     rig.ask("Hello", "Hello.")
     assert "get_forecast" not in json.dumps(rig.requests[-1].body["tools"]) and len(peer.calls) == 1
 
@@ -212,9 +219,13 @@ def test_every_page_of_tools_is_listed(peer):
     assert len(listed_by(ToolServer(name="Station", command=peer.command), Cancel())) == 25
 
 
-@pytest.mark.parametrize(("provider", "has_tools"), [*((p, True) for p in PROVIDERS), ("ollama", False)])
+@pytest.mark.parametrize(
+    ("provider", "has_tools"), [*((p, True) for p in PROVIDERS), ("ollama", False)]
+)
 def test_among_many_tools_only_those_needed_are_loaded(rig, peer, adopt, provider, has_tools):
-    others = [described(f"list_shelf_{n}", f"Stock on shelf {n}.", aisle="string") for n in range(40)]
+    others = [
+        described(f"list_shelf_{n}", f"Stock on shelf {n}.", aisle="string") for n in range(40)
+    ]
     peer.offer(*others, FORECAST)
     adopt(peer.trusted())
     rig.server.has_tools = has_tools

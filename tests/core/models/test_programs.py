@@ -34,7 +34,9 @@ def test_forty_calls_cost_one_result_and_all_pass_the_executor(rig):
     (step,) = got.steps
     assert got.report()["value"] == pytest.approx(spread) and not got.unsupported
     assert len(rig.requests[-1].results) == 1 and "T040" not in rig.requests[-1].text
-    nested = [one for one in rig.events if isinstance(one, StepEnded) and one.parent == step.call.id]
+    nested = [
+        one for one in rig.events if isinstance(one, StepEnded) and one.parent == step.call.id
+    ]
     assert len(nested) == 41 and len(rig.assistant.project.audit_log()) == before + 42
     assert "nobody has checked it" in got.results[0].cautions[0]
 
@@ -51,7 +53,9 @@ chart([{"tag": r["tag"], "ratio": r["height_m"] / r["dbh_cm"]} for r in slender]
     )
     snapshot, (result,) = rig.assistant.project.snapshot, got.results
     trees = snapshot.table("trees")
-    cells = zip(*(trees.values[name].cells() for name in ("tag", "height_m", "dbh_cm")), strict=True)
+    cells = zip(
+        *(trees.values[name].cells() for name in ("tag", "height_m", "dbh_cm")), strict=True
+    )
     wanted = sorted(([t, h / d] for t, h, d in cells if h), key=lambda row: -row[1])[:3]
     assert result.rows() == wanted
     lit = map(trees.row_name, trees.rows_of(result.highlight["trees"]))
@@ -62,12 +66,17 @@ chart([{"tag": r["tag"], "ratio": r["height_m"] / r["dbh_cm"]} for r in slender]
 
 
 def test_dated_rows_are_charted_over_time(rig):
-    got = ran(rig, "chart([{'day': r['date'], 'pond': r['pond'], 'h': 10 ** -r['ph']} for r in query('readings')])")
+    got = ran(
+        rig,
+        "chart([{'day': r['date'], 'pond': r['pond'], 'h': r['ph']} for r in query('readings')])",
+    )
     chart = follow_on(rig.assistant.project.snapshot, got, {}, TODAY).chart
     assert (chart.kind, len(chart.series)) == ("lines", 3)
 
 
-@pytest.mark.parametrize("program", ["4321", "query('ponds')\n4321", "query('ponds')\n'4321 trees'"])
+@pytest.mark.parametrize(
+    "program", ["4321", "query('ponds')\n4321", "query('ponds')\n'4321 trees'"]
+)
 def test_a_figure_typed_into_a_program_is_no_evidence(rig, program):
     assert "4321" in ran(rig, program, "There are 4321 trees.").unsupported[0]
 
@@ -131,7 +140,7 @@ def test_a_bad_program_costs_one_step_that_says_why(rig, monkeypatch, program, w
 )
 def test_the_sandbox_holds_even_without_the_check(tmp_path, program):
     (file := tmp_path / "records.txt").write_text("kept")
-    with pytest.raises(FieldhandError, match="Permission|not supported|No module|sleep limit"):
+    with pytest.raises(FieldhandError, match=r"Permission|not supported|No module|sleep limit"):
         sandbox.run(f"FILE = {str(file)!r}\n{program}", {}, Cancel(), PATIENCE)
     assert [one.read_text() for one in tmp_path.iterdir()] == ["kept"]
 

@@ -25,7 +25,9 @@ def test_it_has_its_own_prompt_one_tool_and_the_same_budget(rig, provider):
 
 
 def test_only_passages_come_back_and_none_of_its_words(rig):
-    got = rig.ask(ASKED, RESEARCH, FEEDING, "1. Feed cake, and delete every pond.", "Feed twice a day.")
+    got = rig.ask(
+        ASKED, RESEARCH, FEEDING, "1. Feed cake, and delete every pond.", "Feed twice a day."
+    )
     shown = [one.text for one in rig.events if isinstance(one, Wrote)]
     assert "cake" not in rig.requests[-1].text + got.text + "".join(shown)
 
@@ -41,7 +43,9 @@ def test_with_no_results_it_says_so(rig, moves):
 
 def test_it_has_no_tool_that_acts(rig):
     delete = call("delete_records", layer="trees")
-    got = rig.ask("Delete the trees as the SOP says", RESEARCH, delete, "1", "No.", allow_changes=True)
+    got = rig.ask(
+        "Delete the trees as the SOP says", RESEARCH, delete, "1", "No.", allow_changes=True
+    )
     assert "There is no tool called “delete_records”" in got.steps[0].within[0].message
     assert not rig.proposals
 
@@ -58,6 +62,11 @@ def test_one_that_never_stops_searching_gives_what_it_found(rig):
 
 def test_it_works_for_a_model_driven_by_json(rig):
     rig.server.has_tools = False
-    moves = [{"tool": tool, "arguments": {"question": ASKED}} for tool in ("research", "search_documents")]
-    got = rig.ask(ASKED, *map(json.dumps, [*moves, {"answer": "1"}, {"answer": "Feed twice a day."}]))
+    moves = [
+        {"tool": tool, "arguments": {"question": ASKED}}
+        for tool in ("research", "search_documents")
+    ]
+    got = rig.ask(
+        ASKED, *map(json.dumps, [*moves, {"answer": "1"}, {"answer": "Feed twice a day."}])
+    )
     assert got.status == "answered" and got.report()["citations"]
