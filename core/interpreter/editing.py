@@ -177,7 +177,9 @@ def _assignments(snapshot: Snapshot, items: list[Tag], text: str) -> list[Assign
         else:
             at += 1
     if not found and any(
-        is_word(items, at - 1, "as") and _is_column(one) and not is_word(items, at + 1, "of", "for")
+        is_word(items, at - 1, "as")
+        and (_is_column(one) or isinstance(one, Word))
+        and not is_word(items, at + 1, "of", "for")
         for at, one in enumerate(items)
     ):
         raise UnreadableError(_SAY_THE_VALUE)  # In "mark them as paid", that is the value.

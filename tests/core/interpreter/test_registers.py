@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import imported
+from support import column, imported
 
 FILES = {
     "tanks": "tank,aerators\nK-1,0\nK-2,2\nK-3,1\n",
@@ -54,3 +54,15 @@ def test_whole_numbers_of_no_known_meaning_are_not_averaged_unasked(empty, tmp_p
     (tmp_path / "cages.csv").write_text("cage,strain,fouling\nC1,red,10\nC2,red,30\nC3,blue,5\n")
     imported(empty, tmp_path / "cages.csv")
     assert len(empty.ask("fouling by strain").choices) == 2
+
+
+def test_a_name_that_says_which_rows_is_never_written_into_them(empty, tmp_path):
+    customers = ["Green Market", "Harbour Deli"] * 3
+    rows = (
+        f"INV{n},2026-06-0{n},{name},{n}.5,{'yes' if n > 3 else 'no'}\n"
+        for n, name in enumerate(customers, 1)
+    )
+    (file := tmp_path / "sales.csv").write_text("invoice,date,customer,kg,paid\n" + "".join(rows))
+    imported(empty, file)
+    empty.ask("mark all unpaid Harbour Deli invoices as paid")
+    assert column(empty, "sales", "customer") == customers
