@@ -243,6 +243,8 @@ def _is_free_text(name: Tag | None, rest: Sequence[Tag]) -> bool:
 def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
     """ "… height … to 21 m", with `at` on the "to"."""
     name_at = _column_before(items, at)
+    if name_at is not None and is_word(items, at, "as") and getattr(items[name_at], "is_plural", 0):
+        name_at = None  # In "mark the invoices as paid", they are the rows.
     name: Any = None if name_at is None else items[name_at]
     given, end = items[at + 1], at + 2
     if _is_free_text(name, items[at + 1 :]):

@@ -53,7 +53,8 @@ def save(name: str, stamp: str, arrays: Mapping[str, np.ndarray]) -> None:
     except (OSError, FieldhandError) as error:
         log.warning("Nothing was cached: %s", error)
         with suppress(OSError):
-            draft and draft.unlink()
+            if draft:
+                draft.unlink()
 
 
 def _thin_out(folder: Path) -> None:

@@ -75,7 +75,8 @@ class _Program:
         table = self._run.project.snapshot.find(str(layer))
         if table is None or not table.layer.key or not table.shapes:
             raise ValueError(f"“{layer}” is not a layer on the map whose rows have IDs.")
-        if wanted := [ids] if isinstance(ids, str | int) else list(ids):
+        wanted: list[Any] = [ids] if isinstance(ids, str | int) else list(ids)
+        if wanted:
             named = Query(
                 layer=table.name, where=[[Condition(column=table.layer.key, values=wanted)]]
             )

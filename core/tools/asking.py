@@ -23,7 +23,7 @@ _VALUES_SHOWN = 8
 
 @tool("Looking at what the project holds")
 def describe(run: Run, layer: str | None = None) -> Result:
-    """List the layers, or one layer's columns with their units and values."""
+    """List the layers, or one's columns and values."""
     snapshot = run.project.snapshot
     return _project(snapshot) if layer is None else _layer(snapshot, snapshot.table(layer))
 
@@ -86,7 +86,7 @@ def query(run: Run, question: Query) -> Result:
 
 @tool("Calculating")
 def calculate(run: Run, expression: str) -> Result:
-    """Work out arithmetic, such as (12.5 + 3) * 4 ^ 2."""
+    """Work out arithmetic: + - * / ^."""
     value = evaluate(expression)
     figure = f"{value:,}" if isinstance(value, int) else exact(value)
     shown = " ".join(expression.replace("**", "^").replace("*", "×").split())

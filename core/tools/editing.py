@@ -213,11 +213,7 @@ def add_records(
     rows: Annotated[list[Cells], Field(min_length=1, max_length=1000)],
     reason: str = "",
 ) -> ChangeSet:
-    """Propose new rows.
-
-    Args:
-        rows: Each row's values by column
-    """
+    """Propose new rows, as values by column."""
     snapshot = run.project.snapshot
     table = snapshot.table(layer)
     notes: list[str] = []

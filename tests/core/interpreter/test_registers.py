@@ -59,12 +59,13 @@ def test_whole_numbers_of_no_known_meaning_are_not_averaged_unasked(empty, tmp_p
 def test_a_name_that_says_which_rows_is_never_written_into_them(empty, tmp_path):
     customers = ["Green Market", "Harbour Deli"] * 3
     rows = (
-        f"INV{n},2026-06-0{n},{name},{n}.5,{n}9.5,{'yes' if n > 3 else 'no'}\n"
+        f"INV50{n},2026-06-0{n},{name},{n}.5,{n}9.5,{'yes' if n > 3 else 'no'}\n"
         for n, name in enumerate(customers, 1)
     )
     (file := tmp_path / "sales.csv").write_text(
-        "invoice,date,customer,price_per_kg,amount,paid\n" + "".join(rows)
+        "invoice,date,customer,weight_kg,amount,paid\n" + "".join(rows)
     )
     imported(empty, file)
     empty.ask("mark all unpaid Harbour Deli invoices as paid")
     assert column(empty, "sales", "customer") == customers
+    assert column(empty, "sales", "paid") == ["no", "yes", "no", "yes", "yes", "yes"]

@@ -11,7 +11,7 @@ from fieldhand.core.agent import saving
 from fieldhand.core.assistant import Assistant
 from fieldhand.core.cli.main import fieldhand
 from fieldhand.core.errors import FieldhandError
-from fieldhand.core.extending import FieldhandError, Run, tool
+from fieldhand.core.extending import Run, tool
 from fieldhand.core.models import keys, places
 from fieldhand.core.settings import ModelChoice, Settings
 from model_server import PROVIDERS, call, error
