@@ -100,12 +100,14 @@ class Exporting(QObject):
 
         cards = self._chat.cards
         answers = [one.answer for one in cards[: cards.index(card) + 1] if one.answer]
+        pin, results = card.follow_on.pin, answers[-1].results
+        stands_alone = pin and not pin.query and results and results[-1].query
 
         def prepare(project: Project) -> tuple[keeping.Case, Path]:
             if any(one.answer and one.answer.status == "changed" for one in cards[len(answers) :]):
                 raise FieldhandError(self.tr("The records have changed since. Ask it again first."))
             suite = project.path.resolve().with_name(f"{project.path.stem} tests")
-            return keeping.case_of(answers, date.today()), suite
+            return keeping.case_of(answers[-1:] if stands_alone else answers, date.today()), suite
 
         def ask(prepared: tuple[keeping.Case, Path]) -> None:
             dialog = CaseDialog(self._window, *prepared)

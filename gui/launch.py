@@ -1,5 +1,6 @@
 """The entry point: the command line, with the window as its default."""
 
+import builtins
 import gc
 import os
 from pathlib import Path
@@ -8,6 +9,10 @@ from pathlib import Path
 def _open_window(project: Path | None) -> int:
     gc.disable()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
+    import PySide6.QtCore  # noqa: F401
+
+    # PySide would read the source of every later import, looking for a feature that we do not use.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     from .app import open_window
 
     return open_window(project)

@@ -34,7 +34,7 @@ class WaitingStrip(QFrame):
         self._deny.setVisible(len(requests) > 1)
         if requests:
             first, more = requests[0], len(requests) - 1
-            text = self.tr("{program} asks for your approval: {change}.").format(
+            text = self.tr("Waiting for your approval, from {program}: {change}.").format(
                 program=first.proposer[:60], change=first.summary[:160]
             )
             text += f" {self.tr('{count} more after it.').format(count=more)}" if more else ""

@@ -30,6 +30,10 @@ from .offering import Offer
 from .prompting import tokens_in
 
 _REMOVED = "Part of the model's answer was removed, since no passage of the documents bears it out."
+_NOT_DONE = {
+    **dict.fromkeys(("denied", "refused", "needs_approval"), "this was not done"),
+    "outcome_unknown": "whether this was done is not known",
+}
 
 
 class ModelBrain:
@@ -198,6 +202,11 @@ class ModelBrain:
                 return None
         if sources := dict.fromkeys(step.source for step in turn.steps if step.source):
             notes.append(f"Uses text from {listed(sources)}, which Fieldhand cannot check.")
+        outside = {one.name for one in self._offer.runnable if one.effect == "outside"}
+        for step in (one for one in turn.steps if one.call.tool in outside):
+            notes += (
+                [f"{step.title}: {_NOT_DONE[step.status]}."] if step.status in _NOT_DONE else []
+            )
         if status == "answered" and not turn.steps:
             notes.append("No records were read for this answer.")
         # A model may well say that it has done what it was asked to, and has not.

@@ -14,7 +14,7 @@ from ..query.query import ROW_NUMBER, Condition, Measure, Query, Rows
 from ..tools.tool import Tool
 
 MOST_LAYER_CHARACTERS = 1700
-LAYER_TOKENS_BESIDE_SCHEMAS = 410
+LAYER_TOKENS_BESIDE_SCHEMAS = 385
 """What is left of 2,500 after the tool schemas and the rest of the instructions."""
 _TOKEN = re.compile(r" ?[A-Za-z]{1,6}|\d| ?[!-/:-@\[-`{-~]{1,3}|.", re.DOTALL)
 _LONGEST_NAME = 40

@@ -89,9 +89,7 @@ def test_another_programs_changes_show_up_and_wait_for_approval(app):
     other.close()
     strip = app.window.waiting
     app.until(lambda: "2 more" in strip.words.text())
-    assert (
-        strip.words.text().startswith("Desk, over MCP") and app.cell("ponds", "B", "count") != 900
-    )
+    assert "from Desk, over MCP" in strip.words.text() and app.cell("ponds", "B", "count") != 900
     app.click("Look at it")
     app.click("Approve", app.dialog(ApprovalDialog))
     app.until(lambda: "1 more" in strip.words.text())
@@ -118,6 +116,7 @@ def test_the_trace_shows_a_program_and_its_calls_and_can_be_saved(
 
 
 def test_an_answer_is_saved_as_a_case_with_its_figure_corrected(app):
+    app.ask("pH of pond B")
     app.ask("how many trees")
     exported(app, "The answer as a test case…")
     dialog = app.dialog(CaseDialog)

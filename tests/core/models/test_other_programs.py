@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 
 import pytest
 
@@ -10,13 +11,13 @@ from fieldhand.core.adopting.adopted import listed_by
 from fieldhand.core.adopting.entering import server_from
 from fieldhand.core.errors import FieldhandError
 from fieldhand.core.settings import Settings, ToolServer
-from fieldhand.core.tools.calls import ApprovalAwaited
 from fieldhand.core.tools.context import Cancel
 from model_server import PROVIDERS, Reply, call
 from tool_server import Peer, described
 
 FORECAST = described("get_forecast", "Rain for a town.", "Rain tomorrow: 14 mm.", town="string")
 MESSAGE = described("send_message", "Sends a text.", to="string", text="string")
+POND_C = {"column": "pond", "values": ["C"]}
 ASKED, CALL = "What is the forecast for Bogor?", call("Station__get_forecast", town="Bogor")
 
 
@@ -52,13 +53,12 @@ def test_a_tool_is_approved_whatever_it_claims_and_its_output_is_outside_text(ri
     assert rig.proposals[-1].outside_text == ("Station",)
 
 
-POND_C = {"column": "pond", "values": ["C"]}
-
-
 def test_a_denied_call_never_starts_the_server(rig, peer, adopt):
     adopt(peer.trusted())
     rig.decision = "denied"
-    assert statuses(rig.ask(ASKED, CALL, "You said no.")) == ["denied"] and not peer.calls
+    got = rig.ask(ASKED, CALL, "I asked the station.")
+    assert statuses(got) == ["denied"] and not peer.calls
+    assert got.notes == ("Use “get_forecast” of Station: this was not done.",)
 
 
 def test_a_safe_tool_runs_unasked_until_someone_elses_text_is_read(rig, peer, adopt):
@@ -166,11 +166,18 @@ def test_a_server_that_cannot_start_is_an_error_and_not_an_unknown_outcome(rig, 
     assert step.status == "error" and "Station is not answering: No such file" in step.message
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it waits on a named pipe")
 def test_stop_ends_a_call_that_hangs(rig, peer, adopt):
+    def stop_once_called():
+        pipe.read_text()
+        rig.cancel.set()
+
+    os.mkfifo(pipe := peer.folder / "calls")
     peer.offer(FORECAST | {"result": "hang"})
     adopt(peer.trusted(seconds=600))
-    got = rig.ask_and_stop(ASKED, CALL, when=lambda event: isinstance(event, ApprovalAwaited))
-    assert got.status == "stopped"
+    threading.Thread(target=stop_once_called, daemon=True).start()
+    got = rig.ask_and_stop(ASKED, CALL, when=lambda event: False)
+    assert (got.status, statuses(got)) == ("stopped", ["outcome_unknown"])
 
 
 def test_a_command_gets_its_own_secret_and_no_other(rig, peer, adopt, home, monkeypatch):
