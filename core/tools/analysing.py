@@ -95,8 +95,8 @@ def literals(program: str) -> list[Any]:
 
 @tool("Running the model's program", seconds=_SECONDS + 5)
 def analyse(run: Run, program: str) -> Result:
-    """Python, if query cannot say it. query(...) gives a list of row dicts. End with a value,
-    rows or chart(rows). highlight(layer, ids) marks the map."""
+    """Python, if query cannot say it. query(...) gives row dicts. End with a value, rows or
+    chart(rows). Also: highlight(layer, ids)."""
     sandbox.check(program)
     reach, seconds = _Program(run), min(_SECONDS, run.budget.seconds_left)
     try:

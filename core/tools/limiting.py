@@ -32,10 +32,10 @@ def check_limits(
     measures: tuple[str, ...] = (),
     only: Literal["failing", "passing", "low", "high"] | None = None,
 ) -> Result:
-    """Say whether the latest readings are within the safe limits.
+    """Check the latest readings against the safe limits.
 
     Args:
-        names: IDs to check; all if none
+        names: IDs; else all
     """
     return limits.check(run.project.snapshot, run.today, layer, names, measures, only)
 
