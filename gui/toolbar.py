@@ -24,6 +24,7 @@ class Toolbar(QToolBar):
     theme_chosen = Signal(str)
     model_wanted = Signal()
     programs_wanted = Signal()
+    about_wanted = Signal()
 
     def __init__(
         self,
@@ -83,6 +84,8 @@ class Toolbar(QToolBar):
             )
             action.setCheckable(True)
             action.setChecked(choice == settings.theme)
+        view.addSeparator()
+        view.addAction(self.tr("About Fieldhand…"), self.about_wanted.emit)
         space = QWidget()
         space.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(space)

@@ -137,6 +137,7 @@ class MainWindow(QMainWindow):
         self.toolbar.theme_chosen.connect(self.set_theme)
         self.toolbar.model_wanted.connect(self.edit_model)
         self.toolbar.programs_wanted.connect(self.edit_programs)
+        self.toolbar.about_wanted.connect(self.show_about)
         self.chat.import_wanted.connect(self.imports.choose_files)
         self.stage.picked.connect(self.select)
         self.records.table.picked.connect(self.select)
@@ -237,6 +238,11 @@ class MainWindow(QMainWindow):
         dialog = ProgramsDialog(self, self.settings, self.projects.path)
         dialog.finished.connect(lambda: self.toolbar.show_brains(self.settings))
         dialog.open()
+
+    def show_about(self) -> None:
+        from .about import AboutDialog
+
+        AboutDialog(self, self.finding).open()
 
     def _use_model(self, choice: ModelChoice, warning: str) -> None:
         self.settings.update(model=choice)
