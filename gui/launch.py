@@ -3,6 +3,7 @@
 import builtins
 import gc
 import os
+import sys
 from pathlib import Path
 
 
@@ -19,6 +20,11 @@ def _open_window(project: Path | None) -> int:
 
 
 def main() -> None:
+    if sys.argv[1:] == ["--try-qt"]:  # From `fieldhand doctor`, which may not import Qt.
+        from .trying import try_qt
+
+        try_qt()
+        return
     # We use none, and pydantic would read every installed package's metadata to find them.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     gc.disable()  # Loading makes much that lasts, and nothing to collect.

@@ -13,6 +13,7 @@ import click
 from ..models.keys import without_keys
 from ..settings import home
 from .asking import ask
+from .doctoring import doctor
 from .evaluating import evaluate
 from .exporting import export
 from .importing import import_
@@ -41,7 +42,7 @@ class _WindowByDefault(click.Group):
     cls=_WindowByDefault,
     commands=[
         *(ask, import_, export, round_, report, crew_sheet),
-        *(undo, redo, history, restore, evaluate, mcp),
+        *(undo, redo, history, restore, evaluate, mcp, doctor),
     ],
 )
 @click.version_option(package_name="fieldhand")
@@ -49,8 +50,15 @@ def fieldhand() -> None:
     """Ask your field records. With no command, or just a PROJECT, opens the window."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A pipe's code page may lack “ or ².
+    try:
+        log = home() / "fieldhand.log"
+    except OSError as error:
+        raise click.ClickException(
+            f"Fieldhand's own folder, {error.filename}, cannot be made: {error.strerror}."
+            " Set FIELDHAND_HOME to another."
+        ) from None
     handler = RotatingFileHandler(
-        home() / "fieldhand.log", maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
+        log, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
     )
     handler.setFormatter(_KeylessFormatter("%(asctime)s %(name)s %(message)s"))
     logging.basicConfig(handlers=[handler])

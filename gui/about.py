@@ -1,0 +1,66 @@
+"""The version, and the licences of other people's work."""
+
+import platform
+from importlib.metadata import version
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QHeaderView,
+    QPlainTextEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ..core.installed import Library, libraries
+from .background import Background
+from .widgets import button, label, row
+
+
+class AboutDialog(QDialog):
+    def __init__(self, parent: QWidget, finding: Background) -> None:
+        super().__init__(parent)
+        self._finding, self._libraries = finding, list[Library]()
+        self.setWindowTitle(self.tr("About Fieldhand"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(760, 600)
+        self.rows = QTreeWidget()
+        self.rows.setRootIsDecorated(False)
+        self.rows.setHeaderLabels([self.tr("Library"), self.tr("Version"), self.tr("Licence")])
+        self.rows.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.rows.setAccessibleName(self.tr("Libraries"))
+        self.rows.currentItemChanged.connect(self._read_notices)
+        self.notices = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notices.setAccessibleName(self.tr("Its licence"))
+        told = self.tr(
+            "It runs on Python {python} (Python Software Foundation License) and the libraries"
+            " below. Qt and GEOS are used under the GNU LGPL: they are separate files, which you"
+            " may replace."
+        )
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 18, 20, 18)
+        layout.addWidget(label(f"Fieldhand {version('fieldhand')}", "title"))
+        layout.addWidget(label(told.format(python=platform.python_version()), "muted"))
+        layout.addWidget(self.rows, 3)
+        layout.addWidget(self.notices, 2)
+        layout.addLayout(row(None, button(self.tr("Close"), self.accept)))
+        finding.run("libraries", _listed, self._show)
+
+    def _show(self, found: list[tuple[Library, list[str]]]) -> None:
+        self._libraries = [library for library, _ in found]
+        items = [QTreeWidgetItem(cells) for _, cells in found]
+        self.rows.addTopLevelItems(items)
+        self.rows.setCurrentItem(items[0])
+
+    def _read_notices(self, item: QTreeWidgetItem) -> None:
+        library = self._libraries[self.rows.indexOfTopLevelItem(item)]
+        self._finding.run("notices", lambda: library.notices or library.licence, self._show_notices)
+
+    def _show_notices(self, text: str) -> None:
+        self.notices.setPlainText(text)
+
+
+def _listed() -> list[tuple[Library, list[str]]]:
+    return [(one, [one.name, one.distribution.version, one.licence]) for one in libraries()]
