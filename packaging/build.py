@@ -1,4 +1,4 @@
-"""Builds the self-contained app for this system, tries it, and wraps it in an installer in dist/."""
+"""Builds the self-contained app for this system, tries it, and wraps it as an installer."""
 
 import argparse
 import json
