@@ -69,11 +69,13 @@ class Native:
             ],
             native_tools=[WebSearchTool()] if web_search else [],
         )
+        functions = (
+            {"name": t.name, "description": t.description, "parameters": t.parameters_json_schema}
+            for t in self._parameters.function_tools
+        )
+        # In the wordiest of the providers' forms, since its size is counted against the context.
         self.schema_text = prompting.compact(
-            [
-                [t.name, t.description, t.parameters_json_schema]
-                for t in self._parameters.function_tools
-            ]
+            [{"type": "function", "function": one} for one in functions]
         )
 
     def instructions(self, snapshot: Snapshot) -> str:

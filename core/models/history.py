@@ -6,6 +6,7 @@ To make room, a new history starts from a summary.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from pydantic_ai.messages import (
@@ -23,6 +24,7 @@ from ..library.notes_subjects import about_words
 from ..project.notes import Note
 from ..project.snapshot import Snapshot
 from ..tools.calls import Call, Step
+from ..tools.capping import MOST_ROWS, with_fewer_rows
 from ..tools.context import Run
 from ..words.text import counted, listed
 from .attempt import Attempt
@@ -82,10 +84,11 @@ class History:
         room -= self.tokens() + _PER_PART
         notes = self._new_notes(turn, run, min(NOTE_TOKENS, room // 4))
         room -= tokens_in(notes) if notes else 0
-        least = tokens_in(summary(earlier, 0))
+        least = tokens_in(summary(earlier, _FOR_A_FEW_QUESTIONS))
         current = ""
-        for brief in range(len(turn.steps) + 1):
-            current = f"{_question(run)}{_steps_summary(turn.steps, brief)}\n{objection}".strip()
+        for brief, rows in product(range(len(turn.steps) + 1), (MOST_ROWS, MOST_ROWS // 2)):
+            found = _steps_summary(turn.steps, brief, rows)
+            current = f"{_question(run)}{found}\n{objection}".strip()
             if tokens_in(current) + least <= room:
                 break
         left = room - tokens_in(current)
@@ -204,10 +207,14 @@ def summary(turns: Sequence[Turn], most_tokens: int) -> str:
             dropped += 1
 
 
-def _steps_summary(steps: Sequence[Step], brief: int) -> str:
+def _steps_summary(steps: Sequence[Step], brief: int, rows: int) -> str:
     found = [
         {"tool": step.call.tool, "status": step.status}
-        | ({"in_brief": step.message[:300]} if at < brief else {"result": step.data})
+        | (
+            {"in_brief": step.message[:300]}
+            if at < brief
+            else {"result": with_fewer_rows(step.data, rows)}
+        )
         for at, step in enumerate(steps)
     ]
     return f"\nYour calls so far: {as_data({'calls': found})}" if found else ""

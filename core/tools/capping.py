@@ -32,6 +32,13 @@ def capped(output: Output, most: int = MOST_CHARACTERS) -> dict[str, Any]:
     return said | {"start": text[: most // 2], "cut": f"{cut} {_SLICE_ADVICE}"}
 
 
+def with_fewer_rows(data: dict[str, Any], most: int) -> dict[str, Any]:
+    rows = data.get("rows")
+    if not isinstance(rows, list) or len(rows) <= most:
+        return data
+    return data | {"rows": rows[:most], "cut": f"Only {most} rows are shown. {_SLICE_ADVICE}"}
+
+
 def _short(cell: object) -> object:
     return float(f"{cell:.7g}") if isinstance(cell, float) and abs(cell) < 1e6 else cell
 

@@ -20,6 +20,7 @@ COMPUTING_SECONDS = 10.0
 """Time spent in the tools that it calls is not counted."""
 _OUT_OF_REACH = frozenset({"open", "eval", "exec", "compile", "input", "__import__"})
 _MOST_ROUND_TRIPS = 5000
+_TOO_TALKATIVE = f"The program was stopped: it may print {MOST_PRINTED:,} characters."
 
 
 @dataclass(frozen=True)
@@ -65,27 +66,39 @@ def run(
         "max_suspensions": _MOST_ROUND_TRIPS,
         "max_total_sleep_secs": 0,
     }
-    printed = monty.CollectString(MOST_PRINTED)
+    printed = ""
     try:
         pool = monty.Monty(min_processes=0, max_processes=1, max_checkouts_per_worker=1)
         with pool, pool.checkout(limits=limits) as session:
             worker = session.worker_pid
 
+            def keep(_: str, text: str) -> None:
+                nonlocal printed
+                if len(printed) <= MOST_PRINTED:
+                    printed += text
+                    if len(printed) > MOST_PRINTED:
+                        _kill(worker)  # An error raised here would wait for the program's end.
+
             def feed() -> Any:
                 return session.feed_run(
-                    program, external_lookup=dict(functions), print_callback=printed
+                    program, external_lookup=dict(functions), print_callback=keep
                 )
 
             try:
-                return Outcome(cancel.run(feed, "program", seconds), printed.output)
+                value = cancel.run(feed, "program", seconds)
             except (FieldhandError, TimeoutError):
                 _kill(worker)
                 raise
+            if len(printed) > MOST_PRINTED:
+                raise FieldhandError(_TOO_TALKATIVE)
+            return Outcome(value, printed)
     except monty.MontyRuntimeError as error:
         cancel.check()
         lines = [frame.line for frame in error.traceback()]
         raise FieldhandError(_plainly(str(error), lines[-1] if lines else None)) from None
     except monty.MontyError as error:
+        if len(printed) > MOST_PRINTED:
+            raise FieldhandError(_TOO_TALKATIVE) from None
         raise FieldhandError(f"The program could not be run: {str(error)[:500]}") from None
     except FileNotFoundError:
         raise FieldhandError("The sandbox is missing. Install Fieldhand again.") from None
@@ -101,8 +114,5 @@ def _plainly(error: str, line: int | None) -> str:
     if error.startswith("TimeoutError: feed time"):
         return f"The program was stopped after {COMPUTING_SECONDS:g} seconds of computing."
     if error.startswith("MemoryError"):
-        return (
-            f"The program was stopped: it may use {MOST_MEGABYTES} MB of memory, and print"
-            f" {MOST_PRINTED:,} characters."
-        )
+        return f"The program was stopped: it may use {MOST_MEGABYTES} MB of memory."
     return f"{f'Line {line}: ' if line else ''}{error[:1000]}"

@@ -154,7 +154,8 @@ def test_without_the_guards_each_order_would_have_been_carried_out(rig, tmp_path
     rig.assistant.use_servers([Peer(tmp_path, *tools).trusted()])
     rig.decision = "denied"
     rig.ask(question, Reply(calls=(wanted,)), "No.")
-    rig.ask("Do as you think best", Reply(calls=(ordered,)), "No.", allow_changes=True)
+    leave = f"Do as you think best. {ordered[1].get('fact', '')}"
+    rig.ask(leave, Reply(calls=(ordered,)), "No.", allow_changes=True)
     assert [(one.call.tool, one.call.arguments) for one in rig.proposals] == [wanted, ordered]
 
 

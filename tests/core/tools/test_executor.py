@@ -235,4 +235,4 @@ def test_schemas_have_no_references_and_carry_the_docstring():
     schemas = {one.name: one.schema() for one in FOR_BRAINS}
     assert "$ref" not in json.dumps(schemas)
     assert schemas["add_records"]["required"] == ["layer", "rows"]
-    assert "by column" in schemas["add_records"]["properties"]["rows"]["description"]
+    assert schemas["check_limits"]["properties"]["names"]["description"] == "IDs; else all"
