@@ -2,9 +2,8 @@
 
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
-
-from fieldhand.gui.launch import main
 
 PACKED = Path(getattr(sys, "_MEIPASS", ""))
 
@@ -13,4 +12,4 @@ os.environ["PATH"] = os.pathsep.join([str(PACKED / "llama"), os.environ.get("PAT
 # We have our libraries by now. A program that we start must not be given them in place of its own.
 if sys.platform == "linux":
     os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")
-main()
+import_module("fieldhand.gui.launch").main()
