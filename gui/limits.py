@@ -18,9 +18,9 @@ from shiboken6 import isValid
 
 from ..core.assistant import Assistant
 from ..core.errors import FieldhandError
-from ..core.measures import limit_forms
-from ..core.measures.limit_forms import Form
-from ..core.measures.limit_names import GENERAL, GENERAL_SOURCE, all_words
+from ..core.measures.limits import forms as limit_forms
+from ..core.measures.limits.forms import Form
+from ..core.measures.limits.names import GENERAL, GENERAL_SOURCE, all_words
 from ..core.project.catalogue import Limit
 from ..core.tools.calls import Step
 from ..core.tools.context import Cancel

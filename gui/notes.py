@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..core.library.notes_subjects import about_words, subjects_of
+from ..core.library.notes.subjects import about_words, subjects_of
 from ..core.project.notes import Note
 from ..core.project.snapshot import Snapshot
 from ..core.tools.calls import Step

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..measures.limit_gauges import gauges_for
-from ..measures.limit_names import GENERAL, scope_words
+from ..measures.limits.gauges import gauges_for
+from ..measures.limits.names import GENERAL, scope_words
 from ..project.snapshot import Snapshot
 from ..query import engine
 from ..query.fields import Field, find_field

@@ -9,9 +9,9 @@ import numpy as np
 from ..lexicon.tags import Name, Sense
 from ..lexicon.vocabulary import is_listed
 from ..measures import limits
-from ..measures.limit_gauges import Gauge, Kind, gauges, gauges_for, usual_gauges
-from ..measures.limit_names import all_words
-from ..measures.limit_queries import IDEAL, LIMIT, names_a_limit
+from ..measures.limits.gauges import Gauge, Kind, gauges, gauges_for, usual_gauges
+from ..measures.limits.names import all_words
+from ..measures.limits.queries import IDEAL, LIMIT, names_a_limit
 from ..project.snapshot import Table
 from ..query.fields import Field
 from ..query.query import OPPOSITE, Condition, Period, Query, Rows

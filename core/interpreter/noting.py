@@ -5,7 +5,7 @@ import re
 from ..errors import FieldhandError
 from ..lexicon.tags import Clock, Days, Name, Tag, Unknown, Word
 from ..library import notes
-from ..library.notes_wording import request_in, without_politeness
+from ..library.notes.requests import request_in, without_politeness
 from ..words import meanings
 from . import defining
 from .parser import Parser, Reading

@@ -20,7 +20,7 @@ from pydantic_ai.messages import (
 
 from ..agent.conversation import Turn
 from ..library.notes import by_relevance
-from ..library.notes_subjects import about_words
+from ..library.notes.subjects import about_words
 from ..project.notes import Note
 from ..project.snapshot import Snapshot
 from ..tools.calls import Call, Step

@@ -7,7 +7,7 @@ from datetime import date
 from ..lexicon.tagger import Lexicon
 from ..lexicon.tags import Word
 from ..lexicon.vocabulary import phrases, sections
-from ..library.notes_wording import asks_to_remember
+from ..library.notes.requests import asks_to_remember
 from ..project.snapshot import Snapshot
 from ..tools.tool import Tool
 from ..words.text import name_words, stem

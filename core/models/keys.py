@@ -4,7 +4,8 @@ import os
 import re
 from contextlib import suppress
 
-from ..library.notes_wording import request_in, without_secrets
+from ..library.notes.requests import request_in
+from ..library.notes.vetting import without_secrets
 
 SERVICE = "Fieldhand"
 VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}

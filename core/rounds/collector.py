@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import FieldhandError
 from ..measures import limits
-from ..measures.limit_names import action_for
+from ..measures.limits.names import action_for
 from ..project.snapshot import Snapshot
 from ..project.values import Cell
 from ..query import engine

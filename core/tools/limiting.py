@@ -6,9 +6,10 @@ from functools import partial
 from typing import Literal
 
 from ..errors import FieldhandError
-from ..measures import limit_queries, limits
-from ..measures.limit_forms import BY_HAND
-from ..measures.limit_names import action_for, fault_in, limit_words, measure_called
+from ..measures import limits
+from ..measures.limits import queries as limit_queries
+from ..measures.limits.forms import BY_HAND
+from ..measures.limits.names import action_for, fault_in, limit_words, measure_called
 from ..project.catalogue import Limit
 from ..project.changes import ChangeSet
 from ..query.query import Period, Query, Rows

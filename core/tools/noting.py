@@ -9,8 +9,9 @@ import numpy as np
 
 from ..errors import FieldhandError
 from ..library import notes
-from ..library.notes_subjects import about_words, named_in, subject_at, subjects_of
-from ..library.notes_wording import roots_of, vetted, words_of
+from ..library.notes.subjects import about_words, named_in, subject_at, subjects_of
+from ..library.notes.vetting import vetted
+from ..library.notes.wording import roots_of, words_of
 from ..project.changes import ChangeSet
 from ..project.notes import Note, NoteEdit, Subject
 from ..project.snapshot import Snapshot

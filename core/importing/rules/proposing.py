@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from ...library.splitting import Passage, passages
-from ...measures.limit_names import NOT_SAID, fault_in, label_of, limit_words, scope_words, wording
+from ...measures.limits.names import NOT_SAID, fault_in, label_of, limit_words, scope_words, wording
 from ...project.catalogue import Limit
 from ...project.changes import Assumption, ChangeSet, Document
 from ...project.project import Project

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from ...measures.limit_gauges import measure_of
-from ...measures.limit_names import measure_called, wording
+from ...measures.limits.gauges import measure_of
+from ...measures.limits.names import measure_called, wording
 from ...project.snapshot import Snapshot
 from ...words import meanings, units
 from ...words.numbers import read_number

@@ -7,7 +7,7 @@ from reportlab.pdfgen.canvas import Canvas
 from fieldhand.core.cli.main import fieldhand
 from fieldhand.core.importing.rules.proposing import propose, proposed_by_documents
 from fieldhand.core.library.splitting import passages
-from fieldhand.core.measures.limit_names import action_for, limit_words
+from fieldhand.core.measures.limits.names import action_for, limit_words
 from fieldhand.core.project.snapshot import Snapshot
 from support import SAMPLE, imported
 

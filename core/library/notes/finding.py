@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..project.notes import Note
-from ..project.snapshot import Snapshot
-from ..words.text import fold
-from .notes_subjects import mentions, subjects_of
-from .notes_wording import listed_as, root, roots_of, words_of
+from ...project.notes import Note
+from ...project.snapshot import Snapshot
+from ...words.text import fold
+from .subjects import mentions, subjects_of
+from .wording import listed_as, root, roots_of, words_of
 
 Term = str | tuple[str, int]
 """The root of a word, or a feature's layer and row number."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..project.notes import Note, Subject
-from ..project.snapshot import Snapshot, Table
-from ..words.meanings import TAXA
-from ..words.text import fold, identity, name_words, singular
+from ...project.notes import Note, Subject
+from ...project.snapshot import Snapshot, Table
+from ...words.meanings import TAXA
+from ...words.text import fold, identity, name_words, singular
 
 _TOKEN = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*|,")
 _MOST_NAME_WORDS = 3

@@ -4,11 +4,11 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache
 
-from ...resources import FOLDER
-from ..project.catalogue import Limit
-from ..words import meanings, units
-from ..words.numbers import exact, with_unit
-from ..words.text import listed, name_words, singular
+from ....resources import FOLDER
+from ...project.catalogue import Limit
+from ...words import meanings, units
+from ...words.numbers import exact, with_unit
+from ...words.text import listed, name_words, singular
 
 GENERAL_SOURCE = "general ranges for warm-water fish, not this farm's own"
 GENERAL = (

@@ -7,43 +7,34 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import FieldhandError
-from ..project.catalogue import Column, Limit
-from ..project.snapshot import Snapshot, Table
-from ..project.values import Values
-from ..query import joins
-from ..query.conditions import holds
-from ..query.fields import own_field
-from ..query.query import Condition, Period
-from ..query.result import Features, Result, ResultColumn
-from ..words import dates, meanings, units
-from ..words.text import counted, identity, listed, sentence
-from .limit_findings import (
-    FRESH_DAYS,
+from ...errors import FieldhandError
+from ...project.catalogue import Column, Limit
+from ...project.snapshot import Snapshot, Table
+from ...project.values import Values
+from ...query import joins
+from ...query.conditions import holds
+from ...query.fields import own_field
+from ...query.query import Condition, Period
+from ...query.result import Features, Result, ResultColumn
+from ...words import dates, meanings, units
+from ...words.text import counted, identity, listed, sentence
+from .findings import (
     Finding,
-    Side,
     Verdict,
     Watched,
     findings,
     rows_in,
     weightier,
 )
-from .limit_gauges import Gauge, Kind, gauges, gauges_for, unit_of, usual_gauges
-from .limit_names import (
+from .gauges import Gauge, Kind, gauges, gauges_for, unit_of, usual_gauges
+from .names import (
     GENERAL,
-    GENERAL_SOURCE,
     all_words,
     label_of,
-    limit_words,
     measure_called,
     plain,
 )
-from .limit_sources import with_sources
-
-__all__ = [
-    "FRESH_DAYS", "GENERAL", "GENERAL_SOURCE", "Finding", "Only", "Side", "Verdict", "Watched",
-    "check", "limit_words", "limits_of", "no_limit", "watched",
-]  # fmt: skip
+from .sources import with_sources
 
 Only = Literal["failing", "passing", "low", "high", "unknown"]
 

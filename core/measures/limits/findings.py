@@ -7,17 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from ..project.catalogue import Column, Limit
-from ..project.snapshot import Snapshot, Table
-from ..query import joins
-from ..query.conditions import in_period
-from ..query.fields import own_field
-from ..query.query import Period
-from ..words import dates
-from ..words.numbers import exact, rounded, with_unit
-from ..words.text import identity
-from .limit_gauges import Gauge, State, is_high, is_low
-from .limit_names import label_of, scope_words
+from ...project.catalogue import Column, Limit
+from ...project.snapshot import Snapshot, Table
+from ...query import joins
+from ...query.conditions import in_period
+from ...query.fields import own_field
+from ...query.query import Period
+from ...words import dates
+from ...words.numbers import exact, rounded, with_unit
+from ...words.text import identity
+from .gauges import Gauge, State, is_high, is_low
+from .names import label_of, scope_words
 
 Verdict = Literal["needs action", "unknown", "within limits"]
 Side = Literal["low", "high"]

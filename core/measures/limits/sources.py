@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..project.catalogue import Limit
-from ..project.snapshot import Snapshot
-from ..query.result import Citation, Result
-from ..words.text import listed
-from .limit_names import GENERAL, GENERAL_SOURCE, action_for, all_words, label_of
+from ...project.catalogue import Limit
+from ...project.snapshot import Snapshot
+from ...query.result import Citation, Result
+from ...words.text import listed
+from .names import GENERAL, GENERAL_SOURCE, action_for, all_words, label_of
 
 _MOST_QUOTED = 6
 

@@ -6,21 +6,21 @@ from datetime import date
 
 import numpy as np
 
-from ..errors import FieldhandError
-from ..project.catalogue import Column, Limit
-from ..project.snapshot import Snapshot
-from ..project.values import Values
-from ..query import engine
-from ..query.derived import Derived
-from ..query.fields import derived_of, find_field
-from ..query.query import Condition, Op, Query
-from ..query.result import Result
-from ..query.selecting import Scope, Selection, select
-from ..words.text import counted, listed
-from .limit_gauges import Ends, Gauge, State, gauges_for
-from .limit_names import all_words
-from .limit_sources import with_sources
-from .limits import no_limit
+from ...errors import FieldhandError
+from ...project.catalogue import Column, Limit
+from ...project.snapshot import Snapshot
+from ...project.values import Values
+from ...query import engine
+from ...query.derived import Derived
+from ...query.fields import derived_of, find_field
+from ...query.query import Condition, Op, Query
+from ...query.result import Result
+from ...query.selecting import Scope, Selection, select
+from ...words.text import counted, listed
+from .checking import no_limit
+from .gauges import Ends, Gauge, State, gauges_for
+from .names import all_words
+from .sources import with_sources
 
 LIMIT, IDEAL = "the limit", "the ideal"
 """In place of the numbers in a condition: `ph < LIMIT` is "too low"."""

@@ -2,14 +2,14 @@
 
 from dataclasses import astuple, dataclass
 
-from ..errors import FieldhandError
-from ..project.catalogue import Limit
-from ..project.snapshot import Snapshot
-from ..query.fields import derived_of
-from ..words import units
-from ..words.numbers import exact, read_number
-from .limit_gauges import measure_of
-from .limit_names import NOT_SAID, action_for, fault_in, label_of, limit_words, measure_called
+from ...errors import FieldhandError
+from ...project.catalogue import Limit
+from ...project.snapshot import Snapshot
+from ...query.fields import derived_of
+from ...words import units
+from ...words.numbers import exact, read_number
+from .gauges import measure_of
+from .names import NOT_SAID, action_for, fault_in, label_of, limit_words, measure_called
 
 BY_HAND = "the table of limits"
 

@@ -9,14 +9,14 @@ from typing import Literal
 
 import numpy as np
 
-from ..project.catalogue import Column, Limit
-from ..project.snapshot import Snapshot, Table
-from ..project.values import Values
-from ..query import joins
-from ..query.fields import Field, derived_of, own_field
-from ..words import dates, meanings, units
-from ..words.text import identity
-from .limit_names import GENERAL, measure_called, plain, wording
+from ...project.catalogue import Column, Limit
+from ...project.snapshot import Snapshot, Table
+from ...project.values import Values
+from ...query import joins
+from ...query.fields import Field, derived_of, own_field
+from ...words import dates, meanings, units
+from ...words.text import identity
+from .names import GENERAL, measure_called, plain, wording
 
 Kind = Literal["required", "ideal"]
 Ends = tuple[Limit | None, Limit | None]
