@@ -165,7 +165,7 @@ def check(
     chosen = chosen if among is None else chosen & among
     rows = np.sort(np.flatnonzero(chosen)[np.unique(field.own.classes[0][chosen], True)[1]])
     ids = {int(row): identity(field.own.cell(row)) for row in rows}
-    wanted, limits = set(ids.values()), []
+    wanted, limits, is_now = set(ids.values()), [], period is None
     read: dict[str, tuple[Limit, dict[str, Finding]]] = {}
     for gauge in used:
         table, held = gauge.field.table, read.setdefault(gauge.measure, (gauge.limits[0], {}))[1]
@@ -173,7 +173,7 @@ def check(
         is_wanted = np.array([*(identity(one) in wanted for one in owners.distinct), False])
         limits += gauge.limits_among(rows_in(gauge, period) & is_wanted[owners.classes[0]])
         for name, new in findings(gauge, sources[table], today, period, only):
-            held[name] = weightier(held[name], new, table, period is None) if name in held else new
+            held[name] = weightier(held[name], new, table, is_now, only) if name in held else new
     found = {
         row: [held.get(name, Finding(limit)) for limit, held in read.values()]
         for row, name in ids.items()
@@ -279,12 +279,7 @@ def _columns(checked: _Checked, shown: Sequence[int]) -> tuple[ResultColumn, ...
         ResultColumn("status", "status", Values.of("text", statuses)),
     ]
     for place, limit in enumerate(checked.measures):
-        values = [
-            units.convert(one.value, one.limit.unit, limit.unit)
-            if one.value is not None and one.limit.unit and limit.unit
-            else one.value
-            for one in (some[place] for some in found)
-        ]
+        values = [some[place].value_in(limit.unit) for some in found]
         label = label_of(limit.meaning)
         columns.append(
             ResultColumn(limit.meaning, label, Values.of("real", values), limit.unit, True)

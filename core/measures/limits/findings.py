@@ -13,7 +13,7 @@ from ...query import joins
 from ...query.conditions import in_period
 from ...query.fields import own_field
 from ...query.query import Period
-from ...words import dates
+from ...words import dates, units
 from ...words.numbers import exact, rounded, with_unit
 from ...words.text import identity
 from .gauges import Gauge, State, is_high, is_low
@@ -25,6 +25,10 @@ Side = Literal["low", "high"]
 FRESH_DAYS = 2
 _LONGEST_FRESH_DAYS = 45
 _QUICK_TO_CHANGE = ("oxygen", "oxygen_saturation", "ph", "temperature")
+_DOUBTS = {
+    State.UNCOVERED: "no limit is set for its stock or time of day",
+    State.DOUBTFUL: "its limit depends on a species or time of day that is not recorded",
+}
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,13 @@ class Finding:
     is_old: bool = False
     dissent: str = ""
     """What an undated record says, where it falls on the other side of the limit."""
-    doubt: str = ""
-    """Why the value could not be judged."""
+    state: State = State.BLANK
     moment: datetime | None = None
+
+    @property
+    def doubt(self) -> str:
+        """Why the value could not be judged."""
+        return _DOUBTS.get(self.state, "")
 
     @property
     def side(self) -> Side | None:
@@ -85,6 +93,11 @@ class Finding:
     @property
     def edge(self) -> float | None:
         return {"low": self.limit.low, "high": self.limit.high, None: None}[self.side]
+
+    def value_in(self, unit: str | None) -> float | None:
+        if self.value is None or not (self.limit.unit and unit):
+            return self.value
+        return units.convert(self.value, self.limit.unit, unit)
 
     def figure(self) -> str:
         value = self.value or 0
@@ -129,6 +142,11 @@ def rows_in(gauge: Gauge, period: Period | None) -> np.ndarray:
     return rows & ~table.values[table.log.time.name].blank if table.log else rows
 
 
+def _gravity(states: np.ndarray | State, side: str | None) -> np.ndarray:
+    """Too low comes before too high, unless it is the high that are asked about."""
+    return np.where((states == State.LOW) & (side != "high"), State.HIGH + 1, states)
+
+
 def findings(
     gauge: Gauge, owner: str, today: date, period: Period | None, side: str | None
 ) -> Iterator[tuple[str, Finding]]:
@@ -140,7 +158,7 @@ def findings(
     owners, states = table.values[owner].classes[0][rows], gauge.states[rows]
     data = gauge.field.own.data[rows]
     moments = table.values[table.time.name].data[rows] if table.time else np.full(len(rows), np.nan)
-    gravity = np.where(states == State.LOW, 6 if side != "high" else State.LOW, states)
+    gravity = _gravity(states, side)
     excess = np.select([states == State.LOW, states == State.HIGH], [-data, data], 0)
     times = np.nan_to_num(moments, nan=-np.inf)
     keys = (
@@ -148,10 +166,6 @@ def findings(
     )
     order = np.lexsort((*keys, owners))
     fresh = np.inf if period else _fresh_days(gauge, moments, owners)
-    doubts = {
-        State.UNCOVERED: "no limit is set for its stock or time of day",
-        State.DOUBTFUL: "its limit depends on a species or time of day that is not recorded",
-    }
     for at in map(int, order[np.append(np.diff(owners[order]) != 0, True)]):
         limit = gauge.limit_at(rows[at])
         moment = None if np.isnan(moments[at]) else dates.from_seconds(moments[at])
@@ -162,14 +176,21 @@ def findings(
                 float(gauge.in_unit_of(limit, data[at : at + 1])[0]),
                 moment.date() if moment else None,
                 is_old=moment is not None and (today - moment.date()).days > fresh,
-                doubt=doubts.get(states[at], ""),
+                state=State(states[at]),
                 moment=moment,
             ),
         )
 
 
-def weightier(held: Finding, new: Finding, table: Table, is_now: bool) -> Finding:
-    """The later of two findings. Over a period, or on one day, the one outside the limits."""
+def weightier(held: Finding, new: Finding, table: Table, is_now: bool, side: str | None) -> Finding:
+    """Of two columns' findings on one measure, the later; in a period or one day, the worse."""
     if held.when and not new.when and held.side != new.side:
         return replace(held, dissent=f"{table.layer.label} has {new.figure()}")
-    return max(held, new, key=lambda one: ((is_now and one.when) or date.min, one.side is not None))
+
+    def weight(one: Finding) -> tuple[bool, bool, date, int, float]:
+        when, value = one.when if is_now else None, one.value_in(held.limit.unit) or 0
+        excess = {"low": -value, "high": value, None: 0}[one.side]
+        is_judged, gravity = one.state > State.UNCOVERED, int(_gravity(one.state, side))
+        return when is not None, is_judged, when or date.min, gravity, excess
+
+    return max(held, new, key=weight)

@@ -6,6 +6,7 @@ from fieldhand.core.measures import limits
 from fieldhand.core.project.catalogue import Limit
 from fieldhand.core.project.changes import ChangeSet
 from fieldhand.core.project.journal import Author
+from fieldhand.core.query.query import Period
 from support import imported, result_of
 
 
@@ -107,3 +108,53 @@ def test_a_strict_end_is_itself_a_breach_and_a_typed_action_is_not_quoted(farm):
     result = farm.call("check_limits", {"names": ["A"]}).result
     assert "pH 7.1 is not over 7.1" in result.headline
     assert (result.citations, result.basis[0]) == ((), "What to do about low pH: Ring Ann.")
+
+
+@pytest.fixture
+def two_rounds(empty, tmp_path):
+    """Each round has columns of its own."""
+    (tmp_path / "rounds.csv").write_text(
+        "pond,date,ph_am,ph_pm,do_am_mg_l,do_pm_mg_l\n"
+        "A,2026-06-29,7,7,6,6\nA,2026-06-30,6.1,9.3,3.5,1.5\n"
+        "B,2026-06-29,7,7,6,6\nB,2026-06-30,9.3,6.1,1.5,3.5\n"
+    )
+    imported(empty, tmp_path / "rounds.csv")
+    return empty.project.snapshot
+
+
+JUNE = Period(start=date(2026, 6, 1), end=date(2026, 6, 30))
+
+
+@pytest.mark.parametrize("period", [None, JUNE])
+def test_of_two_columns_of_one_measure_the_worse_breach_is_given(two_rounds, period):
+    result = limits.check(two_rounds, JUNE.end, measures=["oxygen"], period=period)
+    assert [row[2] for row in result.rows()] == [1.5, 1.5]
+
+
+@pytest.mark.parametrize("period", [None, JUNE])
+@pytest.mark.parametrize(("side", "ph"), [("low", 6.1), ("high", 9.3)])
+def test_a_breach_in_one_column_does_not_hide_the_opposite_one(two_rounds, period, side, ph):
+    result = limits.check(two_rounds, JUNE.end, measures=["ph"], only=side, period=period)
+    assert [(row[0], row[2]) for row in result.rows()] == [("A", ph), ("B", ph)]
+
+
+@pytest.mark.parametrize("period", [None, JUNE])
+@pytest.mark.parametrize("time_of_day", ["morning", "evening"])
+def test_a_round_that_has_no_limit_does_not_hide_one_that_has(
+    two_rounds, empty, period, time_of_day
+):
+    own = Limit(meaning="oxygen", low=1, unit="mg/L", time_of_day=time_of_day)
+    empty.project.apply(ChangeSet("Set limits", limits=(own,)), Author("tester", "test"))
+    result = limits.check(empty.project.snapshot, JUNE.end, period=period)
+    assert [row[1] for row in result.rows()] == ["within limits"] * 2
+
+
+@pytest.mark.parametrize("period", [None, JUNE])
+def test_a_good_round_does_not_hide_one_that_is_in_doubt(two_rounds, empty, period):
+    own = tuple(
+        Limit(meaning="oxygen", low=low, unit="mg/L", species=species)
+        for low, species in ((1, "catfish"), (3, "tilapia"))
+    )
+    empty.project.apply(ChangeSet("Set limits", limits=own), Author("tester", "test"))
+    result = limits.check(empty.project.snapshot, JUNE.end, period=period)
+    assert [row[1] for row in result.rows()] == ["unknown"] * 2
