@@ -14,7 +14,7 @@ from .agent.conversation import Answer, Brain, Calls, Conversation, Reply
 from .agent.showing import in_parts
 from .errors import FieldhandError
 from .interpreter.brain import Interpreter
-from .interpreter.inspecting import asks_for_the_round
+from .interpreter.errands.inspecting import asks_for_the_round
 from .lexicon.tagger import Lexicon
 from .models.intent import changes_asked_for, tools_asked_for
 from .models.keys import without_keys

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 from ..core.errors import FieldhandError
-from ..core.interpreter.defining import input_units
+from ..core.interpreter.errands.defining import input_units
 from ..core.project.catalogue import OwnMeasure
 from ..core.project.snapshot import Snapshot
 from ..core.tools.calls import Step

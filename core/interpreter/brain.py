@@ -15,10 +15,10 @@ from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.numbers import amount
 from ..words.text import fold, listed, sentence
-from . import consulting, figuring, inspecting, noting
+from .errands import consulting, figuring, inspecting, noting
+from .following.referring import Before
 from .parser import LONGEST_QUESTION, Parser, Reading
 from .phrases import UnreadableError
-from .referring import Before
 
 _TIE = 0.15
 _MOST_TRIED = 4

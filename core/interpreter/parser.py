@@ -20,21 +20,21 @@ from ..query.query import Query
 from ..query.reading import read, reading_scope
 from ..words import units
 from ..words.text import listed
-from .binding import CLOSE, Binder, attempts
-from .changing import compose_edit
-from .composing import compose_question
-from .editing import VERBS, read_edit, verb_of
-from .following import in_context, rows_referred_to
-from .framing import framings
-from .gathering import gather
-from .giving import Given, given_in, in_place_of
-from .grammar import phrases_of
+from .composing.binding import CLOSE, Binder, attempts
+from .composing.changing import compose_edit
+from .composing.questions import compose_question
+from .following.recognising import in_context, rows_referred_to
+from .following.referring import Before
+from .grammar.editing import VERBS, read_edit, verb_of
+from .grammar.gathering import gather
+from .grammar.joining import phrases_of
+from .grammar.reasons import Aside, asides
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
-from .reasons import Aside, asides
-from .referring import Before
-from .splitting import questions_in, without_chat
-from .sums import read_sum
-from .teaching import read_teaching
+from .wording.framing import framings
+from .wording.giving import Given, given_in, in_place_of
+from .wording.splitting import questions_in, without_chat
+from .wording.sums import read_sum
+from .wording.teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from . import plain
-from .blocks import Block
+from .formats import plain
+from .formats.blocks import Block
 
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[\"“(*]?(?:[A-Z0-9]|pH))")
 _ABBREVIATION = re.compile(
@@ -96,9 +96,9 @@ def _blocks(name: str, content: bytes) -> list[Block]:
     if suffix not in (".pdf", ".docx"):
         return plain.read(content)
     if suffix == ".pdf":
-        from .pdf import read
+        from .formats.pdf import read
     else:
-        from .word import read
+        from .formats.word import read
     try:
         return read(content)
     except Exception:  # A damaged or locked file fails in its reader in many ways.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .blocks import mended
+from .formats.blocks import mended
 from .splitting import Passage
 
 _SCALE = 1.5
@@ -37,7 +37,7 @@ def _letters(text: str) -> str:
 def page_of(content: bytes, number: int, quote: str = "") -> Page:
     import pypdfium2 as pdfium
 
-    from .pdf import ONE_AT_A_TIME
+    from .formats.pdf import ONE_AT_A_TIME
 
     with ONE_AT_A_TIME:
         document = pdfium.PdfDocument(content)

@@ -7,7 +7,7 @@ from ..agent.claims import Grounds
 from ..agent.conversation import Calls, Conversation, Reply, Turn
 from ..agent.evidence import Evidence
 from ..errors import FieldhandError
-from ..interpreter.consulting import wants_advice
+from ..interpreter.errands.consulting import wants_advice
 from ..interpreter.parser import LONGEST_QUESTION, Parser
 from ..library import citing
 from ..library.index import library_of

@@ -1,0 +1,74 @@
+"""Whether a column's values add up (feed) or replace one another (pH)."""
+
+from ...lexicon.vocabulary import phrases, sections, singulars
+from ...project.snapshot import Table
+from ...query.fields import Field
+from ...words import units
+from ...words.text import name_words, singular
+
+_FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost", "duration")
+
+
+def fits_unit(field: Field, unit: str | None) -> bool:
+    if unit == "°":
+        return field.column.meaning == "temperature" or units.comparable(field.column.unit, "°C")
+    return unit is None or units.comparable(field.column.unit, unit)
+
+
+def holds_events(table: Table) -> bool:
+    things = sections()["things"]
+    has_dealer = any(mentions(column.name, things["dealers"]) for column in table.layer.columns)
+    is_numbered = bool(table.log and table.layer.key) and not mentions(
+        table.name, things["measurings"]
+    )
+    is_deal = (has_dealer or is_numbered) and table.time is not None and table.shapes is None
+    return mentions(table.name, things["events"]) or (
+        is_deal and not table.layer.meaning("diameter")
+    )
+
+
+def is_flow(field: Field) -> bool:
+    """Whether the rows add up over time."""
+    things = sections()["things"]
+    if (
+        field.adds_up is False
+        or field.column.unit == "%"
+        or (field.adds_up is None and fits_unit(field, "m") and field.column.unit)
+    ):
+        return False
+    is_event = holds_events(field.table)
+    if field.column.meaning:
+        return is_event or field.column.meaning in _FLOWS
+    is_amount = (
+        field.table.time is not None and field.table.shapes is None and _looks_like_an_amount(field)
+    )
+    return (
+        is_event
+        or is_amount
+        or mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
+    )
+
+
+def adds_up(field: Field) -> bool:
+    """Whether all the rows have a total. In a log, head counts do not: each replaces the last."""
+    is_extent = bool(field.column.unit) and (fits_unit(field, "L") or fits_unit(field, "ha"))
+    is_tally = field.column.meaning is None and (is_extent or _is_a_tally(field))
+    return is_flow(field) or (not field.table.log and (bool(field.adds_up) or is_tally))
+
+
+def _is_a_tally(field: Field) -> bool:
+    """Whole numbers under a plural: `bins`, `stems_removed`."""
+    is_whole = field.column.kind == "integer" and field.column.is_quantity and not field.column.unit
+    return is_whole and any(singular(word) != word for word in name_words(field.column.name))
+
+
+def _looks_like_an_amount(field: Field) -> bool:
+    """`bins`, `diesel_l` and `lime_kg` do; `fleece_weight_kg` does not."""
+    is_weighing = mentions(field.column.name, sections()["meanings"]["weight"])
+    return (
+        _is_a_tally(field) or fits_unit(field, "L") or (fits_unit(field, "kg") and not is_weighing)
+    )
+
+
+def mentions(name: str, words: str) -> bool:
+    return any((word,) in phrases(words) for word in singulars(tuple(name_words(name))))

@@ -1,0 +1,308 @@
+"""Finds what a question's nouns and tests refer to, once its subject layer is chosen."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from dataclasses import field as default
+from datetime import date
+from typing import Literal, TypeVar
+
+from ...errors import FieldhandError
+from ...lexicon.tags import CREATURES, Name, Option, Tag, Word
+from ...lexicon.vocabulary import phrases, scale_meanings, sections, singulars
+from ...project.snapshot import Snapshot, Table
+from ...query import joins
+from ...query.derived import needs_of
+from ...query.fields import Field, age_field, derived_of, names_things, own_field, reference
+from ...query.query import AGE, ROW_NUMBER
+from ...words import meanings, units
+from ...words.text import listed, name_words
+from ..phrases import Telling, UnreadableError
+from .amounts import fits_unit, holds_events
+
+T = TypeVar("T")
+Role = Literal["subject", "creatures", "quantity", "time", "category"]
+Part = tuple[Role, Field | None]
+
+CLOSE = 0.55
+"""Alternatives within this cost of the best are each tried."""
+_HOP, _LINK, _BELOW, _EMPTY = 1.0, 0.2, 1.7, 2.5
+_PREFERENCE = 0.7
+"""Enough to settle a choice, being more than `CLOSE`."""
+_SMALL_LENGTHS = ("mm", "cm", "in")
+_THICKEST_TREE_M = 3
+
+
+@dataclass
+class Binder:
+    """One attempt at a reading. Where it could go two ways, `route` says which way it takes."""
+
+    snapshot: Snapshot
+    subject: Table
+    today: date
+    route: tuple[int, ...] = ()
+    cost: float = 0
+    forks: list[int] = default(default_factory=list)
+    notes: list[str] = default(default_factory=list)
+    used: list[Field] = default(default_factory=list)
+
+    def pick(
+        self, options: Iterable[tuple[float, T]], same: Callable[[T], object] = lambda one: one
+    ) -> T | None:
+        ranked: dict[object, tuple[float, T]] = {}
+        for cost, option in sorted(options, key=lambda pair: pair[0]):
+            ranked.setdefault(same(option), (cost, option))
+        if not ranked:
+            return None
+        least = next(iter(ranked.values()))[0]
+        close = [pair for pair in ranked.values() if pair[0] <= least + CLOSE][:4]
+        way = self.route[len(self.forks)] if len(self.forks) < len(self.route) else 0
+        self.forks.append(len(close))
+        self.cost += close[way][0]
+        return close[way][1]
+
+    def ref(self, field: Field) -> str:
+        self.used.append(field)
+        self.cost += bool(field.formula) and field.column.meaning == "head_count"
+        return reference(self.subject, field.table, field.column.name)
+
+    def reach(
+        self, layer: str, column: str | None, below: bool = False
+    ) -> tuple[float, Field] | None:
+        """A column as seen from the subject, and how far away it is. A layer stands for its key."""
+        table = self.snapshot.tables[layer]
+        column = column or table.layer.key or ROW_NUMBER
+        path = joins.paths_from(self.snapshot, self.subject).get(layer)
+        if path is None:
+            leads_here = below and joins.paths_from(self.snapshot, table).get(self.subject.name)
+            return (
+                (_BELOW * len(leads_here), own_field(self.snapshot, table, column, None))
+                if leads_here
+                else None
+            )
+        last = path[-1] if path else None
+        if last and last.link and last.link.link and last.link.link.column == column:
+            table, column, path = last.source, last.link.name, path[:-1]
+        field = own_field(self.snapshot, table, column, path)
+        cost = _HOP * len(path) + _LINK * bool(field.column.link)
+        if path and not path[-1].link and field.join and not (field.join.parent >= 0).any():
+            cost += _EMPTY
+        return cost, field
+
+    def candidates(self, name: Name, below: bool = False) -> list[tuple[float, Field]]:
+        reached = [
+            (s.cost, self.reach(s.layer, s.column, below))
+            for s in name.senses
+            if s.column != CREATURES
+        ]
+        stored = [(cost + found[0], found[1]) for cost, found in reached if found]
+        return stored or (self.by_meaning(AGE) if name.meaning == AGE else [])
+
+    def pick_field(self, options: Iterable[tuple[float, Field]]) -> Field | None:
+        return self.pick(options, lambda field: field.address)
+
+    def by_meaning(self, meaning: str) -> list[tuple[float, Field]]:
+        if meaning == AGE and (age := age_field(self.snapshot, self.subject, self.today)):
+            return [(0, age)]
+        columns = [c.name for c in self.subject.layer.columns if c.meaning == meaning]
+        columns = columns or [meaning] * (meaning in derived_of(self.snapshot, self.subject))
+        return [(0, own_field(self.snapshot, self.subject, name)) for name in columns]
+
+    def on_scale(self, scale: str, of_creatures: bool = False) -> Field:
+        """The column that "tallest" or "how old" is about."""
+        wanted = scale_meanings(scale)
+        wanted = [one for one in wanted if not (of_creatures and one in ("area", "volume"))]
+        for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
+            if field := self.pick_field(self.by_meaning(meaning)):
+                return field
+        # `net_depth` will do for "deepest", and a harvest's only mass for "heaviest".
+        likeliest = meanings.known().get(wanted[0]) if wanted else None
+        headers = {scale, *(likeliest.headers if likeliest else ())}
+        alike = [f for f in self.quantities() if headers & set(name_words(f.column.name))]
+        if (
+            not alike
+            and (scale == "weight" or (scale == "size" and holds_events(self.subject)))
+            and not of_creatures
+        ):
+            masses = [f for f in self.quantities() if fits_unit(f, "kg")]
+            alike = [f for f in masses if f.column.meaning != "feed"]
+        if not alike and scale == "size" and len(self.quantities()) == 1:
+            alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
+        is_elsewhere = any(
+            t.layer.meaning(m) for t in self.snapshot.tables.values() for m in wanted[:1]
+        )
+        if field := self.pick_field((0.8 + 1.5 * is_elsewhere, f) for f in alike):
+            return field
+        raise self.lacks(likeliest.label if likeliest else scale)
+
+    def lacks(self, what: str, meaning: str | None = None) -> UnreadableError:
+        layer = self.subject.layer
+        if needs := needs_of(meaning or "", layer):
+            why = f"working it out needs {listed(needs)}, in a known unit"
+            return UnreadableError(
+                f"The {layer.nouns} have no {what}, and {why}.", Telling.SPECIFIC
+            )
+        has = listed(map(layer.label_of, layer.columns), most=12)
+        return UnreadableError(
+            f"No {what} is recorded for the {layer.nouns}. They have: {has}.", Telling.SPECIFIC
+        )
+
+    def unfit_verb(self, tags: Sequence[Tag]) -> Word | None:
+        """A verb such as "laid", where nothing that the reading rests on is about eggs."""
+        columns = [field.column for field in self.used]
+        columns += self.subject.layer.columns if self.subject.log else ()
+        names = [self.subject.name, *(field.table.name for field in self.used)]
+        names += [field.formula for field in self.used]
+        names += [name for column in columns for name in (column.name, column.meaning or "")]
+        words = {(word,) for name in names for word in singulars(tuple(name_words(name)))}
+        verbs = (tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value)
+        if any(field.formula and field.column.meaning == "head_count" for field in self.used):
+            # What is left of the fish is not what was stocked.
+            stocking = (
+                tag
+                for tag in tags
+                if isinstance(tag, Word) and tag.value and "stocking" in str(tag.value)
+            )
+            if verb := next(stocking, None):
+                return verb
+        return next((verb for verb in verbs if not words & set(phrases(verb.value))), None)
+
+    def subject_cost(self, name: Name) -> float | None:
+        costs = [
+            sense.cost + 0.1 * bool(sense.column)
+            for sense in name.senses
+            if sense.layer == self.subject.name and sense.column in (None, self.subject.layer.key)
+        ]
+        costs += [0.6] * ("rows" in name.sorts)
+        if "log_rows" in name.sorts and self.subject.time:
+            # A layer of harvests has dates too, but its rows are hardly "readings".
+            costs.append(1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject))
+        return min(costs, default=None)
+
+    def creature_cost(self, name: Name) -> float | None:
+        senses = (s for s in name.senses if s.layer == self.subject.name and s.column == CREATURES)
+        layer = self.subject.layer
+        linked = {column.link.layer for column in layer.columns if column.link}
+        are_listed = any(s.layer in linked and s.column is None for s in name.senses)
+        if are_listed and not (layer.meaning("head_count") or layer.meaning("deaths")):
+            return None  # The trees that an inspection names are those of their own layer.
+        return next((sense.cost for sense in senses), None)
+
+    def role(self, tag: Name | Word, as_amount: bool = False, asks_which: bool = False) -> Part:
+        """What a noun is to the subject: its own name, what it counts, or one of its columns."""
+        if isinstance(tag, Word):
+            return "quantity", self.on_scale(tag.value)
+        options = [*self._as_rows(tag, asks_which), *self._as_columns(tag, as_amount)]
+        found = self.pick(options, lambda one: (one[0], one[1] and one[1].address))
+        if found is None:
+            raise self.lacks(f"“{tag.text}”", tag.meaning)
+        return found
+
+    def _as_rows(self, name: Name, asks_which: bool) -> Iterator[tuple[float, Part]]:
+        as_subject, as_creatures = self.subject_cost(name), self.creature_cost(name)
+        # A row that counts its own trees or fish is many of them, not one.
+        is_tally = as_creatures is not None and self.subject.layer.meaning("head_count")
+        if as_subject is not None and not is_tally:
+            yield as_subject, ("subject", None)
+        elif as_creatures is not None:
+            # "How many animals" is about heads, even where a column is called `animal`.
+            is_column_too = any(
+                cost < 0.3 and not field.path and field.column.kind == "text"
+                for cost, field in self.candidates(name)
+            )
+            yield as_creatures - (is_column_too and not asks_which), ("creatures", None)
+
+    def _as_columns(self, name: Name, as_amount: bool) -> Iterator[tuple[float, Part]]:
+        as_subject = self.subject_cost(name)
+        last_word = singulars(tuple(name_words(name.text)[-1:]))
+        says_date = name.meaning == "date" or last_word in phrases(sections()["time"]["date_words"])
+        for cost, field in self.candidates(name):
+            column, is_own = field.column, not field.path
+            role = "quantity" if column.is_quantity else "time" if column.is_time else "category"
+            if is_own and column == self.subject.time and not says_date:
+                # "Treated" speaks of treatments, not of `treated_on`.
+                yield cost + 0.3, ("subject", None)
+            elif is_own and as_subject is not None and self._names_rows(field, as_subject):
+                continue
+            elif role == "quantity" and as_amount:
+                yield cost - _PREFERENCE * (as_subject is not None), (role, field)
+            elif not (is_own and field.is_key):
+                is_second_best = as_subject is not None and as_subject <= cost
+                yield cost + _PREFERENCE * is_second_best, (role, field)
+
+    def _names_rows(self, field: Field, as_subject: float) -> bool:
+        """An ID does, except that `treeID` on a layer of stems names whole trees."""
+        if not names_things(field):
+            return False
+        rows, distinct = len(self.subject), len(field.own.classes[1])
+        return not (as_subject > 1 and 0.3 * rows < distinct < 0.95 * rows)
+
+    def valued(
+        self, options: Sequence[Option], text: str, below: bool = True
+    ) -> tuple[Field, Option]:
+        reached = [(option, self.reach(option.layer, option.column, below)) for option in options]
+        found = self.pick(
+            ((option.cost + place[0], (place[1], option)) for option, place in reached if place),
+            lambda one: one[0].address,
+        )
+        if found is None:
+            raise UnreadableError(f"Nothing ties “{text}” to the {self.subject.layer.nouns}.")
+        field, option = found
+        if option.cost >= 2 and field.column.meaning != "remarks":
+            self.notes.append(f"Took “{text}” as {listed(option.values, most=5)}.")
+        return field, option
+
+    def quantities(self) -> list[Field]:
+        names = [column.name for column in self.subject.layer.columns if column.is_quantity]
+        names += [
+            name
+            for name in ("area", "length", "volume")
+            if name in derived_of(self.snapshot, self.subject)
+        ]
+        return [own_field(self.snapshot, self.subject, name) for name in names]
+
+    def by_unit(self, unit: str, value: float | None) -> Field | None:
+        """The column that "over 30 cm" is about, when only its unit is said."""
+        fitting = [f for f in self.quantities() if fits_unit(f, unit)]
+        fitting = fitting or [age for _, age in self.by_meaning(AGE) if fits_unit(age, unit)]
+        by_meaning = {field.column.meaning: field for field in fitting}
+        trunk = by_meaning.get("diameter") or by_meaning.get("girth")
+        if value is not None and trunk:
+            height = by_meaning.get("height")
+            is_thin = units.convert(value, unit, "m") < _THICKEST_TREE_M
+            is_trunk = unit in _SMALL_LENGTHS or (is_thin and not height)
+            fitting = [trunk] if is_trunk else [height] if height else []
+        return self.pick_field(
+            (
+                0.4
+                + _PREFERENCE * (field.column.unit != unit)
+                + 0.3 * (field.column.meaning is None),
+                field,
+            )
+            for field in fitting
+            if field.column.meaning not in ("easting", "northing") and _could_be(field, value, unit)
+        )
+
+
+def _could_be(field: Field, value: float | None, unit: str) -> bool:
+    """ "Above 2000 m" is not about a tree's height."""
+    sense = field.column.sense
+    return value is None or sense is None or unit == "°" or not sense.why_impossible(value, unit)
+
+
+def attempts(
+    snapshot: Snapshot, today: date, build: Callable[[Binder], T], most: int = 8
+) -> Iterable[tuple[Binder, T | FieldhandError]]:
+    """Builds a reading for each layer as the subject, and for each way that it forks."""
+    for table in snapshot.tables.values():
+        routes: list[tuple[int, ...]] = [()]
+        for route in routes:
+            binder = Binder(snapshot, table, today, route)
+            try:
+                yield binder, build(binder)
+            except FieldhandError as error:
+                yield replace(binder), error
+            taken = (*route, *[0] * len(binder.forks))
+            for at in range(len(route), len(binder.forks)):
+                routes += [(*taken[:at], way) for way in range(1, binder.forks[at])][
+                    : most - len(routes)
+                ]

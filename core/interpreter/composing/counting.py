@@ -1,0 +1,234 @@
+"""Decides what a count, a density or a percentage is of: rows, heads, kinds or amounts."""
+
+from ...lexicon.tagger import Lexicon
+from ...lexicon.tags import Name
+from ...lexicon.vocabulary import phrases, sections
+from ...query.fields import Field
+from ...query.query import Measure
+from ...words.meanings import split_unit
+from ...words.text import singular
+from ..phrases import Telling, UnreadableError
+from .amounts import adds_up, holds_events, is_flow, mentions
+from .draft import Draft
+from .mentioning import Mention, unclear
+
+_UNNAMED_ROWS_COST = 1.5
+
+
+def counted_measure(draft: Draft) -> Measure:
+    """What "how many", "most" or a density counts."""
+    for mention in draft.of("category"):
+        is_counted = mention.cued("count", "rank", "distinct", "kinds") and not mention.cued("in")
+        if is_counted and mention is not draft.focus:
+            draft.mentions.remove(mention)
+            return draft.measure("distinct", mention.field)
+    if draft.of_creatures and draft.request.has("count") and draft.figures:
+        weighed = draft.figures[0].column
+        if weighed.unit and weighed.meaning == "harvest":  # "How many fish were harvested"
+            draft.figures, draft.names_subject = draft.figures[1:], True
+        elif weighed.unit and not draft.request.has("times"):
+            raise unclear("what to count")
+    if draft.figures:
+        return _count_with_figure(draft, draft.figures.pop(0))
+    heads = draft.binder.by_meaning("head_count")
+    if all(held.formula for _, held in heads) and (tally := _tally_of_creatures(draft)):
+        return draft.measure("sum", tally)
+    if heads and _counts_heads(draft):
+        if holds_events(draft.subject) and not _points_to_subject(draft):
+            raise draft.binder.lacks(
+                "head count"
+            )  # The fish that were harvested are not the stock.
+        return draft.measure("sum", draft.binder.pick_field(heads))
+    is_unnamed = not (draft.names_subject or draft.request.has("times", "common"))
+    is_of_losses = mentions(draft.subject.name, sections()["meanings"]["deaths"])
+    if (
+        is_unnamed
+        and is_of_losses
+        and (dead := draft.binder.pick_field(draft.binder.by_meaning("deaths")))
+    ):
+        return draft.measure("sum", dead)  # "How many died of fungus"
+    _check_rows_are_meant(draft)
+    return draft.measure("count")
+
+
+def _asks_how_many_rows(draft: Draft) -> bool:
+    return draft.request.has("count") and draft.focus is not None and draft.focus.role == "subject"
+
+
+def _names_readings(draft: Draft) -> bool:
+    """As in "pH readings", where the figure only says which rows."""
+    rows = [mention.noun.tag for mention in draft.of("subject") if mention.cued("adjoining")]
+    return any(isinstance(tag, Name) and (tag.is_plural or bool(tag.sorts)) for tag in rows)
+
+
+def _is_weighed_one_by_one(draft: Draft, held: Field) -> bool:
+    """ "How many fleeces", where each row has a `fleece_kg`, is not a number of kilograms."""
+    said = [m for m in draft.of("quantity") if m.field and m.field.column == held.column]
+    is_plural_header = any(singular(word) != word for word in split_unit(held.column.name)[0])
+    is_counted = any(m.is_plural for m in said) and not (is_plural_header or draft.request.unit)
+    return is_counted and held.column.unit is not None and held.column.meaning is None
+
+
+def _count_with_figure(draft: Draft, held: Field) -> Measure:
+    times = draft.request.has("times")
+    if _names_readings(draft) or (times and not is_flow(held)):
+        return draft.measure("count", held)
+    if (
+        times
+        or _is_weighed_one_by_one(draft, held)
+        or (draft.names_rows and _asks_how_many_rows(draft))
+    ):
+        draft.require(held)
+        return draft.measure("count")
+    is_weighing = held.column.meaning == "weight" and not (draft.request.unit or is_flow(held))
+    if held.adds_up is False or is_weighing:
+        raise UnreadableError(f"{held.label} is measured, not counted.")
+    return draft.measure("sum", held)
+
+
+def _tally_of_creatures(draft: Draft) -> Field | None:
+    """`fish_stocked` answers "how many fish did we stock", but not "how many fish are there"."""
+    names = [m.noun.tag for m in draft.of("creatures") if isinstance(m.noun.tag, Name)]
+    if not names or not draft.request.has("had"):
+        return None
+    found = draft.binder.candidates(names[0])
+    return draft.binder.pick_field((cost, f) for cost, f in found if not f.path and adds_up(f))
+
+
+def _points_to_subject(draft: Draft) -> bool:
+    is_told = draft.request.has("had", "was") or draft.filter.period or draft.describes_rows
+    by_own_column = (
+        any("." not in group.column for group in draft.groups) and not draft.groups_are_owner()
+    )
+    return bool(draft.names_subject or is_told or by_own_column)
+
+
+def _counts_heads(draft: Draft) -> bool:
+    """Where each row has a head count: "how many fish", as against "how many ponds"."""
+    if draft.request.has("times"):
+        return False
+    # "Batches per raceway" counts batches; "which pond has the most" ranks by head count.
+    is_tally = draft.request.has("count") or bool(draft.groups and not draft.request.rank)
+    counts_rows = any(
+        mention.cued("count")
+        or (
+            (mention is not draft.focus or is_tally)
+            and not mention.cued("each", "by", "in", "all", "of")
+        )
+        for mention in draft.of("subject")
+    )
+    return not counts_rows or (draft.of_creatures and not _asks_how_many_rows(draft))
+
+
+def _check_rows_are_meant(draft: Draft) -> None:
+    request = draft.request
+    produce = phrases(sections()["things"]["produce"])
+    if any((m.noun.tag.text.lower(),) in produce for m in draft.of("subject")):
+        raise unclear("which measure is meant")  # "The most milk" is not the most entries.
+    is_a_place = draft.subject.layer.shape == "polygon" and any(
+        m.cued("count") for m in draft.of("creatures")
+    )
+    if draft.of_creatures and (
+        not draft.names_subject or is_a_place or holds_events(draft.subject)
+    ):
+        raise draft.binder.lacks("head count")
+    if draft.filter.pins() and not draft.names_rows:
+        raise unclear("what to count")
+    if draft.names_subject or request.has("times"):
+        return
+    described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
+    own = [held for held in described if held.table is draft.subject]
+    if not own and not request.has("these"):
+        draft.binder.cost += _UNNAMED_ROWS_COST
+    # "How many tilapia" is not the number of a log's entries about tilapia.
+    by_species = any(held.column.meaning == "species" for held in described)
+    holds_many = draft.subject.log or mentions(draft.subject.name, sections()["things"]["holders"])
+    if by_species and (holds_many or not own) and not draft.focus_groups:
+        raise unclear("what to count")
+
+
+def ratio_measure(draft: Draft) -> Measure | None:
+    request = draft.request
+    if draft.formulas:
+        return draft.formulas[0]
+    if request.has("share"):
+        return _share(draft)
+    if draft.per or request.has("density") or (request.rank and request.rank.scale == "crowding"):
+        return _density(draft)
+    return None
+
+
+def _density(draft: Draft) -> Measure:
+    draft.per = draft.per or ("m2" if _holds_fish(draft) else "ha")
+    draft.stats = [stat for stat in draft.stats if stat != "sum"]
+    if draft.stats and draft.request.has("density") and not (draft.groups or draft.names_subject):
+        raise unclear()
+    if draft.figures and not adds_up(draft.figures[0]):
+        raise UnreadableError(
+            f"{draft.figures[0].label} cannot be given for each {draft.per}.", Telling.SPECIFIC
+        )
+    if (kind := spread_kind(draft)) and kind in draft.mentions:
+        draft.mentions.remove(kind)
+        return draft.measure("distinct", kind.field)
+    measure = counted_measure(draft)
+    if measure.stat == "count" and draft.subject.layer.shape == "polygon":
+        raise unclear("what to count")
+    return measure
+
+
+def spread_kind(draft: Draft) -> Mention | None:
+    """The trees of "trees per hectare", where the rows are stems and a column names their tree."""
+    focus = draft.focus
+    is_own = (
+        focus
+        and focus.role == "category"
+        and focus.field
+        and not (focus.field.path or focus.field.column.link)
+    )
+    is_counted = focus and not (
+        focus.cued("which", "what", "show", "limit") or draft.figures or draft.names_subject
+    )
+    return focus if draft.per and is_own and is_counted and not draft.request.rank else None
+
+
+def _holds_fish(draft: Draft) -> bool:
+    fish = Lexicon.of(draft.binder.snapshot).names.find(("fish",), by_root=False)
+    is_stocked = draft.subject.layer.meaning("head_count") is not None
+    return is_stocked and fish is not None and draft.binder.creature_cost(fish) is not None
+
+
+def _share(draft: Draft) -> Measure:
+    _mark_part(draft)
+    held = draft.figures.pop(0) if draft.figures and not _names_readings(draft) else None
+    tested = [test.field.column for test in draft.part if test.field]
+    draft.figures = [one for one in draft.figures if one.column not in tested]
+    if held is None and not draft.names_rows:
+        held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
+    if held is None:
+        if draft.of_creatures and not draft.names_subject:
+            raise draft.binder.lacks("head count")
+        return Measure(stat="share")
+    if not adds_up(held) or (held.table.log and not (draft.part or draft.groups)):
+        raise unclear("what the percentage is of")
+    return Measure(stat="share", column=draft.binder.ref(held))
+
+
+def _mark_part(draft: Draft) -> None:
+    """In "what percentage of teak is dead", the part is what follows the verb."""
+    verb_at = draft.request.said.get("part", -1)
+    tests = [test for test in draft.filter.tests if test.test.start > verb_at]
+    places = [i for i, (_, start) in enumerate(draft.filter.places) if start > verb_at]
+    if draft.request.has("counting"):
+        draft.part, draft.part_places = tests, places
+        return
+    draft.part = [test for test in tests if not test.is_thing]
+    if verb_at < 0 and len(draft.part) + len(places) > 1:
+        raise UnreadableError(
+            "Say which is the part and which the whole: “what percentage of teak is dead”.",
+            Telling.UNDERSTOOD,
+        )
+    sets_the_whole = any(place.relation == "inside" for place, _ in draft.filter.places)
+    if not draft.part or (verb_at >= 0 and not sets_the_whole):
+        draft.part_places = places
+    if not (draft.part or draft.part_places or draft.groups or draft.focus_groups):
+        draft.part = tests

@@ -1,0 +1,335 @@
+"""A Query in the making: the request's nouns and tests, bound to one subject layer."""
+
+from dataclasses import replace
+from itertools import pairwise, zip_longest
+from typing import Any
+
+from ...lexicon.tags import Name, Word
+from ...lexicon.vocabulary import is_listed
+from ...query.fields import Field, names_things, own_field
+from ...query.query import ROW_NUMBER, Group, Measure
+from ...words.text import name_words
+from ..phrases import Noun, Request, Telling, Test, UnreadableError
+from .amounts import holds_events, is_flow
+from .binding import Binder
+from .filtering import Bound, Filter, bind_filter
+from .formulating import take_formulas, without_census_years
+from .mentioning import Mention, Mentioner, unclear
+
+_FOCUS_CUES = {"which", "what", "show", "count", "limit", "rank", "kinds", "distinct"}
+
+
+class Draft:
+    """Each step takes the parts of the request that it uses; any left at the end is an error.
+
+    `figures` and `stats` are the quantities and statistics that no step has taken yet.
+    `parts` holds the fields of the Query that have no attribute here, and `part` the tests
+    that a percentage counts. `each_row` is set by "for each tree", said of trees.
+    """
+
+    def __init__(self, binder: Binder, request: Request) -> None:
+        request = without_census_years(binder, request)
+        self.binder, self.request, self.subject = binder, request, binder.subject
+        self.formulas: list[Measure] = []
+        self.parts: dict[str, Any] = {}
+        self.groups: list[Group] = []
+        self.measures: list[Measure] = []
+        self.part: list[Bound] = []
+        self.part_places: list[int] = []
+        self.stats = list(dict.fromkeys(request.stats))
+        self.per = request.per
+        self.each_row = False
+        self.unit = request.unit
+        self.wants_latest = request.has("latest", "now")
+        self.mentions = list(map(Mentioner(binder, request).mention, request.nouns))
+        if (
+            self.mentions[:1]
+            and self.mentions[0].field
+            and self.mentions[0].field.column.meaning == "person"
+        ):
+            who = self.mentions[0].field.address  # "Who was the surveyor" names one column twice.
+            self.mentions[1:] = [
+                m for m in self.mentions[1:] if not m.field or m.field.address != who
+            ]
+        self._drop_whose()
+        self._drop_the_vaguer()
+        self._check_adjoining()
+        if (
+            request.has("where")
+            and (log := self.subject.log)
+            and log.owner
+            and not self.of("category")
+        ):
+            place = Noun(Name(text=log.owner.name), frozenset({"which"}))
+            owner = own_field(binder.snapshot, self.subject, log.owner.name)
+            self.mentions.insert(0, Mention(place, "category", owner))
+        rows = self.of("subject")
+        by_event = any(span.name and span.name.meaning != "date" for span in request.spans)
+        self.names_subject = bool(rows or request.layer or by_event)
+        self.names_rows = any(mention.is_plural or mention.cued("count") for mention in rows)
+        self.of_creatures = bool(self.of("creatures"))
+        self._spare: list[object] = []
+        self.focus = self._find_focus()
+        self.mentions = [
+            m for m in self.mentions if not any(m.noun.tag is tag for tag in self._spare)
+        ]
+        self.filter = self._bind_tests()
+        if any(test.unit and test.unit.endswith(f"/{self.per}") for test in self.filter.tests):
+            self.per = None  # The column is already per area, so there is nothing to divide.
+        self._weigh_whole_herds()
+        by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
+        self.figures = list(by_column.values())
+        take_formulas(self)
+
+    def refuse_unjoined(self, fields: list[Field]) -> None:
+        """Two figures with no "and" between them are more likely one, misread."""
+        if len({held.address for held in fields}) > 1 and not self.request.has(
+            "and", "comma", "versus", "with"
+        ):
+            raise unclear("which measure is meant")
+
+    def _bind_tests(self) -> Filter:
+        """A quantity with no other job may be what a bare "below 3" is about, and is used up."""
+        asking = ("what", "show", "which", "count") if not self.subject.log else ()
+        quantities = self.of("quantity")
+        busy = [m for m in quantities if m.noun.stats or m.cued("rank", "by", "much", *asking)]
+        spare = [m.field for m in quantities if m not in busy and m.field]
+        found = bind_filter(self.binder, self.request, spare, [m.field for m in busy if m.field])
+        self.mentions = [
+            m for m in self.mentions if m.role != "quantity" or m in busy or m.field in spare
+        ]
+        return found
+
+    def of(self, *roles: str) -> list[Mention]:
+        return [mention for mention in self.mentions if mention.role in roles]
+
+    def _drop_whose(self) -> None:
+        """The ducks of "how old are the ducks", and the feed of "feed brands", are not figures."""
+        asks_how = any(isinstance(m.noun.tag, Word) for m in self.of("quantity"))
+        for mention, after in zip_longest(list(self.mentions), self.mentions[1:]):
+            if (
+                mention.role != "quantity"
+                or isinstance(mention.noun.tag, Word)
+                or mention.noun.stats
+            ):
+                continue
+            figures = self.of("quantity")
+            is_whose = mention is not figures[0] and mention.noun.cues <= {"of"}
+            if is_whose and figures[0].noun.stats and mention.field and is_flow(mention.field):
+                self.mentions.remove(mention)  # "The average thickness of the cork"
+                continue
+            is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
+            is_of_layer = self.binder.snapshot.find(mention.noun.tag.text) is self.subject
+            if (
+                is_of_layer
+                and after
+                and after.role == "category"
+                and after.cued("adjoining")
+                and after.field
+                and not after.field.column.link
+            ):
+                self.mentions[self.mentions.index(after)] = replace(
+                    after, noun=replace(after.noun, cues=mention.noun.cues)
+                )
+                self.mentions.remove(mention)
+            elif (
+                is_stock
+                and mention.field
+                and not mention.field.column.unit
+                and not self.subject.log
+            ):
+                self.mentions.remove(mention)
+
+    def _weigh_whole_herds(self) -> None:
+        """ "The liveweight in each room" is of all its pigs, unless an average is asked for."""
+        biomass = self.binder.by_meaning("biomass")
+        for at, one in enumerate(self.mentions) if biomass and not self.request.stats else ():
+            is_of_one = one.field and one.field.column.meaning == "average_weight"
+            if is_of_one and is_listed(one.noun.tag, "of_a_herd"):
+                self.mentions[at] = replace(one, field=biomass[0][1])
+
+    def _drop_the_vaguer(self) -> None:
+        """ "What did it weigh on arrival" asks only for `arrival_weight`."""
+        figures = self.of("quantity")
+        if len(figures) != 2 or any(one.cued("joined") for one in figures):
+            return
+        for vague, exact in (figures, figures[::-1]):
+            tag = vague.noun.tag
+            if (
+                isinstance(tag, Word)
+                and exact.field
+                and tag.value in name_words(exact.field.column.name)
+            ):
+                self.mentions.remove(vague)
+                return
+
+    def _check_adjoining(self) -> None:
+        """ "Crown height" is not a crown and a height."""
+        for before, after in pairwise(self.mentions):
+            is_compound = before.role == "quantity" and after.cued("adjoining")
+            if (
+                is_compound
+                and before.cued("rank")
+                and after.field
+                and names_things(after.field.linked())
+            ):
+                asked = replace(after, noun=Noun(after.noun.tag, frozenset({"which"})))
+                self.mentions[self.mentions.index(after)] = asked  # "the lowest oxygen tank"
+                continue
+            if (
+                is_compound
+                and before.field
+                and after.field
+                and before.field.column != after.field.column
+            ):
+                raise self.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
+
+    def _find_focus(self) -> Mention | None:
+        """The thing that the question asks for: "which pond", "how many species"."""
+        for place, mention in enumerate(self.mentions):
+            if mention.role in ("quantity", "creatures", "below"):
+                continue
+            if mention.cued("each", "by"):
+                self._yields_to_own_column(place)
+                continue
+            if self._yields_to_next(place):
+                continue
+            is_asked_for = mention.cued(*_FOCUS_CUES) and not (
+                mention.cued("in") or mention.noun.stats
+            )
+            if is_asked_for or (place == 0 and self._leads(mention)):
+                return mention
+        return None
+
+    def _yields_to_own_column(self, place: int) -> None:
+        """ "By pond type" makes groups of the types, not of the ponds."""
+        mention, after = self.mentions[place], next(iter(self.mentions[place + 1 :]), None)
+        if (
+            after
+            and after.role == "category"
+            and after.field
+            and after.field.table.name in mention.layers
+        ):
+            self._yields_to_next(place)
+
+    def _yields_to_next(self, place: int) -> bool:
+        """In "most common tree species", "tree" only says whose species, and hands on its cues."""
+        mention, after = self.mentions[place], next(iter(self.mentions[place + 1 :]), None)
+        if after is None or mention.is_plural or not after.cued("adjoining"):
+            return False
+        if (
+            after.role == "category"
+            and after.is_plural
+            and after.field
+            and after.field.linked().is_key
+        ):
+            return False  # "Which keeper's houses" asks for the keeper.
+        if after.role == "subject" or (after.role == "quantity" and mention.cued("which")):
+            return False
+        whose, what = mention.noun, after.noun
+        is_own_kind = (
+            mention.role == "category"
+            and mention.field
+            and not (mention.field.path or names_things(mention.field.linked()))
+        )
+        if is_own_kind and after.role == "quantity" and not whose.makes_groups:
+            self._spare.append(whose.tag)  # "Pasture cover" does not ask which pasture it is.
+        self.mentions[place : place + 2] = [
+            replace(mention, noun=Noun(whose.tag, frozenset({"of"}))),
+            replace(after, noun=Noun(what.tag, whose.cues, whose.stats + what.stats)),
+        ]
+        return True
+
+    def _leads(self, first: Mention) -> bool:
+        # "Of the families with 50 trees, which is tallest?"
+        is_choice = self.request.opening == "of" and self.request.rank is not None
+        if is_choice and not any(mention.cued("which") for mention in self.mentions):
+            return True
+        # "Which Jerseys have had no health event" does not ask for the events.
+        is_led_by_a_test = first.cued("have", "lacking", "never") and bool(self.request.tests)
+        if (
+            is_led_by_a_test
+            and first.role != "subject"
+            and self.request.has("which")
+            and self.request.tests[0].start < first.noun.tag.start
+        ):
+            return False
+        return not first.cued("in", "of", "all") and not first.noun.stats
+
+    @property
+    def focus_groups(self) -> bool:
+        return self.focus is not None and self.focus.role in ("category", "step", "time")
+
+    @property
+    def describes_rows(self) -> bool:
+        """Whether a test is on a column that only the subject has, and so points to it."""
+        tested = [test.field for test in self.filter.tests if test.field]
+        owner = self.subject.log and self.subject.log.owner
+        return any(
+            held.path == () and not held.column.link and held.column != owner for held in tested
+        )
+
+    def require(self, held: Field) -> None:
+        """Keep the rows that have some: an amount over zero, or a state that is not blank."""
+        op, values = (">", (0,)) if is_flow(held) else ("not blank", ())
+        self.filter.tests.append(Bound(Test(), held, op, values))
+
+    def group(self, mention: Mention) -> Group:
+        assert mention.field is not None
+        self.mentions = [one for one in self.mentions if one is not mention]
+        tag = mention.noun.tag
+        step = tag.value if isinstance(tag, Word) else "day" if mention.role == "time" else None
+        return Group(column=self.binder.ref(mention.field), step=step)
+
+    def key_group(self) -> Group:
+        return Group(column=self.subject.layer.key or ROW_NUMBER)
+
+    def measure(self, stat: Any, held: Field | None = None) -> Measure:
+        if stat == "sum" and held:
+            held = self._to_add_up(held)
+            self.binder.cost += bool(held.path)  # It would be added once for each row below it.
+        per = self.per if stat in ("count", "sum", "distinct") else None
+        is_of_trees = self.binder.by_meaning("diameter") and not holds_events(self.subject)
+        is_standing = per or (stat == "sum" and held and held.adds_up)
+        if is_of_trees and is_standing and not self.filter.period:
+            self.wants_latest = True  # Each census of a tree replaces the one before.
+        return Measure(stat=stat, column=self.binder.ref(held) if held else None, per=per)
+
+    def _to_add_up(self, held: Field) -> Field:
+        meaning = held.column.meaning
+        if held.table.log and meaning in ("head_count", "biomass", "weight") and not is_flow(held):
+            self.wants_latest = True  # Each count of a pond replaces the one before.
+        if held.adds_up is not False and held.column.unit != "%":
+            return held
+        if meaning == "average_weight" and (lots := self.binder.by_meaning("biomass")):
+            return lots[0][1]
+        raise UnreadableError(
+            f"A total of {held.label} would mean nothing. Ask for the average.", Telling.SPECIFIC
+        )
+
+    def groups_are_owner(self) -> bool:
+        log = self.subject.log
+        return bool(
+            log and log.owner and [group.column for group in self.groups] == [log.owner.name]
+        )
+
+    def shown(self) -> list[Mention]:
+        """Columns named only to be looked at."""
+        return [m for m in self.of("category", "time") if not self.is_setting(m)]
+
+    def is_setting(self, mention: Mention) -> bool:
+        """ "In all ponds" says where, and changes nothing."""
+        if mention.field is None or mention.role != "category" or mention is self.focus:
+            return False
+        named = mention.field.linked()
+        if not (names_things(named) and (named.is_key or self.subject.log)):
+            return False
+        is_asked_for = mention.cued("joined", "what", "which", "show") or self.filter.pins()
+        return mention.cued("in", "of", "all") or mention.is_plural or not is_asked_for
+
+    def take_shown(self) -> list[str]:
+        shown = [m for m in self.mentions if m in self.shown()]
+        self.mentions = [m for m in self.mentions if m not in shown]
+        fields = [*self.figures, *(m.field for m in shown if m.field)]
+        self.figures = []
+        return [self.binder.ref(held) for held in fields]

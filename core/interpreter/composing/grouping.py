@@ -1,0 +1,254 @@
+"""Decides a question's groups, and the tests on whole groups."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...lexicon.tags import Name
+from ...query.fields import names_things
+from ...query.query import AVERAGE, Group, Threshold
+from ..phrases import NEGATIVES, Telling, Test, UnreadableError, stray
+from .amounts import adds_up, is_flow
+from .draft import Draft
+from .filtering import Bound
+from .measuring import is_daily
+from .mentioning import Mention, unclear
+
+
+def take_groups(draft: Draft) -> None:
+    request = draft.request
+    draft.each_row = any(mention.noun.makes_groups for mention in draft.of("subject"))
+    # "The plots, and how many trees in each"
+    each_trails = request.has("each") and not any(m.cued("each") for m in draft.mentions)
+    for mention in draft.of("category", "step", "time"):
+        is_meant = each_trails and not draft.groups and mention is not draft.focus
+        if mention.noun.makes_groups or is_meant:
+            draft.groups.append(draft.group(mention))
+    if request.has("classes"):
+        _group_by_class(draft)
+    several = [t.field for t in draft.filter.tests if t.field and t.op == "=" and len(t.values) > 1]
+    if request.has("versus") or any(test.joined_by == "versus" for test in request.tests):
+        if len(several) != 1 and (several or not draft.groups):
+            raise unclear("what to compare")
+        for held in several:
+            group = Group(column=draft.binder.ref(held))
+            if not (held.is_key and held.path == ()) and group not in draft.groups:
+                draft.groups.append(group)
+    if request.has("each") and not draft.groups and not draft.each_row:
+        if len(several) == 1:
+            draft.groups.append(Group(column=draft.binder.ref(several[0])))
+        elif draft.subject.layer.shape == "polygon" or draft.subject.log:
+            draft.each_row = True
+        else:
+            raise unclear("what “each” refers to")
+
+
+def _group_by_class(draft: Draft) -> None:
+    width = draft.request.class_width
+    bands = [one for one in draft.filter.tests if one.op == "between" and one.is_figure]
+    if (
+        len(bands) == 1
+        and width is None
+        and not (draft.of("quantity") or draft.request.has("each", "by"))
+    ):
+        low, high = (
+            replace(bands[0], op=op, values=(end,))
+            for op, end in zip((">=", "<"), bands[0].values, strict=True)
+        )
+        draft.filter.tests = [one for one in draft.filter.tests if one is not bands[0]] + [
+            low,
+            high,
+        ]
+        return  # "The 30 to 40 cm class" is one class, and 40 begins the next.
+    named = [m for m in draft.of("quantity") if not m.noun.stats or m.cued("by", "each")][-1:]
+    categories = draft.of("category")
+    if not named and categories:  # "species distribution"
+        draft.groups.append(draft.group(categories[0]))
+        draft.focus = None
+        return
+    held = named[0].field if named and named[0].field else draft.binder.on_scale("size")
+    if sum(m.field is not None and m.field.column == held.column for m in draft.of("quantity")) < 2:
+        draft.figures = [one for one in draft.figures if one.column != held.column]
+    step = width.value if width else _round_step(held.own.data)
+    draft.groups.append(Group(column=draft.binder.ref(held), step=step, unit=width and width.unit))
+
+
+def _round_step(data: np.ndarray) -> float:
+    """A class width of 1, 2 or 5 times a power of ten that gives about ten classes."""
+    filled = data[~np.isnan(data)]
+    rough = (float(np.ptp(filled)) if len(filled) else 0) / 10 or 1
+    power = 10.0 ** math.floor(math.log10(rough))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+
+
+def take_having(draft: Draft) -> None:
+    """Tests on whole groups: "more than 10 trees", "average pH under 7"."""
+    if draft.focus_groups and any(t.is_figure and AVERAGE in t.values for t in draft.filter.tests):
+        raise unclear("which average is meant")
+    on_rows_below = any(
+        t.is_figure and t.field and t.field.path is None for t in draft.filter.tests
+    )
+    if on_rows_below and draft.stats and not draft.figures:
+        raise unclear("what the total is of")
+    for at, test in enumerate(draft.filter.tests):
+        is_mean = test.field and test.field.column.meaning == "average_weight"
+        if is_mean and test.test.stat == "mean" and not (draft.focus_groups or draft.groups):
+            draft.filter.tests[at] = replace(test, test=replace(test.test, stat=None))
+    for test in [t for t in draft.filter.tests if t.is_on_groups or _is_on_total(draft, t)]:
+        if not (draft.focus_groups or draft.groups or draft.per):
+            raise UnreadableError(f"Say what “{test.test.text}” is for: each plot, for instance.")
+        if test.test.stat == "mean" and draft.focus_groups and draft.groups:
+            if [group.step for group in draft.groups] != ["day"] or not is_daily(draft):
+                raise unclear("which average is meant")
+            draft.groups = []  # "Goats that average over 3 litres a day"
+        if test.op == "not between":
+            raise stray(test.test)
+        if test.field is None and test.test.name is None:  # "harvested at least 3 times"
+            draft.figures = []
+        if test.test.stat != "":
+            _measure_to_test(draft, test)
+        draft.filter.tests.remove(test)
+        draft.unit = test.unit or draft.unit
+        ops = (">=", "<=") if test.op == "between" else (test.op,)
+        limits = [Threshold(op=op, value=float(v)) for op, v in zip(ops, test.values, strict=True)]
+        draft.parts["having"] = [*draft.parts.get("having", []), *limits]
+
+
+def _is_on_total(draft: Draft, test: Bound) -> bool:
+    """ "Which ponds got over 200 kg of feed" tests each pond's total, not each entry."""
+    held = test.field
+    if not (held and test.is_figure and held.path == () and adds_up(held)) or test.alternatives:
+        return False
+    names_rows = any(mention is not draft.focus for mention in draft.of("subject"))
+    picks_rows = names_rows or draft.request.has("ever", "never", "latest", "now", "lacking")
+    return bool(draft.focus_groups or (draft.per and draft.focus)) and not picks_rows
+
+
+def _measure_to_test(draft: Draft, test: Bound) -> None:
+    if AVERAGE in test.values:
+        raise unclear("which average is meant")
+    unless_said = "count" if test.field is None else "sum" if test.is_figure else "distinct"
+    measure = draft.measure(test.test.stat or unless_said, test.field)
+    if draft.measures not in ([], [measure]):
+        raise UnreadableError("I can test groups on one measure at a time.", Telling.SPECIFIC)
+    draft.measures = [measure]
+    if not draft.figures:  # "Over 150 deaths in total" has said its statistic.
+        draft.stats = [stat for stat in draft.stats if stat != measure.stat]
+    period = draft.filter.period
+    if not test.is_on_groups and not (period and period.start == period.end):
+        draft.binder.notes.append(f"Took “{test.test.text}” to be about the total.")
+
+
+def take_both(draft: Draft) -> None:
+    """ "Which plots have both teak and mahogany": those with two of those two species."""
+    wanted = [t for t in draft.filter.tests if t.wants_all]
+    is_listing = not (draft.request.rank or draft.stats or draft.figures or draft.groups)
+    if len(wanted) == 1 and draft.focus_groups and is_listing and "having" not in draft.parts:
+        test = wanted[0]
+        if len(test.values) == test.test.listed:  # Not so where "oak" names several species.
+            draft.filter.tests.remove(test)
+            draft.filter.tests.append(replace(test, test=replace(test.test, joined_by="or")))
+            draft.measures = [draft.measure("distinct", test.field)]
+            draft.parts["having"] = [Threshold(op="=", value=len(test.values))]
+
+
+def take_absence(draft: Draft) -> None:
+    """ "No", "never" and "not", where they did not attach to any one test."""
+    request, tests = draft.request, draft.filter.tests
+    if request.has("vacant"):
+        _keep_vacant(draft)
+        return
+    unrecorded = [test for test in tests if test.test.op == "none" and test.op == "blank"]
+    is_of_groups = draft.focus_groups and not (draft.names_subject or request.has(*NEGATIVES))
+    if len(unrecorded) == 1 and is_of_groups and (held := unrecorded[0].field) and held.path == ():
+        # "Ponds with no oxygen reading" have none at all, not just one that is blank.
+        tests.remove(unrecorded[0])
+        draft.figures.insert(0, held)
+        _keep_empty_groups(draft, [])
+        return
+    at = next((request.said[role] for role in NEGATIVES if role in request.said), None)
+    if at is None and not _asks_what_is_not_there(draft):
+        return
+    later = [test for test in tests if test.test.start > (at or 0)]
+    lacked = [mention for mention in draft.mentions if mention.cued("lacking", "never")]
+    below = [test.field.table.name for test in later if test.field and test.field.path is None]
+    heads = draft.binder.by_meaning("head_count")
+    if [one.role for one in lacked] == ["creatures"] and heads and not (later or draft.subject.log):
+        tests.append(Bound(Test(), heads[0][1], "=", (0,)))  # "Tanks with no fish"
+    elif draft.focus_groups:
+        _keep_empty_groups(draft, [test for test in tests if test not in later])
+    elif below and (later[0].field in draft.filter.fields_below() or draft.of("below")):
+        draft.parts["without"] = below[0]
+    elif (
+        len(lacked) == 1
+        and (request.frame or not later)
+        and (layer := _layer_below(draft, lacked[0]))
+    ):
+        draft.parts["without"] = layer
+    elif later and not request.has("never") and all(one.role == "subject" for one in lacked):
+        tests[tests.index(later[0])] = later[0].negated()
+        # "Females that have not had tetanus" are goats, not doses of something else.
+        draft.binder.cost += draft.subject.log is not None and not draft.names_subject
+    else:
+        raise unclear("what is to be left out")
+
+
+def _keep_vacant(draft: Draft) -> None:
+    """ "Empty paddocks" have no animals in them, and "empty ponds" a head count of nought."""
+    heads, focus = draft.binder.by_meaning("head_count"), draft.focus
+    if focus is None or draft.subject.log or draft.request.has(*NEGATIVES) or draft.figures:
+        raise unclear("what “empty” means")
+    if focus.role == "subject" and heads:
+        draft.filter.tests.append(Bound(Test(), heads[0][1], "=", (0,)))
+    elif (
+        focus.field
+        and (focus.field.column.link or focus.field.path)
+        and names_things(focus.field.linked())
+    ):
+        _keep_empty_groups(draft, draft.filter.tests)
+    else:
+        raise unclear("what “empty” means")
+
+
+def _layer_below(draft: Draft, mention: Mention) -> str | None:
+    tag = mention.noun.tag
+    senses = tag.senses if isinstance(tag, Name) and mention.role == "below" else ()
+    layers = [sense for sense in senses if sense.column is None]
+    return min(layers, key=lambda sense: sense.cost).layer if layers else None
+
+
+def _asks_what_is_not_there(draft: Draft) -> bool:
+    """ "Which species are not in plot A" asks for those with no tree there: it turns the test."""
+    tests, places, focus = draft.filter.tests, draft.filter.places, draft.focus
+    asks_more = draft.names_subject or draft.request.rank or draft.figures or draft.stats
+    if asks_more or not (focus and focus.field and draft.focus_groups):
+        return False
+    elsewhere = [
+        at
+        for at, test in enumerate(tests)
+        if test.op == "!=" and test.field and names_things(test.field.linked())
+        if test.field.column != focus.field.column
+    ]
+    outside = [at for at, (place, _) in enumerate(places) if place.relation == "outside"]
+    if len(elsewhere) + len(outside) != 1:
+        return False
+    for at in elsewhere:
+        tests[at] = tests[at].negated()
+    for at in outside:
+        places[at] = places[at][0].model_copy(update={"relation": "inside"}), places[at][1]
+    return True
+
+
+def _keep_empty_groups(draft: Draft, earlier: list[Bound]) -> None:
+    has_too = any(t.field and t.field.path == () and not t.is_thing for t in earlier)
+    if has_too or draft.parts.get("having") or draft.request.rank:
+        raise UnreadableError(
+            "That asks what they have and what they lack at once. Ask in two steps.",
+            Telling.SPECIFIC,
+        )
+    flow = next(filter(is_flow, draft.figures), None)
+    counted = next(iter(draft.figures), None)
+    draft.measures = [draft.measure("sum", flow) if flow else draft.measure("count", counted)]
+    draft.parts["having"] = [Threshold(op="=", value=0)]
+    draft.figures = []

@@ -1,0 +1,196 @@
+"""Questions that ask for rows or groups to be listed."""
+
+from ...query.fields import own_field
+from ...query.query import Threshold
+from ...words.meanings import TAXA
+from ..phrases import Telling, UnreadableError
+from .amounts import holds_events, is_flow
+from .counting import spread_kind
+from .draft import Draft
+from .measuring import judge_at_latest, refuse_both, sum_up
+from .mentioning import Mention, unclear
+
+_ANY = Threshold(op=">", value=0)
+
+
+def list_groups(draft: Draft) -> None:
+    """ "Which plots have teak": the groups that have any rows, or pass a test."""
+    focus = draft.focus
+    if spread_kind(draft) and "having" not in draft.parts:
+        sum_up(draft)
+        return
+    if focus and draft.focus_groups and _is_a_cell(draft, focus):
+        list_rows(draft)
+        return
+    if (
+        focus
+        and draft.stats == ["sum"]
+        and not focus.cued("which", "what", "show")
+        and draft.request.has("much")
+    ):
+        draft.focus = None  # "How much have the ponds caught altogether" is one total.
+        sum_up(draft)
+        return
+    refuse_both(draft)
+    if focus and draft.focus_groups:
+        judge_at_latest(draft, focus)
+        draft.groups.insert(0, draft.group(focus))
+    elif not draft.groups:
+        draft.groups = [draft.key_group()]
+    if not draft.measures:
+        _measure_groups(draft, focus)
+    request = draft.request
+    # "Ponds with no readings, how many?" ends with its question.
+    trails = request.has("count") and all(
+        noun.tag.start < request.said["count"] for noun in request.nouns
+    )
+    if focus and (focus.cued("count") or (trails and "having" in draft.parts)):
+        draft.parts["overall"] = "count"
+
+
+def _is_a_cell(draft: Draft, focus: Mention) -> bool:
+    """ "What species is X014" asks what some rows hold, not for groups."""
+    if draft.parts.get("having"):
+        return False
+    reads_rows = (
+        len([one for one in draft.shown() if not one.cued("have")]) > 1 or focus.role == "time"
+    )
+    return draft.filter.pins() or (reads_rows and not draft.stats)
+
+
+def _measure_groups(draft: Draft, focus: Mention | None) -> None:
+    request, found = draft.request, draft.filter
+    counts_within = request.has("count") and not (focus and focus.cued("count"))
+    asks_amount = (
+        draft.stats
+        or draft.per
+        or draft.formulas
+        or counts_within
+        or request.has("share", "much", "density")
+    )
+    asks_which = request.has("which") or any(
+        m.cued("have") or m.noun.tag.text.endswith("ed") for m in draft.of("quantity")
+    )
+    if draft.figures and is_flow(draft.figures[0]) and asks_which and not asks_amount:
+        draft.measures = [draft.measure("sum", draft.figures.pop(0))]  # "Which ponds were fed?"
+        draft.parts["having"] = [_ANY]
+    elif asks_amount or draft.figures:
+        draft.focus = None
+        if not sum_up(draft):
+            list_rows(draft)
+    elif draft.wants_latest and draft.groups_are_owner() and not request.has("count"):
+        draft.groups = []
+    elif found.tests or found.places or found.period or draft.names_subject:
+        draft.parts["having"] = [_ANY]
+
+
+def list_rows(draft: Draft) -> None:
+    tests = draft.filter.tests
+    is_of_kinds = bool(tests) and not (draft.names_subject or any(one.is_thing for one in tests))
+    if (
+        draft.request.opening == "scale"
+        and (holds_events(draft.subject) or draft.filter.fields_below())
+        and is_of_kinds
+        and not draft.filter.period
+    ):
+        raise unclear("whose figure is meant")  # A buck's weight is not that of his litters.
+    draft.refuse_unjoined(draft.figures)
+    _show_instead_of_testing(draft)
+    _refuse_a_statement(draft)
+    _require_what_they_have(draft)
+    draft.wants_latest |= _is_about_now(draft)
+    if draft.of_creatures and not (draft.figures or draft.shown() or draft.names_subject):
+        _show_creatures(draft)
+    _show_the_only_figure(draft)
+    show = draft.take_shown()
+    if draft.request.has("when") and not any(
+        held.column.is_time or held.column.meaning in ("planted", "birth")
+        for held in draft.binder.used
+    ):
+        if draft.subject.time is None:
+            raise draft.binder.lacks("date of recording")
+        show.insert(0, draft.subject.time.name)
+    if not (show or draft.names_subject):
+        if not draft.filter.tests:
+            raise unclear("what is asked for")
+        draft.binder.cost += not draft.describes_rows
+    draft.parts |= {"show": show, "limit": draft.request.limit}
+
+
+def _refuse_a_statement(draft: Draft) -> None:
+    """ "We sold Y605" names one row and says what it is. Whether it passes that is no answer."""
+    said = [
+        t
+        for t in draft.filter.tests
+        if t.field and t.op == "=" and not t.is_thing and not t.field.path
+    ]
+    is_one = draft.filter.pins() and all(len(t.values) == 1 for t in draft.filter.tests)
+    is_asked = draft.figures or draft.shown() or draft.request.has("which", "what", "show", "when")
+    if (
+        is_one
+        and said
+        and said[0].field
+        and not is_asked
+        and said[0].field.column.meaning not in TAXA
+    ):
+        raise UnreadableError(
+            f"To change its {said[0].field.label}, say “set … to …”. To see it, ask for it "
+            "by name.",
+            Telling.UNDERSTOOD,
+        )
+
+
+def _show_the_only_figure(draft: Draft) -> None:
+    """ "What was the latest catch", where a catch has nothing else to tell."""
+    figures = draft.binder.quantities()
+    is_bare = not (draft.figures or draft.shown() or draft.names_rows or draft.request.has("when"))
+    is_bare &= draft.request.opening != "with"
+    if is_bare and draft.wants_latest and draft.subject.log and len(figures) == 1:
+        draft.figures = figures
+
+
+def _show_instead_of_testing(draft: Draft) -> None:
+    """ "Is X014 dead?" is answered with its health, which cannot mislead as "no" might."""
+    request, tests = draft.request, draft.filter.tests
+    asks_whether = request.opening in ("be", "was", "have") and not request.has(
+        "any", "them", "ever"
+    )
+    is_of_one = any(test.is_thing for test in tests) and (draft.filter.pins() or draft.subject.log)
+    if asks_whether and is_of_one and not draft.names_rows:
+        asked = [t for t in tests if t.field and not (t.is_thing and t.field.path == ())]
+        draft.figures += [test.field for test in asked if test.field]
+        draft.filter.tests = [test for test in tests if test not in asked]
+
+
+def _require_what_they_have(draft: Draft) -> None:
+    """ "Which trees have a height?" """
+    asks_which = (
+        draft.focus and draft.focus.role == "subject" and draft.request.has("which", "with")
+    )
+    if not asks_which or draft.filter.pins():
+        return
+    tested = [test.field.column for test in draft.filter.tests if test.field]
+    for mention in draft.of("quantity", "time", "category"):
+        is_had = mention.cued("have") and not mention.cued("joined")
+        if is_had and mention.field and mention.field.column not in tested:
+            draft.require(mention.field)
+
+
+def _is_about_now(draft: Draft) -> bool:
+    """ "The pH of pond B", with no time said or only "today", is its latest reading."""
+    if not draft.subject.log or not any(held.path == () for held in draft.figures):
+        return False
+    wants_history = draft.names_rows or draft.request.has("ever", "when", "all")
+    if (wants_history and not draft.each_row) or any(t.is_figure for t in draft.filter.tests):
+        return False
+    period = draft.filter.period
+    return period is None or (period.start == period.end == draft.binder.today and not period.after)
+
+
+def _show_creatures(draft: Draft) -> None:
+    """ "Fish in pond A" is their number; "what fish", their species."""
+    layer = draft.subject.layer
+    asks_kind = draft.request.opening in ("what", "which", "show")
+    column = (None if asks_kind else layer.meaning("head_count")) or layer.meaning("species")
+    if column:
+        draft.figures = [own_field(draft.binder.snapshot, draft.subject, column.name)]

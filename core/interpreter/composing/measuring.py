@@ -1,0 +1,314 @@
+"""Decides what a question counts, adds up or averages."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...lexicon.vocabulary import phrases, sections
+from ...query.fields import Field
+from ...query.query import Threshold
+from ...words.text import name_words
+from ..phrases import Telling, UnreadableError
+from .amounts import adds_up, fits_unit, holds_events, is_flow, mentions
+from .counting import counted_measure, ratio_measure
+from .draft import Draft
+from .mentioning import Mention, unclear
+
+
+def sum_up(draft: Draft) -> bool:
+    """Sets the draft's measures. False if the question asks for rows instead."""
+    if _totals_an_amount(draft):
+        draft.request = replace(draft.request, said=draft.request.said | {"much": 0})
+    take_unsaid_figure(draft)
+    request = draft.request
+    if not request.has("count", "share"):
+        draft.refuse_unjoined(draft.figures)
+    only_counts = bool(draft.stats or draft.groups) and not (draft.figures or draft.shown())
+    if ratio := ratio_measure(draft):
+        if draft.stats == ["mean"] and not draft.groups:
+            draft.stats = []
+        draft.measures = draft.formulas or [ratio]
+    elif request.has("count") and draft.focus and draft.focus_groups:
+        _count_groups(draft, draft.focus)
+        return True
+    elif request.has("count") or only_counts:
+        if _count(draft):
+            return True
+    elif draft.stats and draft.figures:
+        _statistics(draft)
+    elif draft.figures and _asks_for_states(draft):
+        draft.groups = []
+        return False
+    elif draft.figures and (draft.groups or _means_total(draft)):
+        draft.measures = [draft.measure(_unsaid_stat(draft, held), held) for held in draft.figures]
+        draft.figures = []
+    elif _could_be_summed_either_way(draft):
+        stat = draft.binder.pick([(0, "sum"), (0, "mean")])
+        draft.measures = [draft.measure(stat, draft.figures.pop())]
+    else:
+        return False
+    _settle_groups(draft)
+    return True
+
+
+def _could_be_summed_either_way(draft: Draft) -> bool:
+    """ "Volume in June" wants one figure. Where it may or may not add up, both are offered."""
+    if len(draft.figures) != 1 or draft.figures[0].adds_up is False or draft.figures[0].path:
+        return False
+    wants_rows = draft.names_rows or draft.each_row or draft.wants_latest or draft.shown()
+    is_told = draft.request.has(
+        "which", "show", "when", "all", "be", "was", "have", "it", "them", "selection"
+    )
+    period, tests = draft.filter.period, draft.filter.tests
+    is_many = (period and period.start != period.end) or (tests and not draft.subject.log)
+    is_state = draft.subject.log and (
+        draft.figures[0].column.meaning == "weight" or not draft.figures[0].adds_up
+    )
+    return bool(is_many) and not (
+        wants_rows or is_told or is_state or any(one.is_thing or one.is_figure for one in tests)
+    )
+
+
+def _totals_an_amount(draft: Draft) -> bool:
+    """ "What has line 6 yielded altogether" is never the number of its entries."""
+    names_rows = any(mention.is_plural for mention in draft.of("subject"))
+    is_summed = draft.stats == ["sum"] or (bool(draft.stats) and holds_events(draft.subject))
+    # "Eggs collected yesterday" names the log by what was done, and so asks how many.
+    named = [mention.noun.tag.text.split() for mention in draft.of("subject")]
+    is_done = any(len(words) > 1 and words[-1].endswith("ed") for words in named)
+    if is_done and not (draft.stats or draft.request.has("which", "show", "when", "times")):
+        return any(map(is_flow, draft.binder.quantities()))
+    if not is_summed or names_rows or draft.of_creatures or draft.request.has("count", "times"):
+        return False
+    return not draft.shown() and any(map(is_flow, draft.binder.quantities()))
+
+
+def _count(draft: Draft) -> bool:
+    """True for a statistic of head counts: "the average number of fish in a pond"."""
+    has_statistic = any(mention.noun.stats for mention in draft.of("quantity"))
+    if has_statistic and draft.request.has("count") and draft.request.has("and"):
+        raise UnreadableError("Ask for the number and the other figure one at a time.")
+    draft.stats = [stat for stat in draft.stats if stat != "sum"]
+    is_a_tally = bool(draft.figures) and adds_up(draft.figures[0])
+    if draft.stats and not (draft.groups or draft.of_creatures or is_a_tally):
+        raise unclear("which measure is meant")
+    measure = counted_measure(draft)
+    is_statistic = bool(draft.stats and measure.column and not draft.groups)
+    if is_statistic:
+        measure = measure.model_copy(update={"stat": draft.stats.pop()})
+    draft.measures = [measure]
+    return is_statistic
+
+
+def _settle_groups(draft: Draft) -> None:
+    stat = draft.measures[0].stat
+    if draft.each_row and not draft.groups:
+        if stat in ("sum", "share", "formula"):
+            draft.groups = [draft.key_group()]
+        elif stat == "count":
+            raise unclear("what to count")
+    if len(draft.stats) == 1 and draft.groups:  # "The average number of trees per plot"
+        by_time = any(isinstance(group.step, str) for group in draft.groups)
+        is_even = stat == "share" and not (draft.part or draft.part_places)
+        if is_even or not (by_time or draft.request.has("each", "by")):
+            raise unclear("which measure is meant")
+        draft.parts["overall"] = draft.stats.pop()
+
+
+def _unsaid_stat(draft: Draft, held: Field) -> str | None:
+    if _is_an_amount(draft, held):
+        return "sum"
+    # Whole numbers of no known meaning may be tallies or scores, so both ways are offered.
+    is_unknown = held.adds_up is None and held.column.kind == "integer" and not held.column.unit
+    return draft.binder.pick([(0, "mean"), (0, "sum")]) if is_unknown else "mean"
+
+
+def _is_an_amount(draft: Draft, held: Field) -> bool:
+    return adds_up(held) or (draft.request.has("much") and held.adds_up is None)
+
+
+def _asks_for_states(draft: Draft) -> bool:
+    """ "The pH of each pond" is each pond's latest reading, not its mean."""
+    is_timeless = not (draft.filter.period or draft.request.has("much"))
+    return draft.groups_are_owner() and is_timeless and not is_flow(draft.figures[0])
+
+
+def take_unsaid_figure(draft: Draft) -> None:
+    """ "How many hectares" and "how much was harvested" leave the measure unsaid."""
+    is_weighed = draft.unit and any(fits_unit(one, draft.unit) for one in draft.binder.quantities())
+    if is_weighed and [held.column.meaning for held in draft.figures] == ["head_count"]:
+        draft.figures, draft.names_subject = [], True  # "Kilos of crabs" is not their number.
+    if (
+        draft.figures
+        or draft.measures
+        or draft.formulas
+        or not (draft.request.has("much") or draft.unit)
+    ):
+        return
+    options = _unsaid_options(draft)
+    if not (options or draft.unit) and any(
+        m.cued("much") and m.is_plural for m in draft.of("subject")
+    ):
+        draft.request = replace(draft.request, said=draft.request.without("much") | {"count": 0})
+        return  # "How much trees" is a learner's "how many".
+    asked = draft.focus and draft.focus.field
+    is_about_subject = (
+        draft.names_subject
+        or draft.of_creatures
+        or draft.describes_rows
+        or (asked is not None and not asked.column.link and not asked.path)
+        or (
+            holds_events(draft.subject)
+            and draft.request.has("had")
+            and len(options) == 1
+            and options[0].column.unit
+        )
+        or any(
+            held.column.meaning == "area" or (held.formula and draft.filter.pins())
+            for held in options
+        )
+        or (draft.subject.log and [held.column.unit for held in options] == [draft.unit])
+    )
+    costed = ((0.5 + (not adds_up(held)), held) for held in options)
+    held = draft.binder.pick_field(costed) if is_about_subject else None
+    if held is None:
+        raise unclear("which measure is meant")
+    draft.figures = [held]
+
+
+def _unsaid_options(draft: Draft) -> list[Field]:
+    biomass = [held for _, held in draft.binder.by_meaning("biomass")]
+    if draft.unit:
+        # "Tonnes of fish" is never the feed that they ate.
+        others = [
+            one
+            for one in draft.binder.quantities()
+            if not (draft.of_creatures and mentions(one.column.name, "feed"))
+        ]
+        is_stock = (
+            biomass and (draft.of_creatures or draft.per) and fits_unit(biomass[0], draft.unit)
+        )
+        return (
+            biomass if is_stock else [one for one in others + biomass if fits_unit(one, draft.unit)]
+        )
+    is_logged = draft.subject.log or holds_events(draft.subject)
+    amounts = [
+        held
+        for held in draft.binder.quantities() + (biomass if draft.of_creatures else [])
+        if adds_up(held) and (is_logged or held.column.meaning == "biomass")
+    ]
+    spoilt = sections()["things"]["spoilt"]
+    amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
+    measured = [held for held in amounts if held.column.unit not in (None, "%")]
+    return measured or amounts * (len(amounts) == 1)
+
+
+def _is_extent(held: Field) -> bool:
+    return fits_unit(held, "L") or fits_unit(held, "ha")
+
+
+def _means_total(draft: Draft) -> bool:
+    """Whether a bare "feed in June" asks for the total, rather than for each row."""
+    request, subject = draft.request, draft.subject
+    adds = all(
+        _is_an_amount(draft, held) if held.table.log or _is_extent(held) else adds_up(held)
+        for held in draft.figures
+    )
+    picks_rows = draft.filter.pins() or draft.each_row or (draft.wants_latest and subject.log)
+    picks_rows = picks_rows or (request.opening == "scale" and not request.has("all"))
+    if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():
+        return False
+    is_whose = any(mention.cued("adjoining") for mention in draft.of("quantity"))  # "sales amount"
+    lists = (
+        draft.names_subject
+        and not (is_whose and draft.subject.log)
+        and (
+            request.has("which", "show")
+            or subject.layer.shape == "polygon"
+            or (
+                draft.names_rows and draft.mentions[0].role == "subject" and not request.has("what")
+            )
+        )
+    )
+    return request.has("much", "all") or not lists
+
+
+def _statistics(draft: Draft) -> None:
+    if draft.subject.log and any(held.path for held in draft.figures):
+        # A sheep that was treated twice would weigh twice in the mean.
+        raise unclear("whose figure is meant")
+    steps = [group for group in draft.groups if isinstance(group.step, str)]
+    is_rate = (
+        draft.stats in (["mean"], ["median"])
+        and is_flow(draft.figures[0])
+        and not draft.request.has("by")
+    )
+    if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.
+        if len(draft.groups) == 1:
+            draft.measures = [draft.measure("sum", draft.figures.pop(0))]
+            return
+        draft.groups.remove(steps[0])
+        if not (draft.groups_are_owner() and steps[0].step == "day" and is_daily(draft)):
+            raise UnreadableError("Ask for that average for one at a time.", Telling.SPECIFIC)
+    # "Average height and total volume" pairs them; "min and max height and girth" does not.
+    own = {m.field.column.name: m.noun.stats for m in draft.of("quantity") if m.field}
+    paired = len(draft.figures) > 1 and all(own.get(held.column.name) for held in draft.figures)
+    draft.measures = [
+        draft.measure(stat, held)
+        for held in draft.figures
+        for stat in (own[held.column.name] if paired else draft.stats)
+    ]
+    draft.figures, draft.stats = [], []
+
+
+def is_daily(draft: Draft) -> bool:
+    """Whether the log has at most one row a day for each thing."""
+    log = draft.subject.log
+    if log is None or log.owner is None:
+        return False
+    owners, days = (draft.subject.values[column.name] for column in (log.owner, log.time))
+    visits = np.unique(np.column_stack([owners.data, days.data]), axis=0)
+    return days.kind == "date" and len(visits) == len(days)
+
+
+def _count_groups(draft: Draft, focus: Mention) -> None:
+    if draft.figures and is_flow(draft.figures[0]):
+        draft.require(draft.figures.pop(0))
+    refuse_both(draft)
+    if focus.role == "category":
+        draft.mentions.remove(focus)
+        draft.measures = [draft.measure("distinct", focus.field)]
+        judge_at_latest(draft, focus)
+        is_bare = not (draft.filter.tests or draft.filter.period or draft.names_subject)
+        # "How many ponds" is for the layer of ponds to say, not for a table that links to it.
+        draft.binder.cost += bool(is_bare and focus.field and focus.field.column.link)
+    elif draft.groups:
+        raise UnreadableError("I can count days for one at a time.", Telling.SPECIFIC)
+    else:
+        draft.groups = [draft.group(focus)]
+        draft.parts["overall"] = "count"
+
+
+def refuse_both(draft: Draft) -> None:
+    is_absence = draft.parts.get("having") == [Threshold(op="=", value=0)]
+    if not is_absence and any(test.wants_all for test in draft.filter.tests):
+        raise UnreadableError(
+            "I cannot tell which have both. Ask about each, or say “or”.", Telling.UNDERSTOOD
+        )
+
+
+def judge_at_latest(draft: Draft, focus: Mention) -> None:
+    """ "Which ponds have low oxygen" is about now; "had", "fell" or "ever" is about any time."""
+    log = draft.subject.log
+    if not (log and focus.field and focus.field.column == log.owner) or draft.names_rows:
+        return
+    states = [
+        test.test
+        for test in draft.filter.tests
+        if test.is_figure and test.field and test.field.path == () and not is_flow(test.field)
+    ]
+    past_verbs = phrases(sections()["time"]["past_verbs"])
+    has_moved = any((word,) in past_verbs for one in states for word in name_words(one.text))
+    is_past = has_moved or draft.request.has("ever", "never", "was", "had", "lacking")
+    if states and not is_past and not draft.filter.period:
+        draft.wants_latest = True

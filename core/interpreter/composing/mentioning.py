@@ -1,0 +1,179 @@
+"""What each noun of a request is to the subject layer: its rows, a figure, a kind or a date."""
+
+from dataclasses import dataclass
+
+from ...lexicon.tags import Name, Sense, Word
+from ...query.fields import Field, own_field
+from ...query.joins import paths_from
+from ...words.text import name_words
+from ..following.referring import is_quantity
+from ..phrases import Noun, Request, Telling, UnreadableError
+from .amounts import holds_events
+from .binding import Binder, Role
+
+_MOST_GRADES = 30
+
+
+@dataclass(frozen=True)
+class Mention:
+    noun: Noun
+    role: Role | str
+    field: Field | None = None
+
+    def cued(self, *cues: str) -> bool:
+        return bool(self.noun.cues & set(cues))
+
+    @property
+    def layers(self) -> set[str]:
+        tag = self.noun.tag
+        return {sense.layer for sense in tag.senses} if isinstance(tag, Name) else set()
+
+    @property
+    def is_plural(self) -> bool:
+        tag = self.noun.tag
+        return tag.is_plural if isinstance(tag, Name) else tag.text.lower().endswith("s")
+
+
+def unclear(what: str = "what to work out") -> UnreadableError:
+    return UnreadableError(f"I could not tell {what} from that.", Telling.VAGUE)
+
+
+class Mentioner:
+    def __init__(self, binder: Binder, request: Request) -> None:
+        self.binder, self.request, self.subject = binder, request, binder.subject
+
+    def mention(self, noun: Noun) -> Mention:
+        tag, binder = noun.tag, self.binder
+        if isinstance(tag, Word):
+            return self._scale(noun, tag) if tag.role == "scale" else self._time_step(noun, tag)
+        tested_layers = {option.layer for test in self.request.tests for option in test.options}
+        is_tested = any(
+            sense.layer in tested_layers and self._names_rows_of(sense) for sense in tag.senses
+        )
+        is_lacked = bool(noun.cues & {"lacking", "never"}) and self._is_a_layer_below(tag)
+        is_lacked |= self.request.frame is not None and "lacking" in noun.cues
+        if (
+            (is_tested or is_lacked)
+            and binder.subject_cost(tag) is None
+            and not binder.candidates(tag)
+        ):
+            # "Plots with dead trees": the test on health says it all. But "list the dead trees
+            # in plot A" asks for the trees, so the first noun is never one of these.
+            if noun is self.request.nouns[0] and not is_lacked and not noun.cues & {"have"}:
+                raise unclear("what is asked for")
+            binder.cost += min((sense.cost for sense in tag.senses), default=0)
+            return Mention(noun, "below")
+        is_counted = self.request.has("count", "each") and tag.text.lower().endswith("s")
+        is_amount = bool(noun.stats or self.request.unit) or "much" in noun.cues
+        asks_which = bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"})
+        if stuff := binder.pick_field(self._as_stuff(noun, tag)):
+            return Mention(noun, "quantity", stuff)
+        kinds = [
+            one
+            for one in binder.candidates(tag)
+            if one[1].column.kind == "text" and not (one[1].path or one[1].is_key)
+        ]
+        asks_kind = self.request.has("common") or (
+            noun.cues & {"which", "what", "each", "by"} and not self.subject.layer.key
+        )
+        if kinds and self.subject.time and asks_kind and binder.subject_cost(tag) is not None:
+            return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
+        role, held = binder.role(tag, is_amount and not is_counted, asks_which)
+        if role == "quantity" and held and self._is_grade(noun, held):
+            role = "category"
+        elif (
+            role == "category"
+            and held
+            and (self._is_one_kind(tag, held) or self._says_whose(noun, held))
+        ):
+            role, held = "subject", None
+        return Mention(noun, role, held)
+
+    def _is_a_layer_below(self, name: Name) -> bool:
+        """For "which Jerseys have had no treatment", where a test already says whose."""
+        snapshot, tests = self.binder.snapshot, self.request.tests
+        layers = (snapshot.tables[sense.layer] for sense in name.senses if sense.column is None)
+        is_described = any(
+            option.layer == self.subject.name for test in tests for option in test.options
+        )
+        is_unnamed = len(self.request.nouns) == 1 and not self.request.spans
+        return (
+            is_described
+            and is_unnamed
+            and any(paths_from(snapshot, table).get(self.subject.name) for table in layers)
+        )
+
+    def _as_stuff(self, noun: Noun, name: Name) -> list[tuple[float, Field]]:
+        """In a layer `feed` that has a column `feed_kg`, "feed" is the amount and not the rows."""
+        is_one_row = noun.cues & {"which", "each", "count"} or self.request.has("when", "times")
+        as_rows = self.binder.subject_cost(name)
+        if name.is_plural or is_one_row or as_rows is None or self.subject.log is None:
+            return []
+        own = [(cost, held) for cost, held in self.binder.candidates(name) if not held.path]
+        return [
+            (min(cost, as_rows), held)
+            for cost, held in own
+            if held.column.is_quantity and cost <= 1.6
+        ]
+
+    def _is_one_kind(self, name: Name, held: Field) -> bool:
+        """ "Fencing jobs" are the rows whose job is fencing, not the different jobs among them."""
+        return not (held.path or held.column.meaning == "species") and any(
+            (option.layer, option.column) == held.address and len(option.values) == 1
+            for test in self.request.tests
+            if test.end + 1 == name.start
+            for option in test.options
+        )
+
+    def _says_whose(self, noun: Noun, held: Field) -> bool:
+        """In a layer of vet visits, "vet costs" does not ask who the vet was."""
+        is_in_name = (
+            not held.path and held.column.name.lower() in name_words(self.subject.name)[:-1]
+        )
+        is_plural = isinstance(noun.tag, Name) and noun.tag.is_plural
+        has_figure = any(is_quantity(self.binder.snapshot, one) for one in self.request.nouns)
+        return (
+            is_in_name
+            and has_figure
+            and not is_plural
+            and noun.cues <= {"in", "of", "have", "much", "rank"}
+        )
+
+    def _names_rows_of(self, sense: Sense) -> bool:
+        """ "Treatments" does, and so does "treated", from `treated_on`."""
+        dated = self.binder.snapshot.tables[sense.layer].time
+        return sense.column is None or (
+            dated is not None and sense.column == dated.name and dated.meaning is None
+        )
+
+    def _scale(self, noun: Noun, word: Word) -> Mention:
+        names = [other.tag for other in self.request.nouns if isinstance(other.tag, Name)]
+        is_of_others = bool(names) and all(self.binder.subject_cost(name) is None for name in names)
+        of_creatures = any(map(self.binder.creature_cost, names))
+        of_creatures |= is_of_others and word.value == "weight" and not holds_events(self.subject)
+        return Mention(noun, "quantity", self.binder.on_scale(word.value, of_creatures))
+
+    def _time_step(self, noun: Noun, word: Word) -> Mention:
+        began = self.subject.layer.meaning("planted") or self.subject.layer.meaning("birth")
+        if (
+            self.subject.time is None
+            and word.value == "year"
+            and began
+            and began.is_number
+            and not noun.makes_groups
+        ):
+            return Mention(
+                noun, "quantity", own_field(self.binder.snapshot, self.subject, began.name)
+            )
+        if self.subject.time is None or word.value == "fortnight":
+            raise self.binder.lacks("date of recording")
+        dated = own_field(self.binder.snapshot, self.subject, self.subject.time.name)
+        return Mention(noun, "step", dated)
+
+    def _is_grade(self, noun: Noun, held: Field) -> bool:
+        """ "For each grade": numbers with few values can make groups."""
+        is_ranked = self.request.rank is not None or self.request.has("sorted")
+        sorts_into = "each" in noun.cues or ("by" in noun.cues and not is_ranked)
+        if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
+            return False
+        return len(held.own.classes[1]) <= _MOST_GRADES

@@ -1,0 +1,86 @@
+"""Questions that put rows in order of distance or of date."""
+
+from ...query.query import DISTANCE, Measure
+from .draft import Draft
+from .listing import list_rows
+from .measuring import sum_up
+from .mentioning import unclear
+from .ranking import rank_limit
+
+
+def by_distance(draft: Draft) -> None:
+    rank = draft.request.rank
+    if (
+        draft.formulas
+        or (rank and rank.scale != "nearness")
+        or (draft.groups and (rank or not draft.stats))
+    ):
+        raise unclear()
+    if draft.stats and not rank:
+        draft.measures = [
+            Measure.model_validate({"stat": stat, "column": DISTANCE}) for stat in draft.stats
+        ]
+        draft.stats = []
+        return
+    of_its_kind = rank and all(
+        place.layer == draft.subject.name for place, _ in draft.filter.places
+    )
+    if draft.request.has("count") or not (draft.names_subject or draft.filter.tests or of_its_kind):
+        raise unclear("what to measure from")
+    draft.parts["show"] = draft.take_shown()
+    if rank:
+        draft.parts |= {"order_by": DISTANCE, "order": rank.end, "limit": rank_limit(draft)}
+    elif draft.names_rows or not draft.filter.pins():
+        draft.parts |= {"order_by": DISTANCE, "order": "lowest"}
+
+
+def is_in_time_order(draft: Draft) -> bool:
+    request = draft.request
+    if draft.formulas:
+        return False
+    if request.has("first", "earliest"):
+        return True
+    picks_rows = bool(request.limit or request.has("when") or not draft.subject.log)
+    # "The most recent vaccination" is one row; "the latest readings" are one for each pond.
+    is_one = any(not mention.is_plural for mention in draft.of("subject"))
+    says_more = draft.figures or draft.groups or draft.filter.tests or draft.focus_groups
+    picks_rows |= is_one and not (says_more or draft.stats or request.has("count", "each"))
+    if request.has("last") and not picks_rows:  # "The last pH" is the latest reading.
+        draft.wants_latest = True
+    return picks_rows and request.has("last", "latest")
+
+
+def by_time(draft: Draft) -> None:
+    """ "When was it last under 6.5", "the first three readings"."""
+    request, recorded = draft.request, draft.subject.time
+    dated = next(iter(draft.of("time")), None)
+    name = draft.binder.ref(dated.field) if dated and dated.field else recorded and recorded.name
+    if [held.column.meaning for held in draft.figures] in (
+        ["planted"],
+        ["birth"],
+    ):  # A column of years.
+        name = draft.binder.ref(draft.figures.pop())
+    if not name:
+        if request.limit or not request.has("latest"):
+            raise draft.binder.lacks("date of recording")
+        # A register holds nothing but the current state.
+        if not sum_up(draft):
+            list_rows(draft)
+        return
+    if request.has("count") or draft.stats:
+        raise unclear()
+    draft.mentions = [m for m in draft.mentions if m is not dated and m.role != "step"]
+    draft.wants_latest = False
+    earliest = request.has("first", "earliest")
+    for held in draft.figures:
+        draft.require(held)
+    if draft.groups:
+        draft.figures = []
+        draft.measures = [Measure(stat="min" if earliest else "max", column=name)]
+        return
+    draft.parts |= {
+        "show": [name] * request.has("when") + draft.take_shown(),
+        "order_by": name,
+        "order": "lowest" if earliest else "highest",
+        "limit": request.limit or 1,
+    }

@@ -1,0 +1,206 @@
+"""Makes a Query of a request, for one choice of subject layer."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...lexicon.vocabulary import sections
+from ...project.catalogue import Column
+from ...query.query import Measure, Place, Query, Rows
+from ..phrases import Request, Telling, UnreadableError, stray
+from .amounts import is_flow
+from .binding import Binder
+from .checking import compose_limits, is_about_limits, settled
+from .describing import compose_description
+from .draft import Draft
+from .elapsing import by_days_since, check_change
+from .grouping import take_absence, take_both, take_groups, take_having
+from .listing import list_groups, list_rows
+from .measuring import sum_up
+from .mentioning import unclear
+from .ordering import by_distance, by_time, is_in_time_order
+from .ranking import by_rank
+
+
+def compose_question(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
+    """The tool that answers it, and its arguments."""
+    request = settled(request)
+    if is_about_limits(request):
+        return compose_limits(binder, request, compose_query)
+    if request.has("describe") and not request.tests:
+        return "describe", compose_description(binder, request)
+    plain = replace(request, said=request.without("describe", "quality"))
+    query = compose_query(binder, plain)
+    if request.has("quality") and not _is_about_water(binder):
+        raise binder.lacks("“water”")
+    return "query", query.arguments()
+
+
+def _is_about_water(binder: Binder) -> bool:
+    meant = sections()["things"]["of_water"].split("|")
+    figures = [held.column for held in binder.used if held.column.is_quantity]
+    return any(column.meaning in meant for column in figures or binder.subject.layer.columns)
+
+
+def compose_query(binder: Binder, request: Request) -> Query:
+    if request.frame:
+        return _in_frame(binder, request, request.frame)
+    draft = Draft(binder, request)
+    if request.layer and binder.subject_cost(request.layer) is None:
+        raise UnreadableError(f"That is not in the {request.layer.text} table.", Telling.VAGUE)
+    if request.has("safe", "unsafe", "too_low", "too_high", "quality", "describe", "remedy"):
+        raise unclear()
+    take_groups(draft)
+    take_having(draft)
+    take_absence(draft)
+    take_both(draft)
+    check_change(draft)
+    _take_what_is_asked(draft)
+    _take_settings(draft)
+    _refuse_leftovers(draft)
+    _weigh_log(draft)
+    try:
+        return _query(draft)
+    except ValidationError:
+        raise unclear("how the parts fit together") from None
+
+
+def _in_frame(binder: Binder, request: Request, frame: Query) -> Query:
+    """The frame, about the rows that the request picks. The request may ask nothing more."""
+    if binder.subject.name != frame.layer:
+        raise unclear()
+    draft = Draft(binder, request)
+    take_absence(draft)
+    _take_settings(draft)
+    asks_more = request.rank or request.limit or request.has("each", "by", "count", "classes")
+    if asks_more or draft.figures or draft.stats or draft.measures or draft.per:
+        raise UnreadableError("I could not tell how that follows. Ask it in full.")
+    if any(test.is_on_groups for test in draft.filter.tests):
+        raise unclear()
+    rows = _query(draft)
+    merged = {name: getattr(rows, name) for name in Rows.model_fields} | {
+        "where": rows.where + frame.where,
+        "places": rows.places + frame.places,
+        "unit": rows.unit or frame.unit,
+    }
+    try:
+        return Query.model_validate(dict(frame) | merged)
+    except ValidationError:
+        raise unclear("how the parts fit together") from None
+
+
+def _measures_distance(draft: Draft) -> bool:
+    return any(place.relation == "distance" for place, _ in draft.filter.places)
+
+
+def _take_what_is_asked(draft: Draft) -> None:
+    request = draft.request
+    if "days since" in draft.stats:
+        by_days_since(draft)
+    elif _measures_distance(draft):
+        by_distance(draft)
+    elif request.rank or (request.has("sorted") and draft.figures):
+        by_rank(draft)
+    elif is_in_time_order(draft):
+        by_time(draft)
+    elif draft.parts.get("having") or (draft.focus_groups and not request.has("count")):
+        list_groups(draft)
+    elif not sum_up(draft):
+        list_rows(draft)
+
+
+def _take_settings(draft: Draft) -> None:
+    """ "In the plots" keeps the rows that stand in one. Any other noun left over has no job."""
+    used = [*draft.binder.used, *(test.field for test in draft.filter.tests if test.field)]
+    for mention in draft.of("category", "time", "step"):
+        held = mention.field
+        if held is None or not draft.is_setting(mention):
+            raise stray(mention.noun.tag)
+        by_place = held.path and held.path[-1].link is None
+        if by_place and not any(one.table is held.table for one in used):
+            draft.filter.places.append((Place(relation="inside", layer=held.table.name), 0))
+
+
+def _refuse_leftovers(draft: Draft) -> None:
+    """Every word that asks for something must have had its effect."""
+    request, measures, parts = draft.request, draft.measures, draft.parts
+    had_effect = {
+        "distance": _measures_distance(draft),
+        "common": request.rank and draft.groups,
+        "times": measures or parts.get("having"),
+        "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),
+        "share": any(measure.stat == "share" for measure in measures),
+        "count": measures or draft.groups or parts.get("order_by"),
+        "when": not measures or draft.groups,
+    }
+    is_left_over = (
+        draft.figures
+        or draft.stats
+        or (draft.per and not any(measure.per for measure in measures))
+        or (request.limit and not parts.get("limit"))
+        or any(request.has(role) and not effect for role, effect in had_effect.items())
+    )
+    if is_left_over:
+        raise unclear("how the parts fit together")
+    below = {held.table.name for held in draft.filter.fields_below()}
+    if any(not mention.layers & below for mention in draft.of("below")):
+        raise unclear()
+
+
+def _weigh_log(draft: Draft) -> None:
+    """Settles whether a log or a register is the likelier subject."""
+    binder, found = draft.binder, draft.filter
+    if not draft.subject.log:
+        return
+    read_out = [held.column for held in binder.used if held.path == () and held.column.is_quantity]
+    figures = [held for held in binder.used if held.column.is_quantity]
+    figures += [test.field for test in found.tests if test.field and test.field.column.is_quantity]
+    is_borrowed = figures and all(held.path for held in figures)
+    if is_borrowed and not (draft.names_subject or draft.describes_rows):
+        raise unclear()  # A log's dates say nothing of when its ponds were stocked.
+    is_tested = found.period or any(test.is_figure for test in found.tests)
+    if any(_is_copied(binder, column) for column in read_out):
+        binder.cost -= 0.5  # A dated reading comes before a register's undated copy of it.
+    elif not (read_out or is_tested or draft.names_subject):
+        binder.cost += 0.6  # "Which varieties are in the block" is of its trees, not its pickings.
+
+
+def _is_copied(binder: Binder, column: Column) -> bool:
+    """Whether a register has a column that means the same."""
+    registers = [table.layer for table in binder.snapshot.tables.values() if not table.log]
+    return any(
+        layer.find(column.name) or (column.meaning and layer.meaning(column.meaning))
+        for layer in registers
+    )
+
+
+def _is_latest(draft: Draft) -> bool:
+    tests_a_state = any(
+        held.table.log and held.column.is_quantity and not is_flow(held)
+        for held in draft.filter.fields_below()
+    )
+    if not tests_a_state:
+        return draft.wants_latest and draft.subject.log is not None
+    is_past = draft.filter.period or draft.request.has("ever", "never", "was", "had")
+    return draft.wants_latest or not is_past
+
+
+def _query(draft: Draft) -> Query:
+    request = draft.request
+    places = [
+        place.model_copy(update={"share": at in draft.part_places})
+        for at, (place, _) in enumerate(draft.filter.places)
+    ]
+    return Query(
+        layer=draft.subject.name,
+        where=draft.filter.conditions(draft.binder, draft.part),
+        places=places,
+        period=draft.filter.period,
+        latest=_is_latest(draft),
+        selected=request.has("selection"),
+        group_by=draft.groups,
+        measures=draft.measures or [Measure(stat="count")] * bool(draft.groups),
+        unit=None if draft.unit == "%" and request.has("share") else draft.unit,
+        **draft.parts,
+    )

@@ -1,0 +1,300 @@
+"""Questions that rank by size or number: "the tallest tree", "which plot has most"."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...lexicon.vocabulary import phrases, scale_meanings, sections
+from ...query.fields import Field
+from ...query.plots import expansion_column
+from ...query.query import Group, Measure
+from ...words import units
+from ...words.meanings import known
+from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
+from .amounts import adds_up, is_flow, mentions
+from .counting import counted_measure, ratio_measure
+from .draft import Draft
+from .measuring import is_daily, take_unsaid_figure
+from .mentioning import unclear
+
+_PLURAL_LIMIT = 5
+"""How many "the tallest trees" are."""
+_PLAIN_SCALES = ("amount", "number", "merit", "crowding")
+"""These, unlike "tallest", do not say which column they go by."""
+
+
+def rank_limit(draft: Draft) -> int | None:
+    request, focus = draft.request, draft.focus
+    if request.rank is None or _is_a_list(draft):
+        return request.limit
+    if request.has("classes"):
+        return 1
+    return _PLURAL_LIMIT if focus and focus.is_plural else 1
+
+
+def _is_a_list(draft: Draft) -> bool:
+    request = draft.request
+    return bool(
+        request.limit or request.has("sorted") or (request.rank and request.rank.only_sorts)
+    )
+
+
+def by_rank(draft: Draft) -> None:
+    request = draft.request
+    rank = request.rank or Rank("highest", "amount")
+    if request.rank and rank.scale in ("amount", "number") and not request.has("count", "share"):
+        if _asks_who_did_most(draft):
+            draft.request = replace(request, said=request.said | {"much": 0})
+        take_unsaid_figure(draft)
+    held, end = _ranked_by(draft, rank)
+    tested, draft.measures = draft.measures, []
+    given = ratio_measure(draft)
+    if given is None and tested and held is None and rank.scale != "number":
+        given = tested[0]
+    if held is None and given is None and draft.of_creatures and not draft.focus_groups:
+        held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
+    draft.figures = [one for one in draft.figures if held is None or one.column != held.column]
+    if held and not given and rank.scale not in _PLAIN_SCALES and _sums_up_the_top(draft, held):
+        draft.groups, draft.measures = [draft.key_group()], [draft.measure("max", held)]
+        draft.parts |= {"order": end, "limit": request.limit, "overall": draft.stats.pop()}
+    elif held and not given and _ranks_rows(draft, rank, held):
+        _rank_rows(draft, rank, held, end)
+    else:
+        _rank_groups(draft, rank, given or held, end)
+    if tested and tested != draft.measures:  # "Of those with 50 trees, which has the highest mean?"
+        draft.measures += tested
+        having = draft.parts["having"]
+        draft.parts["having"] = [one.model_copy(update={"measure": 1}) for one in having]
+
+
+def _asks_who_did_most(draft: Draft) -> bool:
+    """ "Who picked the most" is about the amounts, where there are any, not the pickings."""
+    named = [mention.noun.tag.text.lower() for mention in draft.of("subject")]
+    named += [one.name.text for one in draft.request.spans if one.name and one.name.text[-1] == "s"]
+    past = phrases(sections()["things"]["past_forms"])
+    has_amounts = any(map(is_flow, draft.binder.quantities()))
+    is_a_verb = all(text.endswith("ed") or (text,) in past for text in named) and (
+        named or draft.request.has("had")
+    )
+    is_counted = (
+        draft.of_creatures or draft.request.has("times", "common") or len(draft.of("category")) > 1
+    )
+    return bool(
+        is_a_verb
+        and has_amounts
+        and draft.subject.log
+        and not is_counted
+        and not draft.describes_rows
+    )
+
+
+def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
+    """The column to rank by; None for a count or a ratio."""
+    if rank.scale == "nearness":
+        raise UnreadableError("Say what it should be nearest to.", Telling.SPECIFIC)
+    if draft.formulas and not draft.figures and rank.scale != "merit":
+        return None, rank.end
+    held = _cued_figure(draft, rank)
+    if held is None and rank.scale not in _PLAIN_SCALES:
+        is_ratio = draft.request.has("count", "share", "density") or draft.per
+        if rank.scale == "size" and is_ratio:
+            return None, rank.end
+        return draft.binder.on_scale(rank.scale, draft.of_creatures), rank.end
+    if held is None and len(draft.figures) == 1:
+        held = draft.figures[0]
+    if (
+        held is None
+        and rank.scale != "number"
+        and (dates := [m for m in draft.of("time") if m.cued("by", "rank")])
+    ):
+        draft.mentions.remove(dates[0])
+        held = dates[0].field
+    return held, _best_end(held, rank.end) if rank.scale == "merit" else rank.end
+
+
+def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
+    """The figure after "by", or else the one after "highest"."""
+    named = [(m, m.field) for m in draft.of("quantity") if m.field and m.field in draft.figures]
+    is_general = rank.scale in ("amount", "number", "merit", "size")
+    cued = [held for mention, held in named if mention.cued("by")]
+    ranked = [held for mention, held in named if mention.cued("rank")]
+    cued += [held for held in ranked if is_general or _suits(held, rank.scale)]
+    if not cued and len(ranked) == 1 and adds_up(ranked[0]):
+        draft.figures.remove(ranked[0])  # The cork of "the thinnest cork" only says whose.
+    return next(iter(cued), None)
+
+
+def _suits(held: Field, scale: str) -> bool:
+    kinds = {known()[name].measures for name in scale_meanings(scale) if name in known()}
+    return held.column.unit is not None and (
+        None in kinds or units.kind_of(held.column.unit) in kinds
+    )
+
+
+def _best_end(held: Field | None, end: End) -> End:
+    better = held and ((held.column.sense and held.column.sense.better) or _better_by_name(held))
+    if not better:
+        raise UnreadableError(
+            "Say “highest” or “lowest”: I cannot tell which is better.", Telling.UNDERSTOOD
+        )
+    return "highest" if (end == "highest") == (better == "higher") else "lowest"
+
+
+def _better_by_name(held: Field) -> str | None:
+    things, name = sections()["things"], held.column.name
+    if held.column.meaning == "cost":  # Money is good where it comes in.
+        sales = [held.table.name, *(column.name for column in held.table.layer.columns)]
+        return "higher" if any(mentions(one, things["takings"]) for one in sales) else None
+    if mentions(name, things["bad"]):
+        return "lower"
+    is_produce = units.comparable(held.column.unit, "kg") or (
+        held.column.meaning is None and is_flow(held) and mentions(held.table.name, things["good"])
+    )
+    return "higher" if is_produce or mentions(name, things["good"]) else None
+
+
+def _sums_up_the_top(draft: Draft, held: Field) -> bool:
+    """ "The average diameter of the 10 thickest trees" """
+    named = draft.of("quantity")
+    is_summed = len(named) == 1 and named[0].noun.stats and not named[0].cued("rank", "by", "limit")
+    is_same = all(one.field and one.field.column == held.column for one in named)
+    picks_rows = (
+        draft.request.limit and draft.names_rows and not (draft.groups or draft.focus_groups)
+    )
+    is_possible = draft.stats in (["mean"], ["median"]) or (
+        draft.stats == ["sum"] and adds_up(held)
+    )
+    return bool(is_summed and is_same and picks_rows and is_possible and not draft.subject.log)
+
+
+def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
+    request, focus = draft.request, draft.focus
+    if draft.groups:  # "The 3 tallest trees in each plot"
+        if draft.stats or request.has("sorted") or len(draft.groups) > 1 or draft.groups[0].step:
+            return False
+        if focus is None:  # "The 3 thickest teak per plot"
+            return bool(request.limit) and rank.scale not in _PLAIN_SCALES
+        is_named = bool(request.limit or request.has("which") or draft.subject.layer.key)
+        return focus.role == "subject" and is_named
+    if not draft.focus_groups:
+        return not (draft.subject.log and draft.stats and request.limit and focus is None)
+    # "Which plot has the tallest tree" asks where one tree is.
+    is_one_row = any(m.cued("rank") and not m.is_plural for m in draft.of("subject"))
+    # In "the most salvage volume", the salvage only says whose volume.
+    is_one_row &= not (
+        adds_up(held)
+        and (rank.scale == "number" or any(m.cued("adjoining") for m in draft.of("quantity")))
+    )
+    asks_when = focus is not None and focus.role == "time" and not is_flow(held)
+    return asks_when or (is_one_row and not request.limit and not draft.stats)
+
+
+def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
+    focus = draft.focus
+    # "Which pond has the highest total biomass": a pond's own figure is its total and its mean.
+    # "The total biomass of the top 3 ponds" is something else.
+    is_ranked_by = any(mention.cued("rank", "by") for mention in draft.of("quantity"))
+    is_ranked_by |= rank_limit(draft) == 1
+    is_own_figure = focus and focus.role == "subject" and is_ranked_by and not draft.subject.log
+    if draft.stats and not (is_own_figure and draft.stats in (["sum"], ["mean"])):
+        raise unclear("what to rank")
+    draft.stats = []
+    names_figure = any(mention.cued("rank") for mention in draft.of("quantity"))
+    describes_a_row = rank.scale not in _PLAIN_SCALES and not names_figure
+    # "The teak with the smallest girth" is a tree, though no tree is named.
+    describes_a_row |= any(m.cued("have") and m.cued("rank") for m in draft.of("quantity"))
+    asks_more = focus or draft.figures or draft.shown() or draft.request.has("which", "when")
+    if not (describes_a_row or asks_more or _is_a_list(draft)):
+        draft.measures = [draft.measure(STAT_OF_END[end], held)]
+        return
+    draft.parts |= {
+        "show": draft.take_shown(),
+        "order_by": draft.binder.ref(held),
+        "order": end,
+        "limit": rank_limit(draft),
+    }
+    if draft.groups:
+        draft.parts["limit_each"] = draft.groups.pop().column
+        draft.parts["limit"] = draft.request.limit or 1
+
+
+def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End) -> None:
+    is_by_day = [group.step for group in draft.groups] == ["day"] and draft.stats == ["mean"]
+    if is_by_day and draft.focus_groups and is_daily(draft):  # "the lowest average daily feed"
+        draft.groups = []
+    # In "which diameter class has most", the classes are what is ranked.
+    picks_a_class = (
+        draft.request.has("classes")
+        and draft.request.has("which", "what")
+        and len(draft.groups) == 1
+        and not draft.focus_groups
+    )
+    within = [] if picks_a_class else list(draft.groups)
+    if draft.focus and draft.focus_groups:
+        draft.groups.append(draft.group(draft.focus))
+    elif (
+        not within
+        and draft.request.limit
+        and draft.stats
+        and (log := draft.subject.log)
+        and log.owner
+    ):
+        draft.groups = [Group(column=log.owner.name)]  # "The bottom 3 by average milk"
+    elif not (within or picks_a_class):
+        if not (isinstance(by, Measure) and draft.focus):
+            raise unclear("what to rank")
+        draft.groups = [draft.key_group()]
+    is_for_each = bool(within) and len(draft.groups) == len(within) and not _is_a_list(draft)
+    by_time = bool(within) and isinstance(within[0].step, str)
+    if isinstance(by, Field):
+        totals = _is_totalled(draft, rank, by)
+        if is_for_each and not draft.stats and not (totals and by_time):
+            draft.measures = [draft.measure(STAT_OF_END[end], by)]  # "the highest pH for each pond"
+            return
+        by = _group_figure(draft, rank, by, "sum" if totals else STAT_OF_END[end])
+    elif by is None:
+        says_what = (
+            draft.names_subject or draft.of_creatures or draft.request.has("count", "common")
+        )
+        if rank.scale == "amount" and not (says_what or draft.filter.tests or draft.of("category")):
+            raise unclear("what to rank")
+        by = counted_measure(draft)
+        draft.stats = [stat for stat in draft.stats if stat != "sum"]
+    draft.measures = [by]
+    draft.parts |= {"order": end, "limit": rank_limit(draft)}
+    if len(draft.groups) > len(within) == 1 and not by_time:  # "the commonest species in each plot"
+        draft.parts["limit_each"] = within[0].column if draft.parts["limit"] else None
+        draft.parts["limit"] = draft.parts["limit"] and (draft.request.limit or 1)
+    elif within and len(draft.groups) > len(within):
+        raise UnreadableError(
+            "I cannot rank within each of those. Ask about one at a time.", Telling.UNDERSTOOD
+        )
+    elif is_for_each and (len(within) > 1 or not (by_time or draft.request.has("by"))):
+        raise unclear("what to rank")
+
+
+def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
+    """ "Most feed" is a total; "heaviest" and "most ever" are single rows."""
+    is_of_people = (
+        rank.scale == "size"
+        and any(  # "the biggest customer"
+            draft.subject.layer.find(group.column) == draft.subject.layer.meaning("person")
+            for group in draft.groups
+        )
+        and draft.subject.layer.meaning("person") is not None
+    )
+    is_plain = (rank.scale in _PLAIN_SCALES or is_of_people) and not draft.request.has("ever")
+    return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
+
+
+def _group_figure(draft: Draft, rank: Rank, held: Field, unless_said: Any) -> Measure:
+    if draft.stats:
+        return draft.measure(draft.stats.pop(), held)
+    names_rows = draft.names_subject or draft.of_creatures or draft.subject.log
+    if rank.scale not in _PLAIN_SCALES and not names_rows:
+        draft.binder.cost += 1  # "The biggest plot" is more likely about the plot's own size.
+        draft.binder.notes.append(
+            f"Ranked by the single {rank.end} {held.label}; say “on average” for the mean."
+        )
+    if unless_said == "sum" and expansion_column(draft.subject):
+        draft.per = draft.per or "ha"  # Bare totals would favour the trees of the larger plots.
+    return draft.measure(unless_said, held)

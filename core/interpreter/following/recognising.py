@@ -1,0 +1,178 @@
+"""Tells a follow-up from a question that stands alone."""
+
+from dataclasses import replace
+
+from ...lexicon.tags import Name
+from ...project.snapshot import Snapshot
+from ..phrases import (
+    NEGATIVES,
+    Noun,
+    Request,
+    Telling,
+    UnreadableError,
+)
+from .completing import ASKS, PRONOUNS, VERBS, FollowUp, asked_nouns, cannot_refer
+from .referring import (
+    Before,
+    is_quantity,
+    names_a_place,
+)
+
+
+def in_context(
+    snapshot: Snapshot, before: Before | None, request: Request, follows_a_refusal: bool
+) -> Request:
+    """A question, with "it", "there" and "and in plot B?" filled in."""
+    if before and request.has("there") and names_a_place(snapshot, before, request):
+        request = replace(request, said=request.said | {"it": 0})
+    if follows_a_refusal and request.has("there") and not (request.tests or request.places):
+        raise cannot_refer()
+    if (
+        before
+        and request.has("also_this")
+        and request.has("all")
+        and len(request.nouns) == 1
+        and not request.tests
+    ):
+        each = Noun(request.nouns[0].tag, frozenset({"each"}))  # "Do that for all the beds"
+        request = replace(request, nouns=[each], said=request.said | {"each": 0})
+    if before and _asks_of_the_one_found(before, request):
+        request = replace(request, said=request.said | {"it": 0})
+    if before and _counts_among_them(before, request):
+        request = replace(request, said=request.said | {"them": 0})
+    if before and _asks_whose_extreme(before, request):
+        old, nouns = before.request, [Noun(noun.tag) for noun in request.nouns]
+        said = old.said | {"when" if request.has("when") else "which": 0}
+        return replace(old, nouns=old.nouns + nouns, said=said)
+    if before and _is_only_a_measure(snapshot, request, before.request):
+        return FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
+    if before is None and request.tests and request.has("own_rows"):
+        return replace(request, said=request.without("them"))
+    if (
+        before is None
+        and request.tests
+        and request.rank
+        and request.has("was")
+        and not follows_a_refusal
+    ):
+        request = replace(request, said=request.without("it"))  # "The hottest it has been in H10"
+    if not _leans_on_before(request):
+        return request
+    says_more = request.tests or request.stats or request.rank or request.nouns or request.unit
+    if before and request.opening == "now" and says_more:  # "Now pond C" means "next".
+        request = replace(request, said=request.without("now"))
+    is_whole = bool(request.nouns and (request.tests or len(_besides_who(request)) > 1))
+    is_whole = (is_whole or (bool(request.formulas) and before is None)) and not request.has(
+        "these"
+    )
+    if before and not (is_whole and _refers_within(request)):
+        return FollowUp(snapshot, before, request).whole()
+    if not is_whole and (
+        follows_a_refusal
+        or request.has(*PRONOUNS)
+        or _is_marked(request)
+        or _only_excludes(request)
+    ):
+        raise cannot_refer()
+    return request
+
+
+def rows_referred_to(snapshot: Snapshot, before: Before | None, request: Request) -> Request:
+    """For "delete them"."""
+    if before is None:
+        raise UnreadableError("Say which records to change.", Telling.UNDERSTOOD)
+    as_question = replace(request, said=request.said | {"show": 0})
+    whole = FollowUp(snapshot, before, as_question).whole()
+    return replace(whole, said=whole.without("show") | {"all": 0})
+
+
+def _is_marked(request: Request) -> bool:
+    return request.has("also_this") or request.opening in ("and", "only")
+
+
+def _leans_on_before(request: Request) -> bool:
+    """Whether it cannot stand alone: "and in plot B?", "how many of those", "in tonnes"."""
+    if request.has(*PRONOUNS) or any(place.is_open for place in request.places):
+        return True
+    if _is_marked(request) or request.opening == "now":
+        asks = request.has(*ASKS) or request.stats or request.rank
+        return not (asks and request.tests and request.nouns)
+    if request.formulas:
+        return not (request.tests or request.nouns)
+    asks = request.has(*ASKS, "what") or request.rank
+    return not asked_nouns(request) and not (request.tests and asks)
+
+
+def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
+    """ "Height?" after "average diameter in plot A"."""
+    if new.stats and old.tests and not (old.stats or old.rank or new.has("what", "all")):
+        # "Average weight?" after "how many of them are steers"
+        is_terse = replace(new, nouns=[], stats=[], said=new.without("stop", "and")) == Request(
+            opening=new.opening
+        )
+        return is_terse and len(new.nouns) == 1 and is_quantity(snapshot, new.nouns[0])
+    idle = ("stop", "and", "them", "also_this") if old.stats and not old.rank else ("stop",)
+    is_bare = replace(new, nouns=[], said=new.without(*idle)) == Request(opening=new.opening)
+    are_measures = bool(new.nouns) and all(is_quantity(snapshot, noun) for noun in new.nouns)
+    return is_bare and are_measures and any(is_quantity(snapshot, noun) for noun in old.nouns)
+
+
+def _asks_whose_extreme(before: Before, new: Request) -> bool:
+    """ "Which goat?" or "when was that?" after "the highest yield"."""
+    query = before.result.query if before.result else None
+    if query is None or query.group_by or not (query.measures and before.request.rank):
+        return False
+    rest = new.without("which", "when", "with", "it", "in", "stop", "and", *VERBS)
+    is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
+    is_plural = any(isinstance(noun.tag, Name) and noun.tag.is_plural for noun in new.nouns)
+    return is_bare and new.has("which", "when") and not is_plural
+
+
+def _besides_who(request: Request) -> list[Noun]:
+    """ "Who is its keeper" names one thing twice."""
+    asks_who = len(request.nouns) > 1 and all(
+        isinstance(noun.tag, Name) and noun.tag.meaning == "person" for noun in request.nouns[:1]
+    )
+    return request.nouns[asks_who:]
+
+
+def _asks_of_the_one_found(before: Before, new: Request) -> bool:
+    """ "Who was the driver?" after "which load was heaviest"."""
+    query, asked = before.result.query if before.result else None, _besides_who(new)
+    found_one = (
+        query is not None
+        and not query.group_by
+        and before.result is not None
+        and before.result.row_count == 1
+        and not query.measures
+    )
+    is_bare = replace(
+        new, nouns=[], said=new.without("which", "what", "be", "was", "stop", "and")
+    ) == Request(opening=new.opening)
+    is_one = len(asked) == 1 and isinstance(asked[0].tag, Name) and not asked[0].tag.is_plural
+    is_its = is_one and any(
+        s.layer == before.layer and s.column for s in getattr(asked[0].tag, "senses", ())
+    )
+    return found_one and is_bare and is_its and new.has("be", "was")
+
+
+def _counts_among_them(before: Before, new: Request) -> bool:
+    """ "How many are cows?" after "how many cattle are in Orchard"."""
+    verb_at = min((new.said[role] for role in VERBS if role in new.said), default=None)
+    is_bare = bool(new.tests) and not (new.nouns or new.places or new.spans or new.has("also_this"))
+    is_told = is_bare and verb_at is not None and verb_at < new.tests[0].start
+    is_plain = bool(before.request.tests) and not (before.request.rank or before.request.stats)
+    return is_told and is_plain and new.has("count", "share") and not new.has("in", "inside")
+
+
+def _only_excludes(request: Request) -> bool:
+    """ "Without the teak" is never a question by itself."""
+    excludes = request.has(*NEGATIVES) or any(test.negated for test in request.tests)
+    return excludes and not request.nouns and not request.has(*ASKS)
+
+
+def _refers_within(request: Request) -> bool:
+    """ "Which ponds have tilapia in them" refers to its own noun."""
+    at = request.said.get("it", request.said.get("them", 0))
+    follows_a_noun = at > min(noun.tag.start for noun in request.nouns)
+    return follows_a_noun and request.has("which") and not request.has("only")

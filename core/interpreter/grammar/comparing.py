@@ -1,0 +1,331 @@
+"""The grammar of amounts and comparisons: 30 cm, over 30 cm, no height."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...lexicon.tags import CREATURES, Name, Number, Quoted, Unit, Word
+from ...lexicon.vocabulary import is_listed, scale_meanings
+from ...project.catalogue import Column
+from ...query.query import AVERAGE, Op
+from ...words import units
+from ...words.text import name_words
+from ..phrases import STAT_OF_END, Telling, Test, UnreadableError, covering, skip, stray
+from .sentence import Sentence, about
+
+_LINKING = ("be", "was", "of", "moves", "have", "had", "with", "ever", "in")
+
+
+_YEAR_OPS: dict[str, Op] = {"before": "<", "after": ">", "since": ">="}
+
+
+def join_times(line: Sentence, at: int) -> int | None:
+    if line.says(at, "once", "twice"):
+        word = line.at(at)
+        line.items[at : at + 1] = [
+            Number(1 + (word.role == "twice"), **covering([word])),
+            replace(word, role="times"),
+        ]
+    return None
+
+
+def join_decade(line: Sentence, at: int) -> int | None:
+    """ "Planted in the 1980s" is "planted between 1980 and 1989"."""
+    if line.says(at, "decade") and line.says(at - 1, "in", "from"):
+        place, year = covering([line.at(at)]), line.at(at).value
+        ends = [Number(year, **place), Word("and", **place), Number(year + 9, **place)]
+        line.items[at - 1 : at + 1] = [Word("between", **place), *ends]
+    return None
+
+
+def join_ratio(line: Sentence, at: int) -> int | None:
+    """per ha, stems/ha, m2 per ha"""
+    below = line.at(at + 1)
+    divides = line.says(at, "each") or (line.says(at, "or") and line.items[at].text == "/")
+    if not divides or not isinstance(below, Unit) or units.kind_of(below.symbol) == "duration":
+        return None
+    if isinstance(above := line.at(at - 1), Unit):
+        symbol = f"{above.symbol}/{below.symbol}"
+        return line.put(at - 1, at + 2, Unit(units.symbol_for(symbol) or symbol))
+    if units.kind_of(below.symbol) != "area" and below.symbol not in ("m3", "ft3"):
+        raise UnreadableError(
+            f"I can divide by an area or a cubic metre, but not by {below.text}.", Telling.SPECIFIC
+        )
+    return line.put(at, at + 2, Word("per", below.symbol))
+
+
+def join_amount(line: Sentence, at: int) -> int | None:
+    number, unit = line.at(at), line.at(at + 1)
+    if line.says(at, "compare", "compare_on") and isinstance(unit, Unit) and len(unit.text) > 3:
+        return line.put(at + 1, at + 2, Number(1, unit.symbol))  # "over a metre"
+    if isinstance(number, Number) and not number.unit and isinstance(unit, Unit):
+        return line.put(at, at + 2, replace(number, unit=unit.symbol))
+    if (
+        isinstance(number, Number)
+        and line.says(at + 1, "share")
+        and units.symbol_for(unit.text) == "%"
+    ):
+        return line.put(at, at + 2, replace(number, unit="%"))
+    return None
+
+
+def join_comparison(line: Sentence, at: int) -> int | None:
+    """A bound, and the measure that it is on, which may come before or after it."""
+    crop = line.at(at + 1)
+    if line.says(at, "negative") and line.is_quantity(crop):
+        return line.put(at, at + 2, about(Test(op="<", values=(0,)), crop))
+    is_crop = (isinstance(crop, Test) and crop.options) or line.says(at + 1, "each")
+    if line.says(at, "compare") and is_crop and is_listed(line.at(at), "under_a_crop"):
+        return line.put(at, at + 1, Word("with"))  # "the area under teak"
+    found = _bounds(line, at)
+    if found is None:
+        return None
+    end, test = found
+    again = end + line.is_quantity(line.at(end))
+    if line.says(again, "or_more") and line.at(again).value == test.op:  # "reached 35 cm or more"
+        del line.items[again]
+    if line.says(end, "times") and not test.unit:
+        return line.put(at, end + 1, replace(test, counts=True))
+    follow = end + line.says(end, "of", "in")
+    after = line.at(follow)
+    starts_another = _bounds(line, skip(line.items, follow + 1, 1, "be", "of")) is not None
+    is_numbered = follow > end and isinstance(line.at(follow + 1), Number)  # "in zone 2"
+    follows = line.is_quantity(after) and not (starts_another or is_numbered)
+    if test.scale and follows and isinstance(after, Name):  # "bigger than 30 cm in girth"
+        return line.put(at, follow + 1, replace(test, name=after))
+    whose = skip(line.items, at - 1, -1, "be", "was")
+    is_measured = line.names_column(line.at(whose), lambda column: _is_on_scale(column, test))
+    if is_measured and not (test.name or line.is_layer(line.at(whose))):  # "crown wider than"
+        return line.put(whose, end, replace(test, name=line.at(whose)))
+    if test.name or test.scale:
+        return line.put(at, end, test)
+    lead = skip(line.items, at - 1, -1, *_LINKING, "not")
+    has_stat = line.says(lead - 1, "stat", "highest", "lowest")
+    if follows and line.is_quantity(line.at(lead)) and follow > end and not has_stat:
+        follows = False
+    lost = line.at(lead)
+    if follows and isinstance(lost, Name) and lost.meaning == "deaths" and _is_stock(after):
+        follows, end = False, follow + 1  # "lost over 200 fish"
+    if follows:
+        first, test, end = at, about(test, after), follow + 1
+        if line.says(lead, "stat") and not line.says(lead + 1, "of", "in", "with"):
+            first, test = lead, replace(test, stat=line.at(lead).value)  # "average over 30 kg"
+    else:
+        first, test = _measure_before(line, lead, at, test) or (at, _counted(line, end, test))
+    return line.put(skip(line.items, first - 1, -1, "moves") + 1, end, test)
+
+
+def _is_stock(name: Any) -> bool:
+    return isinstance(name, Name) and any(sense.column == CREATURES for sense in name.senses)
+
+
+def _is_on_scale(column: Column, test: Test) -> bool:
+    """Whether it is a width, or a depth, of some kind: its header or label says so."""
+    words = set(name_words(f"{column.name} {column.meaning or ''}"))
+    return bool(test.scale and words & {test.scale, *scale_meanings(test.scale)})
+
+
+def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int, Test] | None:
+    """Where the phrase starts, if the words from `lead` up to the bound at `at` name a measure."""
+    noun = line.at(lead)
+    negated = any(line.says(i, "not") for i in range(lead + 1, at))
+    if line.is_quantity(noun):
+        test = replace(about(test, noun), negated=negated)
+        start = lead - 1 - line.is_layer(line.at(lead - 1))  # "average sheep weight"
+        stat = _statistic(line.at(start))
+        return (start, replace(test, stat=stat)) if stat else (lead, test)
+    is_number = line.names_column(noun, lambda column: column.is_number and not column.link)
+    if is_number and not line.is_layer(noun):
+        return lead, replace(test, name=noun, negated=negated)
+    if line.says(lead, "formula"):
+        return at, replace(
+            test, stat="", negated=negated, unit=None if test.unit == "%" else test.unit
+        )
+    if line.says(lead, "keeping"):
+        return lead, replace(test, stat="", negated=negated)
+    if line.is_layer(noun) and test.unit and line.says(lead - 1, "stat") and lead > 1:
+        return lead - 1, replace(test, stat=line.at(lead - 1).value)  # "a total harvest over 9 t"
+    if line.says(at - 1, "stat") and (line.says(0, "which", "count") or line.is_layer(line.at(0))):
+        return at - 1, replace(test, stat=line.at(at - 1).value)
+    return None
+
+
+def _statistic(word: Any) -> str | None:
+    if not isinstance(word, Word):
+        return None
+    if word.role in STAT_OF_END and word.value == "amount":
+        return STAT_OF_END[word.role]
+    return word.value if word.role == "stat" else None
+
+
+def _counted(line: Sentence, at: int, test: Test) -> Test:
+    """ "More than 10 dead trees" takes its noun out of the line."""
+    at = skip(line.items, at, 1, "distinct")
+    while isinstance(line.at(at), Test):
+        at += 1
+    noun = line.at(at)
+    if test.unit or AVERAGE in test.values or not isinstance(noun, Name):
+        return test
+    del line.items[at]
+    return replace(test, name=noun, counts=True)
+
+
+def _bounds(line: Sentence, at: int) -> tuple[int, Test] | None:
+    """The bound that starts here, and where it ends."""
+    return _open_bound(line, at) or _trailing_bound(line, at) or _range(line, at)
+
+
+def _named_number(line: Sentence, at: int) -> tuple[Name | None, int]:
+    """The "pH" of "under pH 6.5", and where the number then is."""
+    name = line.at(at + 1)
+    is_named = line.says(at, "compare", "between") and isinstance(name, Name)
+    return (name, at + 2) if is_named and line.is_quantity(name) else (None, at + 1)
+
+
+def _open_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
+    """over 30 cm; taller than average; planted before 2010"""
+    word = line.at(at)
+    name, start = _named_number(line, at)
+    given = line.at(start)
+    if line.says(at, "compare", "compare_on"):
+        op, scale = word.value if word.role == "compare_on" else (word.value, None)
+        test = Test(name=name, scale=scale, op=op)
+        if isinstance(given, Number):
+            return start + 1, replace(test, values=(given.value,), unit=given.unit)
+        if given == Word("stat", "mean"):
+            return start + 1, replace(test, values=(AVERAGE,))
+    if not isinstance(given, Number):
+        return None
+    if line.says(at, *_YEAR_OPS) and given.value > 1800 and line.holds_years(line.at(at - 1)):
+        return start + 1, Test(op=_YEAR_OPS[word.role], values=(given.value,))
+    if line.says(at, "be", "not") and line.says(skip(line.items, at, -1, "be", "not"), "keeping"):
+        return start + 1, Test(op="!=" if line.says(at, "not") else "=", values=(given.value,))
+    return None
+
+
+def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
+    """30 cm or more; 30 cm thick or more"""
+    number, noun = line.at(at), line.at(at + 1)
+    is_named = line.is_quantity(noun)
+    if not isinstance(number, Number) or not line.says(at + 1 + is_named, "or_more"):
+        return None
+    test = Test(op=line.at(at + 1 + is_named).value, values=(number.value,), unit=number.unit)
+    return at + 2 + is_named, about(test, noun) if is_named else test
+
+
+def _range(line: Sentence, at: int) -> tuple[int, Test] | None:
+    """between 20 and 30; 20 to 30 cm"""
+    opens = line.says(at, "between", "from", "outside")
+    name, start = _named_number(line, at) if opens else (None, at)
+    low, high = line.at(start), line.at(start + 2)
+    is_joined = line.says(start + 1, "to") or (opens and line.says(start + 1, "and"))
+    if not (isinstance(low, Number) and isinstance(high, Number) and is_joined):
+        return None
+    if line.is_edit and not line.says(at, "between"):  # "Change it from 20 to 30"
+        return None
+    unit = high.unit or low.unit
+    least = units.convert(float(low.value), low.unit, unit) if low.unit and unit else low.value
+    if least > high.value:
+        raise UnreadableError(f"The range from {low.text} to {high.text} runs backwards.")
+    op = "not between" if line.says(at, "outside") else "between"
+    return start + 3, Test(name=name, op=op, values=(least, high.value), unit=unit)
+
+
+def join_equality(line: Sentence, at: int) -> int | None:
+    """pH 6.5; height is 22 m; 8.6 kg of feed"""
+    number = line.at(at)
+    if (
+        not isinstance(number, Number)
+        or line.says(at + 1, "classes")
+        or line.says(at + 2, "classes")
+    ):
+        return None
+    if line.is_edit and line.says(at - 1, "of") and line.says(at + 1, "to", "set"):
+        return None  # "Set the height of 1133 to 27"
+    if (
+        line.says(at + 1, "highest", "lowest")
+        and not line.says(at + 2, "first")
+        and not number.unit
+    ):
+        return None  # "The diameter of the 10 thickest"
+    test = Test(values=(number.value,), unit=number.unit)
+    is_year = not number.unit and line.holds_years(
+        line.at(skip(line.items, at - 2, -1, "be", "was"))
+    )
+    lead = skip(line.items, at - 1, -1, "be", "was", "of", "not", *(["in"] * is_year))
+    if line.is_quantity(line.at(lead)) and not line.says(at + 1, "times"):
+        return line.put(
+            lead, at + 1, replace(about(test, line.at(lead)), negated=line.says(at - 1, "not"))
+        )
+    follow = at + 1 + line.says(at + 1, "of")
+    after = line.at(follow)
+    if line.says(at + 1, "times") and not number.unit:  # "treated twice"
+        return line.put(at, at + 2, replace(test, counts=True))
+    is_counted = line.says(at - 1, "only") and line.says(at - 2, "have", "had", "with")
+    if is_counted and line.is_layer(after) and not number.unit:  # "have only one tree"
+        return line.put(at, follow + 1, replace(test, name=after, counts=True))
+    is_limit = line.says(at - 1, "highest", "lowest", "first", "last", "latest", "earliest")
+    if line.is_quantity(after) and not is_limit and (number.unit or not line.is_layer(after)):
+        return line.put(at, follow + 1, about(test, after))
+    return None
+
+
+def _is_column(line: Sentence, name: Any) -> bool:
+    is_scale = isinstance(name, Word) and name.role == "scale"
+    is_stock = _is_stock(name) and all(
+        sense.cost > 2 for sense in getattr(name, "senses", ()) if sense.column != CREATURES
+    )
+    return is_scale or (
+        line.names_column(name, lambda column: True) and not (line.is_layer(name) or is_stock)
+    )
+
+
+def _is_rows(line: Sentence, at: int) -> bool:
+    return isinstance(name := line.at(at), Name) and bool(name.sorts)
+
+
+def join_blank(line: Sentence, at: int) -> int | None:
+    """no height; height is missing; with a height"""
+    if line.says(at, "blank", "lacking"):
+        end = skip(line.items, at + 1, 1, "any", "have", "it", "them", "was")
+        name = line.at(end)
+        unlinked = (
+            line.says(at, "blank")
+            and line.names_column(name, lambda column: True)
+            and not name.is_plural
+        )
+        if _is_rows(line, end + 1) and line.snapshot.find(name.text) is not None:
+            raise stray(name)  # "No milk record" is a row that is lacking, and not a nought.
+        if _is_column(line, name) or unlinked:
+            end += 1 + _is_rows(line, end + 1)
+            is_unwritten = line.speaks_of_entries and line.names_column(
+                name, lambda c: bool(c.unit)
+            )
+            op = "blank" if line.says(at, "blank") or is_unwritten else "none"
+            return line.put(at, end, about(Test(op=op), name))
+    if line.says(at, "blank", "filled"):
+        lead = skip(line.items, at - 1, -1, "be", "was", "not", "with")
+        negated = line.says(at - 1, "not") != line.says(at, "filled")
+        lead -= _is_rows(line, lead) and _is_column(line, line.at(lead - 1))
+        # "Which paddocks are empty" is not about their names.
+        is_asked_for = line.is_layer(line.at(lead)) and (
+            lead == 0 or line.says(lead - 1, "which", "what", "count", "show", "any")
+        )
+        if line.names_column(line.at(lead), lambda column: True) and not is_asked_for:
+            return line.put(lead, at + 1, Test(name=line.at(lead), op="blank", negated=negated))
+    return None
+
+
+def join_contains(line: Sentence, at: int) -> int | None:
+    """remarks mention "fungus" """
+    lead = skip(line.items, at - 1, -1, "be", "not", "with", "lacking")
+    word, given = line.at(at), line.at(at + 1)
+    is_verb = line.says(at, "contains") or (line.says(at, "have") and isinstance(given, Quoted))
+    if is_verb and given and line.names_column(line.at(lead), lambda column: column.kind == "text"):
+        text = given.value if isinstance(given, Quoted) else given.text
+        negated = any(line.says(i, "not", "lacking") for i in range(lead, at))
+        return line.put(
+            lead, at + 2, Test(name=line.at(lead), op="contains", values=(text,), negated=negated)
+        )
+    if line.says(at, "contains"):
+        raise stray(word)
+    return None

@@ -1,0 +1,352 @@
+"""Boils a question's phrases down to a Request. A word with no job makes it unreadable."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...lexicon.tags import Name, Number, Tag, Unit, Unknown, Word
+from ...lexicon.vocabulary import is_listed, roles_of
+from ...words import units
+from ..phrases import (
+    NEGATIVES,
+    STAT_OF_END,
+    Noun,
+    Rank,
+    Request,
+    Span,
+    Telling,
+    Test,
+    UnreadableError,
+    Whereabouts,
+    is_word,
+    item_at,
+    skip,
+    stray,
+)
+
+_ASKING = ("which", "what", "show", "count", "much", "when", "share")
+_CUES = (*_ASKING, "each", "by", "distinct", "kinds", "lacking", "never", "sorted", "all")
+"""Words that say what the next noun is for."""
+_OTHER_CUES = {
+    "in": "in", "inside": "in", "of": "of", "for": "of",
+    "have": "have", "had": "have", "with": "have",
+}  # fmt: skip
+_VERBS = ("be", "was", "have", "had", "with", "in")
+_GLUE = (
+    *_VERBS, "of", "for", "and", "comma", "stop", "as", "any", "from", "to", "either", "inside",
+    "away",
+)  # fmt: skip
+_FLAGS = (
+    *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
+    "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
+    "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
+    "limit_word", "required", "ideal", "remedy", "between_censuses",
+)  # fmt: skip
+_PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
+_COMPARATIVES = {"higher": "highest", "lower": "lowest"}
+_REFUSALS = {
+    "future": "I can only tell what has been recorded, not what will happen.",
+    "advice": "I answer from the records. What to do, or why, is a question for your procedures.",
+}
+
+
+def gather(items: Sequence[Tag]) -> Request:
+    for role, why in _REFUSALS.items():
+        if Word(role) in items:
+            raise UnreadableError(why, Telling.FINAL)
+    if strangers := [item for item in items if isinstance(item, Unknown)]:
+        raise stray(strangers[0])
+    if _opens_falsely(items):
+        raise stray(items[0])
+    return _Gatherer(items).gather()
+
+
+def _opens_falsely(items: Sequence[Tag]) -> bool:
+    """No question opens "does that", or with a "when" that asks nothing, or with "put"."""
+    if is_word(items, 0, "be"):
+        return is_word(items, 1, "with") and is_word(items, 2, "had", "have", "was", "be")
+    if is_word(items, 0, "with"):
+        return "when" in roles_of(items[0].text.lower()) and is_word(items, 1, "was", "be")
+    return (
+        is_word(items, 0, "had") and is_listed(items[0], "moving") and Word("sorted") not in items
+    )
+
+
+def _is_spread(unit: str) -> bool:
+    """Over an area or a volume, as `kg/m3` is. `mg/L` is a unit of its own."""
+    return unit not in units.known() and units.kind_of(unit).endswith(("/area", "/volume"))
+
+
+class _Gatherer:
+    """Walks the phrases once. Cues and statistics pile up until a noun takes them."""
+
+    def __init__(self, items: Sequence[Tag]) -> None:
+        self.items = items
+        self.request = Request(
+            opening=items[0].role if items and isinstance(items[0], Word) else ""
+        )
+        self.cues: set[str] = set()
+        self.stats: list[str] = []
+        self.ranks: list[tuple[Rank, int]] = []
+
+    def says(self, at: int, *roles: str) -> bool:
+        return is_word(self.items, at, *roles)
+
+    def gather(self) -> Request:
+        for at, item in enumerate(self.items):
+            match item:
+                case Name() if self.says(at + 1, "table"):
+                    self.request.layer = item
+                    self.cues.discard("in")
+                case Name() | Word(role="scale" | "step" | "every"):
+                    self._take_noun(item, at)
+                case Test():
+                    self._take_test(item)
+                case Whereabouts():
+                    self.request.places.append(item)
+                case Span():
+                    self.request.spans.append(item)
+                    self.cues.discard("in")
+                case Unit():
+                    self._take_unit(item)
+                case Number():
+                    self._take_number(item, at)
+                case Word():
+                    self._take_word(item, at)
+                case _:
+                    raise stray(item)
+        if self.items and is_listed(self.items[0], "asks_where") and self.says(1, *_VERBS):
+            self.request.said["where"] = 0
+        self._settle_ranks()
+        return self.request
+
+    def _take_noun(self, tag: Name | Word, at: int) -> None:
+        nouns = self.request.nouns
+        if self.says(at, "every") and self.says(at - 1, *STAT_OF_END):  # "the highest daily rain"
+            nouns.append(Noun(tag, frozenset({"which"})))
+            return
+        if self.says(at, "every") or self.says(at + 1, "wise"):
+            nouns.append(Noun(tag, frozenset({"each"})))
+            self.request.said |= {"each": tag.start} if isinstance(tag, Name) else {}
+            return
+        if (
+            self.says(at - 1, "and", "comma")
+            and nouns
+            and nouns[-1].tag is item_at(self.items, at - 2)
+        ):
+            self.cues |= nouns[-1].cues & {"each", "by"} | {"joined"}
+        elif self.says(at - 1, "by") and nouns and nouns[-1].tag == tag == self.items[at - 2]:
+            nouns.pop()  # "plot by plot"
+        elif isinstance(item_at(self.items, at - 1), Name):
+            self.cues.add("adjoining")
+        if isinstance(tag, Name) and tag.meaning == "person" and at == 0:  # "Who …?"
+            self.cues.add("which")
+            self.request.said["which"] = tag.start
+            # "Who is the oldest" is about the animals, not the staff.
+            is_ranked = (
+                self.says(1, "be") and self.says(2, *STAT_OF_END) and self._is_of_the_body(2)
+            )
+            is_ranked |= self.says(1, *STAT_OF_END) and self._is_of_the_body(1)  # "Who's oldest"
+            if is_ranked or self.says(skip(self.items, 1, 1, "be"), "in"):
+                return
+            is_suffered = (
+                self.says(1, "have") and self.says(2, "had") and is_listed(self.items[2], "befell")
+            )
+            animals = tuple(sense for sense in tag.senses if sense.column is None)
+            tag = replace(tag, senses=animals) if animals and is_suffered else tag
+        nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))
+        self.cues, self.stats = set(), []
+
+    def _is_of_the_body(self, at: int) -> bool:
+        return getattr(self.items[at], "value", None) in ("age", "weight")
+
+    def _take_test(self, test: Test) -> None:
+        self.request.tests.append(test)
+        self.cues -= {"in", "by", "of"}
+        if test.unit and _is_spread(test.unit):
+            self.request.per = test.unit.split("/")[1]
+
+    def _take_word(self, word: Word, at: int) -> None:
+        if word.role == "set" and at == 0 and Word("sorted") in self.items:
+            return  # "Put the plots in order"
+        others = (one for one in self.items if is_word([one], 0, "stat") and one != word)
+        if is_listed(word, "adverbs") and any(not is_listed(one, "adverbs") for one in others):
+            return  # "The average of A and B together"
+        if (
+            word.role == "stat"
+            and is_listed(word, "closing")
+            and self.items[0] == Word("scale", "height")
+        ):
+            return  # "How tall is it in total"
+        if word.role == "formula":
+            self.request.formulas = list(dict.fromkeys([*self.request.formulas, word.value]))
+            self.cues, self.stats = set(), []
+        elif word.role == "stat":
+            self.request.stats.append(word.value)
+            self.stats.append(word.value)
+        elif word.role in STAT_OF_END or (word.role in _COMPARATIVES and self._picks_one()):
+            self._take_rank(word, at)
+        elif self._speaks_of_every_row(at):
+            raise UnreadableError(
+                "I cannot tell “only” or “all”. Ask how many are not so, or for each kind.",
+                Telling.UNDERSTOOD,
+            )
+        elif word.role == "per":
+            self.request.per = word.value
+        elif self._belongs_to_a_neighbour(word, at):
+            return
+        elif word.role in (*_FLAGS, *_GLUE) and not self._leads_nowhere(word, at):
+            is_lacking = word.role == "not" and self.says(at + 1, "have", "had")
+            self._note("lacking" if is_lacking else word.role, word.start)
+            # "The grey ones" and "dead teak, list them" need no earlier question.
+            if word.role == "them" and self.request.tests and not is_listed(word, "pointing_back"):
+                self.request.said["own_rows"] = word.start
+        elif word.role == "blank" and is_listed(word, "vacant"):
+            self._note("vacant", word.start)
+        else:
+            raise stray(word)
+
+    def _speaks_of_every_row(self, at: int) -> bool:
+        """ "Plots with only teak" and "are all the trees healthy" are not just lists."""
+        if self.says(at, "all") and is_listed(self.items[at], "every_one"):
+            is_check = any(self.says(i, "safe", "unsafe") for i in range(len(self.items)))
+            asks_whether = at == 1 and self.says(0, "be", "was") and not is_check
+            return asks_whether or (self.request.has("which") and self.says(at - 1, "have", "with"))
+        if isinstance(after := item_at(self.items, at + 1), Test) and after.counts:
+            return False  # "only one tree"
+        has_beside = self.says(at - 1, "have", "had", "with") or self.says(at + 1, "have", "had")
+        return self.says(at, "only") and has_beside and bool(self.request.nouns)
+
+    def _picks_one(self) -> bool:
+        """ "Which plot is bigger" does; "which trees are bigger" leaves out than what."""
+        nouns = self.request.nouns
+        asked = nouns[0].tag if nouns else None
+        return self.request.has("which") and not (isinstance(asked, Name) and asked.is_plural)
+
+    def _belongs_to_a_neighbour(self, word: Word, at: int) -> bool:
+        match word.role:
+            case "moves":
+                is_placed = isinstance(item_at(self.items, at + 1), Whereabouts)
+                return is_placed or self.says(at + 1, "in", "inside", "to")
+            case "starting_with":
+                return self.says(at + 1, *STAT_OF_END)
+            case "first":
+                return self.says(at - 1, *STAT_OF_END)
+            case "table" | "wise":
+                return isinstance(item_at(self.items, at - 1), Name) or self.says(at - 1, "step")
+        return False
+
+    def _leads_nowhere(self, word: Word, at: int) -> bool:
+        """A "to" must lead to a unit or a value, and an "and" to something; a dash is a pause."""
+        if word.role == "away":
+            return not any(isinstance(one, Whereabouts) for one in self.items)
+        if word.role == "by" and self.ranks:
+            return at + 1 == len(self.items) or self.says(at + 1, "stop", "comma")
+        if word.role == "and":
+            return skip(self.items, at + 1, 1, "stop") == len(self.items)
+        if word.role != "to" or not word.text[0].isalpha() or at + 1 == len(self.items):
+            return False
+        leads_on = isinstance(self.items[at + 1], Unit | Test)
+        return not (leads_on or self.says(at + 1, "stop", "count", "stat", "each", "all", "which"))
+
+    def _note(self, role: str, start: int) -> None:
+        request = self.request
+        if role in NEGATIVES and request.has(*NEGATIVES):
+            raise UnreadableError(
+                "There are too many negatives in that for me to be sure of it.", Telling.SPECIFIC
+            )
+        if role in _ASKING:
+            self.cues -= {"in", "of"}
+        if role in _VERBS:
+            self.cues -= {"count", "each", "by"}
+            if role in ("have", "had") and request.tests and not request.nouns:
+                self.cues -= {"which", "what"}  # "Which Jerseys have …" asks for the Jerseys.
+        if role in _CUES or role in _OTHER_CUES:
+            self.cues.add(_OTHER_CUES.get(role, role))
+        if role in ("be", "was", "have", "had", "counting") and request.has("share"):
+            request.said["part"] = request.said.get("counting") or start
+        elif role == "with" and request.has("share") and request.tests:
+            request.said.setdefault("part", start)
+        request.said[role] = start
+
+    def _take_unit(self, unit: Unit) -> None:
+        request, symbol = self.request, unit.symbol
+        if "count" in self.cues:  # "How many kilos" asks for an amount.
+            request.said["much"] = request.said.pop("count", 0)
+        if _is_spread(symbol):
+            symbol, request.per = symbol.split("/")
+        if request.unit not in (None, symbol):
+            raise stray(unit)
+        request.unit = None if symbol == "°" else symbol
+        self.cues -= {"count", "in"}
+
+    def _take_number(self, number: Number, at: int) -> None:
+        """A number that no comparison took is a class width, a limit or an ID."""
+        follows_classes = self.says(at - 2, "classes") and self.says(at - 1, "of")
+        if follows_classes or self.says(at + 1, "classes") or self.says(at + 2, "classes"):
+            self.request.class_width = number
+            return
+        is_whole = not number.unit and float(number.value).is_integer() and number.value >= 1
+        if is_whole and not number.text.startswith("0") and self._is_a_limit(at):
+            self.request.limit = int(number.value)
+            self.cues.add("limit")
+        elif is_whole and number.text[0].isdigit():
+            bare_id = Test(values=(number.text,), text=number.text, start=number.start, cost=2)
+            self.request.tests.append(bare_id)
+        elif all(
+            one is number or is_word([one], 0, "and", "also_this", "stop") for one in self.items
+        ):
+            self.request.tests.append(
+                Test(values=(number.value,), unit=number.unit, text=number.text)
+            )
+        else:
+            raise UnreadableError(f"I could not tell what {number.text} is a measure of.")
+
+    def _is_a_limit(self, at: int) -> bool:
+        """top 3; 3 tallest; show 3 dead trees"""
+        items, is_place = self.items, "in" in self.cues
+        if self.request.limit is not None:
+            return False
+        if self.says(at + 1, *_PICKING) or (self.says(at - 1, *_PICKING) and not is_place):
+            return True
+        ahead = at + 1
+        while isinstance(item_at(items, ahead), Test):
+            ahead += 1
+        is_noun = isinstance(item_at(items, ahead), Name) or self.says(ahead, "step")
+        counts_things = is_noun or (ahead > at + 1 and not is_place)
+        is_ranked = any(self.says(i, *_PICKING, "sorted") for i in range(len(items)))
+        return counts_things and (is_ranked or bool(self.cues & {"show", "which"}))
+
+    def _take_rank(self, word: Word, at: int) -> None:
+        end = "highest" if word.role in ("highest", "higher") else "lowest"
+        only_sorts = self.says(at + 1, "first") or self.says(at - 1, "starting_with")
+        self.ranks.append((Rank(end, word.value, only_sorts or is_listed(word, "directions")), at))
+        if not self.ranks[-1][0].only_sorts:
+            self.cues.add("rank")
+
+    def _ranks_are_statistics(self) -> bool:
+        """As in "min, max and average"."""
+        are_plain = all(rank.scale == "amount" and not rank.only_sorts for rank, _ in self.ranks)
+        return are_plain and any(
+            self.says(at + step, "and", "comma") and self.says(at + 2 * step, "stat", *STAT_OF_END)
+            for _, at in self.ranks
+            for step in (-1, 1)
+        )
+
+    def _settle_ranks(self) -> None:
+        request = self.request
+        if self._ranks_are_statistics():
+            request.stats += [STAT_OF_END[rank.end] for rank, _ in self.ranks]
+            request.nouns = [Noun(noun.tag, noun.cues - {"rank"}) for noun in request.nouns]
+            return
+        # In "top 3 smallest", "top" only brings in the number.
+        found = [rank for rank, at in self.ranks if not is_listed(self.items[at], "heads_a_list")]
+        found = found or [rank for rank, _ in self.ranks]
+        chosen = [rank for rank in found if not rank.only_sorts] or found
+        plain = [rank for rank in found if rank.scale != "merit"]
+        if len(set(chosen)) > 1 or len({rank.end for rank in plain}) > 1:
+            raise UnreadableError(
+                "That ranks by two things at once. Ask about one at a time.", Telling.SPECIFIC
+            )
+        if chosen:
+            is_explained = chosen[0].scale == "merit" and plain  # "the worst, lowest first"
+            request.rank = Rank(plain[0].end, "amount") if is_explained else chosen[0]

@@ -1,0 +1,147 @@
+"""Joins tags into phrases, rule by rule, and last of all by “not” and “or”."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...lexicon.tags import Name, Number, Tag, Word
+from ...lexicon.vocabulary import is_listed
+from ...project.snapshot import Snapshot
+from ...query.query import Relation
+from ...words import units
+from ..phrases import Span, Telling, Test, UnreadableError, Whereabouts, covering, skip
+from .comparing import (
+    join_amount,
+    join_blank,
+    join_comparison,
+    join_contains,
+    join_decade,
+    join_equality,
+    join_ratio,
+    join_times,
+)
+from .judging import join_limit
+from .locating import join_near, join_place
+from .naming import join_identifier, join_list, join_value
+from .periods import join_periods
+from .sentence import Sentence
+
+_BEFORE_THE_DENIED = ("be", "was", "in", "inside", "for", "from", "of", "them", "with", "to", "any")
+_OPPOSITE_PLACE: dict[Relation, Relation] = {
+    "inside": "outside", "within": "beyond", "touching": "not touching",
+    "outside": "inside", "beyond": "within", "not touching": "touching",
+}  # fmt: skip
+
+
+def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False) -> list[Tag]:
+    line = Sentence(snapshot, tags, is_literal)
+    line.apply(
+        _direction,
+        _participle,
+        _lasting,
+        _single,
+        _how_often,
+        _measured_noun,
+        join_decade,
+        join_ratio,
+        join_amount,
+        join_times,
+        _another_number,
+    )
+    line.items = join_periods(line.items, lambda name: line.names_column(name, lambda c: c.is_time))
+    line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
+    line.apply(join_equality, join_blank, join_contains, join_place, _negation)
+    line.apply(_alternative)
+    return line.items
+
+
+def _direction(line: Sentence, at: int) -> int | None:
+    """ "From deepest to shallowest" is "deepest first"."""
+    ends = {getattr(line.at(at + step), "role", None) for step in (0, 2)}
+    if ends != {"highest", "lowest"} or not line.says(at + 1, "to"):
+        return None
+    start = at - line.says(at - 1, "from")
+    line.items[start : at + 3] = [line.at(at), replace(line.at(at + 2), role="first", value=None)]
+    return None
+
+
+def _participle(line: Sentence, at: int) -> int | None:
+    """In a question, "lines set deeper than 2 m" changes nothing."""
+    is_asked = line.says(0, "which", "what", "count", "much", "show", "scale", "stat")
+    if is_asked and at and line.says(at, "set") and is_listed(line.at(at), "also_a_participle"):
+        line.items[at] = replace(line.at(at), role="be")
+        line.is_edit = False
+    return None
+
+
+def _lasting(line: Sentence, at: int) -> int | None:
+    """In "how long does a dive last", it is a verb."""
+    is_verb = line.says(at, "last") and not isinstance(line.at(at + 1), Name | Test | Number)
+    if is_verb and line.at(0) == Word("scale", "length"):
+        line.items[at] = replace(line.at(at), role="be")
+    return None
+
+
+def _single(line: Sentence, at: int) -> int | None:
+    """ "The biggest single catch" is one row, and never a total."""
+    if line.says(at, "single") and line.says(at - 1, "highest", "lowest"):
+        line.items[at] = replace(line.at(at), role="ever")
+    return None
+
+
+def _measured_noun(line: Sentence, at: int) -> int | None:
+    """Beside `shell_mm` and `fleece_kg`, "shell size" and "the fleeces weigh" name one column."""
+    scale = line.at(at + 1).value if line.says(at + 1, "scale") else None
+    kind = {"size": "length", "weight": "mass"}.get(scale or "")
+    fits = line.names_column(
+        line.at(at), lambda c: units.kind_of(c.unit or "") == kind and not c.meaning
+    )
+    return line.put(at, at + 2, line.at(at)) if fits and not line.is_layer(line.at(at)) else None
+
+
+def _how_often(line: Sentence, at: int) -> int | None:
+    if line.says(at, "how_often"):
+        line.items[at : at + 1] = [replace(line.at(at), role=role) for role in ("count", "times")]
+    return None
+
+
+def _another_number(line: Sentence, at: int) -> int | None:
+    """ "Make that 550" asks the last question again, with this in place of its number."""
+    rest = line.items[2 : skip(line.items, 3, 1, "stop")]
+    is_said = at == 0 and line.says(0, "set") and is_listed(line.at(0), "repeats")
+    is_bare = rest == line.items[2:] and isinstance(line.at(2), Number)
+    if is_said and is_bare and line.says(1, "it", "with"):
+        line.items[:2] = [Word("also_this", **covering(line.items[:2]))]
+        line.is_edit = False
+    return None
+
+
+def _negation(line: Sentence, at: int) -> int | None:
+    if not line.says(at, "not", "except") or (
+        line.says(at, "not") and line.says(at + 1, "have", "had")
+    ):
+        return None
+    end = skip(line.items, at + 1, 1, *_BEFORE_THE_DENIED)
+    if line.says(at, "except") and line.is_layer(line.at(end)) and line.says(end + 1, "in", "with"):
+        end = skip(line.items, end + 1, 1, "in", "with", "be")  # "except trees in plot A"
+    phrase = line.at(end)
+    if isinstance(phrase, Whereabouts) and phrase.relation in _OPPOSITE_PLACE:
+        return line.put(at, end + 1, replace(phrase, relation=_OPPOSITE_PLACE[phrase.relation]))
+    if not isinstance(phrase, Test):
+        return None
+    goes_on = isinstance(line.at(end + 2), Test)
+    if goes_on and line.says(end + 1, "or"):  # "Not dead or teak" is "not dead and not teak".
+        joint = line.at(end + 1)
+        line.items[end + 1 : end + 2] = [replace(joint, role="and"), replace(joint, role="not")]
+    elif line.says(at, "except") and (
+        isinstance(line.at(end + 1), Test | Span) or (goes_on and line.says(end + 1, "and"))
+    ):
+        raise UnreadableError("I cannot tell how much of that is to be left out.", Telling.SPECIFIC)
+    return line.put(at, end + 1, replace(phrase, negated=not phrase.negated))
+
+
+def _alternative(line: Sentence, at: int) -> int | None:
+    end = skip(line.items, at + 2, 1, "be", "was", "have", "with", "in", "had", "moves")
+    one, other = line.at(at), line.at(end)
+    if isinstance(one, Test) and line.says(at + 1, "or") and isinstance(other, Test):
+        return line.put(at, end + 1, replace(one, alternatives=(*one.alternatives, other)))
+    return None

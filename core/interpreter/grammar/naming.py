@@ -1,0 +1,181 @@
+"""The grammar of values and IDs: teak, pond B, tags 14 and 15."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...lexicon.tags import Name, Named, Number, Option, Quoted, Unit, Unknown
+from ...project.catalogue import Column
+from ..phrases import Test, skip
+from .sentence import Sentence
+
+_LISTING = ("and", "or", "comma", "versus")
+
+
+def _fitting(line: Sentence, options: Sequence[Option], name: Any) -> tuple[Option, ...]:
+    """The options that are values of what the noun names: pond B, species Teak."""
+    if not isinstance(name, Name):
+        return ()
+    fitting = []
+    for option in options:
+        layer = line.snapshot.tables[option.layer].layer
+        link = layer.column(option.column).link
+        costs = [
+            sense.cost
+            for sense in name.senses
+            if (sense.layer, sense.column or layer.key) == (option.layer, option.column)
+            or (link and sense.column is None and sense.layer == link.layer)
+            # A row of a list of species goes by any of its names; so does a named place.
+            or (
+                sense.layer == option.layer
+                and sense.column is None
+                and _is_a_name(layer.column(option.column), layer.noun)
+            )
+        ]
+        if costs:
+            fitting.append(replace(option, cost=option.cost + min(costs) / 4))
+    return tuple(fitting)
+
+
+def join_value(line: Sentence, at: int) -> int | None:
+    """A value, with the noun that says what it is a value of: species is Teak; Teak species."""
+    named = line.at(at)
+    if not isinstance(named, Named):
+        return None
+    lead = _noun_before(line, at, named)
+    name = line.at(lead)
+    fitting = _fitting(line, named.options, name)
+    # "Which species are dead" is not "species dead", even if some species has that name.
+    if fitting and not line.says(lead - 1, "which", "each", "count"):
+        negated = any(line.says(i, "not") for i in range(lead + 1, at))
+        return line.put(lead, at + 1, Test(fitting, negated=negated))
+    is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)
+    if is_its_id and _looks_like_id(named.text) and not name.is_plural:
+        return line.put(lead, at + 1, Test(name=name, values=(named.text,)))
+    after = line.at(at + 1)
+    fitting = _fitting(line, named.options, after)
+    is_asked_for = line.says(at - 1, "which") and line.says(at + 2, "have", "be", "had")
+    if fitting and not (after.is_plural or is_asked_for):
+        return line.put(at, at + 2, Test(fitting))
+    return line.put(at, at + 1, Test(named.options))
+
+
+def _noun_before(line: Sentence, at: int, named: Named) -> int:
+    """Where the noun would be in "health is not dead", "treated by Ann" or "plot number A"."""
+    lead = skip(line.items, at - 1, -1, "be", "was", "not")
+    # In an edit "to" gives the new value, and after "nearest" the place.
+    is_placing = any(getattr(item, "value", None) == "nearness" for item in line.items)
+    takes_to = not (line.is_edit or is_placing)
+    prepositions = ("by", "for", "with", "as", "to") if takes_to else ("by", "for", "with")
+    noun = line.at(lead - 1)
+    if line.says(lead, *prepositions) and not line.is_layer(noun):
+        return lead - bool(_fitting(line, named.options, noun))
+    return lead - (line.says(lead, "count") or (line.says(lead, "of") and not line.is_layer(noun)))
+
+
+def _names_one(line: Sentence, name: Any) -> bool:
+    if line.is_quantity(name) and not line.is_layer(name):
+        return False
+    return line.is_layer(name) or line.names_column(name, lambda column: not column.is_time)
+
+
+def join_identifier(line: Sentence, at: int) -> int | None:
+    """tag 80491, plots 1 to 5; and pond Z, which the engine will say is not there."""
+    name = line.at(at)
+    if not _names_one(line, name):
+        return None
+    end = at + 1 + line.says(at + 1, "count", "lacking")
+    end += line.at(end) is not None and line.at(end).text == "#"
+    if not (name.is_plural or line.is_layer(name) or line.says(at - 1, "what", "which")):
+        end = skip(line.items, end, 1, "be", "not")
+    given = line.at(end)
+    is_number = isinstance(given, Number) and not given.unit and given.text[0].isdigit()
+    is_stranger = (
+        isinstance(given, Unknown | Unit) and _looks_like_id(given.text) and not name.is_plural
+    )
+    if is_number and (
+        line.says(end + 1, "or_more", "highest", "lowest")
+        or (name.is_plural and line.is_quantity(line.at(end + 1)))
+    ):
+        return None
+    if not (is_number or is_stranger or isinstance(given, Quoted)):
+        return None
+    negated = line.says(end - 1, "not")
+    test = Test(
+        name=name,
+        values=(given.value if isinstance(given, Quoted) else given.text,),
+        negated=negated,
+    )
+    last = line.at(end + 2)
+    is_range = is_number and name.is_plural and line.says(end + 1, "to")
+    if is_range and isinstance(given, Number) and isinstance(last, Number):
+        numbers = range(int(given.value), int(last.value) + 1)
+        if 0 < len(numbers) <= 500:
+            return line.put(at, end + 3, replace(test, values=tuple(map(str, numbers))))
+    return line.put(at, end + 1, test)
+
+
+def join_list(line: Sentence, at: int) -> int | None:
+    """teak or meranti; plots A, B and C"""
+    one, end = line.at(at), skip(line.items, at + 1, 1, *_LISTING)
+    if not isinstance(one, Test) or one.op != "=":
+        return None
+    if end == at + 1:
+        return _narrowed(line, at)
+    other, joiner = line.at(end), line.at(end - 1).role
+    if one.name and isinstance(other, Number) and not other.unit:
+        if line.is_quantity(line.at(end + 1)) or isinstance(line.at(end + 1), Name):
+            return None
+        return line.put(
+            at, end + 1, replace(one, values=(*one.values, other.text), joined_by=joiner)
+        )
+    if not isinstance(other, Test) or other.negated:
+        return None
+    if one.name and other.name == one.name and not one.negated:
+        return line.put(
+            at, end + 1, replace(one, values=one.values + other.values, joined_by=joiner)
+        )
+    shared = tuple(
+        replace(mine, values=mine.values + theirs.values, cost=max(mine.cost, theirs.cost))
+        for mine, theirs in _of_one_column(one, other)
+    )
+    joined = replace(one, options=shared, joined_by=joiner, listed=one.listed + other.listed)
+    return line.put(at, end + 1, joined) if shared else None
+
+
+def _narrowed(line: Sentence, at: int) -> int | None:
+    """Two words of one name: "red oak", for the northern red oak."""
+    one, other = line.at(at), line.at(at + 1)
+    if not isinstance(other, Test) or one.negated or other.negated:
+        return None
+    shared = tuple(
+        replace(mine, values=both)
+        for mine, theirs in _of_one_column(one, other)
+        if (both := tuple(value for value in mine.values if value in theirs.values))
+    )
+    return line.put(at, at + 2, replace(one, options=shared)) if shared else None
+
+
+def _of_one_column(one: Test, other: Test) -> list[tuple[Option, Option]]:
+    return [
+        (mine, theirs)
+        for mine in one.options
+        for theirs in other.options
+        if (mine.layer, mine.column) == (theirs.layer, theirs.column)
+        and not (mine.negated or theirs.negated)
+    ]
+
+
+def _names_a_log(line: Sentence, name: Name) -> bool:
+    """A log's rows have no IDs, so in "reading P6" the ID is what it is about."""
+    tables = [line.snapshot.tables[sense.layer] for sense in name.senses if sense.column is None]
+    return bool(tables) and all(table.log and not table.layer.key for table in tables)
+
+
+def _looks_like_id(text: str) -> bool:
+    return text.isalnum() and (len(text) == 1 or any(map(str.isdigit, text)) or text.isupper())
+
+
+def _is_a_name(column: Column, noun: str) -> bool:
+    taxa = ("species", "common_name", "scientific_name")
+    return column.meaning == "identifier" or (noun == "species" and column.meaning in taxa)

@@ -1,0 +1,90 @@
+"""A question's tags while the grammar joins them, and what its rules ask of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...lexicon.tags import CREATURES, Name, Tag, Word
+from ...lexicon.vocabulary import is_listed
+from ...project.catalogue import Column
+from ...project.snapshot import Snapshot
+from ...query.fields import own_field
+from ..phrases import Test, covering, is_word, item_at
+
+_BEFORE_A_PRONOUN = ("be", "was", "of", "in", "for")
+
+
+def about(test: Test, noun: Any) -> Test:
+    return replace(test, scale=noun.value) if isinstance(noun, Word) else replace(test, name=noun)
+
+
+def _is_about_nearness(tag: Tag) -> bool:
+    near = ("inside", "distance", "away", "touching", "from")
+    return isinstance(tag, Word) and (tag.role in near or tag.value == "nearness")
+
+
+class Sentence:
+    """Each rule looks at one place, and replaces a run of items there if it fits."""
+
+    def __init__(self, snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False) -> None:
+        self.snapshot = snapshot
+        self.is_literal = is_literal
+        """The words are a Query's own, in which "inside" is always a place on the map."""
+        # No tree is its own neighbour, so in "other trees within 5 m" the "other" adds nothing.
+        idle = ("filler", "article", *["other"] * any(map(_is_about_nearness, tags)))
+        self.items = [tag for tag in tags if not is_word([tag], 0, *idle)]
+        for at, item in enumerate(self.items):  # "Which plot is that in?"
+            if (
+                self.says(at, "with")
+                and is_listed(item, "also_a_pronoun")
+                and self.says(at - 1, *_BEFORE_A_PRONOUN)
+                and not is_literal
+            ):
+                self.items[at] = Word("it", **covering([item]))
+        self.speaks_of_entries = any(is_listed(tag, "of_entries") for tag in tags)
+        self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))
+
+    def apply(self, *rules: Callable[["Sentence", int], int | None]) -> None:
+        for rule in rules:
+            at = 0
+            while at < len(self.items):
+                again = rule(self, at)
+                at = at + 1 if again is None else again
+
+    def put(self, first: int, end: int, phrase: Tag) -> int:
+        self.items[first:end] = [replace(phrase, **covering(self.items[first:end]))]
+        return first
+
+    def says(self, at: int, *roles: str) -> bool:
+        return is_word(self.items, at, *roles)
+
+    def at(self, at: int) -> Any:
+        return item_at(self.items, at)
+
+    def names_column(self, name: Any, fits: Callable[[Column], bool]) -> bool:
+        return isinstance(name, Name) and any(
+            fits(own_field(self.snapshot, self.snapshot.tables[sense.layer], sense.column).column)
+            for sense in name.senses
+            if sense.column and sense.column != CREATURES
+        )
+
+    def holds_years(self, name: Any) -> bool:
+        senses = name.senses if isinstance(name, Name) else ()
+        held = (
+            self.snapshot.tables[sense.layer].values.get(sense.column or "") for sense in senses
+        )
+        return any(
+            one is not None and ((one.data > 1500) & (one.data < 2200) | one.blank).all()
+            for one in held
+        )
+
+    def is_quantity(self, item: Any) -> bool:
+        is_scale = isinstance(item, Word) and item.role == "scale"
+        lacking = isinstance(item, Name) and not item.senses and not item.sorts
+        return is_scale or lacking or self.names_column(item, lambda column: column.is_quantity)
+
+    def is_layer(self, name: Any) -> bool:
+        if not isinstance(name, Name) or not name.senses:
+            return False
+        least = min(sense.cost for sense in name.senses)
+        return any(sense.column is None and sense.cost <= least + 1.5 for sense in name.senses)

@@ -1,0 +1,1 @@
+"""What is read from a message's own words, before the grammar sees it."""

@@ -1,0 +1,179 @@
+"""Takes out of a question the figures that it gives to a formula: "using a form factor of 0.45"."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...lexicon.vocabulary import Token, sections, tokens, unit_tag
+from ...project.snapshot import Snapshot
+from ...query import inputs
+from ...words import units
+from ...words.numbers import exact, read_number
+from ...words.text import singular
+from ..phrases import Telling, UnreadableError
+from .rephrasing import end_of, first_of, has_any, plainer, replaced, start_of, without
+
+
+@dataclass
+class Given:
+    text: str
+    """The rest of the question."""
+    figures: dict[str, float] = field(default_factory=dict)
+
+
+def _said(name: str) -> str:
+    return sections()["giving"][name]
+
+
+def _amount(found: Sequence[Token], at: int, unit: str | None) -> tuple[float, int] | None:
+    """The number here, in this unit, and where it ends."""
+    number = read_number(found[at].word) if at < len(found) else None
+    if number is None:
+        return None
+    for end in range(min(at + 4, len(found)), at + 1, -1):
+        said = unit_tag(tuple(token.word for token in found[at + 1 : end]))
+        if said and unit and units.comparable(said.symbol, unit):
+            return units.convert(number, said.symbol, unit), end
+    return (number, at + 1) if unit in (None, "g/cm3") else None
+
+
+def _named(snapshot: Snapshot, given: Given) -> bool:
+    found = tokens(given.text)
+    for name, said in sections()["given"].items():
+        is_recorded = any(table.layer.meaning(name) for table in snapshot.tables.values())
+        for at in range(len(found)):
+            end = end_of(found, at, said)
+            figure = end and _amount(
+                found, end_of(found, end, _said("joints")) or end, inputs.known()[name].unit
+            )
+            led = start_of(found, at, _said("leads"))
+            cued = start_of(found, led, _said("cues"))
+            if figure and (cued < led or given.figures or not is_recorded):
+                if name in given.figures:
+                    raise UnreadableError(
+                        f"That gives two figures for the {inputs.label_of(name)}.", Telling.FINAL
+                    )
+                first, last = (
+                    start_of(found, cued, _said("leads")),
+                    end_of(found, figure[1], ")") or figure[1],
+                )
+                given.figures[name], given.text = (
+                    figure[0],
+                    replaced(given.text, found, first, last),
+                )
+                return True
+    return False
+
+
+def _feeding_rate(given: Given) -> None:
+    """ "At 3% of body weight"; or after "ration", just "at 3%"."""
+    found, ration = tokens(given.text), sections()["meanings"]["daily_ration"]
+    for at in range(len(found)) if "feeding_rate" not in given.figures else ():
+        figure = _amount(found, at, "%")
+        end = figure and end_of(found, figure[1], _said("of_body_weight"))
+        is_led = at > 0 and found[at - 1].word == "at" and has_any(given.text, ration)
+        is_led |= (
+            at > 0
+            and end_of(found, at - 1, _said("feeding")) == at
+            and bool(figure and end_of(found, figure[1], _said("daily")))
+        )
+        if figure and (end or is_led):
+            first = start_of(found, at, f"{_said('leads')}|{_said('cues')}")
+            given.figures["feeding_rate"] = figure[0]
+            given.text = replaced(given.text, found, first, end or figure[1])
+            break
+    if "feeding_rate" in given.figures:
+        text = without(without(given.text, _said("advice")), _said("daily"))
+        is_named = has_any(text, ration)
+        text = without(text, ration if is_named else _said("rations"), "ration")
+        given.text = text if has_any(text, "ration") else f"{text} ration"
+
+
+def _target(given: Given) -> None:
+    """ "When will pond B reach 500 g" asks for its harvest date."""
+    dated, counted = (sections()["formulas"][name] for name in ("harvest_date", "days_to_harvest"))
+    asks = {
+        f"{_said('projections')}|{dated}": f"{first_of(dated)} of",
+        f"{_said('countdowns')}|{counted}": f"{first_of(counted)} of",
+    }
+    for name, end in (("soonest", "lowest"), ("slowest", "highest")):
+        if has_any(given.text, _said(name)) and has_any(given.text, "which"):
+            asks = {_said("will"): f"has the {end} {first_of(counted)}"}
+    asked = next((said for said in asks if has_any(given.text, said)), None)
+    if asked is None:
+        return
+    found = tokens(given.text)
+    weights = [(at, figure) for at in range(len(found)) if (figure := _amount(found, at, "g"))]
+    if len(weights) == 1 and "target_weight" not in given.figures:
+        at, (grams, end) = weights[0]
+        first = start_of(found, at, f"{_said('reaching')}|{_said('leads')}")
+        end = end_of(found, end, sections()["given"]["target_weight"]) or end
+        given.figures["target_weight"], given.text = grams, replaced(given.text, found, first, end)
+    if "target_weight" in given.figures:
+        spare = f"reach|be ready|{_said('soonest')}|{_said('slowest')}"
+        given.text = without(without(given.text, asked, asks[asked]), spare)
+
+
+def _census_year(snapshot: Snapshot, given: Given) -> None:
+    """ "Basal area in 2021", where that year has columns of its own."""
+    found = tokens(given.text)
+    named = [at for at, token in enumerate(found) if inputs.YEAR.fullmatch(token.word)]
+    kept = (
+        {
+            str(year)
+            for table in snapshot.tables.values()
+            for year, _ in inputs.by_year(table.layer, "diameter")
+        }
+        if named
+        else ()
+    )
+    named = [at for at in named if found[at].word in kept]
+    if len(named) == 1 and "census_year" not in given.figures:
+        first = start_of(found, named[0], sections()["plainer"]["years"])
+        given.figures["census_year"] = int(found[named[0]].word)
+        given.text = replaced(given.text, found, first, named[0] + 1)
+
+
+def countdown(text: str) -> dict[str, str] | None:
+    """A weight, its daily gain and a target, if the question gives all three and says no more."""
+    if not has_any(text, _said("countdowns")):
+        return None
+    found, figures = tokens(text), list[tuple[str, float]]()
+    for at in range(len(found) - 1, -1, -1):
+        if figure := _amount(found, at, "g"):
+            end = end_of(found, figure[1], sections()["plainer"]["a_day"])
+            figures.append(
+                (
+                    "gain_each_day" if end else "average_weight" if figures else "target_weight",
+                    figure[0],
+                )
+            )
+            text = replaced(text, found, at, end or figure[1])
+            found = tokens(text)
+    spare = (_said("countdowns"), _said("reaching"), sections()["counting_down"]["words"])
+    rest = {singular(token.word) for token in tokens(without(text, "|".join(spare)))}
+    is_all = len(dict(figures)) == len(figures) == 3 and rest <= set(
+        sections()["figuring"]["heads"].split("|")
+    )
+    return {name: f"{exact(grams)} g" for name, grams in figures} if is_all else None
+
+
+def given_in(snapshot: Snapshot, text: str) -> Given:
+    given = Given(plainer(text))
+    if any(map(str.isdigit, text)):
+        while _named(snapshot, given):
+            pass
+        _feeding_rate(given)
+        _target(given)
+        _census_year(snapshot, given)
+    return given
+
+
+def in_place_of(earlier: Mapping[str, float], text: str) -> dict[str, float] | None:
+    """ "And at 2%?" gives the last question's one figure anew."""
+    found = tokens(without(text, _said("again")))
+    if len(earlier) != 1 or not found:
+        return None
+    [name] = earlier
+    figure = _amount(found, 0, inputs.known()[name].unit)
+    is_an_id = inputs.known()[name].unit is None and found[0].word.isdecimal()
+    return {name: figure[0]} if figure and figure[1] == len(found) and not is_an_id else None

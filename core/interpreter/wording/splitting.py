@@ -1,0 +1,50 @@
+"""Cuts a message into its questions, and a question from the chat around it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ...lexicon.tags import Tag, Unknown, Word
+from ...lexicon.vocabulary import is_listed
+from ..grammar.editing import VERBS
+from ..phrases import is_word
+
+_OPENERS = ("which", "what", "count", "much", "when", "show")
+
+
+def questions_in(text: str, tags: Sequence[Tag]) -> list[str]:
+    """Two questions in one, apart: "is pond B safe, and what is its biomass?"."""
+    tags = [tag for tag in tags if not is_word([tag], 0, "filler", "article")]
+    if any(is_word(tags, at, *VERBS) for at in range(len(tags))):
+        return [text]
+    cuts = [0]
+    for at in range(1, len(tags) - 2):
+        if _has_content(tags[:at]) and _has_content(tags[at + 1 :]):
+            if tags[at].text == "?":
+                cuts.append(tags[at].end)
+            elif is_word(tags, at, "and") and _opens_a_question(tags, at + 1):
+                cuts.append(tags[at].start)
+    parts = (text[start:end].strip(" ,") for start, end in pairwise([*cuts, len(text)]))
+    return [part for part in parts if part not in ("", "?")]
+
+
+def _has_content(tags: Sequence[Tag]) -> bool:
+    return any(not isinstance(tag, Word) for tag in tags)
+
+
+def _opens_a_question(tags: Sequence[Tag], at: int) -> bool:
+    if is_word(tags, at, "be"):  # "and is it safe", but not "and is dead"
+        return is_word(tags, at + 1, "it", "them")
+    if is_word(tags, at, "scale"):  # "and how tall", but not "and tall"
+        return " " in tags[at].text
+    return is_word(tags, at, *_OPENERS) and not is_listed(tags[at], "counts_as_a_noun")
+
+
+def without_chat(text: str, tags: Sequence[Tag]) -> str:
+    """The text less each clause that has an unknown word in it."""
+    ends = [tag.end for tag in tags if is_word([tag], 0, "comma", "stop", "because")]
+    strangers = [tag.start for tag in tags if isinstance(tag, Unknown)]
+    return "".join(
+        text[start:end]
+        for start, end in pairwise([0, *ends, len(text)])
+        if not any(start <= at < end for at in strangers)
+    ).strip(" ,")

@@ -1,0 +1,1 @@
+"""Reads each kind of document into blocks: headings, paragraphs, list items and rows."""
