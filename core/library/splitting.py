@@ -1,4 +1,4 @@
-"""A document's text, by heading and page."""
+"""Splits a document into passages, each with its heading and page, and those into sentences."""
 
 import logging
 import re
@@ -61,10 +61,6 @@ def sentences(text: str) -> list[str]:
         else:
             found.append(part)
     return found
-
-
-def has_text(name: str, content: bytes) -> bool:
-    return bool(passages(name, content))
 
 
 def _rejoined(blocks: list[Block]) -> list[Block]:

@@ -1,4 +1,4 @@
-"""Most questions are about every row, and then no column need be copied."""
+"""Picks rows out of columns, with no copy where, as in most questions, every row is wanted."""
 
 from weakref import WeakValueDictionary
 

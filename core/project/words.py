@@ -1,4 +1,4 @@
-"""Finds IDs among very many, without a Python object for each."""
+"""Holds a column's very many texts, and finds IDs among them, with no Python object for each."""
 
 import numpy as np
 

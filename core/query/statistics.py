@@ -1,4 +1,4 @@
-"""One figure for each group."""
+"""Works out a measure for each group: a count, a sum, a share, a change, or one per hectare."""
 
 import numpy as np
 

@@ -220,14 +220,14 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     fitting = [(cost, f) for cost, f in fitting if f.column.name != ROW_NUMBER or test.name.sorts]
     # Of two weights, "over 300 g" may tell which.
     held = binder.pick_field(
-        (cost + (not fits_unit(f, test.unit)) - _log_first(binder, f), f) for cost, f in fitting
+        (cost + (not fits_unit(f, test.unit)) - _log_first(f), f) for cost, f in fitting
     )
     if held is None:
         raise binder.lacks(f"“{test.name.text}”", test.name.meaning)
     return held
 
 
-def _log_first(binder: Binder, held: Field) -> float:
+def _log_first(held: Field) -> float:
     return 0.5 if held.table.log and held.path == () and not is_flow(held) else 0
 
 

@@ -180,11 +180,7 @@ def take_absence(draft: Draft) -> None:
         _keep_empty_groups(draft, [test for test in tests if test not in later])
     elif below and (later[0].field in draft.filter.fields_below() or draft.of("below")):
         draft.parts["without"] = below[0]
-    elif (
-        len(lacked) == 1
-        and (request.frame or not later)
-        and (layer := _layer_below(draft, lacked[0]))
-    ):
+    elif len(lacked) == 1 and (request.frame or not later) and (layer := _layer_below(lacked[0])):
         draft.parts["without"] = layer
     elif later and not request.has("never") and all(one.role == "subject" for one in lacked):
         tests[tests.index(later[0])] = later[0].negated()
@@ -211,7 +207,7 @@ def _keep_vacant(draft: Draft) -> None:
         raise unclear("what “empty” means")
 
 
-def _layer_below(draft: Draft, mention: Mention) -> str | None:
+def _layer_below(mention: Mention) -> str | None:
     tag = mention.noun.tag
     senses = tag.senses if isinstance(tag, Name) and mention.role == "below" else ()
     layers = [sense for sense in senses if sense.column is None]

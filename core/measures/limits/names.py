@@ -1,4 +1,4 @@
-"""What limits are called, and how they are put in words."""
+"""A limit by itself: the name of its measure, its words, and whether it can be one at all."""
 
 import tomllib
 from collections.abc import Iterable
