@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from ..core.project.snapshot import Snapshot, Table
 from ..core.query.result import Features, ResultColumn
-from ..core.query.sheets import sorted_rows
+from ..core.query.sorting import sorted_rows
 from ..core.suggesting.forms import as_typed
 from ..core.words.text import counted, sentence
 from .tables import ResultTable

@@ -24,7 +24,8 @@ from ..core.project.rows import every_row
 from ..core.query.headline import cell_words
 from ..core.query.result import Features, ResultColumn
 from ..core.query.selecting import Selection
-from ..core.query.sheets import MOST_ROWS, runs_of, sorted_rows, spreadsheet_parts, spreadsheet_text
+from ..core.query.sheets import MOST_ROWS, spreadsheet_parts, spreadsheet_text
+from ..core.query.sorting import runs_of, sorted_rows
 from ..core.words.text import sentence
 from .background import Background
 from .status_marks import mark_for

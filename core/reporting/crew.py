@@ -14,7 +14,7 @@ from ..project.values import Values
 from ..query import engine
 from ..query.query import Query
 from ..query.result import Result, ResultColumn
-from ..query.sheets import sorted_rows
+from ..query.sorting import sorted_rows
 from ..words import dates
 from ..words.text import counted, sentence
 from . import tables

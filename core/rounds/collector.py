@@ -17,7 +17,7 @@ from ..query import engine
 from ..query.headline import cell_words
 from ..query.query import Condition, Period, Query
 from ..query.result import Result, ResultColumn
-from ..query.sheets import sorted_rows
+from ..query.sorting import sorted_rows
 from ..words import dates
 from ..words.text import counted, identity, listed, sentence
 

@@ -7,7 +7,8 @@ import pytest
 
 from fieldhand.core.project.values import Values
 from fieldhand.core.query.result import ResultColumn
-from fieldhand.core.query.sheets import inert, sorted_rows, spreadsheet_text
+from fieldhand.core.query.sheets import inert, spreadsheet_text
+from fieldhand.core.query.sorting import sorted_rows
 from fieldhand.core.words.text import natural_order
 
 
