@@ -35,9 +35,10 @@ class AboutDialog(QDialog):
         self.notices = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notices.setAccessibleName(self.tr("Its licence"))
         told = self.tr(
-            "It runs on Python {python} (Python Software Foundation License) and the libraries"
+            "It runs on Python {python} (Python Software Foundation License), with OpenSSL"
+            " (Apache 2.0), SQLite (public domain), libffi (MIT), bzip2 (BSD) and the libraries"
             " below. Qt and GEOS are used under the GNU LGPL: they are separate files, which you"
-            " may replace."
+            " may replace. A packed llama-server is llama.cpp (MIT)."
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 18)

@@ -21,6 +21,8 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 VERSION: str = PROJECT["version"]
 IS_MAC = sys.platform == "darwin"
 APP = DIST / ("Fieldhand.app" if IS_MAC else "Fieldhand")
+# What the app takes from the system, beside Qt's libraries.
+DEBIAN_NEEDS = ("ca-certificates", "libexpat1", "liblzma5", "libstdc++6", "libuuid1", "zlib1g")
 _A_LIBRARY = re.compile(r"\.(dll|dylib|so(\.\d+)*)$|^LICEN", re.IGNORECASE)
 
 
@@ -82,7 +84,7 @@ def deb() -> Path:
         "Architecture": architecture,
         "Maintainer": "Fieldhand",
         "Installed-Size": size // 1024,
-        "Depends": ", ".join([*needs, FONT[0]]),
+        "Depends": ", ".join([*needs, *DEBIAN_NEEDS, FONT[0]]),
         "Section": "science",
         "Priority": "optional",
         "Description": PROJECT["description"],

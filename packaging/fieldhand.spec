@@ -32,10 +32,13 @@ found = Analysis(
     binaries=[(str(MONTY), ".")],
     datas=datas,
     hiddenimports=hidden,
-    excludes=["tkinter", "PySide6.QtQml", "PySide6.QtQuick", "PyInstaller", "pip", "pytest"],
+    excludes=["tkinter", "readline", "PySide6.QtNetwork", "PyInstaller", "pip", "pytest"],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
 code = PYZ(found.pure)
+if sys.platform == "linux":
+    # The desktop's libraries must be the desktop's own. Python's are renamed between releases.
+    found.exclude_system_libraries(["libssl*", "libcrypto*", "libsqlite3*", "libffi*", "libbz2*"])
 
 
 def version_resource():
