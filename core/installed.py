@@ -53,7 +53,10 @@ class Library:
     def notices(self) -> str:
         paths = (Path(str(file.locate())) for file in self.notice_files)
         texts = [path.read_text("utf-8", "replace") for path in paths if path.is_file()]
-        return "\n\n".join(texts) or str(self.distribution.metadata.json.get("license", ""))
+        about = self.distribution.metadata.json
+        # One that brings no text is pointed to, with its source.
+        pointers = [str(about.get("license", self.licence)), *about.get("project_url", ())]
+        return "\n\n".join(texts) or "\n".join(pointers)
 
 
 def libraries() -> list[Library]:

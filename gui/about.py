@@ -57,7 +57,7 @@ class AboutDialog(QDialog):
 
     def _read_notices(self, item: QTreeWidgetItem) -> None:
         library = self._libraries[self.rows.indexOfTopLevelItem(item)]
-        self._finding.run("notices", lambda: library.notices or library.licence, self._show_notices)
+        self._finding.run("notices", lambda: library.notices, self._show_notices)
 
     def _show_notices(self, text: str) -> None:
         self.notices.setPlainText(text)
