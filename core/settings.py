@@ -2,10 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ValidationError
+from pydantic import (
+    BaseModel,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
 MOST_RECENT = 8
 
@@ -72,6 +79,20 @@ class ToolServer(BaseModel, frozen=True):
     """Tools that were trusted until they changed."""
 
 
+Pixels = Annotated[int, Field(ge=-100_000, le=100_000)]
+
+
+class Layout(BaseModel, frozen=True):
+    """How the window was left."""
+
+    place: tuple[Pixels, Pixels, Pixels, Pixels] | None = None
+    """Left, top, width and height, when it is not maximised."""
+    is_maximised: bool = False
+    chat_width: Pixels = 460
+    tabs_height: Pixels = 190
+    tab: int = Field(default=0, ge=0, le=100)
+
+
 class Settings(BaseModel):
     model: ModelChoice = ModelChoice()
     may_send: dict[str, list[str]] = {}
@@ -81,6 +102,19 @@ class Settings(BaseModel):
     servers: list[ToolServer] = []
     recent: list[str] = []
     theme: Literal["system", "light", "dark"] = "system"
+    text_percent: int = Field(default=100, ge=50, le=300)
+    layout: Layout = Layout()
+
+    @field_validator("text_percent", "layout", mode="wrap")
+    @classmethod
+    def _or_the_usual(
+        cls, value: Any, read: ValidatorFunctionWrapHandler, field: ValidationInfo
+    ) -> Any:
+        """A look that cannot be read must not cost the person their other settings."""
+        try:
+            return read(value)
+        except ValidationError:
+            return cls.model_fields[field.field_name or ""].default
 
     @classmethod
     def load(cls) -> Self:

@@ -23,7 +23,6 @@ from ..core.tools.calls import Call, Event, Noted, Step, StepStarted, Wrote
 from ..core.tools.context import Cancel, Decision, Proposal
 from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
-from .dialogs.approval import ApprovalDialog
 from .importing import queue
 from .stage import Stage
 from .trace.panel import TracePanel
@@ -32,12 +31,14 @@ from .worker import Worker
 
 if TYPE_CHECKING:
     from ..core.assistant import Assistant
+    from .dialogs.approval import ApprovalDialog
 
 
 class Asking(QObject):
     waiting = Signal(bool)
     """While an approval is open, nothing else may be used but Stop."""
     export_wanted = Signal(object)
+    report_wanted = Signal(object)
 
     def __init__(
         self,
@@ -135,13 +136,14 @@ class Asking(QObject):
         card.picked.connect(self._stage.picked)
         card.correction_wanted.connect(self.build)
         card.export_wanted.connect(self.export_wanted)
+        card.report_wanted.connect(self.report_wanted)
         card.passage_wanted.connect(self._open_passage)
         card.pinned.connect(lambda question: self._set_pinned(question, True))
         card.asked_again.connect(lambda text, offer: self.ask(Suggestion(text), **{offer: True}))
         return card
 
     def _open_passage(self, cited: Citation) -> None:
-        from .reader import open_document
+        from .dialogs.reader import open_document
 
         open_document(self._window, self._worker, cited)
 
@@ -155,6 +157,8 @@ class Asking(QObject):
 
     @Slot(object, object)
     def _ask_approval(self, proposal: Proposal, decision: "Future[Decision]") -> None:
+        from .dialogs.approval import ApprovalDialog
+
         if not self._worker.is_stopping and proposal.call.tool != queue.TOOL:
             self._approval = ApprovalDialog(self._window, proposal, decision, self._stage)
             self._approval.finished.connect(self._end_approval)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ..core.project.project import Project
 from ..core.project.undoing import Standing, standings, when
-from .widgets import button, label, row, tip
+from .widgets import button, hint_over, label, row, tip
 from .worker import Worker
 
 
@@ -28,6 +28,9 @@ class HistoryPanel(QWidget):
             [self.tr("No."), self.tr("When"), self.tr("Who"), self.tr("Change"), self.tr("Asked")]
         )
         self.changes.currentItemChanged.connect(self._offer)
+        self._empty = hint_over(
+            self.changes, self.tr("No changes yet. Each one is listed here, and can be undone.")
+        )
         self._about = label(kind="muted", wrap=False)
         self._all = button(self.tr("Show all"), lambda: self.show_for(None, ""), "link")
         self._undo = button(self.tr("Undo this…"), lambda: self._reverse("undo"), "link")
@@ -85,6 +88,9 @@ class HistoryPanel(QWidget):
         for place in range(4):
             self.changes.resizeColumnToContents(place)
         self.changes.setColumnWidth(3, min(self.changes.columnWidth(3), 380))
+        self._empty.setVisible(not found)
+        if newest := self.changes.topLevelItem(0):
+            self.changes.setCurrentItem(newest)
         self._offer()
 
     def _chosen(self) -> Standing | None:

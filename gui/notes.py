@@ -17,7 +17,7 @@ from ..core.tools.calls import Step
 from ..core.words.text import sentence
 from .asking import Asking
 from .stage import Stage
-from .widgets import button, label, row, tip
+from .widgets import button, hint_over, label, row, tip
 
 _WIDEST_ABOUT = 260
 
@@ -41,6 +41,9 @@ class NotesPanel(QWidget):
         self.notes.currentItemChanged.connect(self._offer)
         self.notes.itemClicked.connect(self._show_on_map)
         self.notes.itemActivated.connect(self._reword)
+        self._empty = hint_over(
+            self.notes, self.tr("No notes yet. Write one above, or click a feature on the map.")
+        )
         self._doing = label(kind="muted", wrap=False)
         self._doing.setMaximumWidth(_WIDEST_ABOUT)
         self.box = QLineEdit()
@@ -104,6 +107,7 @@ class NotesPanel(QWidget):
         chosen = self._chosen()
         self.notes.clear()
         self._shown = [note for note, _ in found]
+        self._empty.setVisible(not found)
         for note, about in found:
             cells = [note.text, sentence(about), note.day, note.person]
             item = QTreeWidgetItem(self.notes, cells)

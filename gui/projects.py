@@ -2,6 +2,7 @@
 
 import logging
 from functools import partial
+from itertools import count, takewhile
 from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
@@ -11,7 +12,6 @@ from ..core.project import backups
 from ..core.project.project import Project
 from ..core.sample import make_sample
 from ..core.settings import Settings, home
-from .dialogs.restore import RestoreDialog
 from .widgets import literal, tell
 from .worker import Worker
 
@@ -20,8 +20,13 @@ _MS_BETWEEN_LOOKS = 1000
 log = logging.getLogger(__name__)
 
 
-def _sample_path() -> Path:
-    return home() / "Sample farm.gpkg"
+def _sample_path(number: int) -> Path:
+    return home() / ("Sample farm.gpkg" if number == 1 else f"Sample farm {number}.gpkg")
+
+
+def _samples() -> list[Path]:
+    """The copies that there are, oldest first."""
+    return list(takewhile(Path.exists, map(_sample_path, count(1))))
 
 
 class Projects(QObject):
@@ -41,6 +46,10 @@ class Projects(QObject):
     def path(self) -> Path | None:
         return self._path
 
+    @property
+    def is_sample(self) -> bool:
+        return self._path is not None and self._path.resolve() in map(Path.resolve, _samples())
+
     def open_first(self, path: Path | None) -> None:
         last = [Path(one) for one in self._settings.recent[:1] if Path(one).is_file()]
         if path or last:
@@ -50,7 +59,7 @@ class Projects(QObject):
             self.open_sample()
 
     def _fall_back(self, path: Path, message: str) -> None:
-        if path != _sample_path():
+        if path not in _samples()[-1:]:
             self.open_sample()
         self._could_not_open(path, message)
 
@@ -65,6 +74,8 @@ class Projects(QObject):
             self._offer_backups(self._path)
 
     def _offer_backups(self, path: Path, trouble: str = "") -> None:
+        from .dialogs.restore import RestoreDialog
+
         def restored(message: str) -> None:
             self.open(path)
             tell(self._window, message)
@@ -102,10 +113,16 @@ class Projects(QObject):
         self._worker.open(path, self._opened, otherwise=partial(self._could_not_open, path))
 
     def open_sample(self) -> None:
-        path = _sample_path()
+        if samples := _samples():
+            self.open(samples[-1])
+        else:
+            self.start_fresh_sample()
+
+    def start_fresh_sample(self) -> None:
+        """One that ends today. The earlier copy is kept, with whatever was entered in it."""
+        path = _sample_path(len(_samples()) + 1)
         self._worker.stop()
-        make = None if path.exists() else make_sample
-        self._worker.open(path, self._opened, make, partial(self._could_not_open, path))
+        self._worker.open(path, self._opened, make_sample, partial(self._could_not_open, path))
 
     def create(self, path: Path) -> None:
         path = path if path.suffix.lower() == ".gpkg" else path.with_name(f"{path.name}.gpkg")

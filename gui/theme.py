@@ -1,11 +1,11 @@
-"""Light and dark looks."""
+"""Light and dark looks, and the size of text."""
 
 from dataclasses import asdict
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtGui import QColor, QFontDatabase, QFontMetrics, QPalette
+from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
 from ..core.drawing.palette import DARK, LIGHT, Palette
 from ..resources import FOLDER
@@ -13,7 +13,16 @@ from ..resources import FOLDER
 _SMALLEST_POINTS = 10
 
 
-def apply_theme(window: QWidget, choice: str) -> Palette:
+def size_text(percent: int) -> float:
+    """Gives the size in points. Widgets measure by this font until they have the window's."""
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)
+    font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS) * percent / 100)
+    if font != QApplication.font():
+        QApplication.setFont(font)
+    return font.pointSizeF()
+
+
+def apply_theme(window: QWidget, choice: str, text_percent: int) -> Palette:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     is_dark = choice == "dark" or (choice == "system" and system_is_dark)
     colours, role = DARK if is_dark else LIGHT, QPalette.ColorRole
@@ -30,7 +39,11 @@ def apply_theme(window: QWidget, choice: str) -> Palette:
     for one in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(colours.muted))
     QApplication.setPalette(palette)
-    size = max(QApplication.font().pointSizeF(), _SMALLEST_POINTS)
+    line_was = QFontMetrics(QApplication.font()).height()
+    size = size_text(text_percent)
+    if growth := QFontMetrics(QApplication.font()).height() - line_was:
+        for rows in (table.verticalHeader() for table in window.findChildren(QTableView)):
+            rows.setDefaultSectionSize(rows.defaultSectionSize() + growth)
     arrow = (FOLDER / "icons" / f"down-{'dark' if is_dark else 'light'}.svg").as_posix()
     sheet = Template((FOLDER / "window.qss").read_text("utf-8").split("*/", 1)[1])
     window.setStyleSheet(

@@ -1,10 +1,11 @@
 """The bar of commands, and the badge that says who answers."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 
 from ..core.models import places
 from ..core.settings import Settings
@@ -15,13 +16,29 @@ from .exporting import Exporting
 from .importing.queue import ImportQueue
 from .projects import Projects
 from .reports import Reports
-from .widgets import button, literal
+from .widgets import ENTER_KEYS, Flow, button, literal, row
 
 _NARROWEST_BADGE = 300
 
 
-class Toolbar(QToolBar):
-    theme_chosen = Signal(str)
+class _Command(QToolButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.menu() and event.key() in (*ENTER_KEYS, Qt.Key.Key_Down):
+            self.showMenu()
+        elif event.key() in ENTER_KEYS:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def lose_hover(self) -> None:
+        """A dialog that opens from the menu keeps the pointer's leaving from being seen."""
+        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+        self.update()
+
+
+class Toolbar(QFrame):
+    """It wraps onto a second line, where Qt's own would hide commands and the badge."""
+
     model_wanted = Signal()
     programs_wanted = Signal()
     about_wanted = Signal()
@@ -37,13 +54,15 @@ class Toolbar(QToolBar):
         settings: Settings,
     ) -> None:
         super().__init__()
-        self.setMovable(False)
+        self.setObjectName("toolbar")
+        self._commands = Flow(gap=2)
         self.project = project = self._menu(self.tr("&Project"))
         project.addAction(self.tr("New…"), QKeySequence.StandardKey.New, projects.choose_new)
         project.addAction(self.tr("Open…"), QKeySequence.StandardKey.Open, projects.choose_existing)
         self.recent = project.addMenu(self.tr("Recent"))
         self.recent.aboutToShow.connect(lambda: projects.fill_recent(self.recent))
         project.addAction(self.tr("Open the sample"), projects.open_sample)
+        project.addAction(self.tr("Start a fresh sample"), projects.start_fresh_sample)
         project.addAction(self.tr("Restore a backup…"), projects.choose_backup)
         self.entries = self._menu(self.tr("E&nter"))
         self.entries.aboutToShow.connect(lambda: desk.fill(self.entries))
@@ -60,40 +79,32 @@ class Toolbar(QToolBar):
             (self.tr("Undo"), QKeySequence.StandardKey.Undo, "undo"),
             (self.tr("Redo"), QKeySequence.StandardKey.Redo, "redo"),
         ):
-            self.addAction(text, keys, partial(asking.call, text, tool, {}))
-        self.addAction(self.tr("Daily round"), QKeySequence("Ctrl+R"), reports.make_round)
+            self._command(text, keys, partial(asking.call, text, tool, {}))
+        self._command(self.tr("Daily round"), "Ctrl+R", reports.make_round)
         self.reports = self._menu(self.tr("&Report"))
         self.reports.aboutToShow.connect(lambda: reports.fill(self.reports))
         conversation = self._menu(self.tr("&Conversation"))
         conversation.addAction(
             self.tr("New conversation"), QKeySequence("Ctrl+T"), asking.new_conversation
         )
+        conversation.addAction(
+            self.tr("Build a question…"), QKeySequence("Ctrl+B"), lambda: asking.build()
+        )
         conversation.addAction(self.tr("Earlier conversations…"), asking.choose_conversation)
-        view, looks = self._menu(self.tr("&Settings")), QActionGroup(self)
-        view.addAction(self.tr("Language model…"), self.model_wanted.emit)
-        view.addAction(self.tr("Other programs…"), self.programs_wanted.emit)
-        view.addSeparator()
-        themes = {
-            "system": self.tr("Light or dark as the system"),
-            "light": self.tr("Light"),
-            "dark": self.tr("Dark"),
-        }
-        for choice, text in themes.items():
-            action = looks.addAction(
-                view.addAction(text, lambda one=choice: self.theme_chosen.emit(one))
-            )
-            action.setCheckable(True)
-            action.setChecked(choice == settings.theme)
-        view.addSeparator()
-        view.addAction(self.tr("About Fieldhand…"), self.about_wanted.emit)
-        space = QWidget()
-        space.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(space)
+        self.view = self._menu(self.tr("&View"))
+        others = self._menu(self.tr("&Settings"))
+        others.addAction(self.tr("Language model…"), self.model_wanted.emit)
+        others.addAction(self.tr("Other programs…"), self.programs_wanted.emit)
+        others.addSeparator()
+        others.addAction(self.tr("About Fieldhand…"), self.about_wanted.emit)
         self.badge = button("", self.model_wanted.emit)
         self.badge.setObjectName("badge")
         # A long model's name must shorten the badge, and not push it off the bar.
         self.badge.setMinimumWidth(_NARROWEST_BADGE)
-        self.addWidget(self.badge)
+        line = row(self._commands, self.badge)
+        line.setStretch(0, 1)
+        line.setContentsMargins(8, 5, 10, 6)
+        self.setLayout(line)
         self.show_brains(settings)
 
     def show_brains(self, settings: Settings) -> None:
@@ -111,16 +122,28 @@ class Toolbar(QToolBar):
             if place
             else self.tr("no records leave this computer")
         )
-        self.badge.setText(
-            literal(f"{self.tr('Built-in') if choice.provider == 'builtin' else brains} · {where}")
-        )
+        brains = self.tr("Built-in") if choice.provider == "builtin" else brains
+        self.badge.setText(literal(f"{brains} · {where}"))
         self.badge.setProperty("leaves", place is not None)
         self.badge.style().polish(self.badge)
 
+    def _command(
+        self, text: str, keys: QKeySequence.StandardKey | str, act: Callable[[], object]
+    ) -> None:
+        action, made = QAction(text, self), _Command()
+        is_standard = isinstance(keys, QKeySequence.StandardKey)
+        action.setShortcuts(QKeySequence.keyBindings(keys) if is_standard else [QKeySequence(keys)])
+        action.setToolTip(action.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
+        action.triggered.connect(lambda: act())
+        made.setDefaultAction(action)
+        self._commands.add(made)
+
     def _menu(self, text: str) -> QMenu:
-        menu, opener = QMenu(self), QToolButton()
+        menu, opener = QMenu(self), _Command()
         opener.setText(f"{text} ▾")
+        opener.setAccessibleName(text.replace("&", ""))
         opener.setMenu(menu)
         opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.addWidget(opener)
+        menu.aboutToHide.connect(opener.lose_hover)
+        self._commands.add(opener)
         return menu

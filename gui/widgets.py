@@ -4,17 +4,22 @@ from collections.abc import Callable, Iterable
 from html import escape
 
 from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
     QHBoxLayout,
     QLabel,
     QMessageBox,
     QPushButton,
     QSizePolicy,
+    QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
 _GAP = 6
 _NOTICE_MS, _NOTICE_TOP = 6000, 112
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def label(text: str = "", kind: str = "", wrap: bool = True) -> QLabel:
@@ -40,9 +45,7 @@ def tip(text: str) -> str:
 
 def button(text: str, on_click: Callable[[], object], kind: str = "") -> QPushButton:
     made = (
-        _WrappingButton(text, kind)
-        if kind in ("question", "reading")
-        else QPushButton(literal(text))
+        _WrappingButton(text, kind) if kind in ("question", "reading") else _Button(literal(text))
     )
     made.setProperty("kind", kind)
     made.setAutoDefault(False)
@@ -79,6 +82,25 @@ def tell(parent: QWidget, text: str) -> None:
     box.open()
 
 
+def hint_over(view: QAbstractItemView, text: str) -> QLabel:
+    """For the middle of a list, while it has no rows. Its owner shows and hides it."""
+    hint = label(text, "muted")
+    hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    QVBoxLayout(view.viewport()).addWidget(hint)
+    return hint
+
+
+class Dialog(QDialog):
+    """It has the usual margins, and is deleted when it closes."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(20, 18, 20, 18)
+        self.column.setSpacing(10)
+
+
 class Notice(QLabel):
     """A line over the window that says what was done or is wanted, and goes away."""
 
@@ -93,14 +115,28 @@ class Notice(QLabel):
 
     def say(self, text: str) -> None:
         self.setText(text)
+        self.setWordWrap(False)
         self.adjustSize()
+        if self.width() > (most := self.window().width() * 3 // 4):
+            self.setWordWrap(True)
+            self.resize(most, self.heightForWidth(most))
         self.move((self.window().width() - self.width()) // 2, _NOTICE_TOP)
         self.show()
         self.raise_()
         self._timer.start()
 
 
-class _WrappingButton(QPushButton):
+class _Button(QPushButton):
+    """Enter presses it when it has the focus, and at no other time."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in ENTER_KEYS:
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self.click()
+
+
+class _WrappingButton(_Button):
     def __init__(self, text: str, kind: str) -> None:
         super().__init__()
         self._layout = QHBoxLayout(self)
@@ -123,8 +159,9 @@ class _WrappingButton(QPushButton):
 class Flow(QWidget):
     """Lays widgets out like words in a paragraph."""
 
-    def __init__(self) -> None:
+    def __init__(self, gap: int = _GAP) -> None:
         super().__init__()
+        self._gap = gap
         self._parts: list[QWidget] = []
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
@@ -147,9 +184,9 @@ class Flow(QWidget):
         for part in shown:
             across = min(part.sizeHint().width(), part.maximumWidth(), width)
             if x and x + across > width:
-                x, y = 0, y + line + _GAP
+                x, y = 0, y + line + self._gap
             places.append((part, QRect(x, y, across, line)))
-            x += across + _GAP
+            x += across + self._gap
         return places
 
     def heightForWidth(self, width: int) -> int:

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -14,12 +15,12 @@ from ..core.project.snapshot import Snapshot
 from ..core.query.selecting import Selection
 from ..core.settings import ModelChoice, Settings
 from ..core.suggesting.choices import completions
-from ..core.suggesting.starting import starters
-from ..core.words.text import counted, listed
+from .arrangement import Arrangement
 from .asking import Asking
 from .background import Background
-from .breaches import BreachStrip
+from .chat.greeting import greeting_for
 from .chat.panel import ChatPanel
+from .chat.strips import BreachStrip, WaitingStrip
 from .entering.desk import Desk
 from .exporting import Exporting
 from .history import HistoryPanel
@@ -29,10 +30,10 @@ from .projects import Projects
 from .records import RecordsPanel
 from .reports import Reports
 from .stage import Stage
-from .theme import apply_theme
+from .theme import size_text
 from .toolbar import Toolbar
 from .trace.panel import TracePanel
-from .waiting import WaitingStrip
+from .viewing import Viewing
 from .widgets import Notice, tell
 from .worker import Worker
 
@@ -41,10 +42,22 @@ _SECONDS_A_TURN = 0.0001
 """The window waits this long behind a busy thread at each call from Qt. Python's own is 5 ms."""
 
 
+def _stacked(*parts: QWidget) -> QWidget:
+    """One above the other. The last takes the room that is left."""
+    whole = QWidget()
+    column = QVBoxLayout(whole)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for part in parts:
+        column.addWidget(part, part is parts[-1])
+    return whole
+
+
 class MainWindow(QMainWindow):
     def __init__(self, project: Path | None = None) -> None:
         super().__init__()
         self.settings = Settings.load()
+        size_text(self.settings.text_percent)
         self._name = ""
         self._was_in_records = False
         self._holders: dict[object, bool] = {}
@@ -80,43 +93,36 @@ class MainWindow(QMainWindow):
         self.notice = Notice(self)
         self._lay_out()
         self._connect()
-        self.stage.set_colours(apply_theme(self, self.settings.theme))
+        Viewing(self, self.toolbar.view).apply_look()
         self.projects.open_first(project)
 
+    def show_as_it_was_left(self) -> None:
+        self.arrangement.show(self.settings.layout)
+
     def _lay_out(self) -> None:
-        self.addToolBar(self.toolbar)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.trace, self.tr("Steps"))
         self.tabs.addTab(self.records, self.tr("Records"))
         self.tabs.addTab(self.history, self.tr("History"))
         self.tabs.addTab(self.notes, self.tr("Notes"))
-        left = QWidget()
-        column, above = QVBoxLayout(left), QVBoxLayout()
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        above.setContentsMargins(14, 10, 14, 0)
-        above.setSpacing(6)
-        above.addWidget(self.breaches)
-        above.addWidget(self.waiting)
-        column.addLayout(above)
-        column.addWidget(self.chat, 1)
-        right, whole = QSplitter(Qt.Orientation.Vertical), QSplitter()
-        for splitter, parts, sizes in (
-            (right, (self.stage, self.tabs), [520, 180]),
-            (whole, (left, right), [460, 880]),
+        self.tabs.tabBar().setAccessibleName(self.tr("Panels"))
+        right, across = QSplitter(Qt.Orientation.Vertical), QSplitter()
+        for splitter, parts in (
+            (right, (self.stage, self.tabs)),
+            (across, (_stacked(self.breaches, self.waiting, self.chat), right)),
         ):
             for part in parts:
                 splitter.addWidget(part)
-            splitter.setSizes(sizes)
             splitter.setHandleWidth(1)
             splitter.setChildrenCollapsible(False)
         right.setStretchFactor(0, 1)
-        whole.setStretchFactor(1, 1)
-        self.setCentralWidget(whole)
+        across.setStretchFactor(1, 1)
+        self.setCentralWidget(_stacked(self.toolbar, across))
         self.setWindowTitle("Fieldhand")
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.resize(1340, 720)
+        self.arrangement = Arrangement(self, across, right, self.tabs)
         self.chat.box.setFocus()
 
     def _connect(self) -> None:
@@ -134,11 +140,13 @@ class MainWindow(QMainWindow):
         self.exporting.done.connect(self.notice.say)
         self.reports.round_asked.connect(self.breaches.dismiss)
         self.reports.done.connect(self.notice.say)
-        self.toolbar.theme_chosen.connect(self.set_theme)
+        self.asking.report_wanted.connect(self.toolbar.reports.popup)
         self.toolbar.model_wanted.connect(self.edit_model)
         self.toolbar.programs_wanted.connect(self.edit_programs)
         self.toolbar.about_wanted.connect(self.show_about)
         self.chat.import_wanted.connect(self.imports.choose_files)
+        self.chat.project_wanted.connect(self.projects.choose_new)
+        self.chat.sample_wanted.connect(self.projects.start_fresh_sample)
         self.stage.picked.connect(self.select)
         self.records.table.picked.connect(self.select)
         self.records.settings_wanted.connect(self.edit_layer_settings)
@@ -184,10 +192,6 @@ class MainWindow(QMainWindow):
             self.records.table.setFocus()
         self.setAcceptDrops(not is_held)
 
-    def set_theme(self, choice: str) -> None:
-        self.settings.update(theme=choice)
-        self.stage.set_colours(apply_theme(self, choice))
-
     def select(self, selection: Selection) -> None:
         self.stage.map.select(selection)
         if len(selection) == 1:
@@ -201,19 +205,19 @@ class MainWindow(QMainWindow):
     # Dialogs are loaded when first wanted, so that the window appears sooner.
 
     def _show_documents(self) -> None:
-        from .documents import show_documents
+        from .dialogs.documents import show_documents
 
-        show_documents(self, self.worker, self.asking, self.stage)
+        show_documents(self, self.worker)
 
     def _edit_limits(self) -> None:
-        from .limits import edit_limits
+        from .dialogs.limits import edit_limits
 
-        edit_limits(self, self.worker, self.asking, self.stage)
+        edit_limits(self, self.worker, self.asking)
 
     def _edit_formulas(self) -> None:
-        from .formulas import edit_formulas
+        from .dialogs.formulas import FormulaDialog
 
-        edit_formulas(self, self.worker, self.asking, self.stage)
+        FormulaDialog(self, self.asking, self.stage).open()
 
     def edit_layer_settings(self, layer: str) -> None:
         from .dialogs.layer_settings import LayerSettings
@@ -262,6 +266,7 @@ class MainWindow(QMainWindow):
         self.stage.map.forget()
         self.history.show_for(None, "")
         self.stage.map.backdrops.show_project(path)
+        self._greet()
 
     def _show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot is self.stage.snapshot:
@@ -271,21 +276,20 @@ class MainWindow(QMainWindow):
         self.notes.show_snapshot(snapshot)
         self.history.load()
         self.waiting.load()
-        held = listed(
-            (counted(len(table), table.layer.noun) for table in snapshot.tables.values()), most=8
-        )
-        holds = (
-            f"{held}."
-            if held
-            else self.tr("Nothing here yet. Import a file, or drop one on this window.")
-        )
-        self.finding.run(
-            "starters",
-            lambda: starters(snapshot),
-            lambda found: self.chat.welcome(self._name, holds, found),
-        )
+        self._greet()
         self.breaches.show_snapshot(snapshot)
         self.finding.run("completions", lambda: completions(snapshot), self.chat.box.know)
+
+    def _greet(self) -> None:
+        about = self.stage.snapshot, self._name, self.projects.is_sample, date.today()
+        self.finding.run("greeting", partial(greeting_for, *about), self.chat.welcome)
+
+    def focusNextPrevChild(self, is_next: bool) -> bool:
+        from .focus import move_focus
+
+        left = self.breaches, self.waiting, *self.chat.regions
+        regions = self.toolbar, *left, self.stage, self.tabs
+        return move_focus(self, regions, is_next) or super().focusNextPrevChild(is_next)
 
     def changeEvent(self, event: QEvent) -> None:
         # QGIS writes to a log beside the file, which the file's watcher does not see.
@@ -309,6 +313,8 @@ class MainWindow(QMainWindow):
         self.finding.run(object(), lambda: len(paths) == 1 and is_project(paths[0]), take)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible():
+            self.arrangement.keep(self.settings)
         self.asking.stop()
         self.imports.close()
         self.stage.map.backdrops.put_away()

@@ -119,7 +119,7 @@ class Worker(QObject):
 
     def _opened(self) -> Project:
         if self._project is None:
-            raise FieldhandError("Open a project first.")
+            raise FieldhandError(self.tr("Open a project first."))
         return self._project
 
     def _assisting(self) -> "Assistant":
@@ -178,7 +178,7 @@ class Worker(QObject):
             except Exception:
                 log.exception("A job failed")
                 result = FieldhandError(
-                    "Fieldhand met a fault of its own. Its log has the details."
+                    self.tr("Fieldhand met a fault of its own. Its log has the details.")
                 )
             if not self._is_closed:
                 self._finished.emit(then, result)

@@ -2,8 +2,8 @@
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QDialog
+from PySide6.QtGui import QDropEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE_MS = 20_000
@@ -32,6 +32,22 @@ class Driver:
     def click(self, text, within=None):
         self.until(lambda: self.find(text, within))
         self.qtbot.mouseClick(self.find(text, within), LEFT)
+
+    def pick(self, menu, item):
+        """Clicks an item in one of the toolbar's menus."""
+        opener = self.find(menu, self.window.toolbar)
+        shown = opener.menu()
+        shown.popup(opener.mapToGlobal(opener.rect().bottomLeft()))
+        self.pick_from(shown, item)
+
+    def pick_from(self, menu, item):
+        [action] = [one for one in menu.actions() if one.text() == item]
+        self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+
+    def press(self, keys):
+        """Keys such as "Ctrl+L", to whatever has the focus."""
+        self.until(QApplication.focusWidget)
+        self.qtbot.keySequence(QApplication.focusWidget(), QKeySequence(keys))
 
     def type(self, question):
         self.qtbot.keyClicks(self.window.chat.box, question)

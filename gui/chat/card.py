@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from itertools import groupby
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -14,12 +15,13 @@ from ...core.suggesting.follow_on import FollowOn
 from ...core.suggesting.suggestion import Suggestion
 from ..chart import ChartView
 from ..tables import ResultTable
-from ..widgets import Flow, button, label, row
+from ..widgets import ENTER_KEYS, Flow, button, label, row
 
 _ROWS_SHOWN = 6
 _COLUMNS_SHOWN = 12
 _CHART_HEIGHT = 230
 _BAR_HEIGHT = 21
+_ROUND = "daily_round"
 
 
 class AnswerCard(QFrame):
@@ -33,6 +35,8 @@ class AnswerCard(QFrame):
     correction_wanted = Signal(object)
     export_wanted = Signal(object)
     passage_wanted = Signal(object)
+    report_wanted = Signal(object)
+    """Where on the screen to show the ways to send this answer."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,6 +50,7 @@ class AnswerCard(QFrame):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(14, 11, 14, 11)
         self._layout.setSpacing(7)
+        self.setAccessibleName(self.tr("Working…"))
         self._status = self._add_text(self.tr("Working…"), "status")
         self.headline = self._add_text("", "headline")
         self.headline.hide()
@@ -95,6 +100,8 @@ class AnswerCard(QFrame):
             self._layout.addWidget(
                 button(choice, lambda one=choice: self.asked.emit(Suggestion(one)), "question")
             )
+        if answer.results and any(step.call.tool == _ROUND for step in answer.steps):
+            self._offer_to_send()
         for result in answer.results:
             self._add_result(result, answer.text)
         if answer.notes:
@@ -114,6 +121,14 @@ class AnswerCard(QFrame):
                 )
             )
 
+    def _offer_to_send(self) -> None:
+        def show_ways() -> None:
+            self.chosen.emit(self)
+            self.report_wanted.emit(send.mapToGlobal(send.rect().bottomLeft()))
+
+        send = button(self.tr("Send or print…"), show_ways, "chip")
+        self._layout.addLayout(row(send, None))
+
     def _mark_unsupported(self, answer: Answer) -> None:
         doubted = "|".join(map(re.escape, sorted(answer.unsupported, key=len, reverse=True)))
         parts = re.split(rf"(?<!\w)({doubted})(?!\w)", answer.text)
@@ -127,12 +142,10 @@ class AnswerCard(QFrame):
         told = self.tr("⚠ Not in your records or any result, so do not rely on: {figures}")
         self._add_text(told.format(figures="; ".join(answer.unsupported)), "error")
 
-    def _add_citation(self, citation: Citation, said: str) -> None:
-        if citation.quote not in said:
-            self._add_text(citation.quote, "quote")
-        opener = button(
-            f"{citing.source(citation)} ↗", lambda: self.passage_wanted.emit(citation), "reading"
-        )
+    def _add_citations(self, source: str, cited: list[Citation], said: str) -> None:
+        for quote in (one.quote for one in cited if one.quote not in said):
+            self._add_text(quote, "quote")
+        opener = button(f"{source} ↗", lambda: self.passage_wanted.emit(cited[0]), "reading")
         opener.setToolTip(self.tr("Open the document at this passage"))
         self._layout.addWidget(opener)
 
@@ -141,8 +154,8 @@ class AnswerCard(QFrame):
             self._add_text(f"⚠ {caution}", "warning")
         self._chart_place = self._layout.count()
         self._last_table = self._add_table(result) if result.row_count > 1 else None
-        for citation in result.citations:
-            self._add_citation(citation, said)
+        for source, cited in groupby(result.citations, citing.source):
+            self._add_citations(source, list(cited), said)
         read_as = self.tr("Read as: {reading}").format(reading=result.reading)
         if query := result.query:
             opener = button(f"{read_as} ✎", lambda: self.correction_wanted.emit(query), "reading")
@@ -162,9 +175,8 @@ class AnswerCard(QFrame):
         self._layout.addWidget(whole)
         table.show_columns(result.columns[: result.leading or _COLUMNS_SHOWN], result.row_features)
         table.picked.connect(self.picked)
-        rows = min(result.row_count, _ROWS_SHOWN) * table.verticalHeader().defaultSectionSize()
-        table.setFixedHeight(rows + table.horizontalHeader().sizeHint().height() + 12)
         self.tables.append(table)
+        self.fit_tables()
         count = label(
             self.tr("{count} rows").format(count=f"{result.row_count:,}"), "muted", wrap=False
         )
@@ -172,6 +184,12 @@ class AnswerCard(QFrame):
         export = button(self.tr("Export…"), lambda: self.export_wanted.emit(result), "link")
         layout.addLayout(row(count, None, copy, export))
         return whole
+
+    def fit_tables(self) -> None:
+        for table in self.tables:
+            rows = min(table.model().rowCount(), _ROWS_SHOWN)
+            heading = table.horizontalHeader().sizeHint().height()
+            table.setFixedHeight(rows * table.verticalHeader().defaultSectionSize() + heading + 14)
 
     def offer(self, follow_on: FollowOn, chart_view: ChartView | None) -> None:
         """`chart_view` is None where there is no chart, or it is shown in the map's place."""
@@ -224,7 +242,7 @@ class AnswerCard(QFrame):
         self.chosen.emit(self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space):
+        if self.hasFocus() and event.key() in (*ENTER_KEYS, Qt.Key.Key_Space):
             self.chosen.emit(self)
         else:
             super().keyPressEvent(event)

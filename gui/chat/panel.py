@@ -1,6 +1,7 @@
 """The conversation, and the box to ask in."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QVBoxLayout, QWidget
@@ -9,6 +10,7 @@ from ...core.suggesting.suggestion import Suggestion
 from ..widgets import button, discard, label, literal, row
 from .box import QuestionBox
 from .card import AnswerCard
+from .greeting import Greeting
 
 
 class ChatPanel(QWidget):
@@ -17,6 +19,8 @@ class ChatPanel(QWidget):
     import_wanted = Signal()
     builder_wanted = Signal()
     unpinned = Signal(object)
+    project_wanted = Signal()
+    sample_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,7 +32,7 @@ class ChatPanel(QWidget):
         stream.setObjectName("stream")
         self._greeting = QWidget()
         self._welcome, self._turns = QVBoxLayout(self._greeting), QVBoxLayout()
-        self._greeted: object = None
+        self._greeted: Greeting | None = None
         self._welcome.setContentsMargins(0, 0, 0, 0)
         self._welcome.setSpacing(6)
         whole = QVBoxLayout(stream)
@@ -45,6 +49,14 @@ class ChatPanel(QWidget):
         self._scroll.verticalScrollBar().actionTriggered.connect(
             lambda _: setattr(self, "_follows_end", False)
         )
+        self._composer = self._make_composer()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._scroll)
+        layout.addWidget(self._composer)
+
+    def _make_composer(self) -> QFrame:
         self.box = QuestionBox()
         self.box.returnPressed.connect(self._send)
         self.send = button(self.tr("Ask"), self._send, "primary")
@@ -63,16 +75,16 @@ class ChatPanel(QWidget):
         self._build = button(self.tr("Build a question"), self.builder_wanted.emit, "chip")
         lines.addLayout(row(self._build, self._ideas, self._pinned, None, spacing=6))
         lines.addLayout(row(self.box, self.send, self.stop))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._scroll)
-        layout.addWidget(composer)
+        return composer
+
+    @property
+    def regions(self) -> list[QWidget]:
+        """From top to bottom."""
+        return [self._greeting, *self.cards, self._composer]
 
     def _send(self) -> None:
-        if (text := self.box.text().strip()) and self.stop.isHidden():
-            self.box.clear()
-            self.asked.emit(Suggestion(text))
+        if self.box.text().strip() and self.stop.isHidden():
+            self.asked.emit(Suggestion(self.box.take()))
 
     def _keep_latest_in_view(self, least: int = 0, most: int = 0) -> None:
         """Scroll to the end, but never past the top of the last question."""
@@ -97,29 +109,40 @@ class ChatPanel(QWidget):
                 discard([turn])
             self.cards.remove(card)
 
-    def welcome(self, title: str, holds: str, suggestions: Sequence[Suggestion]) -> None:
-        if (title, holds, suggestions) == self._greeted:
+    def welcome(self, greeting: Greeting) -> None:
+        if greeting == self._greeted:
             return  # Most edits change none of it, and the whole chat would be laid out again.
-        self._greeted = title, holds, suggestions
+        self._greeted = greeting
         discard(
             self._greeting.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
         )
-        self._welcome.addWidget(label(title, "title"))
-        self._welcome.addWidget(label(holds, "muted"))
+        nothing = self.tr("Nothing here yet. Import a file, or drop one on this window.")
+        self._welcome.addWidget(label(greeting.title, "title"))
+        self._welcome.addWidget(label(f"{greeting.holds}." if greeting.holds else nothing, "muted"))
         self._starters.clear()
-        self._ideas.setVisible(bool(suggestions))
-        for suggestion in suggestions:
-            self._starters.addAction(
-                literal(suggestion.text), lambda one=suggestion: self.asked.emit(one)
-            )
-            self._welcome.addWidget(
-                button(suggestion.text, lambda one=suggestion: self.asked.emit(one), "question")
-            )
-        if not suggestions:
-            self._welcome.addWidget(
-                button(self.tr("Import a file…"), self.import_wanted.emit, "primary"),
-                alignment=Qt.AlignmentFlag.AlignLeft,
-            )
+        self._ideas.setVisible(bool(greeting.questions))
+        self._build.setVisible(bool(greeting.holds))
+        for question in greeting.questions:
+            ask = partial(self.asked.emit, question)
+            self._starters.addAction(literal(question.text), ask)
+            self._welcome.addWidget(button(question.text, ask, "question"))
+        if not greeting.questions:
+            self._add_button(self.tr("Import a file…"), self.import_wanted.emit, "primary")
+        if greeting.is_sample:
+            self._tell_of_the_sample(greeting.days_behind)
+
+    def _tell_of_the_sample(self, days_behind: int) -> None:
+        told = self.tr("This farm is invented, so try anything. Each change can be undone.")
+        self._welcome.addWidget(label(told, "muted"))
+        self._add_button(self.tr("Start my own project…"), self.project_wanted.emit, "chip")
+        if days_behind > 1:
+            told = self.tr("Its records stop {count} days ago.").format(count=days_behind)
+            self._welcome.addWidget(label(told, "warning"))
+            fresh = self.tr("Start a fresh sample that ends today")
+            self._add_button(fresh, self.sample_wanted.emit, "chip")
+
+    def _add_button(self, text: str, act: Callable[[], object], kind: str) -> None:
+        self._welcome.addWidget(button(text, act, kind), alignment=Qt.AlignmentFlag.AlignLeft)
 
     def show_pins(self, pinned: Sequence[Suggestion]) -> None:
         self.pins.clear()

@@ -2,21 +2,21 @@
 
 from concurrent.futures import Future
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from ...core.project.changes import ChangeSet
 from ...core.tools.context import ApprovedWithout, Decision, Proposal
 from ..map.small import ChangeMap
 from ..stage import Stage
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 from .grids import EditTable
 
 _MOST_NOTES = 4
 _MAP_HEIGHT = 200
+_LINES_WIDE = 36
 
 
-class ApprovalDialog(QDialog):
+class ApprovalDialog(Dialog):
     def __init__(
         self, parent: QWidget, proposal: Proposal, decision: "Future[Decision]", stage: Stage
     ) -> None:
@@ -27,28 +27,24 @@ class ApprovalDialog(QDialog):
         self.sure = QCheckBox()
         change = proposal.change
         self.setWindowTitle(self.tr("Approve this change?") if change else self.tr("Allow this?"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(600)
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(20, 18, 20, 18)
-        self._layout.setSpacing(10)
         self.title = label(f"{proposal.title[:400]}?", "title")
-        self._layout.addWidget(self.title)
+        self.column.addWidget(self.title)
         asked = self.tr("You asked: “{question}”. ").format(question=proposal.question[:300])
         proposer = self.tr("Proposed by: {proposer}.").format(proposer=proposal.proposer)
-        self._layout.addWidget(label(asked * bool(proposal.question) + proposer, "muted"))
+        self.column.addWidget(label(asked * bool(proposal.question) + proposer, "muted"))
         if proposal.outside_text:
             warning = self.tr(
                 "⚠ The model has read other people's text, from {sources}."
                 " Be sure that this is what you asked for."
             )
-            self._layout.addWidget(
+            self.column.addWidget(
                 label(warning.format(sources=", ".join(proposal.outside_text)), "warning")
             )
         if change:
             self._show_change(change)
         else:
-            self._layout.addWidget(label(self.tr("This is what is sent:")))
+            self.column.addWidget(label(self.tr("This is what is sent:")))
             self._add_text(
                 "\n\n".join(f"{name}:\n{value}" for name, value in proposal.call.arguments.items())
                 or self.tr("Nothing but the call itself.")
@@ -60,11 +56,12 @@ class ApprovalDialog(QDialog):
         )
         self.deny = button(self.tr("Deny"), self.reject)
         self.approve = button(self.tr("Approve"), self.accept, "danger" if deletes else "primary")
-        self._layout.addLayout(row(self.sure, None, self.deny, self.approve))
+        self.column.addLayout(row(self.sure, None, self.deny, self.approve))
         self._change = change
         self.sure.toggled.connect(self._count)
         self._count()
-        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
+        width = max(self.minimumWidth(), self.fontMetrics().height() * _LINES_WIDE)
+        self.resize(width, self.heightForWidth(width))
         self.deny.setDefault(True)
         self.deny.setFocus()
         self.finished.connect(lambda code: self.answer(self._approval() if code else "denied"))
@@ -96,26 +93,28 @@ class ApprovalDialog(QDialog):
 
     def _show_change(self, change: ChangeSet) -> None:
         for edit in change.edits:
+            if edit.rows and all(one.new is None for one in edit.rows):
+                self.column.addWidget(label(self.tr("These will be removed:"), "error"))
             self._add_table(EditTable(edit, change.can_be_split))
         if self.map:
             self.map.setFixedHeight(_MAP_HEIGHT)
-            self._layout.addWidget(self.map)
+            self.column.addWidget(self.map)
         if change.reason:
-            self._layout.addWidget(
+            self.column.addWidget(
                 label(self.tr("Reason given: {reason}").format(reason=change.reason[:300]), "muted")
             )
         if len(change.notes) > _MOST_NOTES:
             self._add_text("\n".join(change.notes))
         else:
             for note in change.notes:
-                self._layout.addWidget(
+                self.column.addWidget(
                     label(f"⚠ {note}", "warning") if change.edits else label(note)
                 )
 
     def _add_table(self, table: EditTable) -> None:
         self.table, rows = table, table.model().rowCount()
         table.model().dataChanged.connect(self._count)
-        self._layout.addWidget(table, 1)
+        self.column.addWidget(table, 1)
         most = 5 if self.map else 8
         height = (min(rows, most) + 1) * table.verticalHeader().defaultSectionSize() + 14
         table.setMinimumHeight(height)
@@ -124,5 +123,6 @@ class ApprovalDialog(QDialog):
 
     def _add_text(self, text: str) -> None:
         box = QPlainTextEdit(text, readOnly=True)
+        box.setAccessibleName(self.tr("Details"))
         box.setFixedHeight(110 if self.table else 190)
-        self._layout.addWidget(box)
+        self.column.addWidget(box)

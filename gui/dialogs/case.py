@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from ...core.evals.suites import Case, Expected
 from ...core.words.numbers import read_number
 from ...core.words.text import listed
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 
 
-class CaseDialog(QDialog):
+class CaseDialog(Dialog):
     saved = Signal(object, object)
     """The Case, and its suite's folder."""
 
@@ -19,13 +19,13 @@ class CaseDialog(QDialog):
         super().__init__(parent)
         self._case = case
         self.setWindowTitle(self.tr("Save as a test case"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(620)
         self.figure, self.folder = (
             QLineEdit(f"{case.expect.value or 0:.12g}"),
             QLineEdit(str(folder)),
         )
         self.folder.setAccessibleName(self.tr("Folder"))
+        self.figure.setAccessibleName(self.tr("Right answer"))
         self.trouble = label(kind="error")
         form = QFormLayout()
         form.addRow(self.tr("Question"), label(" → ".join(case.ask)[-600:]))
@@ -37,12 +37,10 @@ class CaseDialog(QDialog):
             " project as it is now. Test a model on your cases with: fieldhand eval FOLDER"
         )
         save = button(self.tr("Save"), self._save, "primary")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.addLayout(form)
-        layout.addWidget(label(told, "muted"))
-        layout.addWidget(self.trouble)
-        layout.addLayout(row(None, button(self.tr("Cancel"), self.reject), save))
+        self.column.addLayout(form)
+        self.column.addWidget(label(told, "muted"))
+        self.column.addWidget(self.trouble)
+        self.column.addLayout(row(None, button(self.tr("Cancel"), self.reject), save))
         save.setDefault(True)
 
     def _words(self) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from ...core.agent.saving import Saved
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 
 
-class ConversationsDialog(QDialog):
+class ConversationsDialog(Dialog):
     reopened = Signal(str)
     deleted = Signal(str)
 
@@ -17,9 +17,9 @@ class ConversationsDialog(QDialog):
         super().__init__(parent)
         self._saved = list(saved)
         self.setWindowTitle(self.tr("Earlier conversations"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(620, 400)
         self.titles = QListWidget()
+        self.titles.setAccessibleName(self.windowTitle())
         self.titles.setSpacing(3)
         self.titles.addItems(
             [f"{one.time[:16].replace('T', ' ')}    {' '.join(one.title.split())}" for one in saved]
@@ -35,10 +35,11 @@ class ConversationsDialog(QDialog):
             button(self.tr("Delete"), self._delete, "danger"),
             button(self.tr("Open"), self._reopen, "primary"),
         )
-        layout = QVBoxLayout(self)
-        layout.addWidget(label(hint, "muted"))
-        layout.addWidget(self.titles)
-        layout.addLayout(row(delete, None, button(self.tr("Close"), self.reject), reopen))
+        for one in (delete, reopen):
+            one.setEnabled(bool(saved))
+        self.column.addWidget(label(hint, "muted"))
+        self.column.addWidget(self.titles)
+        self.column.addLayout(row(delete, None, button(self.tr("Close"), self.reject), reopen))
 
     def _reopen(self) -> None:
         if self.titles.currentRow() >= 0:

@@ -15,6 +15,7 @@ from ...core.words.text import identity, sentence
 from ..tables import Index
 
 _ROOT = QModelIndex()
+_BETWEEN_COLUMNS = 16
 
 
 class _Grid(QAbstractTableModel):
@@ -91,17 +92,21 @@ class EditTable(QTableView):
         grid.places, self.unticked = places if has_ticks else (), grid.unticked
         grid.setParent(self)
         self.setModel(grid)
+        self.setAccessibleName(self.tr("The rows of the change"))
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setMinimumSectionSize(110 if grid.columnCount() <= 4 else 60)
-        header.setStretchLastSection(True)
         header.setResizeContentsPrecision(60)
+
+    def sizeHintForColumn(self, column: int) -> int:
+        return super().sizeHintForColumn(column) + _BETWEEN_COLUMNS
 
     def showEvent(self, event: QShowEvent) -> None:
         self.resizeColumnsToContents()  # Only now has it the window's font.
+        self.horizontalHeader().setStretchLastSection(True)
         super().showEvent(event)
 
     def _grid_of(self, edit: LayerEdit) -> tuple[_Grid, Sequence[int]]:

@@ -1,15 +1,15 @@
 """What a layer's columns mean: people correct our guesses here."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from ...core.errors import FieldhandError
 from ...core.project.snapshot import Snapshot
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 from .columns import ColumnGrid
 
 
-class LayerSettings(QDialog):
+class LayerSettings(Dialog):
     saved = Signal(object)
     """The arguments of `configure_layer`."""
 
@@ -17,7 +17,6 @@ class LayerSettings(QDialog):
         super().__init__(parent)
         self._layer = layer = snapshot.table(name).layer
         self.setWindowTitle(self.tr("Settings of {layer}").format(layer=layer.label))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(860, 520)
         grid = ColumnGrid(layer, [table.layer for table in snapshot.tables.values()])
         self.editors = grid.editors
@@ -28,11 +27,11 @@ class LayerSettings(QDialog):
         self._key.setCurrentIndex(max(self._key.findData(layer.key), 0))
         self._problem = label(kind="error")
         self.save = button(self.tr("Save…"), self._save, "primary")
-        layout = QVBoxLayout(self)
-        layout.addWidget(grid)
-        layout.addWidget(self._problem)
+        self.column.addWidget(grid)
+        self.column.addWidget(self._problem)
         named = label(self.tr("People call each row by"), wrap=False)
-        layout.addLayout(
+        self._key.setAccessibleName(named.text())
+        self.column.addLayout(
             row(named, self._key, None, button(self.tr("Cancel"), self.reject), self.save)
         )
 

@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
     QDoubleSpinBox,
     QFileDialog,
     QFormLayout,
     QLineEdit,
     QProgressBar,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -24,7 +22,7 @@ from ...core.models.local_server import find_program
 from ...core.settings import ModelChoice
 from ...core.tools.context import Cancel
 from ..background import Background
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 
 _USUAL_MODELS = {
     "anthropic": ["claude-sonnet-5-5", "claude-haiku-5-5"],
@@ -38,7 +36,7 @@ def _try(choice: ModelChoice, cancel: Cancel) -> str:
     return try_model(choice, cancel)
 
 
-class ModelSettings(QDialog):
+class ModelSettings(Dialog):
     chosen = Signal(object, str)
     """The ModelChoice, and anything that the person should be told."""
     _progressed = Signal(float, float)
@@ -48,8 +46,7 @@ class ModelSettings(QDialog):
         self._choice, self._found, self._cancel = choice, list[ModelChoice](), Cancel()
         self._work = Background(self, "settings")
         self.setWindowTitle(self.tr("Language model"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumSize(700, 560)
+        self.resize(720, 600)
         self._make_editors(choice)
         self._lay_out()
         self._show_provider(choice)
@@ -92,10 +89,16 @@ class ModelSettings(QDialog):
             "tokens": QSpinBox(suffix=self.tr(" tokens"), minimum=4000, maximum=2_000_000),
             "dollars": QDoubleSpinBox(prefix="$", minimum=0.01, maximum=100),
         }
+        called = {
+            "steps": self.tr("Most steps"),
+            "seconds": self.tr("Most seconds"),
+            "tokens": self.tr("Most tokens"),
+            "dollars": self.tr("Most dollars"),
+        }
         for name, box in self.limits.items():
             box.setValue(getattr(choice, name))
             box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-            box.setAccessibleName(name)
+            box.setAccessibleName(called[name])
         for edited in (self.model.currentTextChanged, self.address.textChanged):
             edited.connect(self._show_destination)
 
@@ -129,11 +132,12 @@ class ModelSettings(QDialog):
         form.addRow(self.tr("Model from"), self.provider)
         for text, field, _ in self._rows:
             form.addRow(text, field)
+            if text and isinstance(field, QWidget):
+                field.setAccessibleName(text)
+        self.provider.setAccessibleName(self.tr("Model from"))
+        self.key.setAccessibleName(self.tr("Key"))
         self.save = button(self.tr("Save"), self._save, "primary")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(10)
-        layout.addWidget(
+        self.column.addWidget(
             label(
                 self.tr(
                     "The built-in brain answers everyday questions at once."
@@ -142,11 +146,11 @@ class ModelSettings(QDialog):
                 "headline",
             )
         )
-        layout.addLayout(form)
+        self.column.addLayout(form)
         for part in (self._where, self._progress, self.outcome):
-            layout.addWidget(part)
-        layout.addStretch()
-        layout.addLayout(
+            self.column.addWidget(part)
+        self.column.addStretch()
+        self.column.addLayout(
             row(self._test, self._stop, None, button(self.tr("Cancel"), self.reject), self.save)
         )
         self._set_busy(False)

@@ -2,21 +2,20 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from ...core.project import backups
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 
 
-class RestoreDialog(QDialog):
+class RestoreDialog(Dialog):
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, project: Path, trouble: str = "") -> None:
         super().__init__(parent)
         self._found = backups.listed(project)
         self.setWindowTitle(self.tr("Restore"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(560, 420)
         self.backups = QListWidget()
         self.backups.setAccessibleName(self.tr("Backups"))
@@ -34,16 +33,14 @@ class RestoreDialog(QDialog):
             if self._found
             else self.tr("It has no backups yet. The first is made when it is changed.")
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.addWidget(
+        self.column.addWidget(
             label(self.tr("Put {name} back as it was").format(name=project.name), "title")
         )
         if trouble:
-            layout.addWidget(label(trouble, "error"))
-        layout.addWidget(label(told, "muted"))
-        layout.addWidget(self.backups)
-        layout.addLayout(row(None, button(self.tr("Cancel"), self.reject), restore))
+            self.column.addWidget(label(trouble, "error"))
+        self.column.addWidget(label(told, "muted"))
+        self.column.addWidget(self.backups)
+        self.column.addLayout(row(None, button(self.tr("Cancel"), self.reject), restore))
 
     def _restore(self) -> None:
         self.chosen.emit(self._found[self.backups.currentRow()])

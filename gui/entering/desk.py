@@ -52,7 +52,9 @@ class Desk(QObject):
         snapshot = self._stage.snapshot
         table = snapshot.table(layer)
         title = self.tr("Morning round: {layer}").format(layer=table.layer.label)
-        grid = RoundGrid(self._window, title, forms.round_for(snapshot, table, datetime.now()))
+        planned = forms.round_for(snapshot, table, datetime.now())
+        owner = next(one for one in table.layer.columns if one.name == planned.owner)
+        grid = RoundGrid(self._window, title, planned, sentence(table.layer.label_of(owner)))
         grid.filled.connect(
             lambda rows: self._send(title, layer, [{"values": one} for one in rows], grid)
         )

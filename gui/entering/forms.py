@@ -1,12 +1,14 @@
 """A form for one record, and a grid for a round. What was typed outlasts a refusal."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QFormLayout,
     QGridLayout,
     QLayout,
@@ -18,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from ...core.suggesting.forms import Blank, Round
 from ...core.tools.calls import Step
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 
 _LONGEST = 1_000_000
 
@@ -38,29 +40,45 @@ def _editor(blank: Blank, name: str) -> tuple[QWidget, QLineEdit]:
     return widget, line
 
 
-class _Sheet(QDialog):
+class _Rows(QScrollArea):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()  # The arrow keys move the cursor, and the view follows it.
+
+
+class _Sheet(Dialog):
     filled = Signal(object)
 
     def __init__(self, parent: QWidget, title: str, inside: QLayout) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowModality(Qt.WindowModality.WindowModal)
-        body, scroll = QWidget(), QScrollArea(widgetResizable=True)
+        body, scroll = QWidget(), _Rows(widgetResizable=True)
         body.setLayout(inside)
         inside.setContentsMargins(0, 0, 6, 0)
         scroll.setWidget(body)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll = scroll
         self.problem, self._untouched = label(kind="error"), self.read()
-        save = button(self.tr("Save…"), self._send, "primary")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.addWidget(label(title, "title"))
-        layout.addWidget(scroll, 1)
-        layout.addWidget(self.problem)
-        layout.addLayout(row(None, button(self.tr("Cancel"), self.reject), save))
+        self._save = button(self.tr("Save…"), self._send, "primary")
+        self.column.addWidget(label(title, "title"))
+        self.column.addWidget(scroll, 1)
+        self.column.addWidget(self.problem)
+        self.column.addLayout(row(None, button(self.tr("Cancel"), self.reject), self._save))
         self.ensurePolished()
         wanted = body.sizeHint()
-        self.resize(min(max(wanted.width() + 70, 460), 1100), min(wanted.height() + 190, 640))
+        around = self.fontMetrics().height() * 6 + 80
+        self.resize(min(max(wanted.width() + 70, 460), 1100), min(wanted.height() + around, 640))
+
+    def _fill_in_turn(self, lines: Sequence[QLineEdit]) -> None:
+        """The cursor starts in the first, and Enter goes on from each, ending at Save."""
+        for line, after in pairwise([*lines, self._save]):
+            line.returnPressed.connect(partial(self._go_to, after))
+        for line in lines[:1]:
+            line.setFocus()
+
+    def _go_to(self, part: QWidget) -> None:
+        part.setFocus(Qt.FocusReason.TabFocusReason)
+        self._scroll.ensureWidgetVisible(part)
 
     def read(self) -> Any:
         raise NotImplementedError
@@ -99,6 +117,7 @@ class RecordForm(_Sheet):
             form.addRow(label(blank.heading[:40], wrap=False), widget)
         self._was = {name: "" if is_new else line.text() for name, line in self.lines.items()}
         super().__init__(parent, title, form)
+        self._fill_in_turn(list(self.lines.values()))
 
     def read(self) -> dict[str, str]:
         return {n: line.text() for n, line in self.lines.items() if line.text() != self._was[n]}
@@ -107,25 +126,37 @@ class RecordForm(_Sheet):
 class RoundGrid(_Sheet):
     """Gives the values of each row in which anything was entered."""
 
-    def __init__(self, parent: QWidget, title: str, planned: Round) -> None:
+    def __init__(self, parent: QWidget, title: str, planned: Round, owner: str) -> None:
+        """`owner` heads the names: Pond, Pen or Hive."""
         self._round, grid, whole = planned, QGridLayout(), QVBoxLayout()
         self.lines: dict[tuple[str, str], QLineEdit] = {}
         widget, self.time = _editor(planned.time, planned.time.heading)
         whole.addLayout(row(label(planned.time.heading, wrap=False), widget, None))
+        grid.addWidget(label(owner[:30], "status", wrap=False), 0, 0)
         for place, blank in enumerate(planned.blanks, 1):
             grid.addWidget(label(blank.heading[:30], "status", wrap=False), 0, place)
         for at, name in enumerate(planned.names, 1):
             grid.addWidget(label(name[:30], "headline", wrap=False), at, 0)
             for place, blank in enumerate(planned.blanks, 1):
                 widget, line = _editor(blank, f"{name}: {blank.heading}")
-                if last := planned.last.get((name, blank.column)):
-                    line.setPlaceholderText(parent.tr("last: {value}").format(value=last))
-                line.returnPressed.connect(lambda: self.focusNextChild())
                 self.lines[name, blank.column] = line
                 grid.addWidget(widget, at, place)
         whole.addLayout(grid)
         whole.addStretch()
         super().__init__(parent, title, whole)
+        for cell, line in self.lines.items():
+            if last := planned.last.get(cell):
+                line.setPlaceholderText(self.tr("last: {value}").format(value=last))
+        self._fill_in_turn(list(self.lines.values()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Up and Down stay in the column, for those who take one meter round every pond."""
+        lines, across = list(self.lines.values()), len(self._round.blanks)
+        step = {Qt.Key.Key_Up: -across, Qt.Key.Key_Down: across}.get(Qt.Key(event.key()))
+        if not step or (now := self.focusWidget()) not in lines:
+            super().keyPressEvent(event)
+        elif 0 <= (place := lines.index(now) + step) < len(lines):
+            self._go_to(lines[place])
 
     def read(self) -> list[dict[str, str]]:
         planned, rows = self._round, {}

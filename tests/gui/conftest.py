@@ -14,11 +14,11 @@ def open_window(qtbot):
 
     windows = []
 
-    def open_(project=None):
+    def open_(project=None, as_it_was_left=False):
         window = MainWindow(project)
         windows.append(window)
         qtbot.addWidget(window)
-        window.show()
+        (window.show_as_it_was_left if as_it_was_left else window.show)()
         driver = Driver(qtbot, window)
         driver.settle()
         return driver

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from fieldhand.gui.dialogs.approval import ApprovalDialog
-from fieldhand.gui.limits import LimitsDialog
+from fieldhand.gui.dialogs.limits import LimitsDialog
 from fieldhand.gui.tables import ResultTable
 
 

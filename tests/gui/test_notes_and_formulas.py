@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtWidgets import QLabel
 
 from fieldhand.gui.dialogs.approval import ApprovalDialog
-from fieldhand.gui.formulas import FormulaDialog
+from fieldhand.gui.dialogs.formulas import FormulaDialog
 
 
 def decide(app, choice="Approve"):

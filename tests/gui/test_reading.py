@@ -1,7 +1,7 @@
 from documents import make_pdf, make_scan
 
-from fieldhand.gui.documents import DocumentsDialog, show_documents
-from fieldhand.gui.reader import Reader
+from fieldhand.gui.dialogs.documents import DocumentsDialog
+from fieldhand.gui.dialogs.reader import Reader
 from support import imported
 
 
@@ -33,8 +33,7 @@ def test_a_citation_opens_its_page_of_a_pdf(open_window, empty, tmp_path):
 def test_the_list_of_documents_tells_of_a_scan(open_window, empty, tmp_path):
     imported(empty, make_scan(tmp_path / "scan.pdf"))
     app = open_window(empty.project.path)
-    window = app.window
-    show_documents(window, window.worker, window.asking, window.stage)
+    app.pick("Project", "Documents…")
     dialog = app.dialog(DocumentsDialog)
     app.until(lambda: app.find("Add search by meaning (24 MB)"))
     assert "No text" in dialog.titles.item(0).text()

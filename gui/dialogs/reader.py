@@ -5,18 +5,16 @@ from pathlib import PurePath
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QFont, QImage, QPixmap, QTextBlockFormat, QTextCharFormat
-from PySide6.QtWidgets import QDialog, QLabel, QScrollArea, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QScrollArea, QTextEdit, QWidget
 
-from ..core.assistant import Assistant
-from ..core.library import citing, viewing
-from ..core.library.index import library_of
-from ..core.library.viewing import Line, Page
-from ..core.project.project import Project
-from ..core.query.result import Citation
-from ..core.tools.context import Cancel
-from .background import Background
-from .widgets import button, label, row
-from .worker import Worker
+from ...core.library import citing, viewing
+from ...core.library.index import library_of
+from ...core.library.viewing import Line, Page
+from ...core.project.project import Project
+from ...core.query.result import Citation
+from ..background import Background
+from ..widgets import Dialog, button, label, row
+from ..worker import Worker
 
 _MARKER = QColor("#ffed73")
 _ABOVE_THE_MARK = 120
@@ -25,36 +23,33 @@ log = logging.getLogger(__name__)
 
 
 def open_document(window: QWidget, worker: Worker, citation: Citation) -> None:
-    def project_of(assistant: Assistant, _: Cancel) -> Project:
-        return assistant.project
-
-    worker.run(project_of, lambda project: Reader(window, project, citation).open())
+    worker.with_project(lambda one: one, lambda project: Reader(window, project, citation).open())
 
 
-class Reader(QDialog):
+class Reader(Dialog):
     def __init__(self, parent: QWidget, project: Project, citation: Citation) -> None:
         super().__init__(parent)
         self._project, self._citation = project, citation
         self.page: Page | None = None
         self.setWindowTitle(citation.document)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(960, 680)
         self._work = Background(self, "reading")
         self.finished.connect(lambda _: self._work.close(wait=0))
         self.text = QTextEdit(readOnly=True)
+        self.text.setAccessibleName(citation.document)
         self.text.document().setDocumentMargin(20)
         self._picture = QLabel(alignment=Qt.AlignmentFlag.AlignHCenter)
         self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setAccessibleName(citation.document)
         self._scroll.setWidget(self._picture)
         self.place = label(self.tr("Opening…"), "muted", wrap=False)
         self._back = button(self.tr("‹ Previous page"), lambda: self._turn(-1))
         self._on = button(self.tr("Next page ›"), lambda: self._turn(1))
-        layout = QVBoxLayout(self)
-        layout.addWidget(label(citing.source(citation), "headline"))
-        layout.addWidget(self.text, 1)
-        layout.addWidget(self._scroll, 1)
+        self.column.addWidget(label(citing.source(citation), "headline"))
+        self.column.addWidget(self.text, 1)
+        self.column.addWidget(self._scroll, 1)
         close = button(self.tr("Close"), self.reject, "primary")
-        layout.addLayout(row(self._back, self._on, self.place, None, close))
+        self.column.addLayout(row(self._back, self._on, self.place, None, close))
         self._is_pdf = PurePath(citation.document).suffix.lower() == ".pdf"
         self.text.setVisible(not self._is_pdf)
         for part in (self._scroll, self._back, self._on):

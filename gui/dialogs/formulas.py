@@ -3,31 +3,28 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QFormLayout,
     QLineEdit,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
-from ..core.errors import FieldhandError
-from ..core.interpreter.errands.defining import input_units
-from ..core.project.catalogue import OwnMeasure
-from ..core.project.snapshot import Snapshot
-from ..core.tools.calls import Step
-from ..core.tools.defining import Definition, try_out, usable_columns
-from ..core.words import units
-from ..core.words.numbers import exact, rounded
-from ..core.words.text import listed, sentence
-from .asking import Asking
-from .stage import Stage
-from .widgets import button, label, row
-from .worker import Worker
+from ...core.errors import FieldhandError
+from ...core.interpreter.errands.defining import input_units
+from ...core.project.catalogue import OwnMeasure
+from ...core.project.snapshot import Snapshot
+from ...core.tools.calls import Step
+from ...core.tools.defining import Definition, try_out, usable_columns
+from ...core.words import units
+from ...core.words.numbers import exact, rounded
+from ...core.words.text import listed, sentence
+from ..asking import Asking
+from ..stage import Stage
+from ..widgets import Dialog, button, label, row
 
 _ROWS_SHOWN = 4
 _MOST_COLUMNS_NAMED = 24
@@ -54,7 +51,10 @@ def _preview(snapshot: Snapshot, typed: dict[str, Any]) -> _Preview:
         return _Preview(columns)
     arguments = typed | {"input_units": input_units(typed["input_units"])}
     if arguments["input_units"] is None:
-        return _Preview(columns, problem="Give the inputs' units as in: dbh in cm, height in m.")
+        problem = QCoreApplication.translate(
+            "FormulaDialog", "Give the inputs' units as in: dbh in cm, height in m."
+        )
+        return _Preview(columns, problem=problem)
     try:
         trial = try_out(snapshot, Definition.model_validate(arguments))
     except FieldhandError as error:
@@ -66,11 +66,12 @@ def _preview(snapshot: Snapshot, typed: dict[str, Any]) -> _Preview:
         [name, *("—" if cell is None else write(float(cell)) for cell in values.cells(first))]
         for name, values, write in (*shown, (heading, trial.values, rounded))
     ]
-    words = " ".join([f"It is {trial.words}.", *trial.cautions])
+    it_is = QCoreApplication.translate("FormulaDialog", "It is {formula}.")
+    words = " ".join([it_is.format(formula=trial.words), *trial.cautions])
     return _Preview(columns, arguments, "", words, [list(one) for one in zip(*cells, strict=True)])
 
 
-class FormulaDialog(QDialog):
+class FormulaDialog(Dialog):
     def __init__(self, window: QWidget, asking: Asking, stage: Stage) -> None:
         super().__init__(window)
         self._asking, self._stage = asking, stage
@@ -131,15 +132,13 @@ class FormulaDialog(QDialog):
         ):
             part.setAccessibleName(text)
             form.addRow(text, part)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.addLayout(form)
-        layout.addWidget(self._columns)
-        layout.addWidget(self.rows, 1)
-        layout.addWidget(self.words)
-        layout.addWidget(self.problem)
+        self.column.addLayout(form)
+        self.column.addWidget(self._columns)
+        self.column.addWidget(self.rows, 1)
+        self.column.addWidget(self.words)
+        self.column.addWidget(self.problem)
         close = button(self.tr("Close"), self.reject)
-        layout.addLayout(row(self._deleting, None, close, self.save))
+        self.column.addLayout(row(self._deleting, None, close, self.save))
 
     def _measures(self) -> tuple[OwnMeasure, ...]:
         table = self._stage.snapshot.tables.get(self.layer.currentData())
@@ -232,9 +231,3 @@ class FormulaDialog(QDialog):
         self.problem.setText(step.message)
         self.problem.setVisible(step.status != "denied")
         self.open()
-
-
-def edit_formulas(window: QWidget, worker: Worker, asking: Asking, stage: Stage) -> None:
-    dialog = FormulaDialog(window, asking, stage)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.open()

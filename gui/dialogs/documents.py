@@ -1,32 +1,27 @@
 """The project's documents."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QListWidget, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QListWidget, QProgressBar, QWidget
 
-from ..core.errors import FieldhandError
-from ..core.library import meaning
-from ..core.library.index import library_of
-from ..core.library.splitting import Passage
-from ..core.project.project import Project
-from ..core.query.result import Citation
-from ..core.tools.context import Cancel
-from ..core.words.text import counted
-from .asking import Asking
-from .background import Background
+from ...core.errors import FieldhandError
+from ...core.library import meaning
+from ...core.library.index import library_of
+from ...core.library.splitting import Passage
+from ...core.project.project import Project
+from ...core.query.result import Citation
+from ...core.tools.context import Cancel
+from ...core.words.text import counted
+from ..background import Background
+from ..widgets import Dialog, button, label, row
+from ..worker import Worker
 from .reader import Reader
-from .stage import Stage
-from .widgets import button, label, row
-from .worker import Worker
 
 
-def show_documents(window: QWidget, worker: Worker, asking: Asking, stage: Stage) -> None:
-    worker.run(
-        lambda assistant, _: assistant.project,
-        lambda project: DocumentsDialog(window, project).open(),
-    )
+def show_documents(window: QWidget, worker: Worker) -> None:
+    worker.with_project(lambda one: one, lambda project: DocumentsDialog(window, project).open())
 
 
-class DocumentsDialog(QDialog):
+class DocumentsDialog(Dialog):
     _progressed = Signal(int, int)
 
     def __init__(self, parent: QWidget, project: Project) -> None:
@@ -34,12 +29,12 @@ class DocumentsDialog(QDialog):
         self._project, self._cancel = project, Cancel()
         self._names: list[str] = []
         self.setWindowTitle(self.tr("Documents"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(640, 440)
         self._work = Background(self, "documents")
         self.finished.connect(self._end_work)
         self._hint = label(self.tr("Reading the documents…"), "muted")
         self.titles = QListWidget()
+        self.titles.setAccessibleName(self.tr("Documents"))
         self.titles.setSpacing(3)
         self.titles.itemActivated.connect(lambda _: self._open())
         self.outcome = label(kind="muted")
@@ -50,10 +45,11 @@ class DocumentsDialog(QDialog):
         self._get.hide()
         self._opener = button(self.tr("Open"), self._open, "primary")
         self._opener.setEnabled(False)
-        layout = QVBoxLayout(self)
         for part in (self._hint, self.titles, self.outcome, self._bar):
-            layout.addWidget(part)
-        layout.addLayout(row(self._get, None, button(self.tr("Close"), self.reject), self._opener))
+            self.column.addWidget(part)
+        self.column.addLayout(
+            row(self._get, None, button(self.tr("Close"), self.reject), self._opener)
+        )
         self._work.run("list", library_of(project).documents, self._show_documents)
         self._check_model()
 
@@ -94,7 +90,7 @@ class DocumentsDialog(QDialog):
 
     def _download(self) -> None:
         def fetch() -> str:
-            from ..core.models import downloading
+            from ...core.models import downloading
 
             try:
                 downloading.download_sentence_model(self._progressed.emit, self._cancel)

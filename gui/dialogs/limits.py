@@ -6,33 +6,32 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QHeaderView,
     QLineEdit,
     QTableWidget,
     QTableWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 from shiboken6 import isValid
 
-from ..core.assistant import Assistant
-from ..core.errors import FieldhandError
-from ..core.measures.limits import forms as limit_forms
-from ..core.measures.limits.forms import Form
-from ..core.measures.limits.names import GENERAL, GENERAL_SOURCE, all_words
-from ..core.project.catalogue import Limit
-from ..core.tools.calls import Step
-from ..core.tools.context import Cancel
-from .asking import Asking
-from .stage import Stage
-from .widgets import button, label, row, tip
-from .worker import Worker
+from ...core.assistant import Assistant
+from ...core.errors import FieldhandError
+from ...core.measures.limits import forms as limit_forms
+from ...core.measures.limits.forms import Form
+from ...core.measures.limits.names import GENERAL, GENERAL_SOURCE, all_words
+from ...core.project.catalogue import Limit
+from ...core.tools.calls import Step
+from ...core.tools.context import Cancel
+from ..asking import Asking
+from ..widgets import Dialog, button, label, row, tip
+from ..worker import Worker
 
 _WIDTHS = (165, 80, 80, 65, 105, 110, 105)
+_USUAL_LETTER = 18
+"""The height of text for which those widths are enough."""
 
 
-def edit_limits(window: QWidget, worker: Worker, asking: Asking, stage: Stage) -> None:
+def edit_limits(window: QWidget, worker: Worker, asking: Asking) -> None:
     def held(assistant: Assistant, cancel: Cancel) -> tuple[Sequence[Limit], list[str]]:
         snapshot = assistant.project.refresh()
         return snapshot.limits, limit_forms.measures_in(snapshot)
@@ -41,7 +40,7 @@ def edit_limits(window: QWidget, worker: Worker, asking: Asking, stage: Stage) -
 
 
 def _proposed(assistant: Assistant, cancel: Cancel) -> list[Limit]:
-    from ..core.importing.rules.proposing import proposed_by_documents
+    from ...core.importing.rules.proposing import proposed_by_documents
 
     return proposed_by_documents(assistant.project)
 
@@ -64,7 +63,7 @@ class _Line:
         )
 
 
-class LimitsDialog(QDialog):
+class LimitsDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
@@ -77,7 +76,6 @@ class LimitsDialog(QDialog):
         self._worker, self._asking, self._held, self._measures = worker, asking, limits, measures
         self.lines: list[_Line] = []
         self.setWindowTitle(self.tr("Limits"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1280, 560)
         self._headings = [
             self.tr("Measure"), self.tr("Lowest"), self.tr("Highest"), self.tr("Unit"),
@@ -98,12 +96,9 @@ class LimitsDialog(QDialog):
         self._find = button(self.tr("Find limits in the documents"), self._ask_for_proposals)
         self._save_button = button(self.tr("Save…"), self._save, "primary")
         cancel = button(self.tr("Cancel"), self.reject)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.setSpacing(10)
         for part in (label(self.tr("Limits"), "title"), self.said, self.table, self._problem):
-            layout.addWidget(part)
-        layout.addLayout(row(add, self._find, None, cancel, self._save_button))
+            self.column.addWidget(part)
+        self.column.addLayout(row(add, self._find, None, cancel, self._save_button))
         for limit in limits:
             self._add(limit)
 
@@ -119,12 +114,14 @@ class LimitsDialog(QDialog):
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 24)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        letter = self.fontMetrics().height()
         for at in range(len(self._headings)):
             if at < len(_WIDTHS):
-                table.setColumnWidth(at, _WIDTHS[at])
+                table.setColumnWidth(at, round(_WIDTHS[at] * max(letter / _USUAL_LETTER, 1)))
             else:
                 header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
-        table.setColumnWidth(len(self._headings), 80)
+        header.setSectionResizeMode(len(self._headings), QHeaderView.ResizeMode.ResizeToContents)
+        header.setMinimumSectionSize(letter * 4)
 
     def _editors(self, form: Form) -> list[QLineEdit | QComboBox]:
         measure = QComboBox(editable=True)
