@@ -1,6 +1,6 @@
 """Makes layers of a file's tables: their columns' meanings, their links and their positions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..words import meanings, units
 from ..words.text import identity, listed
-from . import doubts, linking, outlines
+from . import doubts, linking, outlines, wordlists
 from .cells import CellReader
 from .coded import values_of
 from .options import NONE, REMEMBERED, ImportOptions, given_for
@@ -105,24 +105,33 @@ def described(source: Source, options: ImportOptions) -> Draft:
     columns = [_column(source, header, held, options) for header, held in values.items()]
     remembered = options.model_dump(include=set(REMEMBERED), exclude_defaults=True) | source.settled
     layer = Layer(name=source.name, columns=tuple(columns), read_with=remembered)
-    return Draft(source, layer.named_by(choose_key(source.name, columns, values)), values)
+    are_outlines = source.geometries is not None and (
+        shapely.get_dimensions(source.geometries).max(initial=0) == 2
+    )
+    choose = _key_of_outlines if are_outlines else choose_key
+    return Draft(source, layer.named_by(choose(source.name, columns, values)), values)
 
 
-def tell_of_units(draft: Draft, options: ImportOptions) -> None:
-    columns = draft.layer.columns
-    if read := [
-        f"{c.name} in {units.shown(c.unit)}"
-        for c in columns
-        if c.unit and not given_for(options.units, c.name)
-    ]:
-        draft.source.assume(f"Units: {listed(read)}.")
-    if unsure := [
-        c.name for c in columns if c.is_quantity and not c.unit and c.sense and c.sense.measures
-    ]:
-        draft.source.warn(
-            f"No unit is known for {listed(unsure)}. Until one is given,"
-            " it cannot be converted or used in a formula."
-        )
+def _key_of_outlines(
+    layer: str, columns: Sequence[Column], values: Mapping[str, Values]
+) -> str | None:
+    """A GIS numbers its rows from 1, but people know a plot by what is painted on its stake."""
+    key = choose_key(layer, columns, values)
+    if key is None or not _only_counts_rows(key, values[key]):
+        return key
+    names = (
+        column.name
+        for column in columns
+        if column.kind in ("text", "integer") and not (column.unit or column.link)
+        if wordlists.place_word(column.name)
+        if values[column.name].is_unique and not values[column.name].blank.any()
+    )
+    return next(names, key)
+
+
+def _only_counts_rows(header: str, values: Values) -> bool:
+    is_bare = header.casefold() in ("id", "fid", "gid", "objectid") and values.kind == "integer"
+    return is_bare and len(values) > 2 and bool((np.diff(values.data) == 1).all())
 
 
 def _column(source: Source, header: str, values: Values, options: ImportOptions) -> Column:

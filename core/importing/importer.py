@@ -11,7 +11,7 @@ from ..project.changes import Assumption, CatalogueEdit, ChangeSet, Document
 from ..project.project import Project
 from ..project.snapshot import Snapshot, Table
 from ..words.text import counted, listed
-from . import appending, bounds, drafting, linking, sheets
+from . import appending, bounds, drafting, linking, measuring, sheets
 from .drafting import Draft
 from .formats import opening
 from .options import (
@@ -201,7 +201,7 @@ def _new_layers(
     # Plots before the trees that are taped from their corners.
     for draft in sorted(drafts, key=lambda one: any(column.link for column in one.layer.columns)):
         tell(f"Placing {draft.layer.name}")
-        drafting.tell_of_units(draft, options)
+        measuring.tell_of_units(draft.source, draft.unplaced, options, snapshot)
         has_options = len(drafts) == 1 or _has_positions(draft, options, grown)
         for one in drafting.placed(
             draft, options if has_options else options.model_copy(update=_NO_POSITIONS), grown
