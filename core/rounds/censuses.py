@@ -65,6 +65,8 @@ def _kind(header: str, meaning: str | None) -> str | None:
         return "size"
     if meaning in ("status", "health") or words in ({"alive"}, {"dead"}, {"fate"}, {"live"}):
         return "state"
+    if meaning is None and len(words) == 1 and header.casefold().endswith("status"):
+        return "state"  # A second status, under a run-together header.
     return "height" if words and words <= _HEIGHTS_OF_MEASURE else None
 
 

@@ -38,10 +38,12 @@ def _of_tag(snapshot: Snapshot, tagging: Tagging, told: np.ndarray) -> Finding:
     twins = [group for group in groups if not _is_one_tree(snapshot, tagging, group)]
     places = [(int(row), group) for group in twins for row in group]
 
+    tag = layer.label_of(tagging.columns[0])
+
     def tell(place: int) -> tuple[str, str]:
         row, group = places[place]
         others = listed((f"{table.fids[one]}" for one in group[:7] if one != row), most=5)
-        return tagging.name(row), f"row {table.fids[row]} has the same tag as row {others}"
+        return tagging.name(row), f"row {table.fids[row]} has the same {tag} as row {others}"
 
     same = listed(layer.label_of(column) for column in tagging.columns)
     within = " in one census" * bool(tagging.occasions.any())

@@ -101,6 +101,11 @@ def _tag_columns(table: Table) -> list[Column]:
     return list({column.name: column for column in found}.values())
 
 
+def written_on(table: Table) -> list[Column]:
+    """The columns that hold what is on the tags themselves, and not a database's numbers."""
+    return [column for column in _tag_columns(table) if words_of(column.name) & _TAGS]
+
+
 def _is_tally(column: Column) -> bool:
     """`trees` and `n_stems` count things."""
     words = name_words(column.name)

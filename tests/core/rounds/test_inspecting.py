@@ -177,7 +177,8 @@ def test_two_real_censuses(empty):
     for name in ("scbi_stem2_2013_sw4ha.csv", "scbi_stem3_2018_sw4ha.csv"):
         imported(empty, outside_data(f"data/scbi/{name}"), units={"dbh": "mm"}, codes=codes)
     named = found(empty)
-    assert (len(named["shrinking"]), set(named["duplicates"])) == (34, {"treeID 3998, StemTag 1"})
+    assert (len(named["shrinking"]), set(named["duplicates"])) == (31, {"treeID 3998, StemTag 1"})
+    assert len(named["revived"]) == 7  # Gone by one status, and "stem dead" by the other.
 
 
 def test_a_real_probe_that_died(empty):
