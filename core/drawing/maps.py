@@ -16,10 +16,8 @@ from .culling import touching
 from .labels import Label, Written, write
 from .outlines import LINE, paths_of
 from .scene import Scene, mapped
-from .styles import LegendEntry, Style
+from .styles import LegendEntry, Style, joined
 from .viewport import Viewport
-
-__all__ = ["Frame", "MapDrawer", "Scene", "mapped"]
 
 MOST_MARKERS = 25_000
 """More points than this in view are drawn as specks."""
@@ -27,6 +25,8 @@ _MOST_LABELLED, _MOST_NAMED_POINTS = 300, 25
 _MOST_RINGED = 500
 _MOST_SMOOTHED, _LONGEST_HAIRLINE = 400, 500
 _FADED = 0.22
+_LEAST_ROOM_OVER_SHADING = 60
+"""Square pixels to a point."""
 _USUAL_MARKER = 9.5
 _MARGIN_PIXELS = 14
 _SMALLEST_OUTLINE = 2.5
@@ -135,6 +135,7 @@ class _Painter:
         points = [one for one in layers if one.shapes.kind == "point"]
         is_choropleth = self.shaded is not None and self.shaded.shapes.kind == "polygon"
         legends = {one: one.style.legend for one in layers}
+        left_out = [one for one in points if is_choropleth and self._would_hide_shading(one)]
         has_specks = not is_choropleth and any(one.is_crowded for one in points)
         for layer in outlined:
             self._fill(layer, is_lowest=layer is outlined[0], has_specks=has_specks)
@@ -143,17 +144,23 @@ class _Painter:
                 picked = layer.among(layer.picked if layer.is_crowded else None)
                 if len(picked):
                     self._plain_specks(layer.shapes.xy[picked], self.scene.palette.picked, 1)
-                legends[layer] = [] if layer.is_crowded else _muted_legend(layer, self.scene)
+                legends[layer] = [] if layer in left_out else _muted_legend(layer, self.scene)
             elif layer.is_crowded:
                 self._specks(layer)
         for layer in outlined:  # Over the specks, which may leave no ground showing.
             self._edges(layer, has_specks)
         for layer in points:
-            if not layer.is_crowded:
+            if not layer.is_crowded and layer not in left_out:
                 legends[layer] = legends[layer] + self._markers(layer, is_choropleth)
             self._rings(layer, is_choropleth)
         first = sorted(layers, key=lambda one: one is self.shaded)[::-1]
-        return [entry for layer in first for entry in legends[layer]]
+        return joined([(layer.table.layer, legends[layer]) for layer in first])
+
+    def _would_hide_shading(self, layer: _InView) -> bool:
+        if layer.is_crowded or layer.count <= _MOST_RINGED:
+            return layer.is_crowded
+        sides = np.ptp(layer.shapes.xy[layer.rows], axis=0) / self.canvas.viewport.metres_per_pixel
+        return bool(sides.prod() < layer.count * _LEAST_ROOM_OVER_SHADING)
 
     def _trace(
         self,
@@ -318,9 +325,11 @@ def _labels_of(layer: _InView, viewport: Viewport) -> Iterator[Label]:
     middles = viewport.pixels(layer.shapes.xy[rows]).tolist()
     corners = layer.shapes.xy[:0] if kind == "point" else layer.shapes.boxes[rows].reshape(-1, 2)
     boxes = viewport.pixels(corners).reshape(-1, 4).tolist()
-    for at, row in enumerate(rows):
+    names = [table.row_name(row)[:28] if table.layer.key else "" for row in rows]
+    # Numbered plots are labelled all or none, and not just those with the fewest digits.
+    digits = max((len(name) for name in names if name.isdecimal()), default=0)
+    for at, (row, text) in enumerate(zip(rows, names, strict=True)):
         rank = 2 - any(one[row] for one in marks)
-        text = table.row_name(row)[:28] if table.layer.key else ""
         if len(table) == 1 and len(text) < 3:
             text = table.layer.label.capitalize()
         column, line = middles[at]
@@ -338,5 +347,5 @@ def _labels_of(layer: _InView, viewport: Viewport) -> Iterator[Label]:
             # Above the outline, where it covers no trees.
             named = f"{table.layer.noun.capitalize()} {text}"
             yield Label(named, (left + right) / 2, top - 10 if top > 20 else line, 12, 0)
-        elif right - left > 7 * len(text) + 24 and bottom - top > 14:
+        elif right - left > 7 * max(len(text), digits) + 12 and bottom - top > 14:
             yield Label(text, column, line, 10, rank)

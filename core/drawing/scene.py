@@ -50,6 +50,13 @@ class Scene:
             self.snapshot.memo["shading"] = self.results, found
         return found
 
+    def subject(self) -> Selection:
+        """What the answer is about: the features that it shades, or else those that it lights."""
+        if (shading := self.shading()) is None:
+            return self.highlight
+        fids = self.snapshot.table(shading.layer).fids
+        return {shading.layer: fids[~shading.figures.values.blank]}
+
     def style(self, table: Table) -> Style:
         return style_of(self.snapshot, table, self.palette, self.look(table.name), self.shading())
 

@@ -22,6 +22,7 @@ class Shading:
     layer: str
     figures: ResultColumn
     """One for each row of the layer; blank where the answer gives none."""
+    blank_means: str = "No figure"
 
 
 def shading_of(snapshot: Snapshot, results: Sequence[Result]) -> Shading | None:
@@ -43,7 +44,25 @@ def _shading(snapshot: Snapshot, result: Result, query: Query) -> Shading | None
         return None
     table, lines = found
     spread = replace(figures, values=figures.values.take(lines))
-    return None if spread.values.blank.all() else Shading(table.name, spread)
+    if spread.values.blank.all():
+        return None
+    # A plot that nobody has been to is not a plot with a total of 0.
+    is_empty = _holding_nothing(snapshot, query, table) & ~(np.abs(spread.values.data) > 0)
+    if not is_empty.any() or is_empty.all():
+        return Shading(table.name, spread)
+    kept = replace(figures, values=figures.values.take(np.where(is_empty, -1, lines)))
+    if (spread.values.blank & ~is_empty).any():
+        return Shading(table.name, kept)
+    return Shading(table.name, kept, f"No {snapshot.table(query.layer).layer.nouns} recorded")
+
+
+def _holding_nothing(snapshot: Snapshot, query: Query, table: Table) -> np.ndarray:
+    """The features that have no row of the question's layer at all, whatever its conditions."""
+    subject = snapshot.table(query.layer)
+    field = query.group_by and find_field(snapshot, subject, query.group_by[0].column).linked()
+    if not field or field.table is not table or field.join is None:
+        return np.zeros(len(table), bool)
+    return ~field.join.up(np.ones(len(subject), bool), len(table))
 
 
 def _of_groups(snapshot: Snapshot, result: Result, query: Query) -> tuple[Table, np.ndarray] | None:

@@ -1,5 +1,6 @@
 """How each layer looks: as its name and columns suggest, or as the person chose."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..errors import FieldhandError
-from ..project.catalogue import Column, Shape
+from ..project.catalogue import Column, Layer, Shape
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
 from ..query.fields import derived_of, own_field
@@ -18,7 +19,7 @@ from ..words.numbers import rounded
 from ..words.text import name_words, sentence, singular
 from .canvas import mixed
 from .classing import NOT_RECORDED, classes_of, sample_of
-from .palette import Palette
+from .palette import KINDS, Palette
 from .shading import Shading
 
 _WATER = {
@@ -109,6 +110,25 @@ class Style:
         ]
 
 
+def joined(legends: Sequence[tuple[Layer, list[LegendEntry]]]) -> list[LegendEntry]:
+    """Layers share the colours: alike classes are listed once, and others under their layer."""
+
+    def classes(entries: list[LegendEntry]) -> list[LegendEntry]:
+        return [entry for entry in entries if not entry.heading and entry.colour in KINDS]
+
+    classed = [entries for _, entries in legends if len(classes(entries)) > 1]
+    are_alike = all(classes(entries) == classes(classed[0]) for entries in classed)
+    whole: list[LegendEntry] = []
+    for layer, entries in legends:
+        if len(classed) < 2 or not any(entries is one for one in classed):
+            whole += entries
+        elif are_alike:
+            whole += [entry for entry in entries if entry not in whole]
+        else:
+            whole += [replace(e, heading=e.heading or sentence(layer.label)) for e in entries]
+    return whole
+
+
 def columns_to_style(snapshot: Snapshot, table: Table) -> list[Column]:
     """The stored columns and the measures that can colour a layer. Quantities can size it too."""
     layer = table.layer
@@ -176,7 +196,7 @@ def _style(
     rest = classes.rest
     if rest == "" or (rest == NOT_RECORDED and is_usual):
         rest = f"Other {layer.nouns}"
-    labels = [*classes.labels, *(["No figure" if shading else rest] if rest else [])]
+    labels = [*classes.labels, *([shading.blank_means if shading else rest] if rest else [])]
     grey = mixed(palette.muted, palette.ground, 0.45) if shape == "polygon" else palette.muted
     colours = [*classes.colours, grey]
     return replace(

@@ -11,7 +11,7 @@ from ..query.selecting import Selection
 Box = tuple[float, float, float, float]
 
 _CLOSEST, _FARTHEST = 0.005, 50_000.0
-_SMALLEST_VIEW_M = 100
+_SMALLEST_VIEW_M, _SMALLEST_VIEW_OF_A_CROWD_M, _CROWD = 100, 20, 25
 _MARGIN = 1.12
 
 
@@ -64,11 +64,9 @@ class Viewport:
             self, x=x + (self.x - x) * shrink, y=y + (self.y - y) * shrink, metres_per_pixel=step
         )
 
-    def fitted(self, box: Box) -> "Viewport":
+    def fitted(self, box: Box, smallest_metres: float = _SMALLEST_VIEW_M) -> "Viewport":
         west, south, east, north = box
-        across, up = (
-            max(side * _MARGIN, _SMALLEST_VIEW_M) for side in (east - west, north - south)
-        )
+        across, up = (max(side * _MARGIN, smallest_metres) for side in (east - west, north - south))
         step = max(
             across / max(self.width, 1),
             up / max(self.height - self.furniture_pixels, self.height / 2, 1),
@@ -82,6 +80,12 @@ class Viewport:
         metres = next(power * factor for factor in (5, 2, 1) if power * factor <= most * 1.0001)
         label = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
         return metres / self.metres_per_pixel, label
+
+
+def smallest_view(features: Selection) -> float:
+    """In metres. A few features need their surroundings, and a crowd needs telling apart."""
+    is_a_crowd = sum(map(len, features.values())) > _CROWD
+    return _SMALLEST_VIEW_OF_A_CROWD_M if is_a_crowd else _SMALLEST_VIEW_M
 
 
 def box_around(snapshot: Snapshot, features: Selection) -> Box | None:

@@ -11,10 +11,12 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.platypus import Flowable
 
 from ..drawing.charts import Chart
-from ..drawing.maps import MapDrawer, Scene
+from ..drawing.maps import MapDrawer
 from ..drawing.palette import LIGHT
 from ..drawing.plotting import draw_chart
-from ..drawing.viewport import Viewport, box_around
+from ..drawing.scene import Scene
+from ..drawing.styles import Look
+from ..drawing.viewport import Viewport, box_around, smallest_view
 from ..project.snapshot import Snapshot
 from ..query.result import Result
 from ..query.selecting import Selection
@@ -23,7 +25,8 @@ from .paper import BOLD, PLAIN, WIDTH, Paper, shortened
 _SCALE = 0.75
 """Points of paper to a pixel of the screen, so that labels come out the size of small print."""
 _SHARPNESS = 2.5
-_MOST_NUMBERED = 60
+_MOST_LANDMARKS = 500
+_NUMBER_WIDTH, _NUMBER_HEIGHT = 14, 7
 _LEGEND_LINE, _LEGEND_SIZE, _MOST_IN_LEGEND = 12, 7.3, 16
 
 
@@ -66,11 +69,21 @@ class Map(Flowable):
         results: tuple[Result, ...] = (),
     ) -> None:
         super().__init__()
-        box = box_around(snapshot, lit if is_close else {})
+        # Other layers' points would only hide a route.
+        looks = {
+            name: Look(is_hidden=True)
+            for name, table in snapshot.tables.items()
+            if route is not None and table.layer.shape == "point" and name not in lit
+            if len(table) > _MOST_LANDMARKS
+        }
+        scene = Scene(snapshot, LIGHT, lit, results=results, looks=looks)
+        subject = scene.subject() if is_close or scene.shading() else {}
+        box = box_around(snapshot, subject)
         assert box is not None
         size = {"width": round(WIDTH / _SCALE), "height": round(height / _SCALE)}
-        self._view = Viewport(**size, pixel_ratio=_SHARPNESS, furniture_pixels=30).fitted(box)
-        frame = MapDrawer().draw(Scene(snapshot, LIGHT, lit, results=results), self._view)
+        view = Viewport(**size, pixel_ratio=_SHARPNESS, furniture_pixels=30)
+        self._view = view.fitted(box, smallest_view(subject))
+        frame = MapDrawer().draw(scene, self._view)
         self._image, self._route, self._tall = _image(frame.pixels), route, height
         entries = [(caption, LIGHT.lit, "lit")] * (bool(lit) and not frame.is_shaded)
         for heading, group in groupby(frame.legend[:_MOST_IN_LEGEND], lambda e: e.heading):
@@ -124,8 +137,22 @@ class Map(Flowable):
         pen.setFillColor(HexColor(LIGHT.text))
         pen.drawRightString(x[0] - 7, y[0] - 3, "Start")
         pen.setFont(PLAIN, 6.5)
-        for stop in range(1, len(x)) if len(x) <= _MOST_NUMBERED else ():
-            pen.drawString(x[stop] + 6, y[stop] - 5, str(stop + 1))
+        # Of many stops, about forty are numbered; and no number is written over another.
+        step, written = 1 if len(x) <= 60 else 10 * (len(x) // 400 + 1), []
+        for stop in range(max(step - 1, 1), len(x), step):
+            is_near = (abs(x[written] - x[stop]) < _NUMBER_WIDTH) & (
+                abs(y[written] - y[stop]) < _NUMBER_HEIGHT
+            )
+            if not is_near.any():
+                written.append(stop)
+                self._write_on_white(x[stop] + 6, y[stop] - 5, str(stop + 1))
+
+    def _write_on_white(self, x: float, y: float, text: str) -> None:
+        pen = self.canv
+        pen.setFillColor(white, 0.85)
+        pen.rect(x - 0.5, y - 1, stringWidth(text, PLAIN, 6.5) + 1, 7, stroke=0, fill=1)
+        pen.setFillColor(HexColor(LIGHT.text), 1)
+        pen.drawString(x, y, text)
 
     def _draw_scale_and_north(self) -> None:
         pen, (pixels, words) = self.canv, self._view.scale_bar(100)

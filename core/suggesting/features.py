@@ -14,10 +14,11 @@ from ..query.query import DISTANCE, ROW_NUMBER, Condition, Group, Measure, Place
 from ..query.result import ResultColumn
 from ..query.selecting import Selection
 from ..words.text import counted, listed, sentence
-from .suggestion import Suggestion, figures_of, kinds_of, places_of, worked_out
+from .suggestion import Suggestion, figures_of, kinds_of, known_by, places_of, worked_out
 
 MOST = 8
 _NEAR_METRES = 20
+_CELLS_IN_SIGHT = 10
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,11 @@ def card_for(snapshot: Snapshot, selection: Selection) -> Card | None:
         return Card(f"{title} selected", [], asked[:MOST])
     table, row = snapshot.tables[name], int(rows[0])
     cells = []
-    for column in (*table.layer.columns, *worked_out(snapshot, table, "area", "length")):
+    columns = list(table.layer.columns)
+    if len(columns) > _CELLS_IN_SIGHT:
+        first = known_by(snapshot, table)
+        columns = [*first, *(column for column in columns if column not in first)]
+    for column in (*columns, *worked_out(snapshot, table, "area", "length")):
         field = own_field(snapshot, table, column.name)
         values = worded(field, field.at(np.array([row])))
         if column.name != table.layer.key and column.name not in (table.layer.position or ()):

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from ..measures import limits
 from ..project.snapshot import Snapshot, Table
 from ..query.query import Group, Measure, Query
+from ..rounds.tags import size_of
 from ..words.text import plural
 from .suggestion import Suggestion, figures_of, kinds_of, places_of, worked_out
 
@@ -20,6 +21,8 @@ def starters(snapshot: Snapshot) -> list[Suggestion]:
         snapshot.tables.values(), key=lambda table: (table.log is not None, -len(table))
     )
     by_turns = chain(*zip_longest(*(_about(snapshot, table) for table in tables if len(table) > 1)))
+    if not checks and any(size_of(table) for table in tables):
+        checks = [Suggestion("Are there any faults in the records?")]
     return [*checks[:1], *filter(None, by_turns)][:MOST]
 
 
@@ -46,6 +49,12 @@ def _about(snapshot: Snapshot, table: Table) -> Iterator[Suggestion]:
             f"How many {layer.nouns} are in each {above.layer.noun}?",
             Query(layer=layer.name, group_by=[Group(column=key)]),
         )
+        for column in worked_out(snapshot, table, "basal_area"):
+            total = Measure(stat="sum", column=column.name)
+            yield Suggestion(
+                f"Total basal area of {layer.nouns} in each {above.layer.noun}",
+                Query(layer=layer.name, group_by=[Group(column=key)], measures=[total]),
+            )
     for column in (
         worked_out(snapshot, table, "biomass")[:1]
         or worked_out(snapshot, table, "area")[: len(table) < 50 and not figures]

@@ -7,6 +7,7 @@ from ..project.snapshot import Snapshot, Table
 from ..query import joins
 from ..query.fields import derived_of, reference
 from ..query.query import ROW_NUMBER, Query
+from ..rounds.tags import size_of, written_on
 
 _POSITIONS = ("easting", "northing", "longitude", "latitude")
 _MOST_KINDS = 200
@@ -37,6 +38,19 @@ def kinds_of(table: Table) -> list[Column]:
         if 1 < len(table.values[column.name].classes[1]) <= min(_MOST_KINDS, len(table) / 2)
     ]
     return sorted(columns, key=lambda column: (column.meaning != "species", column.meaning is None))
+
+
+def known_by(snapshot: Snapshot, table: Table) -> list[Column]:
+    """What someone who stands beside it would check: its tag, plot, species and size."""
+    layer = table.layer
+    plots = [key for _, key in places_of(snapshot, table)]
+    found = (
+        *written_on(table),
+        *(column for column in layer.columns if column.link and column.name in plots),
+        layer.meaning("species"),
+        size_of(table),
+    )
+    return list({column.name: column for column in found if column}.values())
 
 
 def worked_out(snapshot: Snapshot, table: Table, *names: str) -> list[Column]:

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from fieldhand.core.drawing.maps import Scene
 from fieldhand.core.drawing.pointing import destination, tip_at
 from fieldhand.core.drawing.positions import measured, said
+from fieldhand.core.drawing.scene import Scene
 from fieldhand.core.drawing.styles import Look
 from fieldhand.core.query.query import Condition, Group, Measure
 from support import imported, result_of

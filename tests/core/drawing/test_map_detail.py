@@ -8,8 +8,9 @@ import shapely
 
 from fieldhand.core.drawing import maps, picking
 from fieldhand.core.drawing.canvas import rgb
-from fieldhand.core.drawing.maps import MapDrawer, Scene
+from fieldhand.core.drawing.maps import MapDrawer
 from fieldhand.core.drawing.palette import LIGHT, RAMP
+from fieldhand.core.drawing.scene import Scene
 from fieldhand.core.drawing.styles import Look
 from fieldhand.core.drawing.viewport import Viewport
 from fieldhand.core.project.catalogue import Column, Layer
