@@ -58,13 +58,14 @@ class Exporting(QObject):
             view = self._stage.map.view
             draw = partial(pictures.of_map, view.scene, view.viewport)
             menu.addAction(
-                self.tr("The map as a picture…"), partial(self._save_picture, draw, "map")
+                self.tr("The map as a picture…"), partial(self._save_picture, draw, self.tr("map"))
             )
             menu.addAction(self.tr("Copy the map"), partial(self._copy_picture, draw))
         if card and (chart := card.follow_on.chart):
             draw = partial(pictures.of_chart, chart)
             menu.addAction(
-                self.tr("The chart as a picture…"), partial(self._save_picture, draw, "chart")
+                self.tr("The chart as a picture…"),
+                partial(self._save_picture, draw, self.tr("chart")),
             )
             menu.addAction(self.tr("Copy the chart"), partial(self._copy_picture, draw))
         menu.addSeparator()

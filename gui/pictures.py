@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QMarginsF
+from PySide6.QtCore import QCoreApplication, QMarginsF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from ..core.drawing.charts import Chart
-from ..core.drawing.maps import MapDrawer, Scene
+from ..core.drawing.maps import MapDrawer
 from ..core.drawing.palette import LIGHT
+from ..core.drawing.scene import Scene
 from ..core.drawing.viewport import Viewport
 from ..core.errors import FieldhandError
 from ..core.files import written_whole
@@ -46,8 +47,9 @@ def save(image: QImage, path: Path, replace: bool) -> str:
     with written_whole(path, replace) as draft:
         is_pdf = path.suffix.lower() == ".pdf"
         if not (_save_pdf(image, draft) if is_pdf else image.save(str(draft))):
-            raise FieldhandError(f"{path.name} cannot be written.")
-    return f"Saved {path.name}."
+            failed = QCoreApplication.translate("Pictures", "{name} cannot be written.")
+            raise FieldhandError(failed.format(name=path.name))
+    return QCoreApplication.translate("Pictures", "Saved {name}.").format(name=path.name)
 
 
 def _save_pdf(image: QImage, path: Path) -> bool:

@@ -10,9 +10,11 @@ from ..core.project.snapshot import Snapshot, Table
 from ..core.query.result import Features, ResultColumn
 from ..core.query.sorting import sorted_rows
 from ..core.suggesting.forms import as_typed
-from ..core.words.text import counted, sentence
+from ..core.words.text import sentence
 from .tables import ResultTable
-from .widgets import button, label, row
+from .widgets import Flow, button, label, row
+
+_LONGEST_NAME = 34
 
 
 def columns_of(table: Table) -> list[ResultColumn]:
@@ -42,7 +44,9 @@ class RecordsPanel(QWidget):
         self.layers.setAccessibleName(self.tr("Layer"))
         self.layers.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.layers.activated.connect(self._show_layer)
+        self.layers.setMaximumWidth(self.fontMetrics().averageCharWidth() * _LONGEST_NAME)
         self.table = ResultTable()
+        self.table.setAccessibleName(self.tr("Records"))
         self._count = label(kind="muted", wrap=False)
         self._settings = button(
             self.tr("Layer settings…"),
@@ -66,23 +70,19 @@ class RecordsPanel(QWidget):
         self.table.setEditTriggers(
             ResultTable.EditTrigger.DoubleClicked | ResultTable.EditTrigger.EditKeyPressed
         )
-        top = row(
-            self.layers,
-            self._count,
-            None,
-            *self._for_one,
-            self._delete,
-            self._add,
-            self._export,
-            self._settings,
-            spacing=4,
-        )
+        # They wrap, so that choosing a row never pushes the other panels aside.
+        tools = Flow()
+        for part in (self.layers, self._count, self._add, self._export, self._settings):
+            tools.add(part)
+        for part in (*self._for_one, self._delete):
+            tools.add(part)
+        top = row(tools)
         top.setContentsMargins(8, 4, 8, 4)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addLayout(top)
-        layout.addWidget(self.table)
+        layout.addWidget(self.table, 1)
         self._offer()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -104,13 +104,13 @@ class RecordsPanel(QWidget):
 
     def _show_layer(self) -> None:
         table = self._snapshot.tables.get(self.layers.currentData())
-        for link in (self._add, self._export, self._settings):
-            link.setEnabled(table is not None)
-        self._count.setText(
-            counted(len(table), table.layer.noun)
-            if table is not None
-            else self.tr("No records yet")
-        )
+        for part in (self.layers, self._add, self._export, self._settings):
+            part.setVisible(table is not None)
+        if table is None:
+            self._count.setText(self.tr("No records yet. Import a file, or paste some rows."))
+        else:
+            rows = self.tr("1 row") if len(table) == 1 else self.tr("{count} rows")
+            self._count.setText(rows.format(count=f"{len(table):,}"))
         if table is self._wanted:
             return
         self._wanted = table

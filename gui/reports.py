@@ -124,10 +124,18 @@ class Reports(QObject):
         def write(path: Path, replace: bool) -> str:
             from ..core.reporting import crew
 
-            result = crew.of_layer(snapshot, rows, date.today()) if isinstance(rows, str) else rows
-            return crew.save_sheet(snapshot, result, project, date.today(), path, replace)
+            today = date.today()
+            result = visiting.of_layer(snapshot, rows, today) if isinstance(rows, str) else rows
+            return crew.save_sheet(snapshot, result, project, today, path, replace)
+
+        from ..core.reporting import visiting
 
         snapshot, project = self._stage.snapshot, self.project
+        try:  # Before the person has gone to the trouble of naming a file.
+            visiting.check_length(snapshot.table(rows) if isinstance(rows, str) else rows)
+        except FieldhandError as error:
+            tell(self._window, str(error))
+            return
         if chosen := self._choose(self.tr("crew sheet")):
             self._save(write, *chosen, opens=True)
 
@@ -144,13 +152,15 @@ class Reports(QObject):
                 return error
             except Exception:
                 log.exception("A report failed")
-                return FieldhandError("Fieldhand met a fault of its own. Its log has the details.")
+                return FieldhandError(
+                    self.tr("Fieldhand met a fault of its own. Its log has the details.")
+                )
 
         def report(outcome: str | FieldhandError) -> None:
             if isinstance(outcome, FieldhandError):
                 tell(self._window, str(outcome))
             elif opens and QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))):
-                self.done.emit(f"{outcome} {self.tr('It is open, ready to print.')}")
+                self.done.emit(" ".join([outcome, self.tr("It is open, ready to print.")]))
             else:
                 self.done.emit(outcome)
 

@@ -63,7 +63,7 @@ class Stage(QStackedWidget):
         lit = highlight_of(answer)
         self.map.view.show_scene(highlight=lit, results=tuple(answer.results))
         if lit or (answer.change and answer.change.new_layers):
-            self.map.view.bring_into_view(lit)
+            self.map.view.bring_answer_into_view()
 
     def show_chart(self, chart: Chart | None) -> None:
         self.setCurrentWidget(self.map if self.has_map else self.chart if chart else self._hint)

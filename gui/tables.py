@@ -7,121 +7,39 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QByteArray,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QStringListModel,
     Qt,
+    QTimer,
     Signal,
-)  # fmt: skip
+)
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
-from ..core.project.rows import every_row
 from ..core.query.headline import cell_words
 from ..core.query.result import Features, ResultColumn
 from ..core.query.selecting import Selection
-from ..core.query.sheets import MOST_ROWS, spreadsheet_parts, spreadsheet_text
+from ..core.query.sheets import MOST_ROWS
 from ..core.query.sorting import runs_of, sorted_rows
-from ..core.words.text import sentence
+from . import clipboard
 from .background import Background
-from .status_marks import mark_for
+from .table_model import AsTyped, Index, ResultModel
 from .widgets import Notice, tell
 
-Index = QModelIndex | QPersistentModelIndex
-AsTyped = Callable[[int, int], str]
-"""The text that editing a cell starts from, by row and column."""
-_ROOT = QModelIndex()
+__all__ = ["Index", "ResultTable"]
+
 _MOST_ROWS_AT_ONCE = 2000
 """Work on more rows than this leaves the GUI thread."""
 _MOST_RUNS_SHOWN = 100
 """More than fit on a screen. Qt's time to select grows with the square of their number."""
 _ROWS_MEASURED = 60
-_ROLES = Qt.ItemDataRole
-_DISPLAY, _EDIT = _ROLES.DisplayRole, _ROLES.EditRole
-_DECORATION, _ALIGNMENT = _ROLES.DecorationRole, _ROLES.TextAlignmentRole
-_CHOOSABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-
-
-class ResultModel(QAbstractTableModel):
-    typed = Signal(int, int, str)
-    """The row, column and text. The model itself never changes: an approved edit replaces it."""
-
-    sort_wanted = Signal(int, bool)
-    """The column, and whether descending."""
-
-    def __init__(self, columns: Sequence[ResultColumn], as_typed: AsTyped | None = None) -> None:
-        super().__init__()
-        self._as_typed = as_typed
-        self.columns = columns
-        self.order = every_row(len(columns[0].values) if columns else 0)
-        self._flags = _CHOOSABLE | Qt.ItemFlag.ItemIsEditable if as_typed else _CHOOSABLE
-        sides = Qt.AlignmentFlag
-        self._alignments = [
-            (sides.AlignRight if column.is_figure else sides.AlignLeft) | sides.AlignVCenter
-            for column in columns
-        ]
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.order)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return self._flags if index.isValid() else Qt.ItemFlag.NoItemFlags
-
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        if role == Qt.ItemDataRole.EditRole and value != self.data(index, role):
-            self.typed.emit(int(self.order[index.row()]), index.column(), value)
-        return False
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == _DISPLAY:
-            return self._words(index)
-        if role == _EDIT and self._as_typed:
-            return self._as_typed(int(self.order[index.row()]), index.column())
-        if role == _DECORATION and self.columns[index.column()].name == "status":
-            return mark_for(self._words(index))
-        return self._alignments[index.column()] if role == _ALIGNMENT else None
-
-    def _words(self, index: Index) -> str:
-        return cell_words(self.columns[index.column()], int(self.order[index.row()]), unit=False)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
-            return None
-        if role == _DISPLAY:
-            return sentence(self.columns[section].heading)
-        return self._alignments[section] if role == _ALIGNMENT else None
-
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        if 0 <= column < len(self.columns):
-            self.sort_wanted.emit(column, order == Qt.SortOrder.DescendingOrder)
-
-    def reorder(self, order: np.ndarray) -> None:
-        self.beginResetModel()
-        self.order = order
-        self.endResetModel()
 
 
 def _distinct(fids: np.ndarray) -> np.ndarray:
     """Ascending, and without -1. For a million, `np.unique` is many times slower."""
     fids = np.sort(fids)
     return fids[(np.diff(fids, prepend=-1) != 0) & (fids >= 0)]
-
-
-def _encoded(columns: Sequence[ResultColumn], rows: np.ndarray) -> QByteArray:
-    """The clipboard takes these as they are. One long string would stall it, to be converted."""
-    text = QByteArray()
-    for part in spreadsheet_parts(columns, rows):
-        text.append(QByteArray(part.encode(errors="replace")))
-    return text
 
 
 class ResultTable(QTableView):
@@ -252,6 +170,14 @@ class ResultTable(QTableView):
             self._was_shown = True
             self.resizeColumnsToContents()
         super().showEvent(event)
+        # Rows chosen while it was hidden were scrolled to at a height that it never had.
+        if len(self._runs):
+            QTimer.singleShot(0, self, self._scroll_to_chosen)
+
+    def _scroll_to_chosen(self) -> None:
+        if len(self._runs):
+            column = max(self.columnAt(0), 0)
+            self.scrollTo(self._model.index(int(self._runs[0, 0]), column))
 
     @contextmanager
     def _without_echo(self) -> Iterator[None]:
@@ -313,8 +239,7 @@ class ResultTable(QTableView):
                 self.follow(selection)
                 return
             self._choose(chosen)
-            if len(self._runs):
-                self.scrollTo(self._model.index(int(self._runs[0, 0]), 0))
+            self._scroll_to_chosen()
 
         if len(wanted):
             self.work_out("choice", len(order), lambda: np.isin(features.fids, wanted)[order], show)
@@ -351,24 +276,16 @@ class ResultTable(QTableView):
             )
             tell(self.window(), too_many.format(most=f"{MOST_ROWS:,}", count=f"{len(rows):,}"))
             return
-        columns = self._model.columns
-        if len(rows) <= _MOST_ROWS_AT_ONCE:
-            self._end_job("copy")
-            QApplication.clipboard().setText(spreadsheet_text(columns, rows))
-            return
-        QApplication.clipboard().clear()  # So that too early a paste brings nothing old.
-        self._say(self.tr("Copying {count} rows…"), len(rows))
-        encode = partial(_encoded, columns, rows)
+        if len(rows) > _MOST_ROWS_AT_ONCE:
+            QApplication.clipboard().clear()  # So that too early a paste brings nothing old.
+            self._say(self.tr("Copying {count} rows…"), len(rows))
+        encode = partial(clipboard.encoded, self._model.columns, rows)
         self.work_out("copy", len(rows), encode, partial(self._put_on_clipboard, len(rows)))
 
-    def _put_on_clipboard(self, count: int, text: QByteArray) -> None:
-        # Made by Qt: the clipboard can outlive Python, and then crashes on one that Python made.
-        maker = QStringListModel([""])
-        content = maker.mimeData([maker.index(0)])
-        content.clear()
-        content.setData("text/plain", text)
-        QApplication.clipboard().setMimeData(content)
-        self._say(self.tr("Copied {count} rows."), count)
+    def _put_on_clipboard(self, count: int, forms: dict[str, QByteArray]) -> None:
+        clipboard.put(forms)
+        many = self.tr("Copied {count} rows. Paste them into your spreadsheet.")
+        self._say(self.tr("Copied. Paste it into your spreadsheet.") if count == 1 else many, count)
 
     def _say(self, text: str, count: int) -> None:
         if notice := self.window().findChild(Notice):

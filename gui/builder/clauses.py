@@ -91,10 +91,18 @@ class Where(Clause):
 
 class Whereabouts(Clause):
     def build(self, given: Parts) -> None:
-        words = {"beyond": self.tr("farther than"), "distance": self.tr("with the distance to")}
+        words = {
+            "inside": self.tr("inside"),
+            "outside": self.tr("outside"),
+            "touching": self.tr("touching"),
+            "not touching": self.tr("not touching"),
+            "within": self.tr("within"),
+            "beyond": self.tr("farther than"),
+            "distance": self.tr("with the distance to"),
+        }
         self.relation = self.drop(
             self.tr("Place"),
-            [(words.get(one) or one, one) for one in get_args(Relation)],
+            [(words[one], one) for one in get_args(Relation)],
             given.get("relation"),
         )
         self.metres = self.drop(self.tr("Metres"), METRES, given.get("metres", "20"), editable=True)
@@ -223,9 +231,10 @@ class Figure(Clause):
         )
         self.column = self.drop(self.tr("Of column"))
         areas = [unit for unit in units.known() if units.kind_of(unit) == "area"] + ["m3"]
+        per = self.tr("per {unit}")
         self.per = self.drop(
             self.tr("Per area"),
-            [(self.tr("in all"), None), *((f"per {units.shown(u)}", u) for u in areas)],
+            [(self.tr("in all"), None), *((per.format(unit=units.shown(u)), u) for u in areas)],
             given.get("per"),
         )
         self._fill(given.get("column"))

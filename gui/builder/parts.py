@@ -10,6 +10,7 @@ from ...core.query.query import DISTANCE
 from ...core.suggesting.choices import ColumnChoice, LayerChoice
 from ...core.words import units
 from ...core.words.numbers import exact, read_number
+from ..wheel import scroll_past_drop_downs
 from ..widgets import Flow, button, discard, label
 
 Parts = dict[str, Any]
@@ -30,8 +31,9 @@ class Drop(QComboBox):
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setMaxVisibleItems(16)
-        self.setMaximumWidth(240)
+        self.setMaximumWidth(self.fontMetrics().averageCharWidth() * 40)
         self.setMinimumContentsLength(4)
+        scroll_past_drop_downs(self)
 
     def fill(self, options: Iterable[tuple[str, Any] | str], chosen: Any = None) -> None:
         """A chosen value that is not on offer is added, so opening a question never alters it."""

@@ -12,6 +12,7 @@ from ...core.project.catalogue import Column
 from ...core.project.changes import NewLayer
 from ...core.project.snapshot import Snapshot
 from ..dialogs.columns import ColumnGrid
+from ..wheel import scroll_past_drop_downs
 from ..widgets import button, label, literal, row
 from .question import SystemSearch
 
@@ -34,6 +35,7 @@ class Adjusting(QWidget):
         super().__init__()
         fresh = [new.layer for new in layers if not new.appends]
         self.name = QLineEdit(fresh[0].name if len(layers) == len(fresh) == 1 else "")
+        self.name.setAccessibleName(self.tr("Layer"))
         self._name = self.name.text()
         self.east, self.north, self.system = QComboBox(), QComboBox(), SystemSearch()
         headers = dict.fromkeys(column.name for new in layers for column in new.layer.columns)
@@ -61,6 +63,7 @@ class Adjusting(QWidget):
         last = row(self._problem, again)
         last.setStretch(0, 1)
         layout.addLayout(last)
+        scroll_past_drop_downs(self)
 
     def _apply(self) -> None:
         chosen = {

@@ -1,9 +1,13 @@
 """What a file would add: its rows, where they land, and what was assumed on the way."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QMenu,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QTabWidget,
@@ -11,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.project.changes import Assumption, ChangeSet
+from ...core.project.changes import Assumption, ChangeSet, Document
 from ...core.project.previewing import table_of
 from ..dialogs.grids import EditTable
 from ..map.small import ChangeMap
@@ -20,7 +24,34 @@ from ..stage import Stage
 from ..tables import ResultTable
 from ..widgets import button, label, literal
 
-_MOST_ASSUMPTIONS = 300
+_MOST_ASSUMPTIONS, _PASSAGES_SHOWN = 300, 40
+_LARGEST_DOCUMENT_SHOWN = 5_000_000
+"""In bytes. It is read a second time to be shown."""
+
+
+def _opening_of(document: Document) -> str:
+    from ...core.library.splitting import passages
+
+    if len(document.content) > _LARGEST_DOCUMENT_SHOWN:
+        return ""
+    found = passages(document.name, document.content)[:_PASSAGES_SHOWN]
+    lines = (line for one in found for line in (one.heading, one.text[:1000]) if line)
+    return "\n".join(dict.fromkeys(lines))
+
+
+class _Snug(QScrollArea):
+    """Beside a neighbour, it is never taller than what it holds."""
+
+    def __init__(self, body: QWidget, has_neighbour: bool) -> None:
+        super().__init__(widgetResizable=True)
+        self._body, self._has_neighbour = body, has_neighbour
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(body)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._has_neighbour:
+            self.setMaximumHeight(self._body.heightForWidth(self.width()) + 2)
 
 
 class Preview(QWidget):
@@ -45,20 +76,30 @@ class Preview(QWidget):
             top.addWidget(self.map, 2)
         layout.addLayout(top, 3 * bool(top.count()))
         if change.documents:
-            layout.addWidget(label(self.tr("A copy is kept in the project file."), "muted"))
-            layout.addStretch(0 if change.assumptions else 1)
+            kept = self.tr("A copy is kept in the project file, so that you can ask what it says.")
+            layout.addWidget(label(kept, "muted"))
+        if change.documents and not change.assumptions:
+            self.opening = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+            self.opening.setAccessibleName(self.tr("How the document begins"))
+            layout.addWidget(label(self.opening.accessibleName(), "status"))
+            layout.addWidget(self.opening, 1)
+            read = partial(_opening_of, change.documents[0])
+            stage.finding.run(object(), read, self.opening.setPlainText)
         if change.assumptions:
             told = self.tr("What was assumed and noticed")
             told = self.tr("Check each limit against its passage") if change.limits else told
             layout.addWidget(label(told, "status"))
-            layout.addWidget(self._assumptions(change), 2)
+            # A few lines leave the rest of the room to the rows and the map.
+            said = _Snug(self._assumptions(change), has_neighbour=bool(top.count()))
+            said.setAccessibleName(told)
+            layout.addWidget(said, 2)
 
     def _add_tab(self, table: QWidget, told: str, layer: str, rows: int) -> None:
+        table.setAccessibleName(told.format(layer=layer, rows=f"{rows:,}"))
         self.tabs.addTab(table, literal(told.format(layer=layer[:40], rows=f"{rows:,}")))
 
-    def _assumptions(self, change: ChangeSet) -> QScrollArea:
-        body, scroll = QWidget(), QScrollArea(widgetResizable=True)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    def _assumptions(self, change: ChangeSet) -> QWidget:
+        body = QWidget()
         lines = QVBoxLayout(body)
         lines.setContentsMargins(0, 0, 0, 0)
         lines.setSpacing(14 if change.documents else 4)
@@ -72,11 +113,13 @@ class Preview(QWidget):
         if rest := change.assumptions[_MOST_ASSUMPTIONS:]:
             lines.addWidget(label("\n".join(one.text for one in rest)))
         lines.addStretch()
-        scroll.setWidget(body)
-        return scroll
+        return body
 
     def _changer(self, assumption: Assumption) -> QPushButton:
-        opener = button(self.tr("Change ▾"), lambda: None, "link")
+        gives_unit = all(options.keys() == {"units"} for _, options in assumption.choices)
+        is_asked = gives_unit and assumption.is_warning
+        words = self.tr("Choose the unit ▾") if is_asked else self.tr("Change ▾")
+        opener = button(words, lambda: None, "chip" if is_asked else "link")
         opener.setAccessibleDescription(assumption.text)
         menu = QMenu(opener)
         for words, options in assumption.choices:

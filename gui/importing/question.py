@@ -41,7 +41,7 @@ class Question(QScrollArea):
         layout.setSpacing(10)
         asked = step.data.get("question", step.message)
         if needs == "crs":
-            asked += self.tr(" Which coordinate system are they in?")
+            asked = " ".join([asked, self.tr("Which coordinate system are they in?")])
         layout.addWidget(label(asked, "headline" if needs else "error"))
         for words, options in step.data.get("choices", ()):
             layout.addWidget(button(words, lambda one=options: self.answered.emit(one), "question"))

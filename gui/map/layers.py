@@ -15,17 +15,18 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
 from ...core.drawing.scene import mapped
 from ...core.drawing.styles import columns_to_style
 from ...core.project.snapshot import Snapshot
 from ...core.words.text import sentence
 from ..background import Background
+from ..wheel import scroll_past_drop_downs
 from ..widgets import button, label, literal, row
 from .view import MapView
 
-_DROP_WIDTH = 150
+_LETTERS_IN_A_DROP = 22
 _LONGEST_NAME = 24
 
 Choices = list[tuple[str, str]]
@@ -144,6 +145,7 @@ class LayerList(QFrame):
                 grid.addWidget(part, line, place)
                 chain.append(part)
             made.size.setVisible(bool(offer.sizes))
+        scroll_past_drop_downs(body)
         self._scroll.setWidget(body)
         for before, after in pairwise((*chain, self._backdrop, self._unshade, self._close)):
             self.setTabOrder(before, after)
@@ -158,7 +160,7 @@ class LayerList(QFrame):
 
         def drop(field: str, same: str, choices: Choices) -> QComboBox:
             made = QComboBox()
-            made.setFixedWidth(_DROP_WIDTH)
+            made.setFixedWidth(self.fontMetrics().averageCharWidth() * _LETTERS_IN_A_DROP)
             made.setMaxVisibleItems(16)
             for text, column in ((self.tr("Automatic"), None), (same, ""), *choices):
                 made.addItem(text, column)

@@ -1,110 +1,34 @@
 """The map with its tools, and the card of whatever is selected."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QFormLayout,
     QFrame,
-    QHBoxLayout,
-    QScrollArea,
     QSpinBox,
     QToolButton,
     QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
 from ...core.library.notes import on_feature
 from ...core.project.notes import Note
 from ...core.query.selecting import Selection
 from ...core.suggesting.features import Card, card_for
-from ...core.words.text import sentence
 from ..background import Background
-from ..widgets import button, label, row, tip
+from ..widgets import row, tip
 from .backdrops import BackdropMenu
+from .card import FeatureCard
 from .furniture import MARGIN
 from .layers import LayerList
 from .pencil import Pencil
 from .strip import Strip
 from .view import MapView, Tool
 
-_CARD_WIDTH = 270
 _SCALE_HEIGHT = 72
-_MOST_NOTES = 3
-
-
-class FeatureCard(QFrame):
-    asked = Signal(object)
-    dismissed = Signal()
-    acted = Signal(str, str, int)
-    """What to do (edit, move, delete, history or note), to which layer and row number."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setObjectName("overlay")
-        self.title = label(kind="title")
-        close = button("✕", self.dismissed.emit, "link")
-        close.setAccessibleName(self.tr("Clear the selection"))
-        self._scroll = QScrollArea()
-        self._scroll.setWidgetResizable(True)
-        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        heading = row(self.title, close)
-        heading.setStretch(0, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(12, 8, 6, 10)
-        layout.addLayout(heading)
-        layout.addWidget(self._scroll)
-        self.hide()
-
-    def show_card(self, card: Card, notes: Sequence[Note] = ()) -> None:
-        self.title.setText(card.title)
-        body = QWidget()
-        layout, cells = QVBoxLayout(body), QFormLayout()
-        layout.setContentsMargins(0, 0, 6, 0)
-        layout.setSpacing(5)
-        cells.setVerticalSpacing(2)
-        for name, value in card.cells:
-            cells.addRow(label(sentence(name[:24]), "muted", wrap=False), label(value[:300]))
-        if card.feature:
-            layout.addLayout(self._actions(*card.feature))
-        for note in notes[:_MOST_NOTES]:
-            layout.addWidget(label(self.tr("Note, {day}").format(day=note.day), "muted"))
-            layout.addWidget(label(note.text))
-        if older := len(notes[_MOST_NOTES:]):
-            more = self.tr("And {count} older, under Notes.").format(count=older)
-            layout.addWidget(label(more, "muted"))
-        layout.addLayout(cells)
-        if card.feature:
-            add = partial(self.acted.emit, "note", *card.feature)
-            layout.addLayout(row(button(self.tr("Add a note"), add, "link"), None))
-        for suggestion in card.suggestions:
-            layout.addWidget(
-                button(suggestion.text, lambda one=suggestion: self.asked.emit(one), "question")
-            )
-        layout.addStretch()
-        self._scroll.setWidget(body)
-        self.show()
-
-    def _actions(self, layer: str, fid: int) -> QHBoxLayout:
-        words = {
-            "edit": self.tr("Edit"),
-            "move": self.tr("Move to…"),
-            "delete": self.tr("Delete"),
-            "history": self.tr("History"),
-        }
-        links = (
-            button(text, partial(self.acted.emit, act, layer, fid), "link")
-            for act, text in words.items()
-        )
-        return row(*links, None, spacing=0)
-
-    def wanted_height(self) -> int:
-        body = self._scroll.widget()
-        return 60 + (max(body.heightForWidth(_CARD_WIDTH - 20), 0) if body else 0)
 
 
 class MapPanel(QWidget):
@@ -126,7 +50,7 @@ class MapPanel(QWidget):
         self.card = FeatureCard(self)
         self.card.dismissed.connect(lambda: self.view.picked.emit({}))
         self._metres = QSpinBox(
-            suffix=" m", minimum=1, maximum=50_000, value=int(self.view.circle_metres)
+            suffix=self.tr(" m"), minimum=1, maximum=50_000, value=int(self.view.circle_metres)
         )
         self._metres.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self._metres.setAccessibleName(self.tr("Distance"))
@@ -157,6 +81,8 @@ class MapPanel(QWidget):
             self._tool("−", self.tr("Zoom out")),
             self._tool(self.tr("All"), self.tr("Show everything")),
         )
+        for made in (closer, farther, whole):
+            made.setAccessibleName(made.accessibleDescription())
         closer.clicked.connect(lambda: self.view.zoom(2))
         farther.clicked.connect(lambda: self.view.zoom(-2))
         whole.clicked.connect(lambda: self.view.bring_into_view({}))
@@ -206,7 +132,8 @@ class MapPanel(QWidget):
         top = self._bar.geometry().bottom() + MARGIN // 2
         size = self.layers.wanted_size()
         room = self.view.height() - top - _SCALE_HEIGHT
-        self.layers.setGeometry(MARGIN, top, size.width(), min(size.height(), room))
+        width = min(size.width(), self.width() - 2 * MARGIN)
+        self.layers.setGeometry(MARGIN, top, width, min(size.height(), room))
 
     def _tool(self, text: str, help_text: str) -> QToolButton:
         made = QToolButton()
@@ -245,10 +172,11 @@ class MapPanel(QWidget):
             self._place_card()
 
     def _place_card(self) -> None:
-        left, bar = self.width() - _CARD_WIDTH - MARGIN, self._bar.geometry()
+        size, bar = self.card.wanted_size(), self._bar.geometry()
+        left = self.width() - size.width() - MARGIN
         top = MARGIN if bar.right() < left else bar.bottom() + MARGIN // 2
-        height = min(self.card.wanted_height(), self.view.height() - top - _SCALE_HEIGHT)
-        self.card.setGeometry(left, top, _CARD_WIDTH, height)
+        height = min(size.height(), self.view.height() - top - _SCALE_HEIGHT)
+        self.card.setGeometry(left, top, size.width(), height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_card()

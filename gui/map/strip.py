@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit
 
@@ -11,8 +11,6 @@ from ...core.drawing.positions import Notation, Place, measured, said
 from ..background import Background
 from ..widgets import button, label, row, tip
 from .view import MapView
-
-_BOX_WIDTH = 190
 
 
 class Strip(QFrame):
@@ -26,7 +24,6 @@ class Strip(QFrame):
         self.box.setAccessibleName(self.box.placeholderText())
         examples = self.tr("Ctrl+G. An ID; latitude, longitude; or UTM zone, easting and northing.")
         self.box.setToolTip(tip(examples))
-        self.box.setFixedWidth(_BOX_WIDTH)
         self.box.returnPressed.connect(self._go)
         self.words = label(wrap=False)
         self.words.setMinimumWidth(1)
@@ -42,6 +39,12 @@ class Strip(QFrame):
         view.pointed.connect(self._point_at)
         view.measured.connect(self._measure)
         view.drawn.connect(self._show_middle)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            room = self.fontMetrics().horizontalAdvance(self.box.placeholderText())
+            self.box.setFixedWidth(room + 50)
+        super().changeEvent(event)
 
     def _take_focus(self) -> None:
         self.box.setFocus()

@@ -19,14 +19,15 @@ from PySide6.QtGui import (
     QPolygonF,
     QResizeEvent,
     QWheelEvent,
-)  # fmt: skip
+)
 from PySide6.QtWidgets import QWidget
 
 from ...core.drawing import picking
-from ...core.drawing.maps import Frame, MapDrawer, Scene
+from ...core.drawing.maps import Frame, MapDrawer
 from ...core.drawing.pointing import tip_at
 from ...core.drawing.positions import Place
-from ...core.drawing.viewport import Box, Viewport, box_around
+from ...core.drawing.scene import Scene
+from ...core.drawing.viewport import Box, Viewport, box_around, smallest_view
 from ...core.project.snapshot import Snapshot
 from ...core.query.selecting import Selection
 from ..background import Background
@@ -65,7 +66,7 @@ class MapView(QWidget):
         self._drawing, self._finding = drawing, finding
         self._drawer: MapDrawer | None = None
         self._image = QImage()
-        self._fitted: Box | None = None
+        self._fitted: tuple[Box, float] | None = None
         self._trail: list[QPointF] = []
         self.corners: list[Place] = []
         """Of the line being measured."""
@@ -84,6 +85,9 @@ class MapView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(320, 200)
         self.setAccessibleName(self.tr("Map"))
+        self.setAccessibleDescription(
+            self.tr("Arrows move it, plus and minus zoom, and Enter selects what is in the middle.")
+        )
 
     def show_scene(self, **changes: object) -> None:
         self.scene = replace(self.scene, **changes)
@@ -92,17 +96,31 @@ class MapView(QWidget):
 
     def bring_into_view(self, features: Selection) -> None:
         """With no features, the whole project."""
+        self._find_and_fit(lambda: features)
+
+    def bring_answer_into_view(self) -> None:
+        self._find_and_fit(self.scene.subject)
+
+    def _find_and_fit(self, find: Callable[[], Selection]) -> None:
+        def measure() -> tuple[Box | None, float]:
+            features = find()
+            return box_around(snapshot, features), smallest_view(features)
+
         snapshot = self.scene.snapshot
-        self._finding.run((id(self), "fit"), lambda: box_around(snapshot, features), self.fit)
+        self._finding.run((id(self), "fit"), measure, self._fit)
 
     def zoom(self, steps: float, at: QPointF | None = None) -> None:
         at = at or self._middle()
         self._move_to(self.viewport.zoomed(_ZOOM_STEP**steps, at.x(), at.y()))
 
     def fit(self, box: Box | None) -> None:
+        self._fit((box, smallest_view({})))
+
+    def _fit(self, wanted: tuple[Box | None, float]) -> None:
+        box, smallest = wanted
         if box:
-            self._move_to(self.viewport.fitted(box))
-            self._fitted = box
+            self._move_to(self.viewport.fitted(box, smallest))
+            self._fitted = box, smallest
 
     def measure(self, corners: list[Place]) -> None:
         self.corners = corners
@@ -154,7 +172,7 @@ class MapView(QWidget):
             pixel_ratio=self.devicePixelRatioF(),
         )
         if self._fitted:
-            self.fit(self._fitted)
+            self._fit(self._fitted)
         else:
             self._redraw()
 

@@ -2,7 +2,7 @@ import backdrop_files as made
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from fieldhand.core.settings import Settings
-from fieldhand.gui.map.backdrops import OnlineDialog
+from fieldhand.gui.map.online import OnlineDialog
 
 
 def choose(app, start):
