@@ -2,7 +2,7 @@
 
 import logging
 
-from PySide6.QtCore import QEvent, QMargins, QObject, QRect, Qt
+from PySide6.QtCore import QEvent, QMargins, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QSplitter, QTabWidget, QWidget
 
@@ -10,6 +10,7 @@ from ..core.settings import Layout, Settings
 
 _FRAME = QMargins(2, 32, 2, 6)
 """Room for a title bar and borders, whose sizes are not known until a window is shown."""
+_SMALLEST = QSize(760, 540)
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +60,7 @@ class Arrangement(QObject):
         if wanted is None or not room.contains(wanted.center()):
             wanted = QRect(room.topLeft(), wanted.size() if wanted else window.size())
             wanted.moveCenter(room.center())
+        wanted.setSize(wanted.size().expandedTo(_SMALLEST))
         framed = room.marginsRemoved(_FRAME)
         is_too_large = wanted.size().boundedTo(framed.size()) != wanted.size()
         window.setGeometry(_within(wanted, framed))

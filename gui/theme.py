@@ -41,19 +41,23 @@ def apply_theme(window: QWidget, choice: str, text_percent: int) -> Palette:
     QApplication.setPalette(palette)
     line_was = QFontMetrics(QApplication.font()).height()
     size = size_text(text_percent)
-    if growth := QFontMetrics(QApplication.font()).height() - line_was:
-        for rows in (table.verticalHeader() for table in window.findChildren(QTableView)):
-            rows.setDefaultSectionSize(rows.defaultSectionSize() + growth)
-    arrow = (FOLDER / "icons" / f"down-{'dark' if is_dark else 'light'}.svg").as_posix()
+    growth = QFontMetrics(QApplication.font()).height() - line_was
+    icons = {
+        name: (FOLDER / "icons" / f"{name}-{'dark' if is_dark else 'light'}.svg").as_posix()
+        for name in ("down", "tick")
+    }
     sheet = Template((FOLDER / "window.qss").read_text("utf-8").split("*/", 1)[1])
     window.setStyleSheet(
         sheet.substitute(
-            asdict(colours),
-            arrow=arrow,
+            asdict(colours) | icons,
             usual=size,
             small=size - 1,
             medium=size + 1,
             large=size + 3,
         )
     )
+    for table in window.findChildren(QTableView) if growth else ():
+        rows = table.verticalHeader()
+        rows.setDefaultSectionSize(rows.defaultSectionSize() + growth)
+        table.resizeColumnsToContents()
     return colours

@@ -34,7 +34,7 @@ from .theme import size_text
 from .toolbar import Toolbar
 from .trace.panel import TracePanel
 from .viewing import Viewing
-from .widgets import Notice, tell
+from .widgets import FocusRing, Notice, tell
 from .worker import Worker
 
 _CARDS_THAT_FOLLOW = 10
@@ -91,6 +91,7 @@ class MainWindow(QMainWindow):
         self.toolbar.project.addAction(self.tr("Limits…"), self._edit_limits)
         self.toolbar.project.addAction(self.tr("Own measures…"), self._edit_formulas)
         self.notice = Notice(self)
+        FocusRing(self.stage.map.view)
         self._lay_out()
         self._connect()
         Viewing(self, self.toolbar.view).apply_look()

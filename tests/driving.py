@@ -44,10 +44,12 @@ class Driver:
         [action] = [one for one in menu.actions() if one.text() == item]
         self.qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
 
-    def press(self, keys):
-        """Keys such as "Ctrl+L", to whatever has the focus."""
-        self.until(QApplication.focusWidget)
-        self.qtbot.keySequence(QApplication.focusWidget(), QKeySequence(keys))
+    def press(self, keys, within=None):
+        """Keys such as "Ctrl+L", to whatever has the focus in the window or a dialog."""
+        within = within or self.window
+        within.activateWindow()
+        self.until(lambda: QApplication.activeWindow() is within)
+        self.qtbot.keySequence(within.focusWidget() or within, QKeySequence(keys))
 
     def type(self, question):
         self.qtbot.keyClicks(self.window.chat.box, question)

@@ -7,6 +7,7 @@ import numpy as np
 from ..project.catalogue import Column
 from ..project.snapshot import Snapshot, Table
 from ..words import units
+from ..words.numbers import rounded, with_unit
 from ..words.text import listed
 from .options import Choice, ImportOptions, given_for
 from .source import Source
@@ -38,7 +39,7 @@ def _choices(table: Table, column: Column, snapshot: Snapshot) -> Iterator[Choic
     held, sense = table.values[column.name], column.sense
     if sense is None or held.blank.all():
         return
-    typical = float(np.median(held.data[~held.blank]))
+    typical, largest = np.quantile(held.data[~held.blank], (0.5, 1)).tolist()
     elsewhere = {
         namesake.unit: f", as in {other.layer.label}"
         for other in snapshot.tables.values()
@@ -48,7 +49,10 @@ def _choices(table: Table, column: Column, snapshot: Snapshot) -> Iterator[Choic
         is_of_its_kind = units.kind_of(unit) == sense.measures and unit not in _NEVER_IN_A_RECORD
         if is_of_its_kind and sense.why_impossible(typical, unit) is None:
             words = f"{column.name} is in {_spelt_out(unit)}{elsewhere.get(unit, '')}"
-            yield words, {"units": {column.name: unit}}
+            yield (
+                f"{words} (up to {with_unit(rounded(largest), unit)})",
+                {"units": {column.name: unit}},
+            )
 
 
 def _spelt_out(unit: str) -> str:

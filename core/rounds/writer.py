@@ -127,7 +127,7 @@ def of_findings(
     found = [one for one in findings if len(one.rows)]
     made, where = {one.check for one in findings}, f" in {layer}" * bool(layer)
     sought = listed((CHECKS[check] for check in checks if check in made), "or")
-    headline = " ".join(map(finding_line, found)) or f"Found no {sought}{where}."
+    headline = "\n".join(map(finding_line, found)) or f"Found no {sought}{where}."
     basis, reading = _scope(findings, checks), f"a search for faults{where}"
     parts = [one.result(snapshot) for one in found]
     parts.append(Result(headline, reading, basis=basis))

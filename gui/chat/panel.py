@@ -3,14 +3,29 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.suggesting.suggestion import Suggestion
 from ..widgets import button, discard, label, literal, row
 from .box import QuestionBox
 from .card import AnswerCard
 from .greeting import Greeting
+
+_WIDEST_BUBBLE = 310
+
+
+class _Bubble(QLabel):
+    """A question, on one line if it is short. Qt would wrap it to look square."""
+
+    def __init__(self, question: str) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName("question")
+        self.setText(question)
+
+    def minimumSizeHint(self) -> QSize:
+        width = min(self.fontMetrics().horizontalAdvance(self.text()) + 34, _WIDEST_BUBBLE)
+        return QSize(width, self.fontMetrics().height())
 
 
 class ChatPanel(QWidget):
@@ -159,10 +174,7 @@ class ChatPanel(QWidget):
         self.pins.addMenu(unpin)
 
     def add_turn(self, question: str) -> AnswerCard:
-        bubble = label(question)
-        bubble.setObjectName("question")
-        bubble.ensurePolished()
-        bubble.setMinimumWidth(min(self.fontMetrics().horizontalAdvance(question) + 34, 310))
+        bubble = _Bubble(question)
         card = AnswerCard()
         card.asked.connect(self.asked)
         turn = QWidget()

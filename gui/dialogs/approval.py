@@ -12,7 +12,8 @@ from ..widgets import Dialog, button, label, row
 from .grids import EditTable
 
 _MOST_NOTES = 4
-_MAP_HEIGHT = 200
+_MAP_HEIGHT, _LOWEST_MAP = 200, 100
+_FEWEST_ROWS = 2
 _LINES_WIDE = 36
 
 
@@ -22,6 +23,8 @@ class ApprovalDialog(Dialog):
     ) -> None:
         super().__init__(parent)
         self._decision = decision
+        self._spare = 0
+        """The height that it would like but can do without, on a small screen."""
         self.table: EditTable | None = None
         self.map = proposal.change and ChangeMap.of(proposal.change, stage)
         self.sure = QCheckBox()
@@ -61,7 +64,7 @@ class ApprovalDialog(Dialog):
         self.sure.toggled.connect(self._count)
         self._count()
         width = max(self.minimumWidth(), self.fontMetrics().height() * _LINES_WIDE)
-        self.resize(width, self.heightForWidth(width))
+        self.resize(width, self.column.totalMinimumHeightForWidth(width) + self._spare)
         self.deny.setDefault(True)
         self.deny.setFocus()
         self.finished.connect(lambda code: self.answer(self._approval() if code else "denied"))
@@ -97,14 +100,15 @@ class ApprovalDialog(Dialog):
                 self.column.addWidget(label(self.tr("These will be removed:"), "error"))
             self._add_table(EditTable(edit, change.can_be_split))
         if self.map:
-            self.map.setFixedHeight(_MAP_HEIGHT)
-            self.column.addWidget(self.map)
+            self.map.setMinimumHeight(_LOWEST_MAP)
+            self._spare += _MAP_HEIGHT - _LOWEST_MAP
+            self.column.addWidget(self.map, 1)
         if change.reason:
             self.column.addWidget(
                 label(self.tr("Reason given: {reason}").format(reason=change.reason[:300]), "muted")
             )
         if len(change.notes) > _MOST_NOTES:
-            self._add_text("\n".join(change.notes))
+            self._add_text("\n".join(f"⚠ {one}" if change.edits else one for one in change.notes))
         else:
             for note in change.notes:
                 self.column.addWidget(
@@ -116,8 +120,10 @@ class ApprovalDialog(Dialog):
         table.model().dataChanged.connect(self._count)
         self.column.addWidget(table, 1)
         most = 5 if self.map else 8
-        height = (min(rows, most) + 1) * table.verticalHeader().defaultSectionSize() + 14
-        table.setMinimumHeight(height)
+        line = table.verticalHeader().defaultSectionSize()
+        height, least = ((min(rows, shown) + 1) * line + 14 for shown in (most, _FEWEST_ROWS))
+        table.setMinimumHeight(least)
+        self._spare += height - least
         if rows <= most:
             table.setMaximumHeight(height)
 

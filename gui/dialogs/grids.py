@@ -12,7 +12,7 @@ from ...core.suggesting.forms import as_typed
 from ...core.words import units
 from ...core.words.numbers import exact
 from ...core.words.text import identity, sentence
-from ..tables import Index
+from ..table_model import Index
 
 _ROOT = QModelIndex()
 _BETWEEN_COLUMNS = 16

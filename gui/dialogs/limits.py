@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QHeaderView,
     QLineEdit,
     QTableWidget,
     QTableWidgetItem,
@@ -26,7 +25,7 @@ from ..asking import Asking
 from ..widgets import Dialog, button, label, row, tip
 from ..worker import Worker
 
-_WIDTHS = (165, 80, 80, 65, 105, 110, 105)
+_WIDTHS = (165, 80, 80, 65, 105, 110, 105, 165, 165, 110)
 _USUAL_LETTER = 18
 """The height of text for which those widths are enough."""
 
@@ -116,12 +115,10 @@ class LimitsDialog(Dialog):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         letter = self.fontMetrics().height()
         for at in range(len(self._headings)):
-            if at < len(_WIDTHS):
-                table.setColumnWidth(at, round(_WIDTHS[at] * max(letter / _USUAL_LETTER, 1)))
-            else:
-                header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
-        header.setSectionResizeMode(len(self._headings), QHeaderView.ResizeMode.ResizeToContents)
-        header.setMinimumSectionSize(letter * 4)
+            table.setColumnWidth(at, round(_WIDTHS[at] * max(letter / _USUAL_LETTER, 1)))
+        table.setColumnWidth(len(self._headings), letter * 4)
+        header.setStretchLastSection(True)
+        table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
 
     def _editors(self, form: Form) -> list[QLineEdit | QComboBox]:
         measure = QComboBox(editable=True)

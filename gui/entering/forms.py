@@ -129,6 +129,7 @@ class RoundGrid(_Sheet):
     def __init__(self, parent: QWidget, title: str, planned: Round, owner: str) -> None:
         """`owner` heads the names: Pond, Pen or Hive."""
         self._round, grid, whole = planned, QGridLayout(), QVBoxLayout()
+        grid.setHorizontalSpacing(10)
         self.lines: dict[tuple[str, str], QLineEdit] = {}
         widget, self.time = _editor(planned.time, planned.time.heading)
         whole.addLayout(row(label(planned.time.heading, wrap=False), widget, None))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -71,14 +72,31 @@ class ToolList(QWidget):
             description, schema = as_offered(tool)
         except FieldhandError as error:
             return self.tr("This tool cannot be used: {why}.").format(why=error), False
+        needed = schema.get("required", ())
         lines = [
-            f"• {name}: {json.dumps(one, ensure_ascii=False)}"
-            for name, one in schema["properties"].items()
+            self._argument(name, one, name in needed) for name, one in schema["properties"].items()
         ]
         rest = {key: one for key, one in schema.items() if key not in _ALWAYS_THERE}
+        if set(needed) <= set(schema["properties"]):
+            rest.pop("required", None)
         lines += [json.dumps(rest, ensure_ascii=False)] * bool(rest)
         sent = self.tr("It is sent:") if lines else self.tr("It is sent nothing.")
         return "\n".join([description, "", sent, *lines]).strip(), True
+
+    def _argument(self, name: str, schema: dict[str, Any], is_needed: bool) -> str:
+        """In words as far as they go. The rest is shown as it is, since a model reads all of it."""
+        kinds = {
+            "string": self.tr("text"),
+            "integer": self.tr("a whole number"),
+            "number": self.tr("a number"),
+            "boolean": self.tr("yes or no"),
+        }
+        kind, told = kinds.get(str(schema.get("type"))), schema.get("description")
+        said = ("description", "type") if kind else ("description",)
+        rest = {key: one for key, one in schema.items() if key not in said}
+        parts = [kind, not is_needed and self.tr("optional"), told]
+        parts.append(rest and json.dumps(rest, ensure_ascii=False))
+        return f"• {visible(name)}: {'; '.join(map(str, filter(None, parts)))}"
 
     def _describe(self, item: QTreeWidgetItem | None) -> None:
         if item and self._tools:

@@ -44,6 +44,7 @@ def test_a_server_is_added_shown_trusted_used_and_distrusted(
     rows = dialog.tools.rows
     app.until(lambda: rows.topLevelItemCount() == 2)
     assert dialog.tools.details.toPlainText().startswith("<b>Rain</b> for a town.")
+    assert dialog.tools.details.toPlainText().endswith("• town: text; optional")
     assert not Settings.load().servers[0].trusted
     assert list(memory_keyring.held.values()) == ["only-for-the-station"]
     rows.setCurrentItem(rows.topLevelItem(0), 1)
