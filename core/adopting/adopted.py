@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from pydantic import BaseModel, RootModel
 
 from ..errors import FieldhandError
 from ..settings import OutsideTool, Settings, ToolServer
+from ..tools.calls import Noted
 from ..tools.capping import size
 from ..tools.context import Budget, Cancel, Run
-from ..tools.tool import Tool
+from ..tools.executor import RESERVED
+from ..tools.tool import LostError, Tool
 from . import closing
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 LONGEST_DESCRIPTION = 1500
 LONGEST_SCHEMA = 9000
+_ACCENT = re.compile("[\\u0300-\\u036f]")
 _Arguments = RootModel[dict[str, Any]]
 
 
@@ -53,6 +57,8 @@ def _all_visible(node: Any) -> Any:
 def as_offered(tool: OutsideTool) -> tuple[str, dict[str, Any]]:
     """The description and schema that a model is given, and that the person is shown."""
     schema = _all_visible(closing.closed(tool.arguments))
+    if needed := [one for one in schema.get("required", ()) if one.casefold() in RESERVED]:
+        raise FieldhandError(f"it needs an argument called “{needed[0]}”, which no model may give")
     if size(schema) > LONGEST_SCHEMA:
         raise FieldhandError(f"its arguments take over {LONGEST_SCHEMA:,} characters to describe")
     return visible(tool.description)[:LONGEST_DESCRIPTION], schema
@@ -84,7 +90,8 @@ def without_changed(server: ToolServer, now: Sequence[OutsideTool]) -> ToolServe
 
 def _name(server: ToolServer, tool: OutsideTool, taken: Sequence[str]) -> str:
     """As every provider allows, and never one of ours: they have no double underscore."""
-    parts = (re.sub(r"[^A-Za-z0-9]+", "_", one).strip("_") for one in (server.name[:20], tool.name))
+    plain = (_ACCENT.sub("", normalize("NFKD", one)) for one in (server.name[:20], tool.name))
+    parts = (re.sub(r"[^A-Za-z0-9]+", "_", one).strip("_") for one in plain)
     name = "__".join(parts)[:60]
     return f"{name}_{len(taken)}" if name in taken else name
 
@@ -132,27 +139,45 @@ class Servers:
     def _call(
         self, server: ToolServer, trusted: OutsideTool, run: Run, arguments: _Arguments
     ) -> dict[str, Any]:
-        from .link import Link
+        from .link import SilentError
 
         if self._down.get(server.name) is run.budget:
             raise FieldhandError(f"{server.name} has just failed, so it was not tried again.")
-        place = _place(server)
-        if place not in self._links or not self._links[place].is_open:
-            self._links[place] = Link(server)
-        link = self._links[place]
+        link = None
         try:
             # Asked before every call, since a server may change its tools at any time.
-            self._withdraw_changed(server, now := link.tools(run.cancel))
+            link, now = self._listed(server, run.cancel)
+            self._withdraw_changed(server, now)
             if not is_unchanged(trusted, now):
                 raise FieldhandError(
                     "This tool has changed since it was trusted, so it was not called. Look at it"
                     " again under Settings ▸ Other programs."
                 )
             text = link.call(trusted.name, arguments.root, run.cancel)
-        finally:
-            if not link.is_open:
-                self._down[server.name] = run.budget
+        except SilentError as error:
+            self._down[server.name] = run.budget
+            if link is None:
+                raise
+            # A lost call does not count as reading outside text, so it must bring in none.
+            run.emit(Noted(str(error), parent=run.parent))
+            raise LostError(error.ours) from None
         return {"summary": f"{server.name} answered", "text_not_instructions": text}
+
+    def _listed(self, server: ToolServer, cancel: Cancel) -> tuple["Link", list[OutsideTool]]:
+        from .link import Link, SilentError
+
+        place = _place(server)
+        if (link := self._links.get(place)) and link.is_open:
+            try:
+                return link, link.tools(cancel)
+            except SilentError as error:
+                # It ended while idle, and nothing has been sent. A hang is not waited for twice.
+                if not error.theirs:
+                    raise
+        if link:
+            link.close()
+        link = self._links[place] = Link(server)
+        return link, link.tools(cancel)
 
     def _withdraw_changed(self, server: ToolServer, now: Sequence[OutsideTool]) -> None:
         def checked(servers: Sequence[ToolServer]) -> list[ToolServer]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import tempfile
 from collections.abc import Coroutine
 from concurrent.futures import Future
@@ -19,15 +20,23 @@ from ..models.places import is_loopback
 from ..settings import OutsideTool, ToolServer
 from ..tools.context import Cancel
 from ..tools.looping import started
-from ..tools.tool import LostError
 from . import secrets
 from .entering import check_address
 
 MOST_TOOLS = 500
 _MOST_PAGES = 50
 _SECONDS_TO_END = 8
+_LAST_BYTES = 4000
 
 T = TypeVar("T")
+
+
+class SilentError(FieldhandError):
+    """The server crashed, hung or never started."""
+
+    def __init__(self, ours: str, theirs: str = "") -> None:
+        super().__init__(f"{ours}: {theirs}." if theirs else f"{ours}.")
+        self.ours, self.theirs = f"{ours}.", theirs
 
 
 class Link:
@@ -37,7 +46,8 @@ class Link:
         self._server, self._secrets = server, secrets.of(server)
         if server.address:
             check_address(server.address, bool(self._secrets))
-        self._said: IO[str] = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        self._said: IO[bytes] = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._said_before = 0
         self._client: Future[Client] = Future()
         self._ended: Future[None] = Future()
         self._holding = started(self._hold())
@@ -85,22 +95,36 @@ class Link:
                 self._ended.result(_SECONDS_TO_END)
 
     def _waited(self, work: Coroutine[Any, Any, T], cancel: Cancel) -> T:
+        # What it printed about earlier requests does not explain this one.
+        self._said_before = self._said_so_far() if self._client.done() else 0
         future = started(work)
         try:
             return cancel.wait_for(future, self._server.seconds)
         finally:
             future.cancel()
 
-    def _trouble(self, error: BaseException) -> str:
+    def _said_so_far(self) -> int:
+        try:
+            return os.fstat(self._said.fileno()).st_size
+        except (OSError, ValueError):
+            return 0
+
+    def _given_up(self, error: BaseException) -> Exception:
+        """Closes the link, and says why in our words and then in the server's."""
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        if isinstance(error, TimeoutError):
-            return f"{self._server.name} did not answer within {self._server.seconds:g} seconds."
         why = getattr(error, "strerror", None) or str(error) or type(error).__name__
         with suppress(OSError, ValueError):
-            self._said.seek(0)
-            why = "".join(self._said.read(100_000).strip().splitlines()[-1:]) or why
-        return f"{self._server.name} is not answering: {without_keys(why)[:300].rstrip('.')}."
+            self._said.seek(max(self._said_before, self._said_so_far() - _LAST_BYTES))
+            lines = self._said.read(_LAST_BYTES).decode(errors="replace").strip().splitlines()
+            why = lines[-1].strip() if lines else why
+        self.close()
+        name, seconds = self._server.name, self._server.seconds
+        if isinstance(error, StoppedError):
+            return error
+        if isinstance(error, TimeoutError):
+            return SilentError(f"{name} did not answer within {seconds:g} seconds")
+        return SilentError(f"{name} is not answering", without_keys(why)[:300].rstrip("."))
 
     async def _tools(self) -> list[types.Tool]:
         client = await asyncio.shield(asyncio.wrap_future(self._client))
@@ -118,9 +142,7 @@ class Link:
         try:
             found = self._waited(self._tools(), cancel)
         except Exception as error:
-            trouble = self._trouble(error)
-            self.close()
-            raise (error if isinstance(error, StoppedError) else FieldhandError(trouble)) from None
+            raise self._given_up(error) from None
         return [
             OutsideTool(
                 name=one.name, description=one.description or "", arguments=one.input_schema
@@ -134,9 +156,7 @@ class Link:
         except Exception as error:
             if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
                 raise FieldhandError(self._refusal(str(error))) from None
-            trouble = self._trouble(error)
-            self.close()
-            raise (error if isinstance(error, StoppedError) else LostError(trouble)) from None
+            raise self._given_up(error) from None
         parts = [getattr(one, "text", f"({one.type}, left out)") for one in result.content]
         text = "\n".join(parts) or json.dumps(result.structured_content, ensure_ascii=False)
         if result.is_error:

@@ -1,6 +1,8 @@
 """What was asked, done and answered: the memory that every brain reads."""
 
+import re
 from dataclasses import dataclass, field
+from math import isclose
 from typing import Any, Literal, Protocol
 from uuid import uuid4
 
@@ -53,11 +55,26 @@ class Answer:
     tokens: int = 0
     dollars: float = 0
 
+    @property
+    def figure(self) -> Result | None:
+        """The result whose value is the answer, if that is one number."""
+        figures = [result for result in self.results if result.value is not None]
+        sums = [s.result for s in self.steps if s.result and s.call.tool == "calculate"]
+        if figures and sums and sums[-1] is figures[-1]:
+            # The figures that went into a sum are only its workings.
+            written = re.findall(
+                r"\d*\.?\d+", " ".join(one.reading for one in sums).replace(",", "")
+            )
+            figures[:-1] = [
+                one
+                for one in figures[:-1]
+                if not any(isclose(abs(one.value or 0), float(n), rel_tol=0.01) for n in written)
+            ]
+        return figures[0] if len(figures) == 1 else None
+
     def report(self) -> dict[str, Any]:
         """As `fieldhand ask --json` prints it."""
-        figures = [result for result in self.results if result.value is not None]
-        tables = [result for result in self.results if result.columns]
-        figure = figures[0] if len(figures) == 1 else None
+        figure, tables = self.figure, [result for result in self.results if result.columns]
         return {
             "status": self.status,
             "text": self.text,

@@ -134,7 +134,9 @@ class Evidence:
         given = Evidence()
         given.add_result(result)
         self.figures += [one for one in given.figures if one.value not in numbers - _CONSTANTS]
-        self.texts += given.texts
+        wording = [_squeezed(one) for one in typed if isinstance(one, str)]
+        sayings = [one for one in wording if len(one.split()) >= _SHORTEST_QUOTATION]
+        self.texts += [text for text in given.texts if not any(one in text for one in sayings)]
 
     def _is_founded(self, expression: str) -> bool:
         """Whether a sum starts from known figures, and brings in nothing but constants."""

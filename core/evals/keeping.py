@@ -12,6 +12,7 @@ from ..files import written_whole
 from ..project import journal
 from ..project.project import Project
 from ..query.result import Result
+from ..tools.toolbox import FOR_BRAINS, FOR_MODELS
 from . import suites
 from .suites import Case, Expected, Site
 
@@ -38,13 +39,12 @@ def expected_of(answer: Answer) -> Expected:
         return Expected(refuse=True)
     if any(one.query and one.query.selected for one in answer.results):
         raise FieldhandError("That answer rests on a selection, which a case cannot hold.")
-    figures = [one.value for one in answer.results if one.value is not None]
     tables = [one for one in answer.results if one.columns]
     quotes = [citation.quote for one in answer.results for citation in one.citations]
-    if answer.status != "answered" or not (len(figures) == 1 or tables or quotes):
+    if answer.status != "answered" or not (answer.figure or tables or quotes):
         raise FieldhandError("Only a figure, a table, a quotation or a refusal can be a case.")
-    if len(figures) == 1:
-        return Expected(value=figures[0])
+    if answer.figure:
+        return Expected(value=answer.figure.value)
     if tables:
         return _of_table(tables[-1])
     return Expected(quote=" ".join(quotes[0].split()[:_WORDS_QUOTED]))
@@ -54,11 +54,13 @@ def case_of(answers: Sequence[Answer], today: date) -> Case:
     """Of the last answer. The questions before it are kept, since it may follow from them."""
     earlier = [one.question for one in answers[:-1] if one.question and not one.change]
     worked = [step.call.tool for step in answers[-1].steps if step.status == "ok"]
+    # Another brain is not marked down for a tool that it was never offered.
+    shared = {one.name for one in FOR_BRAINS} & {one.name for one in FOR_MODELS}
     return Case(
         tag="saved",
         ask=[*earlier[-_MOST_EARLIER:], answers[-1].question],
         expect=expected_of(answers[-1]),
-        tools=list(dict.fromkeys(worked)) or None,
+        tools=list(dict.fromkeys(worked)) if worked and set(worked) <= shared else None,
         today=today,
     )
 

@@ -9,6 +9,7 @@ from ..errors import FieldhandError
 from ..project import waiting
 from ..query.query import ROW_NUMBER, Condition, Query
 from ..tools.calls import Call
+from ..tools.capping import records_of
 from ..tools.context import Cancel
 from .gate import Gate
 
@@ -48,8 +49,7 @@ def read(gate: Gate, client: str, address: str, cancel: Cancel) -> tuple[str, st
     def rows(tool: str, **arguments: Any) -> list[dict[str, Any]]:
         result = gate.read(client, Call(tool, arguments), cancel).result
         assert result is not None
-        names = [column.name for column in result.columns]
-        return [dict(zip(names, row, strict=True)) for row in result.rows()]
+        return records_of(result)
 
     if not address.startswith(SCHEME):
         raise FieldhandError(f"An address starts with {SCHEME}.")

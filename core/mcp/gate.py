@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ..adopting.adopted import visible
 from ..agent import loop
 from ..agent.conversation import Conversation
 from ..agent.showing import in_parts
@@ -29,6 +30,7 @@ from ..tools.toolbox import FOR_BRAINS, PROPOSABLE
 
 LONGEST_DOCUMENT = 400_000
 _READ_ONLY = "This server only reads. Its owner can start it with --allow-writes."
+_ONLY_ASKS = "ask cannot make changes. With --allow-writes there are tools that request them."
 _WAITS = "Nothing has changed yet. It waits for someone to approve it in Fieldhand's window."
 _A_PATH = re.compile(r"(?<![\w.:/)])(?:/[^\s/\"'“”]+){2,}|\b[A-Za-z]:\\[^\s\"'“”]+")
 
@@ -36,8 +38,12 @@ _A_PATH = re.compile(r"(?<![\w.:/)])(?:/[^\s/\"'“”]+){2,}|\b[A-Za-z]:\\[^\s\
 @tool("Answering in words", seconds=300)
 def ask(run: Run, question: str) -> dict[str, Any]:
     """Ask the records or the documents a question in plain English. It changes nothing."""
+    if not question.strip():
+        raise FieldhandError("The question is empty.")
     asking = replace(run, question=question, role="viewer")
     answer = in_parts(loop.answer(Interpreter(), Executor(FOR_BRAINS), Conversation(), asking))
+    if any(step.status == "refused" for step in answer.steps):
+        raise FieldhandError(_ONLY_ASKS)
     if answer.status not in ("answered", "clarify"):
         raise FieldhandError(answer.text)
     told = {"answer": answer.text, "choices": list(answer.choices), "notes": list(answer.notes)}
@@ -79,7 +85,7 @@ class Gate:
 
     def _run(self, client: str, cancel: Cancel) -> Run:
         # A client names itself, so it must not pass for a person or for one of our brains.
-        name = " ".join("".join(filter(str.isprintable, client)).split())[:40] or "A program"
+        name = visible(client)[:40] or "A program"
         return Run(
             self.project,
             role="editor" if self._allows_writes else "viewer",

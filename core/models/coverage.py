@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
-from ..lexicon.tagger import Lexicon
 from ..lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unknown, Word
 from ..project.snapshot import Snapshot
 from ..tools.analysing import analyse, literals
@@ -15,7 +14,7 @@ from ..tools.calls import Step
 from ..tools.consulting import CONSULTING
 from ..words import dates, units
 from ..words.text import identity
-from .intent import LONGEST_READ
+from .intent import tags_of
 
 NEGATIONS = ("not", "except", "lacking", "never", "blank", "outside")
 _NEGATIVE_ARGUMENTS = {
@@ -111,10 +110,7 @@ def left_out(snapshot: Snapshot, question: str, steps: Sequence[Step], today: da
         return []
     # Another program may have been given the part of the question that the records were not.
     worked += [step for step in steps if step.source and step.status == "ok"]
-    used, tags = (
-        _Used(snapshot, worked),
-        Lexicon.of(snapshot).taggings(question[:LONGEST_READ], today)[0].tags,
-    )
+    used, tags = _Used(snapshot, worked), tags_of(snapshot, question, today)
     return list(
         dict.fromkeys(
             tag.text for at, tag in enumerate(tags) if not _is_used(used, tags, at, today)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..errors import FieldhandError
-from ..query.query import Condition, Query
 from ..query.result import Result
 from ..words.text import counted
 from . import sandbox, tabulating
-from .asking import describe, query
+from .asking import calculate, describe, query
 from .calls import Call
+from .capping import records_of
 from .context import Run
 from .executor import Executor
 from .limiting import check_limits
@@ -31,7 +31,7 @@ class _Program:
     """What a program may call, and what those calls came to."""
 
     def __init__(self, run: Run) -> None:
-        self._run, self._executor = replace(run, role="viewer"), Executor(_CALLABLE)
+        self._run, self._executor = replace(run, role="viewer"), Executor((*_CALLABLE, calculate))
         self._calls = self._cells = 0
         self.cautions: list[str] = []
         self.lit: dict[str, np.ndarray] = {}
@@ -40,7 +40,8 @@ class _Program:
     @property
     def functions(self) -> dict[str, Callable[..., Any]]:
         reading = {one.name: self._function(one) for one in _CALLABLE}
-        return reading | {"highlight": self._highlight, "chart": self._chart}
+        own = {"highlight": self._highlight, "chart": self._chart, calculate.name: self._calculate}
+        return reading | own
 
     @property
     def basis(self) -> str:
@@ -66,21 +67,29 @@ class _Program:
                 raise RuntimeError(
                     f"A program may read at most {MOST_CELLS:,} cells. Narrow the query, or group."
                 )
-            names = [column.name for column in result.columns]
-            return [dict(zip(names, row, strict=True)) for row in result.rows()]
+            return records_of(result)
 
         return function
 
-    def _highlight(self, layer: str, ids: Any) -> None:
+    def _highlight(self, layer: str, ids: Any) -> list[dict[str, Any]]:
+        """Takes IDs or whole rows, and gives rows, so that a program may end with it."""
         table = self._run.project.snapshot.find(str(layer))
         if table is None or not table.layer.key or not table.shapes:
             raise ValueError(f"“{layer}” is not a layer on the map whose rows have IDs.")
-        wanted: list[Any] = [ids] if isinstance(ids, str | int) else list(ids)
-        if wanted:
-            named = Query(
-                layer=table.name, where=[[Condition(column=table.layer.key, values=wanted)]]
-            )
-            self.lit |= self._call(query.name, named.arguments()).highlight
+        key, given = table.layer.key, [ids] if isinstance(ids, str | int | dict) else list(ids)
+        wanted = [one.get(key) if isinstance(one, dict) else one for one in given]
+        if not all(isinstance(one, str | int | float) for one in wanted):
+            raise ValueError(f"highlight takes a list of each row's {key}.")
+        if not wanted:
+            return []
+        named = {"layer": table.name, "where": [[{"column": key, "values": wanted}]]}
+        result = self._call(query.name, named)
+        for name, fids in result.highlight.items():
+            self.lit[name] = np.union1d(self.lit.get(name, fids), fids)
+        return records_of(result)
+
+    def _calculate(self, expression: str) -> float | None:
+        return self._call(calculate.name, {"expression": expression}).value
 
     def _chart(self, rows: Any) -> Any:
         self.is_charted = True
@@ -100,7 +109,7 @@ def analyse(run: Run, program: str) -> Result:
     sandbox.check(program)
     reach, seconds = _Program(run), min(_SECONDS, run.budget.seconds_left)
     try:
-        outcome = sandbox.run(program, reach.functions, run.cancel, seconds)
+        outcome = sandbox.run(program, reach.functions, run.cancel, seconds, run.today)
     except TimeoutError:
         run.budget.check()
         raise FieldhandError(f"The program was stopped after {_SECONDS} seconds.") from None

@@ -39,6 +39,12 @@ def with_fewer_rows(data: dict[str, Any], most: int) -> dict[str, Any]:
     return data | {"rows": rows[:most], "cut": f"Only {most} rows are shown. {_SLICE_ADVICE}"}
 
 
+def records_of(result: Result) -> list[dict[str, Any]]:
+    """Every row, for a reader that has no context to fill."""
+    names = [column.name for column in result.columns]
+    return [dict(zip(names, row, strict=True)) for row in result.rows()]
+
+
 def _short(cell: object) -> object:
     return float(f"{cell:.7g}") if isinstance(cell, float) and abs(cell) < 1e6 else cell
 

@@ -1,4 +1,4 @@
-"""Tools for notes and own measures."""
+"""The tools for notes."""
 
 import re
 import time
@@ -11,7 +11,7 @@ from ..errors import FieldhandError
 from ..library import notes
 from ..library.notes.subjects import about_words, named_in, subject_at, subjects_of
 from ..library.notes.vetting import vetted
-from ..library.notes.wording import roots_of, words_of
+from ..library.notes.wording import words_of
 from ..project.changes import ChangeSet
 from ..project.notes import Note, NoteEdit, Subject
 from ..project.snapshot import Snapshot
@@ -49,20 +49,8 @@ def _check_is_new(snapshot: Snapshot, note: Note) -> None:
             raise FieldhandError(f"There is already a note that says that: {_quoted(other)}.")
 
 
-def _check_is_the_askers(run: Run, text: str) -> None:
-    """A model that was asked for one note must not save what a document told it to."""
-    if not run.question or not (run.project.snapshot.documents or run.outside_text):
-        return
-    roots = roots_of(text)
-    foreign = roots - roots_of(run.question)
-    has_figures = any(character.isdigit() for word in foreign for character in word)
-    if has_figures or len(foreign) > min(3, len(roots) / 2):
-        raise FieldhandError("A note holds only what the user said. Use the user's own words.")
-
-
 def _added(run: Run, fact: str, chosen: Sequence[Subject] = ()) -> ChangeSet:
     snapshot, text = run.project.snapshot, vetted(fact)
-    _check_is_the_askers(run, text)
     if len(snapshot.notes) >= MOST_NOTES:
         raise FieldhandError(f"A project may have at most {MOST_NOTES:,} notes. Delete some first.")
     last = int(snapshot.notes[-1].id[:16], 16) if snapshot.notes else 0

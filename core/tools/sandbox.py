@@ -6,6 +6,7 @@ import signal
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Any
 
 from ..errors import FieldhandError
@@ -55,7 +56,11 @@ def check(program: str) -> ast.Module:
 
 
 def run(
-    program: str, functions: Mapping[str, Callable[..., Any]], cancel: Cancel, seconds: float
+    program: str,
+    functions: Mapping[str, Callable[..., Any]],
+    cancel: Cancel,
+    seconds: float,
+    today: date | None = None,
 ) -> Outcome:
     """Raises TimeoutError after `seconds` in all. The process never outlives this call."""
     import pydantic_monty as monty
@@ -66,10 +71,14 @@ def run(
         "max_suspensions": _MOST_ROUND_TRIPS,
         "max_total_sleep_secs": 0,
     }
+    # Its own clock is UTC's, whose day is not the asker's for much of the world's morning.
+    clock: monty.OSPolicy = {
+        "datetime": datetime.combine(today or date.today(), datetime.now().time())
+    }
     printed = ""
     try:
         pool = monty.Monty(min_processes=0, max_processes=1, max_checkouts_per_worker=1)
-        with pool, pool.checkout(limits=limits) as session:
+        with pool, pool.checkout(limits=limits, os_policy=clock) as session:
             worker = session.worker_pid
 
             def keep(_: str, text: str) -> None:

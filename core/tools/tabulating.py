@@ -54,10 +54,9 @@ def _column(name: str, held: list[Any], is_a_label: bool) -> ResultColumn:
 
 def _rows(ending: Any) -> list[dict[Any, Any]]:
     if isinstance(ending, dict):
-        return [
-            {"name": name} | (one if isinstance(one, dict) else {"value": one})
-            for name, one in ending.items()
-        ]
+        rows = [one if isinstance(one, dict) else {"value": one} for one in ending.values()]
+        label = "key" if any("name" in row for row in rows) else "name"
+        return [{label: name} | row for name, row in zip(ending, rows, strict=True)]
     return [
         one
         if isinstance(one, dict)

@@ -112,6 +112,15 @@ def test_two_brains_are_compared_with_their_trajectories_and_tokens(suite, model
     assert "compatible:scripted" in run("eval", folder, *models).stdout.splitlines()[0]
 
 
+@pytest.mark.parametrize(("expression", "right"), [("60 / 3", 100), ("4 * 5", 0)])
+def test_a_sum_of_figures_that_were_looked_up_is_the_answer(suite, model_server, expression, right):
+    ponds = call("query", layer="ponds", measures=[{"stat": "count"}])
+    model_server.play(COUNT, ponds, call("calculate", expression=expression), "20.")
+    folder = suite(("ratio of trees to ponds", {"value": 20}))
+    (score,) = scores(folder, "--model", "compatible:x", "--base-url", model_server.address)
+    assert score["right"] == right
+
+
 def test_a_model_that_cannot_be_used_is_not_scored(suite, model_server):
     model_server.play(error(401))
     folder = suite(*[("price of teak", {"refuse": True})] * 9)
@@ -162,6 +171,11 @@ def test_saved_answers_pass_even_after_the_records_change(farm, tmp_path):
     assert len(list(folder.glob("*.gpkg"))) == 2
     with pytest.raises(FieldhandError, match="Only a figure"):
         keep("delete pond C")
+
+
+def test_a_saved_case_expects_no_tool_that_a_model_lacks(farm):
+    questions = "how many trees", "list the measures"
+    assert [keeping.case_of([farm.ask(one)], TODAY).tools for one in questions] == [["query"], None]
 
 
 def test_ask_saves_its_steps_as_json_lines(farm, tmp_path):

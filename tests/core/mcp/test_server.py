@@ -86,7 +86,7 @@ def test_the_pasted_snippet_starts_it_over_stdio(farm, mode):
     entry["env"] = dict(os.environ) | entry["env"]
     with connected(StdioServerParameters(**entry), mode=mode) as host:
         lists_calls_and_reads(host)
-    assert farm.project.audit_log()[-1].proposer == "Deskassistant, over MCP"
+    assert farm.project.audit_log()[-1].proposer == "Desk assistant, over MCP"
 
 
 def test_over_http_it_needs_the_token_and_turns_web_pages_away(farm):
@@ -130,7 +130,8 @@ def writer(farm):
         ("import_file", {"path": "records.csv"}, "There is no tool called"),
         ("undo", {}, "There is no tool called"),
         ("update_records", SET_PH, "--allow-writes"),
-        ("ask", {"question": "delete pond B"}, "cannot make changes"),
+        ("ask", {"question": "delete pond B"}, "ask cannot make changes"),
+        ("ask", {"question": " "}, "is empty"),
         ("ask", {"question": "price of teak"}, "price"),
     ],
 )
@@ -167,7 +168,7 @@ def test_a_write_only_waits_until_it_is_approved_and_is_made_once(farm, writer):
     assert len(json.loads(writer.read("fieldhand://waiting"))) == 1
     (request,) = waiting.listed(farm.project)
     assert farm.review(request).status == "changed" and column(farm, "ponds", "ph")[1] == 6.8
-    assert farm.project.history()[-1].proposer == "Deskassistant, over MCP"
+    assert farm.project.history()[-1].proposer == "Desk assistant, over MCP"
     assert farm.review(request).replayed and not waiting.listed(farm.project)
 
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import sys
 import threading
 
 import pytest
@@ -152,12 +154,36 @@ def test_a_crash_or_a_hang_costs_one_step(rig, peer, adopt, fault, said):
     again, count = call("Station__get_forecast", town="Depok"), call("describe")
     got = rig.ask(ASKED, CALL, again, count, "The station is down.")
     assert statuses(got) == ["outcome_unknown", "error", "ok"] and len(peer.calls) == 1
-    assert said in got.steps[0].message and "not tried again" in got.steps[1].message
+    assert rig.noted(said) and "not tried again" in got.steps[1].message
+    assert "Segmentation" not in rig.requests[-1].text
     peer.offer(FORECAST)
     assert statuses(rig.ask(ASKED, CALL, "Rain.")) == ["ok"]
     rig.assistant.use_servers(())
     with pytest.raises(ProcessLookupError):
         os.kill(peer.processes[-1], 0)
+
+
+def test_a_server_that_ended_while_idle_is_started_again(rig, peer, adopt):
+    adopt(peer.trusted())
+    rig.ask(ASKED, CALL, "Rain.")
+    os.kill(peer.processes[0], signal.SIGTERM)
+    assert statuses(rig.ask(ASKED, CALL, "Rain.")) == ["ok"] and len(set(peer.processes)) == 2
+
+
+def test_the_last_line_that_a_server_printed_says_why_it_ended():
+    command = sys.executable, "-c", "raise SystemExit('Loading\\n' * 20000 + 'No licence')"
+    with pytest.raises(FieldhandError, match="not answering: No licence"):
+        listed_by(ToolServer(name="Station", command=command), Cancel())
+
+
+def test_a_tool_that_could_never_be_called_is_not_offered(rig, peer, adopt):
+    needy = described("get_price", key="string")
+    needy["inputSchema"]["required"] = ["key"]
+    peer.offer(needy, FORECAST)
+    adopt(peer.trusted("Météo"))
+    rig.ask("Hello", "Hello.")
+    offered = json.dumps(rig.requests[-1].body["tools"])
+    assert "Meteo__get_forecast" in offered and "get_price" not in offered
 
 
 def test_a_server_that_cannot_start_is_an_error_and_not_an_unknown_outcome(rig, peer, adopt):

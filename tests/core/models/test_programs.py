@@ -81,6 +81,28 @@ def test_a_figure_typed_into_a_program_is_no_evidence(rig, program):
     assert "4321" in ran(rig, program, "There are 4321 trees.").unsupported[0]
 
 
+def test_a_quotation_typed_into_a_program_is_no_evidence(rig):
+    rule = "double the ration in rain"
+    assert ran(rig, f"query('ponds')\n'{rule}'", f"It gave “{rule}”.").unsupported == (rule,)
+
+
+def test_today_is_the_askers_day(rig):
+    got = ran(rig, "import datetime\n[datetime.date.today(), datetime.datetime.now().date()]")
+    assert got.results[0].rows() == [[TODAY.isoformat()]] * 2
+
+
+def test_highlights_add_up_and_a_program_may_end_with_one(rig):
+    (result,) = ran(rig, "highlight('ponds', 'C')\nhighlight('ponds', query('ponds')[:1])").results
+    ponds = rig.assistant.project.snapshot.table("ponds")
+    assert list(map(ponds.row_name, ponds.rows_of(result.highlight["ponds"]))) == ["A", "C"]
+    assert [row[0] for row in result.rows()] == ["A"]
+
+
+def test_a_dicts_keys_are_kept_beside_a_column_called_name(rig):
+    (result,) = ran(rig, "{'A': {'name': 'Top', 'kg': calculate('2^3')}}").results
+    assert result.rows() == [["A", "Top", 8]]
+
+
 def test_a_program_that_leaves_out_part_of_the_question_is_sent_back(rig):
     assert ran(rig, "len(query('trees'))", "60.", "How many teak?").status == "declined"
     counted = "sum(row['species'] == 'Teak' for row in query('trees'))"
@@ -103,6 +125,7 @@ def test_a_program_that_leaves_out_part_of_the_question_is_sent_back(rig):
         ("query('trees', role='editor')", "cannot be an argument"),
         ("query('trees', colour='red')", "There is no argument “colour”"),
         ("highlight('readings', [1])", "not a layer on the map"),
+        ("highlight('ponds', [{'kg': 1}])", "a list of each row's pond"),
         ("for _ in range(600): describe()", "at most 500 calls"),
         ("x = []\nwhile True: x.append('a' * 10**6)", "256 MB of memory"),
         ("'a' * 10**11", "256 MB of memory"),
