@@ -6,7 +6,8 @@ from itertools import combinations
 
 from ..project.catalogue import Column, Layer
 from ..project.snapshot import Snapshot, Table
-from ..query.fields import derived_of
+from ..query.fields import area_field, derived_of
+from ..query.joins import paths_from
 from ..query.plots import expansion_column
 from ..query.query import ROW_NUMBER
 from ..words import meanings, units
@@ -304,6 +305,7 @@ class Names:
                         if not (extra and column.meaning == "head_count" and "stock" in key):
                             self._add(key, layer.name, column.name, cost + extra)
         self._add_unnamed(snapshot)
+        self._add_plots(snapshot)
         self._dates = {
             (name, column.name)
             for name, table in snapshot.tables.items()
@@ -337,6 +339,20 @@ class Names:
             for key in set(_unnamed_keys(table)) - named:
                 for home in counted or [table]:
                     self._add(key, home.name, CREATURES if counted else None, STAND_IN + 0.4)
+
+    def _add_plots(self, snapshot: Snapshot) -> None:
+        """Whatever the one layer that trees are measured in is called, it holds plots."""
+        tables = snapshot.tables.values()
+        homes = {
+            name
+            for table in tables
+            if table.layer.meaning("diameter") or table.layer.meaning("girth")
+            for name, path in paths_from(snapshot, table).items()
+            if len(path) == 1 and area_field(snapshot, snapshot.tables[name])
+        }
+        plot = phrases(sections()["things"]["plots"])[0]
+        if len(homes) == 1 and plot not in self._senses:
+            self._add(plot, homes.pop(), None, STAND_IN)
 
     def _add(self, key: Key, layer: str, column: str | None, cost: float) -> None:
         if key:

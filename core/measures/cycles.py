@@ -13,6 +13,8 @@ from ..query.fields import derived_of
 from ..query.statistics import summarise
 from ..query.summaries import Figures, Lot, summary
 from ..words import dates, units
+from ..words.stages import staged
+from ..words.text import name_words
 
 _LATE_START = 7 * dates.DAY
 """A feed log that begins later than this after stocking cannot tell the whole cycle."""
@@ -67,11 +69,16 @@ def _logged(
     return Logged(f"{log.name}.{column.name}", pond[kept], when[kept], amount[kept], len(table))
 
 
+def _undated(header: str) -> list[str]:
+    words = ["stocked" if word == "stock" else word for word in name_words(header)]
+    return [word for word in words if word not in ("date", "day", "on")]
+
+
 def _stocked_on(table: Table) -> np.ndarray | None:
     dated = [
         one
         for one in table.layer.columns
-        if one.is_time and any(word in one.name.lower() for word in ("stock", "place"))
+        if one.is_time and staged(["number", *_undated(one.name)]) == "stocked"
     ]
     return table.values[dated[0].name].data if len(dated) == 1 else None
 

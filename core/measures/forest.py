@@ -21,6 +21,16 @@ def diameter(girth: Numbers) -> Numbers:
     return girth / np.pi
 
 
+@measure("cm/years", for_layers=False)
+def annual_growth(
+    first_diameter: Annotated[Numbers, "cm"],
+    diameter: Annotated[Numbers, "cm"],
+    duration: Annotated[Numbers, "years"],
+) -> Numbers:
+    """(diameter − first diameter) ÷ years."""
+    return (diameter - first_diameter) / duration
+
+
 @measure("m2")
 def basal_area(diameter: Annotated[Numbers, "m"]) -> Numbers:
     """π × diameter² ÷ 4."""

@@ -10,6 +10,12 @@ _KELVIN = 273.15
 _FRESH = np.zeros(1)
 
 
+@measure("", for_layers=False)
+def head_count(stocked: Numbers, deaths: Numbers) -> Numbers:
+    """number stocked − deaths."""
+    return np.where(deaths <= stocked, stocked - deaths, np.nan)
+
+
 @measure("kg")
 def biomass(head_count: Numbers, average_weight: Annotated[Numbers, "kg"]) -> Numbers:
     """number × average weight."""
@@ -22,10 +28,10 @@ def area(length: Annotated[Numbers, "m"], width: Annotated[Numbers, "m"]) -> Num
     return length * width
 
 
-@measure("/m2", for_layers=False)
-def stocking_density(head_count: Numbers, area: Annotated[Numbers, "m2"]) -> Numbers:
-    """number ÷ area."""
-    return head_count / area
+@measure("m2", name="area", for_layers=False)
+def round_area(radius: Annotated[Numbers, "m"]) -> Numbers:
+    """π × radius²."""
+    return np.pi * radius**2
 
 
 @measure("g/days", for_layers=False)
@@ -75,6 +81,38 @@ def cage_volume(
     return length * width * depth
 
 
+@measure("m3", name="volume")
+def round_volume(diameter: Annotated[Numbers, "m"], depth: Annotated[Numbers, "m"]) -> Numbers:
+    """π × diameter² ÷ 4 × depth."""
+    return np.pi * diameter**2 / 4 * depth
+
+
+@measure("kg/m3", name="stocking_density", for_layers=False)
+def weight_to_volume(
+    biomass: Annotated[Numbers, "kg"], volume: Annotated[Numbers, "m3"]
+) -> Numbers:
+    """biomass ÷ volume."""
+    return biomass / volume
+
+
+@measure("kg/m2", name="stocking_density", for_layers=False)
+def weight_to_area(biomass: Annotated[Numbers, "kg"], area: Annotated[Numbers, "m2"]) -> Numbers:
+    """biomass ÷ area."""
+    return biomass / area
+
+
+@measure("/m3", name="stocking_density", for_layers=False)
+def number_to_volume(head_count: Numbers, volume: Annotated[Numbers, "m3"]) -> Numbers:
+    """number ÷ volume."""
+    return head_count / volume
+
+
+@measure("/m2", name="stocking_density", for_layers=False)
+def number_to_area(head_count: Numbers, area: Annotated[Numbers, "m2"]) -> Numbers:
+    """number ÷ area."""
+    return head_count / area
+
+
 @measure("%")
 def survival(head_count: Numbers, stocked: Numbers) -> Numbers:
     """100 × number now ÷ number stocked."""
@@ -85,6 +123,14 @@ def survival(head_count: Numbers, stocked: Numbers) -> Numbers:
 def death_rate(survival: Numbers) -> Numbers:
     """100 − survival."""
     return 100 - survival
+
+
+@measure("kg", for_layers=False)
+def weight_gain(
+    stocked_biomass: Annotated[Numbers, "kg"], biomass: Annotated[Numbers, "kg"]
+) -> Numbers:
+    """biomass − biomass at stocking."""
+    return biomass - stocked_biomass
 
 
 @measure("", for_layers=False)

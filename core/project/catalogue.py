@@ -138,6 +138,8 @@ class Layer(Entry):
         *first, last = self.label.lower().split() or ["row"]
         if first and self.shape and last in _GEOMETRIES:  # `pond_outlines` holds ponds.
             *first, last = first
+        if last in _COLLECTIONS and first and self.key and name_words(self.key)[:1] == first[-1:]:
+            return " ".join(first)  # A `pond_inventory` with one row for each pond holds ponds.
         return " ".join([*first, f"{last} entry" if last in _COLLECTIONS else singular(last)])
 
     @property

@@ -30,6 +30,14 @@ class Log:
 
 
 @dataclass(frozen=True, eq=False)
+class Tally:
+    trees: np.ndarray | None
+    """Which tree each row is of, where they are tagged."""
+    days: int
+    """How long one visit to a plot may take. It is short where no tag would show a second."""
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     layer: Layer
     fids: np.ndarray
@@ -107,6 +115,27 @@ class Table:
                 return Log(self.time, owner)
         unnamed = not self.shapes and not self.layer.key
         return Log(self.time, None) if unnamed and when.is_unique else None
+
+    @cached_property
+    def tally(self) -> "Tally | None":
+        """Where a log of plots has a row for each tree at each visit."""
+        log, layer = self.log, self.layer
+        if not (log and log.owner and (layer.meaning("diameter") or layer.meaning("girth"))):
+            return None
+        plots = self.values[log.owner.name].classes[0].astype(np.int64) + 1
+        visits = plots * (len(self) + 1) + self.values[log.time.name].classes[0] + 1
+        if 2 * len(np.unique(visits)) > len(self):
+            return None
+        tags = [
+            c for c in layer.columns if c.meaning == "identifier" or meanings.is_identifier(c.name)
+        ]
+        tags.sort(key=lambda column: -len(self.values[column.name].distinct))
+        for tag in (
+            self.values[column.name].classes[0] + 1 for column in tags if column != log.owner
+        ):
+            if tag.all() and len(np.unique(visits * (len(self) + 1) + tag)) >= 0.98 * len(self):
+                return Tally(np.unique(plots * (len(self) + 1) + tag, return_inverse=True)[1], 90)
+        return Tally(None, 5)
 
     @cached_property
     def numbering(self) -> tuple[Column, Column] | None:

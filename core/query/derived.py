@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import product
 from typing import get_args, get_type_hints
 
 import numpy as np
@@ -233,8 +234,27 @@ def is_worked_out(name: str) -> bool:
     return any(one.name == name for one in _REGISTERED)
 
 
-def is_an_input(name: str) -> bool:
-    return any(name in one.inputs for one in _REGISTERED)
+def ways_to(name: str, sought: tuple[str, ...] = ()) -> set[frozenset[str]]:
+    """Each set of figures that it can be worked out from, directly or by steps."""
+    found: set[frozenset[str]] = set()
+    for way in (one for one in _REGISTERED if one.name == name and not {*one.inputs} & {*sought}):
+        options = [
+            {
+                frozenset({one}),
+                *ways_to(one, (*sought, name)),
+                *[frozenset()] * (one in way.optional),
+            }
+            for one in way.inputs
+        ]
+        found |= {frozenset[str]().union(*parts) for parts in product(*options)}
+    return found
+
+
+def kind_of_input(name: str) -> str | None:
+    """What its unit measures; None for a plain number."""
+    unit = next((unit for one in _REGISTERED if (unit := one.inputs.get(name))), None)
+    sense = meanings.known().get(name)
+    return units.kind_of(unit) if unit else sense.measures if sense else None
 
 
 def needs_of(name: str, layer: Layer | None = None) -> list[str]:

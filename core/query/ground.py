@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ..errors import FieldhandError
-from ..words import units
+from ..words import dates, units
 from ..words.numbers import amount
 from ..words.text import counted, listed
 from . import joins
@@ -36,8 +36,20 @@ def refuse_repeats(scope: Scope, rows: np.ndarray, member_of: np.ndarray) -> Non
     """A tree that was measured twice is still one tree."""
     subject, log = scope.subject, scope.subject.log
     if log and log.owner and (subject.layer.meaning("diameter") or subject.layer.meaning("girth")):
-        owners = subject.values[log.owner.name].classes[0][rows].astype(np.int64)
-        if len(np.unique(member_of * (len(subject) + 1) + owners)) < len(rows):
+        tally = subject.tally
+        owners = subject.values[log.owner.name].classes[0]
+        owners = owners if tally is None or tally.trees is None else tally.trees
+        cells = member_of * (len(subject) + 1) + owners[rows].astype(np.int64)
+        distinct, cell_of = np.unique(cells, return_inverse=True)
+        is_repeated = len(distinct) < len(rows)
+        if tally:
+            when = subject.values[log.time.name].data[rows]
+            first = np.full(len(distinct), np.inf)
+            np.fmin.at(first, cell_of, when)
+            is_repeated = (
+                when - first[cell_of] > (tally.trees is None) * tally.days * dates.DAY
+            ).any()
+        if is_repeated:
             raise FieldhandError(
                 "Some trees were measured more than once. Ask for the latest measurements, "
                 "or name a year."

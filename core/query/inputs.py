@@ -12,6 +12,7 @@ from ..project.catalogue import Column, Layer
 from ..project.snapshot import Snapshot
 from ..words import meanings
 from ..words.numbers import exact, with_unit
+from ..words.stages import staged
 
 YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
 _GIVEN = "given"
@@ -53,8 +54,15 @@ def columns_for(layer: Layer, name: str) -> list[Column]:
     """The stored columns that could be this input."""
     if meant := [column for column in layer.columns if column.meaning == name]:
         return meant
-    headers = known()[name].headers if name in known() else ()
-    found = [one for one in layer.columns if one.is_number and _is_headed(one, headers)]
+    if name not in known():
+        return []
+    headers = known()[name].headers
+    found = [
+        one
+        for one in layer.columns
+        if one.is_number
+        and (_is_headed(one, headers) or staged(meanings.split_unit(one.name)[0]) == name)
+    ]
     if name == "stocked":  # `kg_stocked` and `stocked_weight` are no head counts.
         return [
             one for one in found if not one.unit and one not in columns_for(layer, "stocked_weight")

@@ -206,6 +206,12 @@ def _latest(scope: Scope, rows: np.ndarray, needed: Sequence[Sequence[str]]) -> 
     newest = np.full(owners.max(initial=0) + 1, -np.inf)
     np.maximum.at(newest, owners[usable], when.data[usable])
     chosen = usable & (when.data == newest[owners])
+    if tally := subject.tally:  # A plot's last census may have taken several days.
+        chosen = usable & (when.data >= newest[owners] - tally.days * dates.DAY)
+        if tally.trees is not None:
+            last = np.full(len(subject), -np.inf)
+            np.maximum.at(last, tally.trees[chosen], when.data[chosen])
+            chosen &= when.data == last[tally.trees]
     if subject.log:
         _note_age(scope, np.flatnonzero(chosen), owners, when)
     return chosen
@@ -220,6 +226,7 @@ def _note_age(scope: Scope, chosen: np.ndarray, owners: np.ndarray, when: Values
     gaps = np.diff(np.unique(when.data[(owners == owners[chosen[0]]) & ~when.blank]))
     allowed = max(_FRESH_DAYS * dates.DAY, 2 * float(np.median(gaps)) if len(gaps) else 0)
     old = chosen[dates.to_seconds(scope.today) - moments > allowed]
+    old = old[np.sort(np.unique(owners[old], return_index=True)[1])]
     if len(old):
         names = listed((f"({subject.row_name(row)})" for row in old), most=3)
         scope.cautions.append(f"Old reading, so things may have changed since: {names}.")

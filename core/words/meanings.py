@@ -9,6 +9,7 @@ from typing import Literal
 from ...resources import FOLDER
 from . import units
 from .numbers import exact, with_unit
+from .stages import staged
 from .text import name_words, singular
 
 Holds = Literal["number", "text", "time"]
@@ -41,6 +42,7 @@ _UNITS_AS_NAMES = {
     "liters",
     "m3",
 }
+_SPELT_OUT = {"ht": "height", "hgt": "height", "wt": "weight", "tot": "total", "ave": "avg"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
 
 
@@ -107,6 +109,10 @@ def _named_by(said: tuple[str, ...]) -> Meaning | None:
     if words[1:] and words[-1] in _CURRENCIES and plain in (["amount"], ["total"], []):
         return known()["cost"]
     exactly = _by_header().get("".join(words)) or _by_header().get("".join(plain))
+    spelt = "".join(_SPELT_OUT.get(word, word) for word in plain)
+    exactly = exactly or _by_header().get(spelt) or known().get(staged(words) or "")
+    if exactly is None and spelt.endswith("s") and (one := _by_header().get(spelt[:-1])):
+        exactly = one if one.name == "feed" else None
     if exactly or len(plain) < 2:
         return exactly
     # `acidity_ph` says one thing twice.
@@ -157,12 +163,21 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
             return words, None
         meaning = _named(rest)
         is_weighed = unit == "t" and rest[-1] in ("weight", "wt", "mass", "load", "net", "gross")
-        if unit in _DOUBTFUL_UNITS and not (is_weighed or (meaning and meaning.holds == "number")):
+        if unit in _DOUBTFUL_UNITS and not (is_weighed or _bears_out(rest, unit)):
             continue
         if units.kind_of(unit) == "area" and not _is_area(rest, meaning):
             return words, None
         return rest, unit
     return words, units.symbol_for(words[0]) if " ".join(words) in _UNITS_AS_NAMES else None
+
+
+def _bears_out(words: list[str], unit: str) -> bool:
+    """The last word of `air_temp_c` is a unit, and that of `heads_in` is not."""
+    kind, meaning = units.kind_of(unit), _named(words)
+    if kind == "temperature" and meaning is None:
+        return _named(words[-1:]) is known()["temperature"]
+    is_counted = meaning is known()["head_count"] or (meaning is known()["weight"] and unit == "in")
+    return meaning is not None and meaning.holds == "number" and not is_counted
 
 
 def _is_area(words: list[str], meaning: Meaning | None) -> bool:

@@ -53,7 +53,8 @@ def adds_up(field: Field) -> bool:
     """Whether all the rows have a total. In a log, head counts do not: each replaces the last."""
     is_extent = bool(field.column.unit) and (fits_unit(field, "L") or fits_unit(field, "ha"))
     is_tally = field.column.meaning is None and (is_extent or _is_a_tally(field))
-    return is_flow(field) or (not field.table.log and (bool(field.adds_up) or is_tally))
+    is_census = field.table.tally is not None and bool(field.adds_up)
+    return is_flow(field) or is_census or (not field.table.log and (field.adds_up or is_tally))
 
 
 def _is_a_tally(field: Field) -> bool:

@@ -5,12 +5,12 @@ from itertools import pairwise, zip_longest
 from typing import Any
 
 from ...lexicon.tags import Name, Word
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import is_listed, sections
 from ...query.fields import Field, names_things, own_field
 from ...query.query import ROW_NUMBER, Group, Measure
 from ...words.text import name_words
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
-from .amounts import holds_events, is_flow
+from .amounts import holds_events, is_flow, mentions
 from .binding import Binder
 from .filtering import Bound, Filter, bind_filter
 from .formulating import take_formulas, without_census_years
@@ -291,9 +291,21 @@ class Draft:
         per = self.per if stat in ("count", "sum", "distinct") else None
         is_of_trees = self.binder.by_meaning("diameter") and not holds_events(self.subject)
         is_standing = per or (stat == "sum" and held and held.adds_up)
+        is_standing = is_standing or self._is_of_the_stand_now(stat)
         if is_of_trees and is_standing and not self.filter.period:
             self.wants_latest = True  # Each census of a tree replaces the one before.
         return Measure(stat=stat, column=self.binder.ref(held) if held else None, per=per)
+
+    def _is_of_the_stand_now(self, stat: str) -> bool:
+        """Where tagged trees were measured again, "how many trees" does not count them twice."""
+        tally, when = self.subject.tally, self.subject.time
+        if tally is None or tally.trees is None or when is None or self.request.has("ever"):
+            return False
+        by_time = self.of("time", "step") or any(one.column == when.name for one in self.groups)
+        named = (mention.noun.tag.text for mention in self.of("subject"))
+        is_of_trees = any(mentions(text, sections()["things"]["trees"]) for text in named)
+        is_asked = is_of_trees if stat == "count" else stat in ("mean", "median")
+        return is_asked and not by_time and tally.trees.max() + 1 < len(self.subject)
 
     def _to_add_up(self, held: Field) -> Field:
         meaning = held.column.meaning

@@ -130,7 +130,8 @@ def _is_an_amount(draft: Draft, held: Field) -> bool:
 def _asks_for_states(draft: Draft) -> bool:
     """ "The pH of each pond" is each pond's latest reading, not its mean."""
     is_timeless = not (draft.filter.period or draft.request.has("much"))
-    return draft.groups_are_owner() and is_timeless and not is_flow(draft.figures[0])
+    is_state = not (is_flow(draft.figures[0]) or draft.subject.tally)
+    return draft.groups_are_owner() and is_timeless and is_state
 
 
 def take_unsaid_figure(draft: Draft) -> None:

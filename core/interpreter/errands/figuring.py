@@ -1,13 +1,14 @@
 """Formulas on the numbers given in a question: "the basal area of a 30 cm tree"."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from ...lexicon.tagger import Lexicon
 from ...lexicon.tags import Name, Number, Tag, Unit, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars, tokens
 from ...project.snapshot import Snapshot
-from ...query.derived import is_an_input, is_worked_out
+from ...query.derived import is_worked_out, kind_of_input
 from ...words import units
 from ...words.numbers import exact
 from ..grammar.comparing import join_amount
@@ -15,53 +16,41 @@ from ..grammar.sentence import Sentence
 from ..parser import Parser, Reading
 from ..phrases import is_word, item_at, skip
 from ..wording.giving import countdown, given_in
+from .slots import MOST_NUMBERS, Filling, Said, fillings, names_along
 
 _GLUE = (
-    "be",
-    "was",
-    "of",
-    "in",
-    "for",
-    "with",
-    "and",
-    "comma",
-    "stop",
-    "what",
-    "much",
-    "have",
-    "had",
-    "show",
-    "from",
-    "to",
-    "by",
-    "as",
-    "noun",
-    "share",
-)
-_JOINTS = ("be", "was", "of", "had", "have")
+    "be", "was", "of", "in", "for", "with", "and", "comma", "stop", "what", "much", "have", "had",
+    "show", "from", "to", "by", "as", "noun", "thing", "share", "it", "them", "after", "now",
+    "advice", "moves", "count", "there", "first",
+)  # fmt: skip
+_JOINTS = ("be", "was", "of", "had", "have", "noun", "from")
 _OF_SCALES = {
-    "height": "height",
-    "depth": "depth",
-    "thickness": "diameter",
-    "weight": "average_weight",
-}
+    "height": "height", "depth": "depth", "thickness": "diameter", "weight": "average_weight",
+    "length": "length",
+}  # fmt: skip
 _OF_FORMULAS = {
-    "overall_survival": "survival",
-    "overall_mortality": "death_rate",
-    "mortality": "death_rate",
-    "growth_rate": "daily_gain",
-    "specific_growth_rate": "specific_growth",
+    "overall_survival": "survival", "overall_mortality": "death_rate", "mortality": "death_rate",
+    "growth_rate": "daily_gain", "specific_growth_rate": "specific_growth", "stems_died": "deaths",
+}  # fmt: skip
+_MAY_MEAN = {
+    "biomass": ("above_ground_biomass",),
+    "average_weight": ("biomass",),
+    "oxygen_saturation": ("saturated_oxygen",),
+    "unionised_ammonia": ("unionised_share",),
+    "growth": ("daily_gain", "annual_growth"),
+    "weight_gain": ("daily_gain", "annual_growth"),
+    "daily_gain": ("annual_growth",),
+    "annual_growth": ("daily_gain",),
+    "deaths": ("death_rate",),
+    "feed": ("daily_ration",),
 }
-_BY_KIND = {
-    "temperature": "temperature",
-    "area": "area",
-    "duration": "duration",
-    "mass/volume": "wood_density",
+_STEP_OF = {
+    "daily_gain": "day",
+    "specific_growth": "day",
+    "daily_ration": "day",
+    "annual_growth": "year",
 }
 _SYMBOLS: dict[str, Tag] = {"D": Name(meaning="diameter"), "H": Name(meaning="height")}
-_OF_A_HERD = (Word("stat", "mean"), Word("stat", "sum"))
-_TRUNK_UNITS = ("mm", "cm", "in")
-_ASKED_BY_WEIGHT = {"daily_ration": "biomass", "carbon": "above_ground_biomass"}
 
 
 @cache
@@ -91,10 +80,8 @@ def _tags(parser: Parser, text: str) -> list[Tag]:
         inside = [at for at, tag in enumerate(tags) if start <= tag.start and tag.end <= end]
         if inside and (tags[inside[0]].start, tags[inside[-1]].end) == (start, end):
             tags[inside[0] : inside[-1] + 1] = [
-                Word("noun")
-                if role == "nouns"
-                else Word("by")
-                if role == "by"
+                Word(role)
+                if role in ("noun", "thing", "by")
                 else Name(meaning="head_count" if role == "heads" else role)
             ]
     tags = [
@@ -108,9 +95,17 @@ def _tags(parser: Parser, text: str) -> list[Tag]:
 
 def _per_area(line: Sentence, at: int) -> int | None:
     """After a count and an area, "per hectare" asks for the density."""
-    below = line.at(at + 1)
-    if line.says(at, "each") and isinstance(below, Unit) and units.kind_of(below.symbol) == "area":
-        line.items[at : at + 2] = [Name(meaning="stocking_density"), Unit(f"/{below.symbol}")]
+    below, above = line.at(at + 1), line.at(at - 1)
+    is_ratio = line.says(at, "each") or (line.says(at, "or") and line.at(at).text == "/")
+    if not (
+        is_ratio and isinstance(below, Unit) and units.kind_of(below.symbol) in ("area", "volume")
+    ):
+        return None
+    if isinstance(above, Number) and above.unit:
+        return line.put(at - 1, at + 2, replace(above, unit=f"{above.unit}/{below.symbol}"))
+    is_weighed = isinstance(above, Unit)
+    unit = Unit(f"{above.symbol if isinstance(above, Unit) else ''}/{below.symbol}")
+    line.items[at - is_weighed : at + 2] = [Name(meaning="stocking_density"), unit]
     return None
 
 
@@ -121,125 +116,120 @@ def _meaning(tag: Tag | None) -> str | None:
     return "average_weight" if meaning == "weight" else meaning
 
 
-def _fits(name: str | None, number: Number) -> bool:
-    return name is not None and (name in ("head_count", "stocked", "ph")) <= (number.unit is None)
+def _said(items: Sequence[Tag], at: int, number: Number) -> Said:
+    cues: dict[str, float] = {}
+    for step in (-1, 1):
+        place = skip(items, at + step, step, *_JOINTS)
+        if name := _meaning(item_at(items, place)):
+            # In "the girth of a 30 cm dbh tree", the nearer name is the number's own.
+            cues[name] = max(cues.get(name, 0), 2 if place == at + step else 1.5)
+            if name == "head_count" and (more := _meaning(item_at(items, place + step))):
+                cues[more] = 2.5  # "5000 fish stocked"
+    if is_word(items, at - 1, "from"):
+        cues["first"] = 2
+    beyond = [item_at(items, at + 2 * step) for step in (-1, 1) if is_word(items, at + step, "by")]
+    if any(isinstance(one, Number) for one in beyond):
+        cues["side"] = 2
+    # "40 by 20 m" and "from 20 to 150 g" give the unit once.
+    while number.unit is None and is_word(items, at + 1, "by", "to"):
+        at += 2
+        number = replace(number, unit=getattr(item_at(items, at), "unit", None))
+    return Said(number, cues)
 
 
-def _take_pairs(items: list[Tag], figures: dict[str, Number]) -> bool:
-    """Takes out each number that has its name beside it. False if one name has two."""
-    for at, number in enumerate(items):
-        if not isinstance(number, Number):
-            continue
-        before, after = skip(items, at - 1, -1, *_JOINTS), skip(items, at + 1, 1, *_JOINTS)
-        first, second = (_meaning(item_at(items, place)) for place in (before, after))
-        has_second = _fits(second, number) and not isinstance(
-            item_at(items, skip(items, after + 1, 1, *_JOINTS)), Number
+def _asked(items: Sequence[Tag], given: set[str]) -> dict[str, str | None]:
+    """Each measure that it may be asking for, and the name that says so."""
+    found: dict[str, str | None] = {}
+    is_wanted = False  # "How many are left"
+    for at, name in enumerate(map(_meaning, items)):
+        after = item_at(items, skip(items, at + 1, 1, "be", "was"))
+        is_stated = isinstance(after, Number) and (
+            units.kind_of(after.unit or "") == kind_of_input(name or "") and name != "feed"
         )
-        # In "the girth of a 30 cm dbh tree", the first name is what is asked.
-        is_asked = _is_the_only_ask(items, before) or (has_second and is_word(items, at - 1, "of"))
-        place, name = (before, first) if _fits(first, number) and not is_asked else (after, second)
-        if name and _fits(name, number):
-            if name in figures:
-                return False
-            figures[name] = number
-            items[at] = items[place] = Word("noun")
-    return True
+        is_counted = isinstance(item_at(items, skip(items, at - 1, -1, *_JOINTS)), Number)
+        if name == "head_count":
+            is_wanted = is_wanted or not (is_counted or isinstance(after, Number))
+        elif name and not is_stated and not (name == "deaths" and is_counted):
+            found |= {one: name for one in (name, *_MAY_MEAN.get(name, ())) if one not in found}
+    if any(is_listed(item, "dissolves") for item in items):
+        found |= {"saturated_oxygen": "oxygen"} if "oxygen" in found else {}
+    found = {measure: name for measure, name in found.items() if is_worked_out(measure)}
+    is_weighed = Word("stat", "sum") in items or any(isinstance(one, Unit) for one in items)
+    unsaid = ["biomass"] if is_weighed else ["head_count"] * is_wanted
+    return found or dict.fromkeys(["volume"] if "form_factor" in given else unsaid)
 
 
-def _is_the_only_ask(items: Sequence[Tag], at: int) -> bool:
-    return [place for place, item in enumerate(items) if is_worked_out(_meaning(item) or "")] == [
-        at
-    ]
+def _accounts_for(filling: Filling, items: Sequence[Tag], asked: str | None) -> bool:
+    """Whether every other word is one that changes nothing."""
+    measure = filling.measure
+    names = {*names_along(filling), measure, asked, "head_count"}
+    names |= {"oxygen"} if "oxygen" in measure else set()
+    names |= {"growth", "weight_gain", "daily_gain"} if measure in _STEP_OF else set()
+    names |= {"feed"} if measure == "daily_ration" else set()
+    spare = [Word("stat", "sum")] * (measure == "biomass")
+    spare += [Word("stat", "mean")] * ("average_weight" in filling.figures)
+    spare += (
+        [Word("stat", "change"), Word("step", _STEP_OF[measure])] if measure in _STEP_OF else []
+    )
+    return all(
+        isinstance(item, Number | Unit)
+        or item in spare
+        or (_meaning(item) or "") in names
+        or is_word(items, at, *_GLUE)
+        or (is_word(items, at, "each") and is_word(items, at + 1, "step"))
+        or (is_listed(item, "spanning") and "duration" in filling.figures)
+        for at, item in enumerate(items)
+    )
 
 
-def _take_sides(items: list[Tag], figures: dict[str, Number]) -> None:
-    """ "40 m by 20 m", and "from 20 g to 150 g"."""
-    for at, (one, other) in enumerate(zip(items, items[2:], strict=False)):
-        if isinstance(one, Number) and isinstance(other, Number) and other.unit:
-            kind = units.kind_of(other.unit)
-            names = (
-                ("length", "width")
-                if kind == "length" and is_word(items, at + 1, "by")
-                else ("stocked_weight", "average_weight")
-                if kind == "mass" and is_word(items, at + 1, "to")
-                else None
-            )
-            if names:
-                figures |= {names[0]: Number(one.value, one.unit or other.unit), names[1]: other}
-                items[at] = items[at + 2] = Word("noun")
-
-
-def _by_unit(number: Number, asked: str, figures: dict[str, Number]) -> str | None:
-    kind = "temperature" if number.unit == "°" else units.kind_of(number.unit or "")
-    if kind == "length":
-        return (
-            "diameter"
-            if number.unit in _TRUNK_UNITS
-            else "height"
-            if "diameter" in figures
-            else None
-        )
-    if kind == "mass":
-        return "average_weight" if "head_count" in figures else _ASKED_BY_WEIGHT.get(asked)
-    if kind == "concentration":
-        return "salinity" if number.unit == "ppt" else "oxygen" if "oxygen" in asked else None
-    return _BY_KIND.get(kind)
-
-
-def _spans_time(items: Sequence[Tag], at: int) -> bool:
-    """The "over" of "over 60 days"."""
-    after = item_at(items, at + 1)
-    is_time = isinstance(after, Number) and units.comparable(after.unit, "days")
-    return is_time and is_listed(items[at], "spanning")
+def _is_of_records(text: str) -> bool:
+    """ "Trees with…" and "pond 3" are."""
+    said = [token.word for token in tokens(text)]
+    things = {noun for (noun,) in phrases(sections()["figuring"]["thing"])}
+    return any(
+        word.removesuffix("s") in things - {word} and not before.isdecimal()
+        for word, before in zip(said, ["", *said], strict=False)
+    )
 
 
 def _on_its_own_numbers(parser: Parser, text: str) -> Reading | None:
-    said = [token.word for token in tokens(text)]
-    words = {
-        (word,) for word, before in zip(said, ["", *said], strict=False) if not before.isdecimal()
-    }
-    if any((f"{noun[0]}s",) in words for noun in phrases(sections()["figuring"]["nouns"])):
-        return None  # "Trees with…" is about the records.
+    if _is_of_records(text):
+        return None
     given = given_in(_blank(), text)
-    items, figures = _tags(parser, given.text), dict[str, Number]()
-    _take_sides(items, figures)
-    if not _take_pairs(items, figures):
+    items, held = _tags(parser, given.text), set(given.figures)
+    places = {at: item for at, item in enumerate(items) if isinstance(item, Number)}
+    wanted = [item.symbol for item in items if isinstance(item, Unit)]
+    numbers = [_said(items, at, number) for at, number in places.items()]
+    is_an_id = (
+        is_word(items, at - 1, "thing") and one.number.unit is None
+        for at, one in zip(places, numbers, strict=True)
+    )
+    if any(is_an_id) or len(set(wanted)) > 1 or not 0 < len(numbers) <= MOST_NUMBERS:
         return None
-    asked = {
-        name for item in items if (name := _meaning(item)) and name not in (*figures, "head_count")
-    }
-    asked -= {"oxygen"} if "saturated_oxygen" in asked else set()
-    if asked == {"average_weight"} or (not asked and Word("stat", "sum") in items):
-        asked = {"biomass"}  # The total weight of so many, at so much each
-    if not asked and "form_factor" in given.figures:
-        asked = {"volume"}
-    if len(asked) != 1 or not is_worked_out(measure := asked.pop()):
-        return None
-    unit = None
-    for at, item in enumerate(items):
-        if (
-            isinstance(item, Number)
-            and (name := _by_unit(item, measure, figures))
-            and name not in figures
-        ):
-            figures[name] = item
-        elif isinstance(item, Unit) and unit is None:
-            unit = item.symbol
-        elif not (
-            _meaning(item)
-            or is_word(items, at, *_GLUE)
-            or _spans_time(items, at)
-            or (measure == "biomass" and item in _OF_A_HERD)
-        ):
-            return None
-    if not figures or not all(map(is_an_input, figures)):
+    found = [
+        filling
+        for measure, asked in _asked(items, held).items()
+        for filling in fillings(measure, numbers, held)
+        if _accounts_for(filling, items, asked)
+    ]
+    best = [one for one in found if one.score > max(other.score for other in found) - 0.01]
+    best.sort(key=lambda one: list(one.figures)[-1] != "depth")  # A box's depth is said last.
+    if not best or any(not _are_alike(best[0], other) for other in best[1:]):
         return None
     said = {
         name: f"{exact(one.value)} {'' if one.unit in (None, '°') else one.unit}".strip()
-        for name, one in figures.items()
+        for name, one in best[0].figures.items()
     }
-    arguments = {"measure": measure, "figures": said, "given": given.figures, "unit": unit}
+    arguments = {"measure": best[0].measure, "figures": said, "given": given.figures}
+    arguments["unit"] = wanted[0] if wanted else ""
     return Reading("work_out", {name: value for name, value in arguments.items() if value})
+
+
+def _are_alike(one: Filling, other: Filling) -> bool:
+    """The sides of a box may be taken in any order."""
+    sides = ("length", "width", "depth")
+    rest = [{k: v for k, v in it.figures.items() if k not in sides} for it in (one, other)]
+    return one.measure == other.measure and rest[0] == rest[1]
 
 
 def reading(parser: Parser, text: str) -> Reading | None:

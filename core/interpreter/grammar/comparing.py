@@ -247,6 +247,10 @@ def join_equality(line: Sentence, at: int) -> int | None:
         and not number.unit
     ):
         return None  # "The diameter of the 10 thickest"
+    is_stated = line.is_edit or line.says(at - 1, "be", "was", "not")
+    is_of_years = any(line.holds_years(line.at(at + step)) for step in (-3, -2, -1, 1))
+    if line.is_a_year_on_record(number) and not (is_stated or is_of_years):
+        return None  # "The 2021 basal area" is not one of 2,021 m².
     test = Test(values=(number.value,), unit=number.unit)
     is_year = not number.unit and line.holds_years(
         line.at(skip(line.items, at - 2, -1, "be", "was"))

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
-from ...lexicon.tags import CREATURES, Name, Tag, Word
+from ...lexicon.tags import CREATURES, Name, Number, Tag, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.catalogue import Column
 from ...project.snapshot import Snapshot
 from ...query.fields import own_field
+from ...query.inputs import YEAR
+from ...words import dates
 from ..phrases import Test, covering, is_word, item_at
 
 _BEFORE_A_PRONOUN = ("be", "was", "of", "in", "for")
@@ -77,6 +80,13 @@ class Sentence:
             one is not None and ((one.data > 1500) & (one.data < 2200) | one.blank).all()
             for one in held
         )
+
+    def is_a_year_on_record(self, number: Number) -> bool:
+        if number.unit or not YEAR.fullmatch(number.text):
+            return False
+        start, end = (dates.to_seconds(date(int(number.value) + more, 1, 1)) for more in (0, 1))
+        times = (t.values[t.time.name].data for t in self.snapshot.tables.values() if t.time)
+        return any(((when >= start) & (when < end)).any() for when in times)
 
     def is_quantity(self, item: Any) -> bool:
         is_scale = isinstance(item, Word) and item.role == "scale"

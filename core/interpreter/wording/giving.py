@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ...lexicon.vocabulary import Token, sections, tokens, unit_tag
+from ...lexicon.vocabulary import Token, phrases, sections, tokens, unit_tag
 from ...project.snapshot import Snapshot
 from ...query import inputs
 from ...words import units
@@ -151,9 +151,9 @@ def countdown(text: str) -> dict[str, str] | None:
             found = tokens(text)
     spare = (_said("countdowns"), _said("reaching"), sections()["counting_down"]["words"])
     rest = {singular(token.word) for token in tokens(without(text, "|".join(spare)))}
-    is_all = len(dict(figures)) == len(figures) == 3 and rest <= set(
-        sections()["figuring"]["heads"].split("|")
-    )
+    is_all = len(dict(figures)) == len(figures) == 3 and rest <= {
+        key[0] for key in phrases(sections()["figuring"]["heads"])
+    }
     return {name: f"{exact(grams)} g" for name, grams in figures} if is_all else None
 
 

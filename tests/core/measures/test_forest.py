@@ -267,3 +267,23 @@ def test_real_censuses_agree_with_pandas(empty):
         began & (first.dbh > 0) & (second.status == "A") & (second.dbh > 0)
     ]
     assert last(empty, "mean dbh growth")["value"] == pytest.approx(grown.mean())
+
+
+def test_a_census_that_took_two_days_is_one_census(empty, tmp_path):
+    visits = [("2021-03-01", "2021-03-02", 10), ("2026-03-01", "2026-03-02", 20)]
+    rows = [
+        f"{days[tag % 2]},{plot},{tag},{dbh}"
+        for *days, dbh in visits
+        for plot in "AB"
+        for tag in range(1, 7)
+    ]
+    census = "\n".join(["date,plot,tag,dbh_cm", *rows])
+    load(empty, tmp_path, plots="plot,area_ha\nA,0.1\nB,0.2", census=census)
+    for when, dbh in (("latest", 20), ("2021", 10)):
+        found = last(empty, f"{when} basal area per ha in plot A")
+        assert found["value"] == pytest.approx(6 * BASAL_AREA * dbh**2 / 0.1)
+    assert last(empty, "how many trees in plot A")["value"] == 6
+    assert last(empty, "how many census entries for plot A")["value"] == 12
+    assert last(empty, "mean dbh")["value"] == 20
+    assert [row[1] for row in last(empty, "mean dbh by year")["table"]["rows"]] == [10, 20]
+    assert len(last(empty, "basal area by plot")["table"]["rows"]) == 2

@@ -66,6 +66,15 @@ def test_feed_conversion_between_samples_and_survival_from_deaths(empty, tmp_pat
     assert empty.ask("FCR of P2").report()["value"] == pytest.approx(20 * 13 / gained)
 
 
+@pytest.mark.parametrize(
+    "headers",
+    ["heads_in,heads_now", "no_fish_stocked,est_fish_remaining", "birds_placed,birds_on_hand"],
+)
+def test_the_numbers_at_the_start_and_now_however_they_are_headed(empty, tmp_path, headers):
+    load(empty, tmp_path, {"pens": f"pen,{headers}\nP1,1000,900\nP2,500,400"})
+    assert empty.ask("survival of P2").report()["value"] == pytest.approx(80)
+
+
 def test_a_harvest_date_comes_with_its_range(ponds):
     answer = ponds.ask("when will P1 reach 600 g")
     [[likely, earliest, latest]] = answer.results[0].rows()
@@ -93,6 +102,18 @@ def test_a_harvest_date_comes_with_its_range(ponds):
         ("they are 280 g and gain 2.5 g a day, how many days until they reach 0.4 kg", 48),
         ("how much oxygen can fresh water hold at 20 C", 9.0925170),
         ("daily ration for 372 kg biomass at 3%", 11.16),
+        ("how many are left if 5000 stocked and 320 died", 4680),
+        ("mortality if 4000 stocked and 180 died", 4.5),
+        ("area of a circular plot with radius 12.62 m", math.pi * 12.62**2),
+        ("volume of a round tank 6 m across and 1.2 m deep", math.pi * 9 * 1.2),
+        ("stocking density of 900 kg in a 60 m3 tank", 15),
+        ("3000 fish in a 1500 m2 pond, what's the density", 2),
+        ("density of 12000 fingerlings in a cage 5 m by 5 m by 4 m", 120),
+        ("a tree went from 21.4 cm to 24.9 cm in 5 years, what is the annual growth", 0.7),
+        ("FCR if biomass went from 200 kg to 1100 kg on 1350 kg of feed", 1.5),
+        ("survival if we put in 8000 fry and harvested 6200", 77.5),
+        ("SGR from 50 g to 200 g in 70 days", 100 * math.log(4) / 70),
+        ("how much feed for 4000 fish at 250 g at 2.5% body weight", 25),
     ],
 )
 def test_formulas_on_the_numbers_in_a_question(empty, question, expected):
@@ -106,6 +127,9 @@ def test_formulas_on_the_numbers_in_a_question(empty, question, expected):
         "un-ionised ammonia for TAN 1 at pH 8",
         "basal area of a leaning 30 cm tree",
         "basal area for dbh 30 cm and pH 7",
+        "survival if 1000 stocked and 1200 left",
+        "how many left if 100 stocked and 300 died",
+        "volume of a pond 40 m by 20 m",
     ],
 )
 def test_a_number_that_is_impossible_missing_or_spare_is_declined(empty, question):
