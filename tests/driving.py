@@ -3,10 +3,14 @@
 import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE_MS = 20_000
+
+
+def said_in(part):
+    return " ".join(one.text() for one in part.findChildren(QLabel) if one.isVisible())
 
 
 class Driver:

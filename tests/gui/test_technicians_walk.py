@@ -2,16 +2,13 @@
 
 from datetime import date, timedelta
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
+from PySide6.QtWidgets import QApplication, QFileDialog
 
+from driving import said_in
 from fieldhand.core.sample import make_sample
 from fieldhand.gui.chart import ChartView
 from fieldhand.gui.dialogs.approval import ApprovalDialog
 from fieldhand.gui.entering.forms import RoundGrid
-
-
-def said_in(part):
-    return " ".join(one.text() for one in part.findChildren(QLabel) if one.isVisible())
 
 
 def readings(app):
