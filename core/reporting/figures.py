@@ -76,6 +76,9 @@ class Map(Flowable):
             if route is not None and table.layer.shape == "point" and name not in lit
             if len(table) > _MOST_LANDMARKS
         }
+        if route is not None and len(route) > 1:  # Names would collide with the stops' numbers.
+            points = (name for name in lit if snapshot.table(name).layer.shape == "point")
+            looks |= dict.fromkeys(points, Look(has_labels=False))
         scene = Scene(snapshot, LIGHT, lit, results=results, looks=looks)
         subject = scene.subject() if is_close or scene.shading() else {}
         box = box_around(snapshot, subject)

@@ -42,8 +42,9 @@ def _of_tag(snapshot: Snapshot, tagging: Tagging, told: np.ndarray) -> Finding:
 
     def tell(place: int) -> tuple[str, str]:
         row, group = places[place]
-        others = listed((f"{table.fids[one]}" for one in group[:7] if one != row), most=5)
-        return tagging.name(row), f"row {table.fids[row]} has the same {tag} as row {others}"
+        noun, names = _told_apart(table, [row, *(one for one in group[:7].tolist() if one != row)])
+        others = listed(names[1:], most=5)
+        return tagging.name(row), f"{noun} {names[0]} has the same {tag} as {noun} {others}"
 
     same = listed(layer.label_of(column) for column in tagging.columns)
     within = " in one census" * bool(tagging.occasions.any())
@@ -58,6 +59,15 @@ def _of_tag(snapshot: Snapshot, tagging: Tagging, told: np.ndarray) -> Finding:
         [f"Not counted: {counted(forks, 'tag')} on stems of one species at one spot."]
         * bool(forks),
     )
+
+
+def _told_apart(table: Table, rows: list[int]) -> tuple[str, list[str]]:
+    """By their own IDs, which people can look up; by row number where those are alike too."""
+    if key := table.layer.key:
+        names = [table.values[key].cell(row) for row in rows]
+        if None not in names and len(set(names)) == len(names):
+            return table.layer.noun, [str(name) for name in names]
+    return "row", [str(table.fids[row]) for row in rows]
 
 
 def _is_one_tree(snapshot: Snapshot, tagging: Tagging, rows: np.ndarray) -> bool:

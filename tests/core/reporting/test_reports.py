@@ -1,13 +1,15 @@
 import shutil
 from contextlib import closing
 
+import numpy as np
 import pypdfium2
 import pytest
 from click.testing import CliRunner
 
 from fieldhand.core.agent.conversation import Answer
 from fieldhand.core.cli.main import fieldhand
-from fieldhand.core.reporting import phone, reports
+from fieldhand.core.reporting import figures, phone, reports
+from fieldhand.core.reporting.paper import Paper
 from fieldhand.core.sample import make_sample
 from support import TODAY, imported
 
@@ -157,3 +159,14 @@ def test_many_breaches_are_told_worst_first(empty, tmp_path):
     told = phone.of_round(empty.daily_round().round, "Farm")
     assert "▲ Oxygen is too low in 7 ponds: P7 (3.3 mg/L), P6 (3.4 mg/L)" in told
     assert "not this farm's own" in told
+
+
+@pytest.mark.parametrize("is_walked", [False, True])
+def test_numbered_stops_are_not_also_named(farm, monkeypatch, is_walked):
+    frames, draw = [], figures.MapDrawer().draw
+    monkeypatch.setattr(
+        figures.MapDrawer, "draw", lambda _, *scene: frames.append(draw(*scene)) or frames[-1]
+    )
+    lit, route = {"trees": np.array([1, 2])}, np.zeros((2, 2)) if is_walked else None
+    figures.Map(Paper("", ""), farm.project.snapshot, lit, "", route=route, is_close=True)
+    assert ("T001" in [one.text for one in frames[0].labels]) != is_walked

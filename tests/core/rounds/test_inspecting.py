@@ -46,6 +46,18 @@ def test_numbered_stems_share_a_tag_but_not_a_number(empty, add):
     assert found(empty) == {"duplicates": ["Tag T5, stem 2"] * 2}
 
 
+def test_twins_are_told_apart_by_their_ids_or_else_by_row(empty, add):
+    def told():
+        return empty.ask("any duplicate tags?").results[0].columns[1].values.cells()[0]
+
+    add("trees", *trees("T3,meranti,40,500400,9200050"), **UTM)
+    assert told() == "row 3 has the same tag as row 25"
+    empty.call("undo", {})
+    stems = [f"S{n},{n // 2},{n % 2 + 1},{9 + n}" for n in range(60)]
+    add("stems", "stemID,treeID,StemTag,dbh_cm", *stems, "S99,4,1,30")
+    assert told() == "stem S8 has the same treeID as stem S99"
+
+
 def test_numbers_may_start_again_in_each_plot(empty, add):
     rows = [f"{plot},{n},{9 + n}" for plot in "ABC" for n in range(1, 9)]
     add("cruise", "plot,tree_no,dbh_cm", *rows, "B,4,30")
