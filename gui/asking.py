@@ -19,14 +19,14 @@ from ..core.suggesting import pins
 from ..core.suggesting.choices import choices_of
 from ..core.suggesting.follow_on import FollowOn, follow_on
 from ..core.suggesting.suggestion import Suggestion
-from ..core.tools.calls import Call, Event, Noted, Step, StepStarted, Wrote
+from ..core.tools.calls import ApprovalAwaited, Call, Event, Noted, Step, StepStarted, Wrote
 from ..core.tools.context import Cancel, Decision, Proposal
 from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
 from .importing import queue
 from .stage import Stage
 from .trace.panel import TracePanel
-from .widgets import tell
+from .widgets import announce, tell
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -154,6 +154,8 @@ class Asking(QObject):
             self._awaiting[0].show_draft(event.text)
         elif self._awaiting and isinstance(event, Noted | StepStarted):
             self._awaiting[0].show_progress(event.title)
+        elif self._awaiting and isinstance(event, ApprovalAwaited):
+            self._awaiting[0].show_progress(self.tr("Waiting for you"))
 
     @Slot(object, object)
     def _ask_approval(self, proposal: Proposal, decision: "Future[Decision]") -> None:
@@ -179,6 +181,7 @@ class Asking(QObject):
             self._approval.answer("aborted")
         self._trace.end(answer)
         self._fill(self._awaiting.popleft(), answer)
+        announce(self._chat, answer.text)
         self._chat.set_busy(bool(self._awaiting))
 
     def _fill(self, card: AnswerCard, answer: Answer) -> None:

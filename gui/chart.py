@@ -10,27 +10,32 @@ from .background import Background
 
 
 class ChartView(QWidget):
-    def __init__(self, drawing: Background, colours: Palette) -> None:
+    def __init__(self, drawing: Background, colours: Palette, magnification: float = 1) -> None:
         super().__init__()
         self.chart: Chart | None = None
         self.image = QImage()
-        self._drawing, self._colours = drawing, colours
+        self._drawing, self._colours, self._magnification = drawing, colours, magnification
+        self._usual_height = 0
 
     def show_chart(self, chart: Chart) -> None:
         self.chart = chart
         self.setAccessibleName(chart.title)
         self._redraw()
 
-    def set_colours(self, colours: Palette) -> None:
-        self._colours = colours
+    def fix_height(self, usual: int) -> None:
+        """As it is at the usual size of text."""
+        self._usual_height = usual
+        self.setFixedHeight(round(usual * self._magnification))
+
+    def set_look(self, colours: Palette, magnification: float) -> None:
+        self._colours, self._magnification = colours, magnification
+        if self._usual_height:
+            self.fix_height(self._usual_height)
         self._redraw()
 
     def _redraw(self) -> None:
-        chart, colours, size = (
-            self.chart,
-            self._colours,
-            (self.width(), self.height(), self.devicePixelRatioF()),
-        )
+        chart, colours, by = self.chart, self._colours, self._magnification
+        size = round(self.width() / by), round(self.height() / by), self.devicePixelRatioF() * by
         if chart is None:
             return
 
@@ -53,4 +58,5 @@ class ChartView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self._colours.card))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.rect(), self.image)

@@ -32,6 +32,7 @@ class HistoryPanel(QWidget):
             self.changes, self.tr("No changes yet. Each one is listed here, and can be undone.")
         )
         self._about = label(kind="muted", wrap=False)
+        self._about.setMinimumWidth(1)  # A long name must not widen the window.
         self._all = button(self.tr("Show all"), lambda: self.show_for(None, ""), "link")
         self._undo = button(self.tr("Undo this…"), lambda: self._reverse("undo"), "link")
         self._redo = button(self.tr("Redo this…"), lambda: self._reverse("redo"), "link")

@@ -143,7 +143,7 @@ class Projects(QObject):
         name, _ = QFileDialog.getSaveFileName(
             self._window,
             self.tr("New project"),
-            str(Path.home()),
+            str(Path.home() / self.tr("My records")),
             self._kind(),
             options=no_replacing,
         )

@@ -15,6 +15,7 @@ from .tables import ResultTable
 from .widgets import Flow, button, label, row
 
 _LONGEST_NAME = 34
+_MOST_KEPT_CHOSEN = 2000
 
 
 def columns_of(table: Table) -> list[ResultColumn]:
@@ -97,6 +98,8 @@ class RecordsPanel(QWidget):
         """Another project's rows must not stay while this one's are sorted."""
         if self._wanted is not None and self._wanted is not self._shown:
             self._show_table(self._wanted)
+        if self.table.chosen_count:
+            self.table.choose_rows(np.zeros(0, int))
 
     def choose(self, layer: str) -> None:
         self.layers.setCurrentIndex(max(self.layers.findData(layer), 0))
@@ -144,7 +147,10 @@ class RecordsPanel(QWidget):
             return
         bar, current = self.table.verticalScrollBar(), self.table.currentIndex()
         scrolled, place, section = bar.value(), current.row(), current.column()
+        chosen = self._chosen() if self.table.chosen_count <= _MOST_KEPT_CHOSEN else []
         self._show_table(table, order)
+        if chosen:
+            self.table.choose_rows(table.rows_of(np.array(chosen)))
         self.table.doItemsLayout()
         self.table.selectionModel().setCurrentIndex(
             self.table.model().index(place, section), QItemSelectionModel.SelectionFlag.NoUpdate

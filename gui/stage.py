@@ -47,12 +47,13 @@ class Stage(QStackedWidget):
         return any(table.shapes for table in self.snapshot.tables.values())
 
     def chart_view(self) -> ChartView:
-        return ChartView(self.drawing, self.map.view.scene.palette)
+        return ChartView(self.drawing, self.map.view.scene.palette, self.map.view.magnification)
 
-    def set_colours(self, colours: Palette) -> None:
+    def set_look(self, colours: Palette, magnification: float) -> None:
+        self.map.view.magnification = magnification
         self.map.view.show_scene(palette=colours)
         for view in self.window().findChildren(ChartView):
-            view.set_colours(colours)
+            view.set_look(colours, magnification)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.map.view.show_scene(snapshot=snapshot)

@@ -24,10 +24,8 @@ from ..core.query.sheets import MOST_ROWS
 from ..core.query.sorting import runs_of, sorted_rows
 from . import clipboard
 from .background import Background
-from .table_model import AsTyped, Index, ResultModel
+from .table_model import AsTyped, ResultModel
 from .widgets import Notice, tell
-
-__all__ = ["Index", "ResultTable"]
 
 _MOST_ROWS_AT_ONCE = 2000
 """Work on more rows than this leaves the GUI thread."""
@@ -143,11 +141,10 @@ class ResultTable(QTableView):
         self.work_out("sort", rows, partial(sorted_rows, values, is_descending), self._reorder)
 
     def _reorder(self, order: np.ndarray) -> None:
-        chosen = np.zeros(len(order), bool)
-        chosen[self.chosen_rows()] = True
+        rows = self.chosen_rows()
         with self._without_echo():
             self._model.reorder(order)
-        self._choose(chosen[order] if self.chosen_count else chosen)
+        self.choose_rows(rows)
 
     def sizeHintForColumn(self, column: int) -> int:
         """Qt's own asks the model seven things about each cell that it measures."""
@@ -194,6 +191,11 @@ class ResultTable(QTableView):
 
     def chosen_rows(self) -> np.ndarray:
         return self._model.order[self._chosen]
+
+    def choose_rows(self, rows: np.ndarray) -> None:
+        chosen = np.zeros(len(self._model.order), bool)
+        chosen[rows] = True
+        self._choose(chosen[self._model.order] if len(rows) else chosen)
 
     def _mark(self, runs: QItemSelection, is_chosen: bool) -> None:
         for place in range(runs.count()):

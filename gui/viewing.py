@@ -70,6 +70,7 @@ class Viewing(QObject):
 
     def apply_look(self) -> None:
         window, settings = self._window, self._window.settings
-        window.stage.set_colours(apply_theme(window, settings.theme, settings.text_percent))
+        colours = apply_theme(window, settings.theme, settings.text_percent)
+        window.stage.set_look(colours, settings.text_percent / 100)
         for card in window.chat.cards:
             card.fit_tables()

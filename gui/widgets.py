@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterable
 from html import escape
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QDialog,
@@ -83,6 +89,11 @@ def tell(parent: QWidget, text: str) -> None:
     box.open()
 
 
+def announce(source: QWidget, text: str) -> None:
+    """For a screen reader, which would otherwise say only what has the focus."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
+
+
 def hint_over(view: QAbstractItemView, text: str) -> QLabel:
     """For the middle of a list, while it has no rows. Its owner shows and hides it."""
     hint = label(text, "muted")
@@ -143,6 +154,7 @@ class Notice(QLabel):
         self.show()
         self.raise_()
         self._timer.start()
+        announce(self, text)
 
 
 class _Button(QPushButton):

@@ -64,6 +64,16 @@ class Viewport:
             self, x=x + (self.x - x) * shrink, y=y + (self.y - y) * shrink, metres_per_pixel=step
         )
 
+    def magnified(self, by: float) -> "Viewport":
+        """The same ground on the same screen, with names and markers this much larger."""
+        return replace(
+            self,
+            metres_per_pixel=self.metres_per_pixel * by,
+            width=math.ceil(self.width / by),
+            height=math.ceil(self.height / by),
+            pixel_ratio=self.pixel_ratio * by,
+        )
+
     def fitted(self, box: Box, smallest_metres: float = _SMALLEST_VIEW_M) -> "Viewport":
         west, south, east, north = box
         across, up = (max(side * _MARGIN, smallest_metres) for side in (east - west, north - south))

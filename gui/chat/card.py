@@ -161,7 +161,7 @@ class AnswerCard(QFrame):
             opener = button(f"{read_as} ✎", lambda: self.correction_wanted.emit(query), "reading")
             opener.setToolTip(self.tr("Correct one part of the question"))
             self._layout.addWidget(opener)
-        else:
+        elif result.reading not in said:
             self._add_text(read_as, "muted")
         if result.basis:
             self._add_text(" ".join(result.basis), "muted")
@@ -207,7 +207,7 @@ class AnswerCard(QFrame):
             chips.add(button(step.text, lambda one=step: self.asked.emit(one), "chip"))
         if chart_view and (chart := follow_on.chart):
             bars = len(chart.series[0].x) * _BAR_HEIGHT + 45
-            chart_view.setFixedHeight(max(bars, 120) if chart.kind == "bars" else _CHART_HEIGHT)
+            chart_view.fix_height(max(bars, 120) if chart.kind == "bars" else _CHART_HEIGHT)
             self._layout.insertWidget(self._chart_place, chart_view)
             switch = button("", lambda: show_chart(chart_view.isHidden()), "chip")
 

@@ -27,6 +27,9 @@ class _Bubble(QLabel):
         width = min(self.fontMetrics().horizontalAdvance(self.text()) + 34, _WIDEST_BUBBLE)
         return QSize(width, self.fontMetrics().height())
 
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
 
 class ChatPanel(QWidget):
     asked = Signal(object)

@@ -25,6 +25,7 @@ from ..tables import ResultTable
 from ..widgets import button, label, literal
 
 _MOST_ASSUMPTIONS, _PASSAGES_SHOWN = 300, 40
+_LONGEST_REMEDY = 50
 _LARGEST_DOCUMENT_SHOWN = 5_000_000
 """In bytes. It is read a second time to be shown."""
 
@@ -116,6 +117,9 @@ class Preview(QWidget):
         return body
 
     def _changer(self, assumption: Assumption) -> QPushButton:
+        if assumption.is_warning and len(assumption.choices) == 1:
+            [(words, options)] = assumption.choices
+            return button(words[:_LONGEST_REMEDY], lambda: self.changed.emit(options), "chip")
         gives_unit = all(options.keys() == {"units"} for _, options in assumption.choices)
         is_asked = gives_unit and assumption.is_warning
         words = self.tr("Choose the unit ▾") if is_asked else self.tr("Change ▾")

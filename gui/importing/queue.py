@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
@@ -14,7 +14,9 @@ from ...core.tools.context import Decision, Proposal
 from ..stage import Stage
 from ..widgets import tell
 from ..worker import Worker
-from .dialog import ImportDialog
+
+if TYPE_CHECKING:
+    from .dialog import ImportDialog
 
 TOOL = "import_file"
 Options = dict[str, Any]
@@ -35,6 +37,7 @@ class ImportQueue(QObject):
         self._decision: Future[Decision] | None = None
         self._unsettled: Step | None = None
         self._reads_again = False
+        self._folder = Path.home()
         worker.approval_wanted.connect(self._preview)
         worker.happened.connect(self._show_progress)
 
@@ -43,11 +46,12 @@ class ImportQueue(QObject):
             patterns=" ".join(f"*{suffix}" for suffix in SUFFIXES)
         )
         names, _ = QFileDialog.getOpenFileNames(
-            self._window, self.tr("Import"), str(Path.home()), kinds
+            self._window, self.tr("Import"), str(self._folder), kinds
         )
         self.add_files([Path(name) for name in names])
 
     def add_files(self, paths: Sequence[Path]) -> None:
+        self._folder = paths[0].parent if paths else self._folder
         shapefiles = {path.with_suffix("") for path in paths if path.suffix.lower() == ".shp"}
         self._files += [
             {"path": str(path)}
@@ -70,6 +74,8 @@ class ImportQueue(QObject):
     def _take_next(self) -> None:
         if self._dialog or not self._files:
             return
+        from .dialog import ImportDialog
+
         self._tried = [self._files.pop(0)]
         name = Path(self._tried[0]["path"]).name
         dialog = self._dialog = ImportDialog(self._window, name, self._stage)

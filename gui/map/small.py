@@ -16,6 +16,7 @@ class ChangeMap(MapView):
         super().__init__(stage.drawing, stage.finding)
         self._shows_all, snapshot = shows_all, stage.snapshot
         self.viewport = Viewport(furniture_pixels=30)
+        self.magnification = stage.map.view.magnification
         self.setAccessibleName(self.tr("Map of the change"))
         self.show_scene(palette=stage.map.view.scene.palette)
         stage.finding.run(object(), lambda: on_the_map(snapshot, change), self._show_change)

@@ -63,6 +63,8 @@ class MapView(QWidget):
         self.frame: Frame | None = None
         self.tool: Tool = "move"
         self.circle_metres = 20.0
+        self.magnification = 1.0
+        """Of names and markers, to go with larger text."""
         self._drawing, self._finding = drawing, finding
         self._drawer: MapDrawer | None = None
         self._image = QImage()
@@ -133,7 +135,7 @@ class MapView(QWidget):
         self._redraw()
 
     def _redraw(self) -> None:
-        scene, viewport = self.scene, self.viewport
+        scene, viewport = self.scene, self.viewport.magnified(self.magnification)
 
         def draw() -> Frame:
             self._drawer = self._drawer or MapDrawer()

@@ -1,6 +1,7 @@
 """For those with no mouse, and those who have the screen read to them."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -150,3 +151,11 @@ def test_undo_takes_back_typing_before_it_touches_records(app):
     app.press("Ctrl+Z")
     app.settle()
     assert not (app.window.chat.box.text() or app.window.findChildren(ApprovalDialog))
+
+
+def test_answers_and_notices_are_announced(app, monkeypatch):
+    heard = []
+    monkeypatch.setattr(QAccessible, "updateAccessibility", lambda one: heard.append(one.message()))
+    answer = app.ask("mean dbh per plot")
+    app.click("Copy table")
+    assert heard == [answer.text, "Copied 3 rows. Paste them into your spreadsheet."]

@@ -73,6 +73,9 @@ def test_the_walk(app, scbi, census, tmp_path, monkeypatch):
     app.click("Are there any faults in the records?")
     assert app.answer().text.startswith(f"1 duplicate tag in stems: treeID {twins[0]['treeID']}")
     assert app.lit("stems") == [stem["stemID"] for stem in twins]
+    said = said_in(app.window.chat.cards[-1])
+    assert f"stem {twins[0]['stemID']} has the same treeID as stem {twins[1]['stemID']}" in said
+    assert "Read as: 1 duplicate" not in said
 
     # The second gets a number of its own.
     [table] = app.window.chat.cards[-1].tables
@@ -86,6 +89,8 @@ def test_the_walk(app, scbi, census, tmp_path, monkeypatch):
     app.click("Approve", app.dialog(ApprovalDialog))
     assert app.answer().status == "changed"
     assert app.cell("stems", int(twins[1]["stemID"]), "treeID") == unused
+    app.until(lambda: not app.window.records.table.is_busy)
+    assert app.window.records.table.chosen_rows().tolist() == [census.index(twins[1])]
     assert app.ask("any data faults?").text.startswith("Found no duplicate tags")
 
     # Basal area, on the map and in a spreadsheet.

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QSplitter
 
 from fieldhand.core.settings import Layout, Settings
+from fieldhand.gui.chart import ChartView
 
 
 def test_the_layout_outlasts_a_restart(open_window):
@@ -68,3 +69,14 @@ def test_the_tabs_are_enlarged_and_shrunk_by_key(app):
     assert app.window.tabs.height() > before + 100
     app.press("Ctrl+E")
     assert app.window.tabs.height() == before
+
+
+def test_names_on_the_map_and_charts_grow_with_the_text(app):
+    app.ask("oxygen in pond C over the last 7 days")
+    chart = app.window.chat.cards[-1].findChild(ChartView)
+    usual = chart.height()
+    app.pick("View", "Largest text")
+    app.until(lambda: app.map.frame.viewport.pixel_ratio == 1.4 * app.map.devicePixelRatioF())
+    app.settle()
+    assert app.map.frame.viewport.box == pytest.approx(app.map.viewport.box, abs=1)
+    assert chart.height() == round(1.4 * usual)

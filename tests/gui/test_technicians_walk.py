@@ -29,6 +29,7 @@ def test_the_walk(open_window, tmp_path, monkeypatch):
     app.press("Return", grid)
     approval = app.dialog(ApprovalDialog)
     assert approval.title.text() == "Add 3 readings?"
+    assert "Waiting for you…" in said_in(app.window.chat)
     app.click("Approve", approval)
     assert (app.answer().status, readings(app)) == ("changed", 183)
 
@@ -48,11 +49,12 @@ def test_the_walk(open_window, tmp_path, monkeypatch):
 
     # A logger's file, which turns out to be another farm's.
     day = date.today() - timedelta(days=90)
-    logger = tmp_path / "readings.csv"
+    logger = tmp_path / "logger.csv"
     logger.write_text(
         f"date,pond,ph,do_mg_l,temp_c,tan_mg_l\n{day},A,7,5.5,27,0.2\n{day},B,7,5.6,27,0.2\n"
     )
     app.drop(logger)
+    app.click("Add its rows to readings", app.dialog())
     app.click("Import", app.dialog())
     assert (app.answer().status, readings(app)) == ("changed", 185)
 
