@@ -59,8 +59,9 @@ def _shading(snapshot: Snapshot, result: Result, query: Query) -> Shading | None
 def _holding_nothing(snapshot: Snapshot, query: Query, table: Table) -> np.ndarray:
     """The features that have no row of the question's layer at all, whatever its conditions."""
     subject = snapshot.table(query.layer)
-    field = query.group_by and find_field(snapshot, subject, query.group_by[0].column).linked()
-    if not field or field.table is not table or field.join is None:
+    by = query.group_by[0].column if query.group_by else None
+    field = find_field(snapshot, subject, by).linked() if by else None
+    if field is None or field.table is not table or field.join is None:
         return np.zeros(len(table), bool)
     return ~field.join.up(np.ones(len(subject), bool), len(table))
 

@@ -142,6 +142,8 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
                 return _run(memo, [reading])
         memo.choices = {_choice_words(parser.snapshot, one): one for one in parser.offers(part)}
         raise
+    if consulted := consulting.in_place_of(parser, part, readings[0]):
+        return _run(memo, [consulted])
     tied = _tied(readings)
     if readings[0].is_edit:
         # A change is never guessed at, not even between a likely and a less likely reading.

@@ -32,7 +32,9 @@ from .grammar.reasons import Aside, asides
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
+from .wording.rephrasing import rates
 from .wording.splitting import questions_in, without_chat
+from .wording.stated import form_factor
 from .wording.sums import read_sum
 from .wording.teaching import read_teaching
 
@@ -105,12 +107,23 @@ class Parser:
         try:
             return self._given_readings(given, before)
         except UnreadableError as error:
-            if (
-                given.text != text
-            ):  # The "depth 8 m" of "net depth 8 m or more" was given to nothing.
+            # The "depth 8 m" of "net depth 8 m or more" was given to nothing.
+            if given.text != text:
                 with suppress(UnreadableError):
-                    return self._plain_readings(text, before)
+                    return self._plain_readings(rates(text), before)
+            with suppress(UnreadableError):
+                return self._by_the_procedures(given, before)
             raise error
+
+    def _by_the_procedures(self, given: Given, before: Before | None) -> list[Reading]:
+        stated = "form_factor" not in given.figures and form_factor(self.snapshot)
+        if not stated:
+            raise UnreadableError("No document gives a form factor.")
+        found = self._given_readings(
+            Given(given.text, given.figures | {"form_factor": stated[0]}), before
+        )
+        note = f"The form factor is that of {stated[1]}."
+        return [replace(one, notes=(*one.notes, note)) for one in found]
 
     def _given_readings(self, given: Given, before: Before | None) -> list[Reading]:
         earlier = before.result.query if before and before.result else None

@@ -87,6 +87,11 @@ def _written_dates(words: Sequence[str], at: int, today: date) -> Found:
         for day, month in {(one, other), (other, one)}:  # Both ways tie, so the asker is asked.
             if month <= 12:
                 yield at + 1, (Days(date(year, month, day), date(year, month, day)),)
+    elif words[at + 1 : at + 2] == ["/"] and not any("/" in one for one in words[at + 3 : at + 4]):
+        one, other = (_whole(words, place, 1, 31) or 0 for place in (at, at + 2))
+        month, day = sorted((one, other))
+        if 0 < month <= 12 < day:  # With no year, only where it reads one way.
+            yield at + 3, (Days(date(ANY_YEAR, month, day), date(ANY_YEAR, month, day), False),)
     elif len(word) == 4 and (year := _whole(words, at, 1800, 2200)):
         yield at + 1, (Days(date(year, 1, 1), date(year, 12, 31), cost=0.4),)
 

@@ -7,6 +7,7 @@ from itertools import combinations
 from ..project.catalogue import Column, Layer
 from ..project.snapshot import Snapshot, Table
 from ..query.fields import area_field, derived_of
+from ..query.inputs import columns_for
 from ..query.joins import paths_from
 from ..query.plots import expansion_column
 from ..query.query import ROW_NUMBER
@@ -120,6 +121,10 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from ((bare + key, 0) for key in phrases(sections()["things"]["percent_words"]))
     if column.kind == "text" and len(bare) == 1 and not (column.link or column.name == layer.key):
         yield from ((bare + key, 0.4) for key in phrases(sections()["things"]["kind_words"]))
+    if column.kind == "integer" and column in columns_for(layer, "stocked"):
+        yield from (
+            (key, 0.2 if key[1:] else PART) for key in phrases(sections()["things"]["stocked"])
+        )
     if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
         yield bare[:1], 0.2
     if column.is_quantity and " " in layer.noun and (whose := layer.noun.split()[0]) not in bare:
@@ -248,6 +253,8 @@ def _creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
         heads = home.layer.meaning("head_count") if home else None
         if heads and not layer.find(heads.name):  # The `eels` or `fish_count` of the tanks
             yield from kinds & {(word,) for word in singulars(tuple(name_words(heads.name)))}
+    if (heads := layer.meaning("head_count")) and len(words := name_words(heads.name)) > 1:
+        yield from kinds & {(word,) for word in singulars(tuple(words))}  # `birds_now`
     about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
     about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
     words = {(word,) for name in about for word in singulars(tuple(name_words(name)))}
@@ -290,7 +297,10 @@ class Names:
             for key, column in _produce(layer):
                 self._senses.get(key, {}).pop((layer.name, None), None)
                 self._add(key, layer.name, column.name, 0.3)
-            derived = [one.column for one in derived_of(snapshot, table).values()]
+            worked_out = derived_of(snapshot, table).values()
+            derived = [one.column for one in worked_out if not one.is_only_for_limits]
+            for name in (one.column.name for one in worked_out if one.is_only_for_limits):
+                self._add(tuple(name_words(name)), layer.name, name, 0)
             for column in (*layer.columns, *derived):
                 if column.meaning == "stems_per_area" and column == expansion_column(table):
                     # "Trees per hectare" is worked out from it, and is not any one row's.

@@ -264,6 +264,7 @@ def _is_slip(word: str, known: str, typed: int) -> bool:
     swapped = sorted(word) == sorted(known)
     return (
         swapped
+        or (len(word) >= 6 and word.replace("y", "i") == known.replace("y", "i"))
         or max(len(word), typed) >= 7
         or (len(word) >= 5 and len(word) != len(known) and word[-1] == known[-1])
         or (len(word) >= 5 and known[:-1] == word)

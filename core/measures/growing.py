@@ -7,14 +7,19 @@ import numpy as np
 from ..errors import FieldhandError
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
-from ..query import inputs
+from ..query import inputs, joins
 from ..query.derived import finite
-from ..query.fields import Field
+from ..query.fields import Field, own_field
 from ..query.statistics import summarise
 from ..query.summaries import Figures, Lot, field_for, summary
 from ..words import dates, units
 from ..words.numbers import amount
+from ..words.text import counted
 from .stands import students_t
+from .stock_logs import Weighings, weighings_of
+
+Series = tuple[int, str, np.ndarray, np.ndarray]
+"""A pond or animal: its group, its name, its days, and its mean weight on each."""
 
 _NEEDS = "weights on at least two dates"
 _PROJECTION_NEEDS = (
@@ -37,9 +42,35 @@ def _weight(snapshot: Snapshot, table: Table) -> Field | None:
     return field if table.log and field and units.comparable(field.column.unit, "g") else None
 
 
-def _series(lot: Lot) -> Iterator[tuple[int, str, np.ndarray, np.ndarray]]:
-    """For each pond or animal in each group: its name, its days, and its mean weight on each."""
+def _rated(snapshot: Snapshot, table: Table) -> Field | None:
+    """A log's weights; where there is no such log, a register's first and last will do."""
+    weighed = weighings_of(table)
+    if weighed is None or weighed.began is None or weighed.ended is None:
+        return _weight(snapshot, table)
+    logs = (log for log in snapshot.tables.values() if _weight(snapshot, log))
+    is_logged = any(table.name in joins.paths_from(snapshot, log) for log in logs)
+    return None if is_logged else own_field(snapshot, table, weighed.last.name)
+
+
+def _pairs(lot: Lot, weighed: Weighings) -> Iterator[Series]:
+    table, rows = lot.scope.subject, lot.groups.rows
+    weights = units.convert(np.column_stack(weighed.kilograms(table))[rows], "kg", _unit(lot))
+    days = (
+        np.column_stack([np.asarray(weighed.began), np.asarray(weighed.ended)])[rows] // dates.DAY
+    )
+    usable = (weights > 0).all(axis=1) & (days[:, 0] < days[:, 1])
+    if skipped := int((~usable).sum()):
+        lot.scope.note(f"Skipped: {counted(skipped, table.layer.noun)} without both weighings.")
+    lot.scope.note(f"From {weighed.first.name} to {weighed.last.name}.")
+    for at in np.flatnonzero(usable):
+        yield int(lot.groups.member_of[at]), "", days[at], weights[at]
+
+
+def _series(lot: Lot) -> Iterator[Series]:
     table, groups = lot.scope.subject, lot.groups
+    if weighed := weighings_of(table):
+        yield from _pairs(lot, weighed)
+        return
     field = _weight(lot.scope.snapshot, table)
     assert table.log is not None and field is not None
     weights, days = (
@@ -65,7 +96,7 @@ def _series(lot: Lot) -> Iterator[tuple[int, str, np.ndarray, np.ndarray]]:
 
 
 def _unit(lot: Lot) -> str:
-    field = _weight(lot.scope.snapshot, lot.scope.subject)
+    field = _rated(lot.scope.snapshot, lot.scope.subject)
     assert field is not None and field.column.unit is not None
     return field.column.unit
 
@@ -96,13 +127,13 @@ def _mean_rate(lot: Lot, is_relative: bool) -> Values:
     )
 
 
-@summary("growth rate", _NEEDS, _weight)
+@summary("growth rate", _NEEDS, _rated)
 def growth_rate(lot: Lot) -> Figures:
     """(last weight − first weight) ÷ the days between."""
     return _mean_rate(lot, False), f"{_unit(lot)}/days"
 
 
-@summary("specific growth rate", _NEEDS, _weight)
+@summary("specific growth rate", _NEEDS, _rated)
 def specific_growth_rate(lot: Lot) -> Figures:
     """100 × ln(last weight ÷ first weight) ÷ the days between (Ricker 1975)."""
     return _mean_rate(lot, True), "%/days"

@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
@@ -104,6 +105,17 @@ def _states_of(table: Table, columns: list[Column]) -> np.ndarray | None:
 
 def _states(table: Table) -> list[Column]:
     return [one for one in table.layer.columns if one.meaning in ("status", "health")]
+
+
+def not_living(table: Table) -> dict[str, list[Any]]:
+    """For each column that tells, the values that mark a row as dead or gone."""
+    found = {}
+    for column in _states(table):
+        states = _states_of(table, [column])
+        if states is not None and (states < 0).any():
+            dead = table.values[column.name].take(np.flatnonzero(states < 0))
+            found[column.name] = list(dict.fromkeys(dead.cells()))
+    return found
 
 
 def _year_column(table: Table) -> Column | None:

@@ -38,6 +38,8 @@ class Derived:
     column: Column
     formula: str
     compute: Callable[[], Values]
+    is_only_for_limits: bool = False
+    """A question reaches it by its exact name alone, since its label has a wider meaning."""
 
 
 Finder = Callable[[Snapshot, Table, Mapping[str, Derived]], Mapping[str, Derived]]

@@ -173,6 +173,8 @@ def _nothing(scope: Scope, query: Query) -> FieldhandError:
 
 
 def _summed_up(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
+    if query.period and not len(rows) and any(measure.per for measure in query.measures):
+        raise _nothing(scope, query)  # Ground that nobody measured then was not bare.
     groups = group_rows(scope, query, rows)
     figures = _in_unit(
         query, [compute(scope, query, measure, groups) for measure in query.measures]

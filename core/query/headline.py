@@ -54,7 +54,9 @@ def of_what(scope: Scope, query: Query, label: str) -> str:
             return label + rows.removeprefix(nouns)
         if rows.startswith(f"latest {nouns}"):
             rest = rows.removeprefix(f"latest {nouns}")
-            return f"{label}{rest} at the latest {scope.subject.layer.noun}"
+            is_a_tree = any(map(scope.subject.layer.meaning, ("diameter", "girth")))
+            visit = "census" if is_a_tree else scope.subject.layer.noun
+            return f"{label}{rest} at the latest {visit}"
     return f"{label} {'among' if ' of ' in label else 'of'} {rows}"
 
 

@@ -71,6 +71,8 @@ def work_out(
     value, shown = found.compute().cell(0), found.column.unit
     if not isinstance(value, int | float):
         raise FieldhandError(f"Those figures give no {label}.")
+    if measure == "daily_gain" and not unit:  # Cattle gain kilograms, and shrimp grams.
+        unit = next((one.unit for one in layer.columns if units.comparable(one.unit, "g")), None)
     if unit and shown and unit[0] == shown[0] == "/":
         value, shown = value / units.convert(1.0, shown[1:], unit[1:]), unit
     elif unit and unit != shown:

@@ -42,7 +42,13 @@ _UNITS_AS_NAMES = {
     "liters",
     "m3",
 }
-_SPELT_OUT = {"ht": "height", "hgt": "height", "wt": "weight", "tot": "total", "ave": "avg"}
+SPELT_OUT = {
+    "ht": "height", "hgt": "height", "wt": "weight", "tot": "total", "ave": "avg",
+    "temp": "temperature", "dia": "diameter", "diam": "diameter", "len": "length",
+}  # fmt: skip
+# What a header that ends in an area's unit may be the area of: `water_acres`, but not `stems_ha`.
+_GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand", "net", "gross"}
+_EXTENTS = {"area", "size", "surface", "floor", "footprint", "extent"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
 
 
@@ -109,7 +115,7 @@ def _named_by(said: tuple[str, ...]) -> Meaning | None:
     if words[1:] and words[-1] in _CURRENCIES and plain in (["amount"], ["total"], []):
         return known()["cost"]
     exactly = _by_header().get("".join(words)) or _by_header().get("".join(plain))
-    spelt = "".join(_SPELT_OUT.get(word, word) for word in plain)
+    spelt = "".join(SPELT_OUT.get(word, word) for word in plain)
     exactly = exactly or _by_header().get(spelt) or known().get(staged(words) or "")
     if exactly is None and spelt.endswith("s") and (one := _by_header().get(spelt[:-1])):
         exactly = one if one.name == "feed" else None
@@ -152,7 +158,7 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         unit = units.symbol_for(inside) or units.symbol_for(re.split("[—–,;]", inside)[-1])
         if unit or _named(words):
             return words, unit
-    words = name_words(header.replace("/L", "/l").replace("_Mg", "_t"))
+    words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))
     if words[-1:] == ["min"] and _named(words[:-1]) is known()["duration"]:
         return words[:-1], "minutes"  # Elsewhere it is a minimum.
     for length in (3, 2, 1):
@@ -168,6 +174,16 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         if units.kind_of(unit) == "area" and not _is_area(rest, meaning):
             return words, None
         return rest, unit
+    opening, rest = (
+        units.symbol_for(words[0]) if words else None,
+        [w for w in words[1:] if w != "of"],
+    )
+    if (
+        opening in ("kg", "lb")
+        and (meaning := _named(rest))
+        and meaning.name in ("feed", "harvest")
+    ):
+        return rest, opening  # `lbs_fed`
     return words, units.symbol_for(words[0]) if " ".join(words) in _UNITS_AS_NAMES else None
 
 
@@ -176,6 +192,8 @@ def _bears_out(words: list[str], unit: str) -> bool:
     kind, meaning = units.kind_of(unit), _named(words)
     if kind == "temperature" and meaning is None:
         return _named(words[-1:]) is known()["temperature"]
+    if unit == "in" and meaning is None:  # `peat_depth_in`
+        return getattr(_named(words[-1:]), "measures", None) == "length"
     is_counted = meaning is known()["head_count"] or (meaning is known()["weight"] and unit == "in")
     return meaning is not None and meaning.holds == "number" and not is_counted
 
@@ -183,7 +201,7 @@ def _bears_out(words: list[str], unit: str) -> bool:
 def _is_area(words: list[str], meaning: Meaning | None) -> bool:
     """Tells `area_ha` from `stems_ha`, which is a number for each hectare."""
     named = meaning is not None and meaning.name in ("area", "basal_area")
-    return named or bool({"area", "size", "surface", "floor", "footprint", "extent"} & set(words))
+    return named or bool(_GROUNDS.issuperset(words) or set(words) & _EXTENTS)
 
 
 def is_identifier(header: str) -> bool:
@@ -211,6 +229,8 @@ def find_meaning(
     )
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
+    if meaning is None and unit and units.kind_of(unit) == "area" and _GROUNDS.issuperset(words):
+        return known()["area"]
     is_stand_figure = unit is not None and units.kind_of(unit) == "area/area"
     if is_stand_figure and (words == ["g"] or meaning is known()["basal_area"]):
         return known()["basal_area_per_area"]

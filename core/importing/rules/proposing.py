@@ -71,6 +71,8 @@ def _limit(one: Statement) -> Limit | None:
         measure = "ammonia"  # In the air of a shed.
     if measure.endswith("temperature") and not unit:
         unit = "°C" if size <= _HOTTEST_CELSIUS else "°F"
+    if measure == "basal_area_per_area" and "/" not in (unit or ""):
+        return None
     sense = meanings.known().get(measure)
     limit = Limit(
         meaning=measure,

@@ -7,6 +7,7 @@ from functools import cache
 
 from ...measures.limits.gauges import measure_of
 from ...measures.limits.names import measure_called, wording
+from ...project.catalogue import Column
 from ...project.snapshot import Snapshot
 from ...words import meanings, units
 from ...words.numbers import read_number
@@ -16,12 +17,20 @@ _NUMBER = (
     r"(?<![\w.,/])(?<!\d:)(?:(?<![\d\s]\s)[-−](?=\d))?"
     r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+(?:[.,]\d+)?|\.\d+)(?!\d|[.,:]\d)"
 )
+_COUNTED = (
+    "fish|fingerlings|fry|shrimp|prawns|pl|birds|hens|head|animals|pigs|ewes|stems|trees|seedlings"
+)
+_GROUND = "ha|hectare|acre|ac|m[23²³]|(?:square|sq|cubic) (?:met(?:re|er)|m)"
+_PER_GROUND = (
+    rf"({_COUNTED}|kg|t|tonnes|lbs?|m[2²]|ft[2²]|sq\.? ft)\s?(?:/|per )\s?({_GROUND})(?!\w)"
+)
 _UNIT = (
-    r"(?:mg\s?(?:/|per )\s?(?:l|litre|liter)\b|mg\s?l-1|[µμu]g/l|g/l"
+    rf"(?:{_PER_GROUND}|"
+    r"mg\s?(?:/|per )\s?(?:l|litre|liter)\b|mg\s?l-1|[µμu]g/l|g/l"
     r"|pp[mtb]\b|psu\b|‰|%|percent\b|per cent\b"
     r"|[°º]\s?[cf]\b|deg(?:rees?)?\.?(?: (?:c|f|celsius|fahrenheit)\b)?|[°º]"
     r"|(?-i:[CF])\b|ntu\b|mv\b"
-    r"|[mµμud]s/c?m\b|cells/ml|kg/m[23²³]|(?:cm|mm|m|ft|feet|inches|metres?|meters?)\b(?![/²³]))"
+    r"|[mµμud]s/c?m\b|cells/ml|(?:cm|mm|m|ft|feet|inches|metres?|meters?)\b(?![/²³]))"
 )
 _UNDER = (
     "less than or equal to|at or below|at most|up to|maximum of|maximum|max\\.?"
@@ -63,6 +72,7 @@ _GOES_ON = re.compile(
     re.IGNORECASE,
 )
 _OTHER_UNITS = {"ms/cm": "mS/cm", "ds/m": "mS/cm", "us/cm": "µS/cm", "mv": "mV", "cells/ml": ""}
+CROWDING = "stocking density"
 _OWN_MEANINGS = (None, "stocking_density", "feed_conversion")
 
 
@@ -90,10 +100,22 @@ class Bound:
         return replace(self, low=self.high, high=self.low, is_strict=not self.is_strict)
 
 
+def _symbol(said: str) -> str | None:
+    """Of one side of a ratio. None for things that are counted."""
+    power = "3" if said.startswith("cubic") else "2" if said.startswith("sq") else ""
+    if power:
+        return ("ft" if said.endswith("ft") else "m") + power
+    said = {"hectare": "ha", "ac": "acre", "tonnes": "t"}.get(said, said)
+    return None if re.fullmatch(_COUNTED, said) else units.symbol_for(said)
+
+
 def unit_called(text: str | None) -> str | None:
     said = re.sub(r"[µμ]", "u", text or "").lower().replace("º", "°")
     if said in _OTHER_UNITS:
         return _OTHER_UNITS[said] or None
+    if ratio := re.fullmatch(_PER_GROUND, said):
+        above, below = (_symbol(part) for part in ratio.groups())
+        return below and f"{above or ''}/{below}"
     if said.startswith(("°", "deg")):
         scale = re.sub(r"°|deg(rees?)?|[\s.]", "", said)[:1]
         return f"°{scale.upper()}" if scale else None
@@ -156,6 +178,15 @@ def times_in(text: str) -> list[Spot]:
     return sorted(found, key=lambda spot: spot.start)
 
 
+def _spellings(column: Column) -> set[str]:
+    """How a procedure may name it: `trough_temp_c` is the "trough water temperature"."""
+    name = measure_of(column)
+    *whose, what = name.split() or [""]
+    said = {name, " ".join([*whose, "water", what])} if whose else {name}
+    as_headed = " ".join(meanings.split_unit(column.name)[0])
+    return said | {as_headed} if measure_called(as_headed) == name else said
+
+
 class Spotter:
     """Knows the trade's measures and stock, and those of the project as well."""
 
@@ -164,8 +195,11 @@ class Spotter:
         stock = set(wording()["words"]["stock"])
         for table in snapshot.tables.values():
             for column in table.layer.columns:
-                if column.is_quantity and table.log and column.meaning in _OWN_MEANINGS:
-                    measures.add(measure_of(column))
+                if column.is_quantity and column.meaning in _OWN_MEANINGS:
+                    measures |= _spellings(column)
+                elif column.is_quantity and column.meaning in ("height", "depth", "weight"):
+                    headed = " ".join(meanings.split_unit(column.name)[0])  # "sward height"
+                    measures |= {headed} if headed.startswith(f"{table.layer.noun} ") else set()
                 elif column.meaning in meanings.TAXA:
                     held = column.codes.values() or table.values[column.name].distinct[:100]
                     stock |= {str(one).lower() for one in held}
@@ -174,11 +208,13 @@ class Spotter:
 
     def measures_in(self, text: str) -> list[Spot]:
         found: list[Spot] = []
+        if re.fullmatch(r"(?i)\s*(stocking|density)\s*", text):  # Elsewhere these say much else.
+            return [Spot(0, len(text), CROWDING)]
         for match in self._measures.finditer(text):
             is_a_verb = match[0] in ("do", "Do", "tan") or text[match.start() :].startswith(
                 "DO NOT"
             )
-            if is_a_verb:
+            if is_a_verb or (re.search(r"\d ?$", text[: match.start()]) and " per " in match[0]):
                 continue
             spot = Spot(*match.span(), measure_called(match[0]))
             whose = re.search(r"(\w+)(?: water)? $", text[: spot.start])

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ...library.splitting import Passage, sentences
 from ...words import meanings
-from .spotting import Bound, Spot, Spotter, bounds_in, says, times_in, unit_in, words
+from .spotting import CROWDING, Bound, Spot, Spotter, bounds_in, says, times_in, unit_in, words
 
 Force = Literal["required", "ideal", "hazard", "trigger"]
 
@@ -273,6 +273,8 @@ def of_sentence(
         implied = "temperature" if bound.unit in ("°C", "°F") and "water" in lead.lower() else topic
         if not measures and implied and only_carries_on(spotter, text[: bounds[0].start]):
             measures = [implied]
+        if not measures and _is_crowding(bound, text[: bound.start]):
+            measures = [CROWDING]
         is_new = any(start <= one.start < bound.start for one in spots)
         if force == "trigger" and not re.match(r"\s*,?\s*(or|and|;)", lead):
             return  # The rest is what to do.
@@ -308,6 +310,12 @@ def of_sentence(
                     yield Statement(
                         measure, replace(good, unit=unit), force, text, passage, species, time
                     )
+
+
+def _is_crowding(bound: Bound, before: str) -> bool:
+    """So many fish to the square metre is; so many kilograms may as well be of lime."""
+    is_said = re.search(r"(?i)\b(stocking|density|biomass|standing crop)\b", before)
+    return (bound.unit or "").startswith(("/", *("kg/", "t/", "lb/") * bool(is_said)))
 
 
 def _carried(spotter: Spotter, text: str, bounds: list[Bound]) -> list[Bound]:

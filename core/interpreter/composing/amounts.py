@@ -53,8 +53,14 @@ def adds_up(field: Field) -> bool:
     """Whether all the rows have a total. In a log, head counts do not: each replaces the last."""
     is_extent = bool(field.column.unit) and (fits_unit(field, "L") or fits_unit(field, "ha"))
     is_tally = field.column.meaning is None and (is_extent or _is_a_tally(field))
-    is_census = field.table.tally is not None and bool(field.adds_up)
+    has_trunks = any(map(field.table.layer.meaning, ("diameter", "girth")))
+    is_census = has_trunks and bool(field.adds_up)
     return is_flow(field) or is_census or (not field.table.log and (field.adds_up or is_tally))
+
+
+def is_liveweight(field: Field) -> bool:
+    """Each animal's own, which adds up when a total is plainly wanted."""
+    return field.column.meaning == "weight" and not field.table.log
 
 
 def _is_a_tally(field: Field) -> bool:

@@ -233,7 +233,13 @@ class Binder:
         """An ID does, except that `treeID` on a layer of stems names whole trees."""
         if not names_things(field):
             return False
+        log, tally = self.subject.log, self.subject.tally
         rows, distinct = len(self.subject), len(field.own.classes[1])
+        tags = tally.trees if tally else None
+        is_whose = log and log.owner == field.column and not field.column.link
+        is_whose = is_whose or (tags is not None and distinct > 0.9 * tags.max())
+        if is_whose and self.by_meaning("diameter"):
+            return True  # A tree that is measured again has a row each time.
         return not (as_subject > 1 and 0.3 * rows < distinct < 0.95 * rows)
 
     def valued(

@@ -83,6 +83,8 @@ def compose_limits(
         or request.unit not in (None, "%", "days")
     ):
         raise unclear("how the parts fit together")
+    if request.formulas and not all(test.name for test in request.tests if _is_limit(test)):
+        raise UnreadableError("No limit can be set on that figure.", Telling.UNDERSTOOD)
     if request.has("it") and any(
         _is_limit(t) and t.op in "<>" and not t.name for t in request.tests
     ):

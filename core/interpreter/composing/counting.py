@@ -3,12 +3,13 @@
 from ...lexicon.tagger import Lexicon
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import phrases, sections
+from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.fields import Field
 from ...query.query import Measure
 from ...words.meanings import split_unit
 from ...words.text import singular
 from ..phrases import Telling, UnreadableError
-from .amounts import adds_up, holds_events, is_flow, mentions
+from .amounts import adds_up, holds_events, is_flow, is_liveweight, mentions
 from .draft import Draft
 from .mentioning import Mention, unclear
 
@@ -80,7 +81,8 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
     ):
         draft.require(held)
         return draft.measure("count")
-    is_weighing = held.column.meaning == "weight" and not (draft.request.unit or is_flow(held))
+    is_weighing = held.column.meaning == "weight" and not (draft.request.unit or draft.per)
+    is_weighing &= not is_flow(held)
     if held.adds_up is False or is_weighing:
         raise UnreadableError(f"{held.label} is measured, not counted.")
     return draft.measure("sum", held)
@@ -142,7 +144,8 @@ def _check_rows_are_meant(draft: Draft) -> None:
         draft.binder.cost += _UNNAMED_ROWS_COST
     # "How many tilapia" is not the number of a log's entries about tilapia.
     by_species = any(held.column.meaning == "species" for held in described)
-    holds_many = draft.subject.log or mentions(draft.subject.name, sections()["things"]["holders"])
+    is_log = draft.subject.log and not draft.binder.by_meaning("diameter")
+    holds_many = is_log or mentions(draft.subject.name, sections()["things"]["holders"])
     if by_species and (holds_many or not own) and not draft.focus_groups:
         raise unclear("what to count")
 
@@ -163,7 +166,7 @@ def _density(draft: Draft) -> Measure:
     draft.stats = [stat for stat in draft.stats if stat != "sum"]
     if draft.stats and draft.request.has("density") and not (draft.groups or draft.names_subject):
         raise unclear()
-    if draft.figures and not adds_up(draft.figures[0]):
+    if draft.figures and not (adds_up(draft.figures[0]) or is_liveweight(draft.figures[0])):
         raise UnreadableError(
             f"{draft.figures[0].label} cannot be given for each {draft.per}.", Telling.SPECIFIC
         )
@@ -216,6 +219,9 @@ def _share(draft: Draft) -> Measure:
 def _mark_part(draft: Draft) -> None:
     """In "what percentage of teak is dead", the part is what follows the verb."""
     verb_at = draft.request.said.get("part", -1)
+    judged = [one.test.start for one in draft.filter.tests if {LIMIT, IDEAL} & set(one.values)]
+    if verb_at < 0 and judged:  # "What percentage of the pine meet the limit"
+        verb_at = min(judged) - 1
     tests = [test for test in draft.filter.tests if test.test.start > verb_at]
     places = [i for i, (_, start) in enumerate(draft.filter.places) if start > verb_at]
     if draft.request.has("counting"):

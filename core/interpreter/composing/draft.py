@@ -269,6 +269,15 @@ class Draft:
             held.path == () and not held.column.link and held.column != owner for held in tested
         )
 
+    @property
+    def names_a_time(self) -> bool:
+        """By a period, or by a column that numbers the censuses."""
+        tested = [test.field.column.name for test in self.filter.tests if test.field]
+        tested += [group.column for group in self.groups]
+        return bool(self.filter.period) or any(
+            mentions(name, sections()["time"]["visit_headers"]) for name in tested
+        )
+
     def require(self, held: Field) -> None:
         """Keep the rows that have some: an amount over zero, or a state that is not blank."""
         op, values = (">", (0,)) if is_flow(held) else ("not blank", ())
@@ -292,20 +301,29 @@ class Draft:
         is_of_trees = self.binder.by_meaning("diameter") and not holds_events(self.subject)
         is_standing = per or (stat == "sum" and held and held.adds_up)
         is_standing = is_standing or self._is_of_the_stand_now(stat)
-        if is_of_trees and is_standing and not self.filter.period:
+        if is_of_trees and is_standing and not self.names_a_time:
             self.wants_latest = True  # Each census of a tree replaces the one before.
         return Measure(stat=stat, column=self.binder.ref(held) if held else None, per=per)
 
     def _is_of_the_stand_now(self, stat: str) -> bool:
         """Where tagged trees were measured again, "how many trees" does not count them twice."""
-        tally, when = self.subject.tally, self.subject.time
-        if tally is None or tally.trees is None or when is None or self.request.has("ever"):
+        log, tally = self.subject.log, self.subject.tally
+        if log is None or log.owner is None or self.request.has("ever"):
             return False
+        is_tagged = tally.trees is not None if tally else not log.owner.link
+        when = log.time
         by_time = self.of("time", "step") or any(one.column == when.name for one in self.groups)
         named = (mention.noun.tag.text for mention in self.of("subject"))
         is_of_trees = any(mentions(text, sections()["things"]["trees"]) for text in named)
+        is_of_trees |= not (self.of("subject") or self.request.has("times"))
         is_asked = is_of_trees if stat == "count" else stat in ("mean", "median")
-        return is_asked and not by_time and tally.trees.max() + 1 < len(self.subject)
+        return is_asked and is_tagged and not by_time and self._is_remeasured()
+
+    def _is_remeasured(self) -> bool:
+        log, tally = self.subject.log, self.subject.tally
+        if tally and tally.trees is not None:
+            return tally.trees.max() + 1 < len(self.subject)
+        return bool(log and log.owner and not self.subject.values[log.owner.name].is_unique)
 
     def _to_add_up(self, held: Field) -> Field:
         meaning = held.column.meaning

@@ -45,6 +45,8 @@ def without_census_years(binder: Binder, request: Request) -> Request:
         first, last = (
             days and days.has_year and days.first.year for days in (span.first, span.last)
         )
+        if len(request.spans) == 2 and first == last == pair.before.year:
+            continue  # "The 2021 trees that had died by 2026"
         first = None if first == last and not is_growth else first  # "recruited in 2018"
         if first not in (None, pair.before.year) or last not in (None, pair.after.year):
             raise UnreadableError(
@@ -85,4 +87,4 @@ def take_formulas(draft: "Draft") -> None:
     draft.request = replace(request, said=request.without("share"))
     draft.unit = None if draft.unit == "%" else draft.unit
     is_of_a_stand = not (_OF_CENSUSES & set(request.formulas)) and binder.by_meaning("diameter")
-    draft.wants_latest |= bool(is_of_a_stand) and not draft.filter.period
+    draft.wants_latest |= bool(is_of_a_stand) and not draft.names_a_time

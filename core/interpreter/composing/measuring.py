@@ -6,10 +6,11 @@ import numpy as np
 
 from ...lexicon.vocabulary import phrases, sections
 from ...query.fields import Field
+from ...query.inputs import columns_for
 from ...query.query import Threshold
 from ...words.text import name_words
 from ..phrases import Telling, UnreadableError
-from .amounts import adds_up, fits_unit, holds_events, is_flow, mentions
+from .amounts import adds_up, fits_unit, holds_events, is_flow, is_liveweight, mentions
 from .counting import counted_measure, ratio_measure
 from .draft import Draft
 from .mentioning import Mention, unclear
@@ -185,9 +186,12 @@ def _unsaid_options(draft: Draft) -> list[Field]:
             one
             for one in draft.binder.quantities()
             if not (draft.of_creatures and mentions(one.column.name, "feed"))
+            and one.column not in columns_for(draft.subject.layer, "stocked_weight")
         ]
         is_stock = (
-            biomass and (draft.of_creatures or draft.per) and fits_unit(biomass[0], draft.unit)
+            biomass
+            and (draft.of_creatures or draft.per or draft.describes_rows)
+            and fits_unit(biomass[0], draft.unit)
         )
         return (
             biomass if is_stock else [one for one in others + biomass if fits_unit(one, draft.unit)]
@@ -215,6 +219,8 @@ def _means_total(draft: Draft) -> bool:
         _is_an_amount(draft, held) if held.table.log or _is_extent(held) else adds_up(held)
         for held in draft.figures
     )
+    is_in_units = bool(request.unit) and request.has("much", "count") and request.opening != "scale"
+    adds = adds or (is_in_units and all(map(is_liveweight, draft.figures)))
     picks_rows = draft.filter.pins() or draft.each_row or (draft.wants_latest and subject.log)
     picks_rows = picks_rows or (request.opening == "scale" and not request.has("all"))
     if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():

@@ -21,6 +21,8 @@ _PLURAL_LIMIT = 5
 _PLAIN_SCALES = ("amount", "number", "merit", "crowding")
 """These, unlike "tallest", do not say which column they go by."""
 
+_BETTER_HIGHER = ("growth_rate", "specific_growth_rate")
+
 
 def rank_limit(draft: Draft) -> int | None:
     request, focus = draft.request, draft.focus
@@ -108,6 +110,8 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
     ):
         draft.mentions.remove(dates[0])
         held = dates[0].field
+    if rank.scale == "merit" and any(one.name in _BETTER_HIGHER for one in draft.formulas):
+        return held, rank.end
     return held, _best_end(held, rank.end) if rank.scale == "merit" else rank.end
 
 

@@ -73,7 +73,10 @@ class _Question:
             )
             return is_key and (follows_a_noun or bool(re.search(r"[A-Za-z].*\d|\d[a-z]", tag.text)))
         is_coded = bool(re.fullmatch(r"[A-HJ-Z]|[A-Za-z]*\d+\w*", tag.text))
-        return is_coded and (follows_a_noun or (isinstance(tag, Unknown) and len(tag.text) > 5))
+        is_strange = isinstance(tag, Unknown)
+        return (is_coded and (follows_a_noun or (is_strange and len(tag.text) > 5))) or (
+            is_strange and bool(re.fullmatch(r"[A-Z]+-\d+", tag.text))
+        )
 
     @property
     def picks_rows(self) -> bool:
@@ -198,3 +201,14 @@ def after_failure(parser: Parser, text: str, error: UnreadableError) -> Reading 
         if found.things > 2 or (found.is_whole and (found.things > 1 or is_strange)):
             return asked.search()
     return None
+
+
+def in_place_of(parser: Parser, text: str, best: Reading) -> Reading | None:
+    """ "Which ear does the tag go in" names a column, but does not ask for every row."""
+    asked = _Question(parser, text)
+    is_everything = best.tool == "query" and best.arguments.keys() <= {"layer", "show"}
+    if not (is_everything and parser.snapshot.documents and asked.has("custom")):
+        return None
+    return (
+        asked.search() if not asked.has("having", "records") and asked.found().citations else None
+    )

@@ -41,7 +41,10 @@ def join_ratio(line: Sentence, at: int) -> int | None:
     """per ha, stems/ha, m2 per ha"""
     below = line.at(at + 1)
     divides = line.says(at, "each") or (line.says(at, "or") and line.items[at].text == "/")
-    if not divides or not isinstance(below, Unit) or units.kind_of(below.symbol) == "duration":
+    if not divides or not isinstance(below, Unit):
+        return None
+    is_a_rate = line.items[at].text == "/" and isinstance(line.at(at - 1), Unit)
+    if units.kind_of(below.symbol) == "duration" and not is_a_rate:
         return None
     if isinstance(above := line.at(at - 1), Unit):
         symbol = f"{above.symbol}/{below.symbol}"
@@ -222,6 +225,9 @@ def _range(line: Sentence, at: int) -> tuple[int, Test] | None:
         return None
     if line.is_edit and not line.says(at, "between"):  # "Change it from 20 to 30"
         return None
+    is_of_years = any(line.holds_years(line.at(at + step)) for step in (-2, -1, 1))
+    if line.is_a_year_on_record(low) and line.is_a_year_on_record(high) and not is_of_years:
+        return None
     unit = high.unit or low.unit
     least = units.convert(float(low.value), low.unit, unit) if low.unit and unit else low.value
     if least > high.value:
@@ -304,6 +310,8 @@ def join_blank(line: Sentence, at: int) -> int | None:
             is_unwritten = line.speaks_of_entries and line.names_column(
                 name, lambda c: bool(c.unit)
             )
+            if is_listed(line.at(at), "nought") and line.is_quantity(name):
+                return line.put(at, end, about(Test(values=(0,)), name))
             op = "blank" if line.says(at, "blank") or is_unwritten else "none"
             return line.put(at, end, about(Test(op=op), name))
     if line.says(at, "blank", "filled"):

@@ -5,6 +5,7 @@ from enum import Enum
 
 from ...lexicon.tags import Name, Named, Number, Sense, Tag, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections
+from ...measures.limits.gauges import measure_of
 from ...query.query import Op
 from ...words.text import name_words
 from ..phrases import Span, Telling, Test, UnreadableError, covering, skip, stray
@@ -29,6 +30,8 @@ _VERDICTS |= {"low": "<", "high": ">", "ideal": "between", "breaches": "not betw
 _OF_ONE_MEASURE: dict[str, tuple[Op, str]] = {
     "too_hot": (">", "temperature"), "too_cold": ("<", "temperature"), "too_acid": ("<", "ph"),
     "too_alkaline": (">", "ph"), "too_salty": (">", "salinity"),
+    "too_dry": ("<", "moisture"), "too_wet": (">", "moisture"), "too_short": ("<", "height"),
+    "too_tall": (">", "height"), "too_shallow": ("<", "depth"), "too_deep": (">", "depth"),
 }  # fmt: skip
 _SIDES: dict[str, Op] = {
     "outside": "not between", "breaking": "not between",
@@ -130,6 +133,10 @@ def _side(line: Sentence, at: int) -> tuple[Op, int] | None:
         if other and {word.value, other.value} == {"<", ">"}:
             return "not between", at + 3
         return "not between" if word.text.lower() == "beyond" else word.value, at + 1
+    if line.says(at, "compare_on") and word.value[1] == "warmth":  # "hotter than the limit"
+        return word.value[0], at + 1
+    if line.says(at, "breaking") and is_listed(end := line.at(at + 1) or word, "limit_ends"):
+        return "<" if end.text.lower().startswith("min") else ">", at + 1
     if line.says(at, "of") and word.text.lower().startswith("out"):
         return "not between", at + 1
     return (_SIDES[word.role], at + 1) if word.role in _SIDES else None
@@ -153,7 +160,10 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
     is_an_end = op in ("<", ">") and line.at(end) and is_listed(line.at(end), "limit_ends")
     if is_an_end and line.at(end).text.lower().startswith("min") != (op == "<"):
         raise stray(line.at(end))
-    if is_an_end or _is_limit_word(line, end):
+    is_its_end = _is_measure(line, end - 1) and is_listed(line.at(end) or line.at(at), "limit_ends")
+    if is_its_end and not is_an_end and line.says(at, "breaking", "meeting"):
+        end += 1  # "meet the oxygen minimum"
+    elif is_an_end or _is_limit_word(line, end):
         end += 1
         end += bool(is_an_end) and _is_measure(line, end)
         end += bool(is_an_end) and _is_limit_word(line, end)
@@ -161,6 +171,8 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
         return None
     if isinstance(line.at(end), Number) or (line.says(end, "of") and _has_figure(line, end + 1)):
         return None  # "Outside the range 6 to 8" gives its own figures.
+    if line.says(at, "compare_on") and not any(_is_measure(line, i) for i in range(start, end)):
+        return None
     for named in (i for i in range(start, end) if line.says(i, "lower", "upper")):
         beyond: Op = "<" if line.says(named, "lower") else ">"
         if op not in (beyond, "not between"):
@@ -180,6 +192,12 @@ def _verdict(line: Sentence, at: int) -> tuple[int, Test] | None:
         op, meaning = _OF_ONE_MEASURE[role]
         tables = line.snapshot.tables.values()
         senses = [Sense(t.name, c.name) for t in tables if (c := t.layer.meaning(meaning))]
+        senses = senses or [
+            Sense(t.name, c.name)
+            for t in tables
+            for c in t.layer.columns
+            if c.is_quantity and measure_of(c).split()[-1:] == [meaning]  # `trough_temp_c`
+        ]
         name = Name(tuple(senses), meaning, **covering([line.at(at)]))
         return end, Test(op=op, values=(Range.USUAL,), name=name)
     if role not in _VERDICTS:
@@ -291,7 +309,11 @@ def _put(line: Sentence, at: int, end: int, test: Test) -> int:
     places = _measures(line, first, end)
     names = [line.at(i) for i in places if _is_measure(line, i)]
     if test.name:  # "The temperature is too hot" says it twice.
-        places, names = places * all(one.meaning == test.name.meaning for one in names), []
+        meant = {(sense.layer, sense.column) for sense in test.name.senses}
+        is_it = (any((s.layer, s.column) in meant for s in one.senses) for one in names)
+        is_said = bool(names) and all(is_it)
+        test = replace(test, name=names[0]) if is_said else test
+        places, names = places * is_said, []
     if not (names or test.name) and any(_is_measure(line, i) for i in range(len(line.items))):
         raise UnreadableError(_ONLY_READINGS, Telling.SPECIFIC)
     tests = [replace(test, name=name) for name in names] or [test]

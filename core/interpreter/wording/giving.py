@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...lexicon.vocabulary import Token, phrases, sections, tokens, unit_tag
+from ...measures.crowding import OF_GROUND
 from ...project.snapshot import Snapshot
 from ...query import inputs
 from ...words import units
@@ -133,6 +134,35 @@ def _census_year(snapshot: Snapshot, given: Given) -> None:
         given.text = replaced(given.text, found, first, named[0] + 1)
 
 
+def _dated_census(snapshot: Snapshot, text: str) -> str:
+    """ "The 2026 census" is that year of a log, unless a layer is named for it."""
+    found = tokens(text)
+    for at, token in enumerate(found):
+        end = inputs.YEAR.fullmatch(token.word) and end_of(
+            found, at + 1, sections()["plainer"]["censuses"]
+        )
+        is_a_layer = end and any(token.word in name for name in snapshot.tables)
+        if end and not is_a_layer and any(table.log for table in snapshot.tables.values()):
+            first = start_of(found, at, f"the|{sections()['plainer']['years']}")
+            if first == 0 or found[first - 1].word not in ("from", "to", "and", "since", "between"):
+                return replaced(text, found, first, end, f"in {token.word}")
+    return text
+
+
+def _crowding(snapshot: Snapshot, text: str) -> str:
+    """Beside its limit, a density is the figure in that limit's own unit."""
+    said = sections()["crowding"]
+    if not any(limit.meaning in OF_GROUND for limit in snapshot.limits):
+        return text
+    for side, words in (("over", "too much"), ("under", "too little")):
+        if has_any(text, said[side]):
+            return without(text, said[side], f"{words} {next(iter(said['names']))}")
+    is_judged = has_any(without(text, said["no_limits"]), said["beside"])
+    for name, spelt in said["names"].items() if is_judged else ():
+        text = without(text, spelt, name)
+    return text
+
+
 def countdown(text: str) -> dict[str, str] | None:
     """A weight, its daily gain and a target, if the question gives all three and says no more."""
     if not has_any(text, _said("countdowns")):
@@ -158,8 +188,9 @@ def countdown(text: str) -> dict[str, str] | None:
 
 
 def given_in(snapshot: Snapshot, text: str) -> Given:
-    given = Given(plainer(text))
+    given = Given(_crowding(snapshot, plainer(text)))
     if any(map(str.isdigit, text)):
+        given.text = _dated_census(snapshot, given.text)
         while _named(snapshot, given):
             pass
         _feeding_rate(given)

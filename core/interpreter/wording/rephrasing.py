@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 
 from ...lexicon.vocabulary import Token, phrases, sections, tokens, unit_tag
+from ...words import units
+from ...words.numbers import read_number
 
 
 @cache
@@ -67,17 +70,50 @@ def _without_period(text: str, period: str) -> str:
     return text
 
 
-def _rates(text: str) -> str:
+def _of_weight(text: str) -> str | None:
+    """ "Grams a week gained" is a rate, and neither a change nor a figure for each week."""
+    found, named = tokens(text), sections()["formulas"]
+    for at, step in product(range(1, len(found)), ("day", "week")):
+        unit, end = unit_tag((found[at - 1].word,)), end_of(found, at, _said(f"a_{step}"))
+        is_given = at > 1 and read_number(found[at - 2].word) is not None
+        if end and unit and units.kind_of(unit.symbol) == "mass" and not is_given:
+            rest = replaced(text, found, start_of(found, at - 1, "in|,"), end).rstrip("?. ")
+            if has_any(rest, sections()["giving"]["countdowns"]):
+                return None
+            if not has_any(rest, f"{named['growth_rate']}|which|what|whats"):
+                rest = f"growth rate of {without(rest, _said('rates') + '|' + _said('of_a_rate'))}"
+            elif not has_any(rest, named["growth_rate"]):
+                rest = without(rest, _said("rates"), "growth rate")
+            return f"{rest} in {unit.symbol}{'/weeks' * (step == 'week')}"
+    return None
+
+
+def rates(text: str) -> str:
     if not has_any(text, _said("rates")):
         return text
     yearly, annual = _without_period(text, _said("a_year")), sections()["meanings"]["annual_growth"]
     if yearly == text:
-        return _without_period(text, _said("a_day"))
+        return _of_weight(text) or _without_period(text, _said("a_day"))
     return (
         yearly
         if has_any(yearly, annual)
         else without(yearly, _said("of_a_trunk"), first_of(annual))
     )
+
+
+def _held(text: str) -> str:
+    """ "How many m3 of water does it hold" asks for its volume."""
+    found = tokens(text)
+    for first, size in product(range(len(found)), (3, 2, 1)):
+        end = first + size
+        unit = unit_tag(tuple(one.word for one in found[first:end]))
+        is_given = first and read_number(found[first - 1].word) is not None
+        last = end_of(found, end, _said("of_water"))
+        last = last or (has_any(text, _said("holding")) and end_of(found, end, "does"))
+        if unit and last and units.kind_of(unit.symbol) == "volume" and not is_given:
+            asked = replaced(text, found, start_of(found, first, "how many"), last, "volume of")
+            return f"{without(asked, _said('holding')).rstrip('?')} in {unit.symbol}"
+    return text
 
 
 def _deaths(text: str) -> str:
@@ -89,13 +125,29 @@ def _deaths(text: str) -> str:
     return without(without(text, _said("then_dead"), "and"), _said("shares"), "mortality rate of")
 
 
+def _beyond_limits(text: str) -> str:
+    said, found = sections()["beyond"], tokens(text)
+    for at in range(len(found)):
+        source = end_of(found, at, said["than_the"])
+        verb = source and end_of(found, source, sections()["documents"]["source"])
+        end = (verb and end_of(found, verb, said["allows"])) or end_of(
+            found, at, said["than_allowed"]
+        )
+        for word, instead in said["instead"].items() if end else ():
+            if has_any(opening := text[: found[at].start], word):
+                return f"{without(opening, word, instead)} {text[found[end - 1].end :]}"
+    return text
+
+
 def plainer(text: str) -> str:
     formulas = sections()["formulas"]
     if has_any(text, formulas["sampling_error"]):
         text = without(text, _said("confidence"))
+    if has_any(text, formulas["simpson"]):
+        text = without(text, _said("simpsons_form"))
     if has_any(text, formulas["recruits"]):
         text = without(text, "new")
     for said, beside, instead in sections()["plainer"]["instead"].values():
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
-    return _deaths(_rates(text))
+    return _beyond_limits(_held(_deaths(rates(text))))

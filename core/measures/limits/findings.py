@@ -16,6 +16,7 @@ from ...query.query import Period
 from ...words import dates, units
 from ...words.numbers import exact, rounded, with_unit
 from ...words.text import identity
+from ..crowding import OF_GROUND
 from .gauges import Gauge, State, is_high, is_low
 from .names import label_of, scope_words
 
@@ -125,6 +126,9 @@ def _fresh_days(gauge: Gauge, moments: np.ndarray, owners: np.ndarray) -> float:
     """What is tested weekly is not out of date on the third day, unless it changes by the hour."""
     if gauge.measure in _QUICK_TO_CHANGE:
         return FRESH_DAYS
+    is_of_trees = any(map(gauge.field.table.layer.meaning, ("diameter", "girth")))
+    if is_of_trees or gauge.measure in OF_GROUND:
+        return np.inf  # These are as they were last measured or counted.
     order = np.lexsort((moments, owners))
     gaps = np.diff(moments[order] // dates.DAY)[np.diff(owners[order]) == 0]
     usual = float(np.median(gaps[gaps > 0])) if np.any(gaps > 0) else 0

@@ -13,6 +13,7 @@ from ...project.catalogue import Column, Limit
 from ...project.snapshot import Snapshot, Table
 from ...query import joins
 from ...query.fields import Field, derived_of, own_field
+from ...query.plots import expansion_column
 from ...words import meanings, units
 from .cases import stock_marks, time_marks, time_named
 from .names import GENERAL, measure_called, plain, wording
@@ -21,6 +22,7 @@ Kind = Literal["required", "ideal"]
 Ends = tuple[Limit | None, Limit | None]
 """The limits that give the lowest and the highest value."""
 _WHEREABOUTS = {"water", "pond", "tank", "level", "house", "shed", "reading", "value", "content"}
+_ANGLES = ("deg", "degree", "degrees")
 _AMMONIA = {"ammonia", "unionised_ammonia"}
 
 
@@ -60,7 +62,8 @@ def measure_of(column: Column) -> str:
     starts = [words[:end] for end in range(len(words), 0, -1) if all(map(_is_unit, words[end:]))]
     tries = [words, *([word for word in one if word not in _WHEREABOUTS] for one in starts)]
     names = [measure_called(" ".join(one)) for one in tries]
-    return next((name for name in names if name in known), names[0])
+    bare = [word for word in words if word not in _ANGLES] or words
+    return next((name for name in names if name in known), measure_called(" ".join(bare)))
 
 
 def _is_unit(word: str) -> bool:
@@ -87,7 +90,10 @@ def _is_on(table: Table, column: Column, limit: Limit) -> bool:
     measure, wanted = measure_of(column), measure_called(limit.meaning)
     if {measure, wanted} == _AMMONIA:  # In the air of a shed there is only one kind.
         return not any(map(table.layer.meaning, ("ph", "oxygen", wanted))) and (limit.high or 0) > 5
-    return plain(wanted) in (plain(measure), plain(column.name))
+    if wanted == "stocking density" and column.meaning == "stems_per_area":
+        return limit.unit == "/ha" and expansion_column(table) is None
+    headed = " ".join(meanings.split_unit(column.name)[0])
+    return plain(wanted) in (plain(measure), plain(column.name), plain(headed))
 
 
 @dataclass(frozen=True, eq=False)

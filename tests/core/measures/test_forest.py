@@ -287,3 +287,21 @@ def test_a_census_that_took_two_days_is_one_census(empty, tmp_path):
     assert last(empty, "mean dbh")["value"] == 20
     assert [row[1] for row in last(empty, "mean dbh by year")["table"]["rows"]] == [10, 20]
     assert len(last(empty, "basal area by plot")["table"]["rows"]) == 2
+    assert last(empty, "stems per ha in plot A at the 2016 census")["status"] == "declined"
+
+
+@pytest.mark.parametrize(
+    ("rule", "factor"),
+    [
+        ("Volume is basal area times height times a form factor of 0.42.", 0.42),
+        ("For teak, use a form factor of 0.42.", None),
+        ("The form factor is 0.42 in young stands and 0.5 in old ones.", None),
+    ],
+)
+def test_the_form_factor_of_the_procedures_serves_if_it_is_for_all(empty, tmp_path, rule, factor):
+    load(empty, tmp_path, trees="tag,species,dbh_cm,height_m\nT1,Teak,20,10\nT2,Pine,40,20")
+    (tmp_path / "manual.md").write_text(f"# Manual\n\n## Sums\n\n{rule}\n")
+    imported(empty, tmp_path / "manual.md")
+    found = last(empty, "total volume")
+    assert found["value"] == (factor and pytest.approx(BASAL_AREA * 36_000 * factor))
+    assert any("manual.md" in line for line in found["basis"]) == bool(factor)

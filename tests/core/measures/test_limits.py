@@ -158,3 +158,53 @@ def test_a_good_round_does_not_hide_one_that_is_in_doubt(two_rounds, empty, peri
     empty.project.apply(ChangeSet("Set limits", limits=own), Author("tester", "test"))
     result = limits.check(empty.project.snapshot, JUNE.end, period=period)
     assert [row[1] for row in result.rows()] == ["unknown"] * 2
+
+
+def site(assistant, folder, **files):
+    for name, text in files.items():
+        path = folder / (f"{name}.md" if name == "sop" else f"{name}.csv")
+        path.write_text(text)
+        imported(assistant, path)
+
+
+def named(assistant, question):
+    assistant.new_conversation()
+    return [row[0] for row in assistant.ask(question).report()["table"]["rows"]]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Keep no more than 2 fish per square metre in any pond.",
+        "Stocking density must not exceed 0.5 kg/m³.",
+        "| Measure | Limit |\n|---|---|\n| Stocking | at most 20,000 fish/ha |",
+    ],
+)
+def test_a_limit_on_stocking_density(empty, tmp_path, rule):
+    ponds = "pond,area_m2,depth_m,fish_count,avg_weight_g\nP1,100,1,200,250\nP2,100,1,300,250"
+    site(empty, tmp_path, ponds=ponds, sop=f"# Rules\n\n## Ponds\n\n{rule}\n")
+    for question in ("which ponds are overstocked", "any ponds over the stocking limit?"):
+        assert named(empty, question) == ["P2"]
+    assert empty.ask("stocking density of P1").report()["value"] == 2
+
+
+def test_a_dose_for_each_square_metre_is_no_limit(empty, tmp_path):
+    sop = "# Rules\n\n## Liming\n\nYou must spread at least 2 kg per square metre on wet patches.\n"
+    site(empty, tmp_path, ponds="pond,area_m2,fish_count\nP1,100,200", sop=sop)
+    assert not empty.project.snapshot.limits
+
+
+def test_limits_on_trees_and_on_their_plots(empty, tmp_path):
+    trees = (
+        "tree_no,plot,status,dbh_cm,Pruned Ht (m),lean_deg\nT1,A,alive,40,6,2\nT2,A,alive,40,5,3\n"
+        "T3,B,alive,20,6,20\nT4,B,dead,60,6,1"
+    )
+    sop = (
+        "# Manual\n\n## Standards\n\n| Measure | Limit |\n|---|---|\n"
+        "| Pruned height | at least 5.5 m |\n| Lean | up to 15 degrees |\n"
+        "| Basal area | at least 20 m²/ha |\n"
+    )
+    site(empty, tmp_path, plots="plot,area_ha\nA,0.01\nB,0.01", trees=trees, sop=sop)
+    assert named(empty, "which trees are under the pruned height standard") == ["T2"]
+    assert named(empty, "which trees have more lean than the manual allows") == ["T3"]
+    assert named(empty, "which plots are below the basal area limit") == ["B"]

@@ -134,3 +134,52 @@ def test_formulas_on_the_numbers_in_a_question(empty, question, expected):
 )
 def test_a_number_that_is_impossible_missing_or_spare_is_declined(empty, question):
     assert empty.ask(question).status == "declined"
+
+
+FEEDLOT = {
+    "pens": "pen,area_m2\nA,100\nB,200",
+    "cattle": "tag,pen,breed,induction_date,induction_weight_kg,last_weigh_date,liveweight_kg\n"
+    "Y1,A,Angus,2026-06-01,300,2026-06-21,330\nY2,A,Wagyu,2026-06-01,320,2026-06-21,340\n"
+    "Y3,B,Angus,2026-06-01,280,2026-06-21,320",
+    "deliveries": "date,pen,feed_delivered_kg\n"
+    + "\n".join(f"{day},{pen},15" for day in DAYS for pen in "AB"),
+}
+
+
+def test_a_register_that_has_each_animals_first_and_last_weight(empty, tmp_path):
+    load(empty, tmp_path, FEEDLOT)
+    for question, expected in {
+        "ADG of Y1": 1.5,
+        "average daily gain in pen A": 1.25,
+        "growth of Y3 in kg per week": 14,
+        "FCR of pen A": 21 * 15 / 50,
+        "daily ration for pen A at 2% of bodyweight": 13.4,
+        "how many tonnes of liveweight do we have": 0.99,
+        "liveweight per m2 in pen A": 6.7,
+    }.items():
+        empty.new_conversation()
+        assert empty.ask(question).report()["value"] == pytest.approx(expected), question
+    assert empty.ask("which breed has the best ADG").results[0].rows()[0][0] == "Angus"
+
+
+def test_grams_a_day_is_a_rate_and_never_the_whole_change(ponds):
+    for question in (
+        "growth of P1 in grams per day from 11 June to 21 June",
+        "how many grams per day did P1 gain between 11 June and 21 June",
+    ):
+        assert ponds.ask(question).report()["value"] == pytest.approx(12), question
+
+
+def test_headers_that_open_with_a_unit_or_a_hash(empty, tmp_path):
+    ponds = "POND,WATER ACRES,AVG DEPTH FT,# STOCKED,# ON HAND\nP1,2,4,1000,900\nP2,3,5,500,400"
+    feed = "DATE,POND,LBS FED\n2026-06-13,P1,20\n2026-06-14,P1,30\n2026-06-20,P1,40"
+    load(empty, tmp_path, {"ponds": ponds, "feed": feed})
+    for question, expected in {
+        "fish per acre in P1": 450,
+        "how many acre-feet of water does P2 hold": 15,
+        "percent survival of P2": 80,
+        "how many fish were stocked in total": 1500,
+        "total feed between 6/13 and 6/14 in lb": 50,
+    }.items():
+        empty.new_conversation()
+        assert empty.ask(question).report()["value"] == pytest.approx(expected, 1e-5), question
