@@ -12,6 +12,7 @@ import click
 from ..errors import FieldhandError
 from ..models.keys import without_keys
 from ..settings import ModelChoice, Provider, Settings
+from .options import FILE, today_option, tool_calls_option, traces_option
 
 if TYPE_CHECKING:
     from ..agent.conversation import Answer
@@ -60,32 +61,27 @@ def _typed() -> Iterator[str]:
 
 
 @click.command()
-@click.argument("project", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("project", type=FILE)
 @click.argument("questions", nargs=-1)
 @click.option(
     "--batch", type=click.File(encoding="utf-8-sig"), help="A JSON array of questions on each line."
 )
 @click.option("--model", metavar="builtin|PROVIDER:MODEL", help="Default: as set in the window.")
 @click.option("--base-url", default="", help="The server's address, for compatible:MODEL.")
-@click.option("--tool-calls", type=click.Choice(["auto", "native", "json"]), default="auto")
+@tool_calls_option
 @click.option("--web-search", is_flag=True, help="Let the provider search the web.")
-@click.option("--today", type=click.DateTime(["%Y-%m-%d"]), help="The day that “today” means.")
+@today_option
 @click.option("--role", type=click.Choice(["viewer", "editor"]), default="editor")
 @click.option("--yes", is_flag=True, help="Approve the changes proposed.")
 @click.option("--allow-changes", is_flag=True, help="Let a model propose changes unasked.")
 @click.option(
     "--save",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     metavar="FILE",
     help="Save the last answer's table.",
 )
 @click.option("--trace", is_flag=True, help="Print each step on standard error.")
-@click.option(
-    "--traces",
-    type=click.Path(dir_okay=False, path_type=Path),
-    metavar="FILE",
-    help="Save every step as JSON Lines.",
-)
+@traces_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each question.")
 def ask(
     project: Path,

@@ -11,6 +11,7 @@ import click
 from ..errors import FieldhandError
 from .asking import chosen_model
 from .importing import import_, report_of
+from .options import tool_calls_option, traces_option
 
 Score = dict[str, Any]
 
@@ -69,18 +70,13 @@ def _print(scores: Sequence[Score], shows_misses: bool) -> None:
     help="Repeat it to compare.",
 )
 @click.option("--base-url", "addresses", multiple=True, help="For each compatible:MODEL, in order.")
-@click.option("--tool-calls", type=click.Choice(["auto", "native", "json"]), default="auto")
+@tool_calls_option
 @click.option("--repeat", type=click.IntRange(1, 100), default=1, help="Ask each question N times.")
 @click.option("--tag", "tags", multiple=True, help="Only the questions with this tag.")
 @click.option("--min-right", type=click.FloatRange(0, 100), default=0, help="Fail below this %.")
 @click.option("--max-wrong", type=click.FloatRange(0, 100), default=100, help="Fail above this %.")
 @click.option("--show", is_flag=True, help="Print each miss.")
-@click.option(
-    "--traces",
-    type=click.Path(dir_okay=False, path_type=Path),
-    metavar="FILE",
-    help="Save every step as JSON Lines.",
-)
+@traces_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each model.")
 def evaluate(
     suite: str,

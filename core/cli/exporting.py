@@ -6,14 +6,13 @@ from pathlib import Path
 import click
 
 from ..errors import FieldhandError
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
+from .options import FILE
 
 
 @click.command()
-@click.argument("project", type=_FILE)
+@click.argument("project", type=FILE)
 @click.argument("layer")
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @click.option("--replace", is_flag=True, help="Write over FILE if it exists.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 @click.pass_context

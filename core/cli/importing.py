@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ..errors import FieldhandError
+from .options import FILE
 
 
 def _pairs(
@@ -111,7 +112,7 @@ def report_of(project: Path, file: Path, yes: bool, **options: Any) -> dict[str,
 
 
 @click.command("import")
-@click.argument("project", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("project", type=FILE)
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--layer", help="Name of the new layer, or with --append of the one to add to.")
 @click.option("--append", is_flag=True, help="Add to a layer, skipping rows that it has.")

@@ -17,6 +17,7 @@ from .doctoring import doctor
 from .evaluating import evaluate
 from .exporting import export
 from .importing import import_
+from .options import FILE
 from .reporting import crew_sheet, report, round_
 from .serving import mcp
 from .undoing import history, redo, restore, undo
@@ -65,7 +66,7 @@ def fieldhand() -> None:
 
 
 @fieldhand.command("open")
-@click.argument("project", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("project", required=False, type=FILE)
 @click.pass_context
 def open_(context: click.Context, project: Path | None) -> None:
     """Open the window on PROJECT, else on the last project or the sample."""

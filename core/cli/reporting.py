@@ -9,18 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import FieldhandError
+from .options import FILE, today_option
 
 if TYPE_CHECKING:
     from ..assistant import Assistant
     from ..rounds.state import Summary
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-_today = click.option(
-    "--today", type=click.DateTime(["%Y-%m-%d"]), help="The day that “today” means."
-)
 _replace = click.option("--replace", is_flag=True, help="Write over the PDF if it exists.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-_pdf = click.option("--pdf", type=_FILE, metavar="FILE", help="Save it as a PDF.")
+_pdf = click.option("--pdf", type=FILE, metavar="FILE", help="Save it as a PDF.")
 _message = click.option("--message", is_flag=True, help="Print it as a few lines for a phone.")
 
 
@@ -44,12 +41,12 @@ def _opened(
 
 
 @click.command("round")
-@click.argument("project", type=_FILE, required=False)
+@click.argument("project", type=FILE, required=False)
 @_pdf
 @_replace
 @_message
 @click.option("--mermaid", is_flag=True, help="Print the round's graph as Mermaid.")
-@_today
+@today_option
 @click.option("--trace", is_flag=True, help="Print each message on standard error.")
 @_json
 def round_(
@@ -109,12 +106,12 @@ def _print_round(summary: "Summary") -> None:
 
 
 @click.command()
-@click.argument("project", type=_FILE)
+@click.argument("project", type=FILE)
 @click.argument("questions", nargs=-1)
 @_pdf
 @_replace
 @_message
-@_today
+@today_option
 def report(
     project: Path,
     questions: tuple[str, ...],
@@ -145,13 +142,13 @@ def report(
 
 
 @click.command("crew-sheet")
-@click.argument("project", type=_FILE)
+@click.argument("project", type=FILE)
 @click.argument("rows", metavar="LAYER|QUESTION")
-@click.argument("file", type=_FILE)
+@click.argument("file", type=FILE)
 @click.option("--fill", multiple=True, metavar="HEADING", help="An empty column; up to three.")
 @click.option("--order", type=click.Choice(["walk", "id"]), default="walk")
 @_replace
-@_today
+@today_option
 def crew_sheet(
     project: Path,
     rows: str,

@@ -8,16 +8,17 @@ from pathlib import Path
 import click
 
 from ..errors import FieldhandError
+from .options import FILE, today_option
 
 _USUAL_PORT = 8765
 
 
 @click.command("mcp")
-@click.argument("project", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("project", type=FILE)
 @click.option("--allow-writes", is_flag=True, help="Let changes wait for approval in the window.")
 @click.option("--http", is_flag=True, help="Serve Streamable HTTP on this computer, with a token.")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"With --http. Default: {_USUAL_PORT}.")
-@click.option("--today", type=click.DateTime(["%Y-%m-%d"]), help="The day that “today” means.")
+@today_option
 def mcp(
     project: Path, allow_writes: bool, http: bool, port: int | None, today: datetime | None
 ) -> None:

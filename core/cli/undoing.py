@@ -8,14 +8,14 @@ from typing import Any
 import click
 
 from ..errors import FieldhandError
+from .options import FILE
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _OUTCOMES = ("changed", "needs_approval", "denied")
 
 
 def _reversing(tool: str, help_text: str) -> click.Command:
     @click.command(tool, help=help_text)
-    @click.argument("project", type=_FILE)
+    @click.argument("project", type=FILE)
     @click.argument("change", type=int, required=False)
     @click.option("--yes", is_flag=True, help="Do it without asking.")
     @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
@@ -57,9 +57,9 @@ redo = _reversing(
 
 
 @click.command()
-@click.argument("project", type=_FILE)
+@click.argument("project", type=FILE)
 @click.option(
-    "--audit", type=_FILE, metavar="FILE", help="Save the log of every call as .csv or .xlsx."
+    "--audit", type=FILE, metavar="FILE", help="Save the log of every call as .csv or .xlsx."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each change.")
 def history(project: Path, audit: Path | None, as_json: bool) -> None:
@@ -92,7 +92,7 @@ def history(project: Path, audit: Path | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("project", type=_FILE)
+@click.argument("project", type=FILE)
 @click.argument("backup", type=int, required=False)
 def restore(project: Path, backup: int | None) -> None:
     """List the backups of PROJECT, or put back the BACKUP of that number."""
