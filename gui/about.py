@@ -3,28 +3,24 @@
 import platform
 from importlib.metadata import version
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
     QHeaderView,
     QPlainTextEdit,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from ..core.installed import Library, libraries
 from .background import Background
-from .widgets import button, label, row
+from .widgets import Dialog, button, label, row
 
 
-class AboutDialog(QDialog):
+class AboutDialog(Dialog):
     def __init__(self, parent: QWidget, finding: Background) -> None:
         super().__init__(parent)
         self._finding, self._libraries = finding, list[Library]()
         self.setWindowTitle(self.tr("About Fieldhand"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(760, 600)
         self.rows = QTreeWidget()
         self.rows.setRootIsDecorated(False)
@@ -40,13 +36,11 @@ class AboutDialog(QDialog):
             " below. Qt and GEOS are used under the GNU LGPL: they are separate files, which you"
             " may replace. A packed llama-server is llama.cpp (MIT)."
         )
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.addWidget(label(f"Fieldhand {version('fieldhand')}", "title"))
-        layout.addWidget(label(told.format(python=platform.python_version()), "muted"))
-        layout.addWidget(self.rows, 3)
-        layout.addWidget(self.notices, 2)
-        layout.addLayout(row(None, button(self.tr("Close"), self.accept)))
+        self.column.addWidget(label(f"Fieldhand {version('fieldhand')}", "title"))
+        self.column.addWidget(label(told.format(python=platform.python_version()), "muted"))
+        self.column.addWidget(self.rows, 3)
+        self.column.addWidget(self.notices, 2)
+        self.column.addLayout(row(None, button(self.tr("Close"), self.accept)))
         finding.run("libraries", _listed, self._show)
 
     def _show(self, found: list[tuple[Library, list[str]]]) -> None:

@@ -25,7 +25,7 @@ from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
 from .importing import queue
 from .stage import Stage
-from .trace.panel import TracePanel
+from .trace import TracePanel
 from .widgets import announce, tell
 from .worker import Worker
 

@@ -1,5 +1,6 @@
 """Saves layers and answers as files, and maps and charts as pictures."""
 
+import logging
 import re
 from collections.abc import Callable
 from datetime import date
@@ -21,11 +22,13 @@ from . import pictures
 from .chat.card import AnswerCard
 from .chat.panel import ChatPanel
 from .stage import Stage
-from .trace.panel import TracePanel
+from .trace import TracePanel
 from .widgets import literal, tell
 from .worker import Worker
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|]')
+
+log = logging.getLogger(__name__)
 
 
 class Exporting(QObject):
@@ -41,7 +44,7 @@ class Exporting(QObject):
     def fill(self, menu: QMenu) -> None:
         """With what is on screen now."""
         menu.clear()
-        card = next((one for one in self._chat.cards if one.property("current")), None)
+        card = self._chat.current
         results = card.answer.results if card and card.answer else ()
         for place, result in enumerate(results, 1):
             words = self.tr("Part {number} of the answer…").format(number=place)
@@ -135,20 +138,30 @@ class Exporting(QObject):
             self._worker.run(lambda *_: write(*chosen), self.done.emit)
 
     def _save_picture(self, draw: Callable[[], QImage], name: str) -> None:
-        def write(path: Path, replace: bool) -> str | FieldhandError:
+        if chosen := self.choose(name, {".png": "PNG", ".pdf": "PDF"}):
+            self.draw_and_save(lambda: pictures.save(draw(), *chosen), self.done.emit)
+
+    def draw_and_save(self, write: Callable[[], str], then: Callable[[str], object]) -> None:
+        """On the thread that owns matplotlib. `then` gets what was saved; a failure is told."""
+
+        def attempt() -> str | FieldhandError:
             try:
-                return pictures.save(draw(), path, replace)
+                return write()
             except FieldhandError as error:
                 return error
+            except Exception:
+                log.exception("A picture or report failed")
+                return FieldhandError(
+                    self.tr("Fieldhand met a fault of its own. Its log has the details.")
+                )
 
-        if chosen := self.choose(name, {".png": "PNG", ".pdf": "PDF"}):
-            self._stage.drawing.run(object(), partial(write, *chosen), self._report)
+        def report(outcome: str | FieldhandError) -> None:
+            if isinstance(outcome, FieldhandError):
+                tell(self._window, str(outcome))
+            else:
+                then(outcome)
 
-    def _report(self, outcome: str | FieldhandError) -> None:
-        if isinstance(outcome, FieldhandError):
-            tell(self._window, str(outcome))
-        else:
-            self.done.emit(outcome)
+        self._stage.drawing.run(object(), attempt, report)
 
     def _copy_picture(self, draw: Callable[[], QImage]) -> None:
         self._stage.drawing.run(object(), draw, self._put_on_clipboard)

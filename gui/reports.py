@@ -1,6 +1,5 @@
 """The daily round's button, and the Report menu: PDFs, phone messages and crew sheets."""
 
-import logging
 from collections.abc import Callable
 from datetime import date
 from functools import partial
@@ -26,8 +25,6 @@ from .worker import Worker
 
 _ROUND = "Daily round"
 """As the built-in brain reads it, whatever the language of the button."""
-
-log = logging.getLogger(__name__)
 
 
 class Reports(QObject):
@@ -55,10 +52,9 @@ class Reports(QObject):
     def fill(self, menu: QMenu) -> None:
         """With what is on screen now."""
         menu.clear()
-        cards = [card for card in self._chat.cards if card.answer]
+        cards, current = self._chat.cards, self._chat.current
         answers = [card.answer for card in cards if card.answer and card.answer.question]
-        current = next((c.answer for c in cards if c.property("current")), None)
-        one = [current] if current else []
+        one = [current.answer] if current and current.answer else []
         for text, act, is_possible in (
             (self.tr("The daily round as a PDF…"), self._save_round, True),
             (self.tr("Copy the daily round for a phone"), self._copy_round, True),
@@ -145,24 +141,11 @@ class Reports(QObject):
     def _save(
         self, write: Callable[[Path, bool], str], path: Path, replace: bool, opens: bool = False
     ) -> None:
-        def attempt() -> str | FieldhandError:
-            try:
-                return write(path, replace)
-            except FieldhandError as error:
-                return error
-            except Exception:
-                log.exception("A report failed")
-                return FieldhandError(
-                    self.tr("Fieldhand met a fault of its own. Its log has the details.")
-                )
-
-        def report(outcome: str | FieldhandError) -> None:
-            if isinstance(outcome, FieldhandError):
-                tell(self._window, str(outcome))
-            elif opens and QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))):
+        def report(outcome: str) -> None:
+            if opens and QDesktopServices.openUrl(QUrl.fromLocalFile(str(path))):
                 self.done.emit(" ".join([outcome, self.tr("It is open, ready to print.")]))
             else:
                 self.done.emit(outcome)
 
         self.done.emit(self.tr("Making {name}…").format(name=path.name))
-        self._stage.drawing.run(object(), attempt, report)  # That thread owns matplotlib.
+        self._exporting.draw_and_save(partial(write, path, replace), report)

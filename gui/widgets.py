@@ -4,19 +4,14 @@ from collections.abc import Callable, Iterable
 from html import escape
 
 from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import (
-    QAccessible,
-    QAccessibleAnnouncementEvent,
-    QFocusEvent,
-    QKeyEvent,
-    QResizeEvent,
-)
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
+    QMenu,
     QMessageBox,
     QPushButton,
     QSizePolicy,
@@ -62,6 +57,12 @@ def button(text: str, on_click: Callable[[], object], kind: str = "") -> QPushBu
     return made
 
 
+def menu_button(text: str, menu: QMenu, kind: str) -> QPushButton:
+    made = button(text, lambda: None, kind)
+    made.setMenu(menu)
+    return made
+
+
 def row(*parts: QWidget | None, spacing: int = 8) -> QHBoxLayout:
     """Widgets side by side; None is stretchy space."""
     layout = QHBoxLayout()
@@ -91,6 +92,8 @@ def tell(parent: QWidget, text: str) -> None:
 
 def announce(source: QWidget, text: str) -> None:
     """For a screen reader, which would otherwise say only what has the focus."""
+    from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(source, text))
 
 

@@ -32,7 +32,7 @@ from .reports import Reports
 from .stage import Stage
 from .theme import size_text
 from .toolbar import Toolbar
-from .trace.panel import TracePanel
+from .trace import TracePanel
 from .viewing import Viewing
 from .widgets import FocusRing, Notice, tell
 from .worker import Worker
@@ -63,7 +63,7 @@ class MainWindow(QMainWindow):
         self._holders: dict[object, bool] = {}
         self.worker = Worker(self)
         self.drawing, self.finding = Background(self, "drawing"), Background(self, "finding")
-        self.sorting = Background(self, "tables")
+        self._table_work = Background(self, "tables")
         self.chat, self.trace, self.records = ChatPanel(), TracePanel(), RecordsPanel()
         self.stage = Stage(self.drawing, self.finding)
         self.projects = Projects(self, self.worker, self.settings)
@@ -142,9 +142,9 @@ class MainWindow(QMainWindow):
         self.reports.round_asked.connect(self.breaches.dismiss)
         self.reports.done.connect(self.notice.say)
         self.asking.report_wanted.connect(self.toolbar.reports.popup)
-        self.toolbar.model_wanted.connect(self.edit_model)
+        self.toolbar.model_wanted.connect(self._edit_model)
         self.toolbar.programs_wanted.connect(self.edit_programs)
-        self.toolbar.about_wanted.connect(self.show_about)
+        self.toolbar.about_wanted.connect(self._show_about)
         self.chat.import_wanted.connect(self.imports.choose_files)
         self.chat.project_wanted.connect(self.projects.choose_new)
         self.chat.sample_wanted.connect(self.projects.start_fresh_sample)
@@ -230,7 +230,7 @@ class MainWindow(QMainWindow):
         )
         dialog.open()
 
-    def edit_model(self) -> None:
+    def _edit_model(self) -> None:
         from .dialogs.model_settings import ModelSettings
 
         dialog = ModelSettings(self, self.settings.model)
@@ -244,7 +244,7 @@ class MainWindow(QMainWindow):
         dialog.finished.connect(lambda: self.toolbar.show_brains(self.settings))
         dialog.open()
 
-    def show_about(self) -> None:
+    def _show_about(self) -> None:
         from .about import AboutDialog
 
         AboutDialog(self, self.finding).open()
@@ -319,6 +319,6 @@ class MainWindow(QMainWindow):
         self.asking.stop()
         self.imports.close()
         self.stage.map.backdrops.put_away()
-        for thread in (self.worker, self.drawing, self.finding, self.sorting):
+        for thread in (self.worker, self.drawing, self.finding, self._table_work):
             thread.close()
         event.accept()

@@ -27,15 +27,10 @@ class Where(Clause):
             [(self.tr("where"), "and"), (self.tr("or where"), "or")],
             given.get("joint"),
         )
-        kinds = [
-            one.name
-            for one in self.layer.columns
-            if one.holds == "name" and one.name != self.layer.key
-        ]
         self.column = self.drop(
             self.tr("Column"),
             self.columns(below=True),
-            given.get("column", next(iter(kinds), None)),
+            given.get("column", self.first_kind),
         )
         self.op, self.values = self.drop(self.tr("Test")), ValueList()
         self.words.add(self.values)
@@ -188,13 +183,8 @@ class When(Clause):
 class ForEach(Clause):
     def build(self, given: Parts) -> None:
         self.say(self.tr("for each"))
-        kinds = [
-            one.name
-            for one in self.layer.columns
-            if one.holds == "name" and one.name != self.layer.key
-        ]
         self.column = self.drop(
-            self.tr("Group"), self.columns(), given.get("column", next(iter(kinds), None))
+            self.tr("Group"), self.columns(), given.get("column", self.first_kind)
         )
         self._in_steps = self.say(self.tr("in steps of"))
         self.step, self.unit = self.drop(self.tr("Step"), editable=True), self.drop(self.tr("Unit"))

@@ -5,7 +5,7 @@ from datetime import date
 
 from pydantic import ValidationError
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QMenu, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.errors import FieldhandError
 from ...core.project.snapshot import Snapshot
@@ -16,7 +16,7 @@ from ...core.query.selecting import Selection
 from ...core.suggesting.suggestion import Suggestion
 from ...core.words.text import sentence
 from ..background import Background
-from ..widgets import Flow, button, discard, label, row
+from ..widgets import Dialog, Flow, button, discard, label, menu_button, row
 from .clauses import Figure, ForEach, Keeping, Ordered, Simple, Taking, When, Where, Whereabouts
 from .parts import Choices, Clause, Drop, Parts
 
@@ -45,7 +45,7 @@ def _lines_of(parts: Parts) -> Iterator[tuple[type[Clause], Parts]]:
         yield from [(Simple, {"part": name, "value": parts[name]})] if name in parts else ()
 
 
-class Builder(QDialog):
+class Builder(Dialog):
     asked = Signal(object)
 
     def __init__(
@@ -68,7 +68,6 @@ class Builder(QDialog):
         self.preview: Result | None = None
         self._generation = 0
         self.setWindowTitle(self.tr("Build a question"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(820, 470)
         parts = query.arguments() if query else {"measures": [{"stat": "count"}]}
         self.layer = Drop(self.tr("Layer"))
@@ -92,11 +91,9 @@ class Builder(QDialog):
         self.ask.setDefault(True)
         bottom = row(self.count, button(self.tr("Cancel"), self.reject), self.ask)
         bottom.setStretch(0, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.addWidget(scroll, 1)
-        layout.addWidget(self.reading)
-        layout.addLayout(bottom)
+        self.column.addWidget(scroll, 1)
+        self.column.addWidget(self.reading)
+        self.column.addLayout(bottom)
         self.finished.connect(self._forget_previews)
         self._start(parts)
 
@@ -125,8 +122,7 @@ class Builder(QDialog):
         ]
         for text, kind, _ in (line for line in common if line[2]):
             self._adders.add(button(text, lambda kind=kind: self._add(kind, {}), "chip"))
-        more = button(self.tr("+ more"), lambda: None, "chip")
-        menu = QMenu(more)
+        menu = QMenu(self._adders)
         menu.addAction(self.tr("Another figure"), lambda: self._add(Figure, {"stat": "mean"}))
         menu.addAction(self.tr("Keep only some groups"), lambda: self._add(Keeping, {}))
         menu.addAction(self.tr("Give a figure to a formula"), lambda: self._add(Taking, {}))
@@ -141,7 +137,8 @@ class Builder(QDialog):
             menu.addAction(text, lambda part=part: self._add(Simple, {"part": part})).setEnabled(
                 is_possible
             )
-        more.setMenu(menu)
+        more = menu_button(self.tr("+ more"), menu, "chip")
+        more.destroyed.connect(menu.deleteLater)
         self._adders.add(more)
 
     def _add(self, kind: type[Clause], given: Parts) -> Clause:

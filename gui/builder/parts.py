@@ -114,6 +114,12 @@ class Clause(QWidget):
             if (below or not one.is_below) and (not holding or one.holds in holding)
         ]
 
+    @property
+    def first_kind(self) -> str | None:
+        """A column such as species, which is the likeliest to filter or group by."""
+        names = (one.name for one in self.layer.columns if one.holds == "name")
+        return next((name for name in names if name != self.layer.key), None)
+
     def column_of(self, drop: Drop) -> ColumnChoice:
         return self.layer.column(drop.value) or DISTANCE_CHOICE
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QMenu, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.suggesting.suggestion import Suggestion
-from ..widgets import button, discard, label, literal, row
+from ..widgets import button, discard, label, literal, menu_button, row
 from .box import QuestionBox
 from .card import AnswerCard
 from .greeting import Greeting
@@ -85,11 +85,9 @@ class ChatPanel(QWidget):
         lines = QVBoxLayout(composer)
         lines.setContentsMargins(12, 10, 12, 12)
         self.pins, self._starters = QMenu(self), QMenu(self)
-        self._pinned = button(self.tr("★ Pinned"), lambda: None, "chip")
-        self._pinned.setMenu(self.pins)
+        self._pinned = menu_button(self.tr("★ Pinned"), self.pins, "chip")
         self._pinned.hide()
-        self._ideas = button(self.tr("Ideas"), lambda: None, "chip")
-        self._ideas.setMenu(self._starters)
+        self._ideas = menu_button(self.tr("Ideas"), self._starters, "chip")
         self._build = button(self.tr("Build a question"), self.builder_wanted.emit, "chip")
         lines.addLayout(row(self._build, self._ideas, self._pinned, None, spacing=6))
         lines.addLayout(row(self.box, self.send, self.stop))
@@ -99,6 +97,11 @@ class ChatPanel(QWidget):
     def regions(self) -> list[QWidget]:
         """From top to bottom."""
         return [self._greeting, *self.cards, self._composer]
+
+    @property
+    def current(self) -> AnswerCard | None:
+        """The card whose answer is on the map."""
+        return next((card for card in self.cards if card.property("current")), None)
 
     def _send(self) -> None:
         if self.box.text().strip() and self.stop.isHidden():

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from ...core.project.changes import ChangeSet
 from ...core.tools.context import ApprovedWithout, Decision, Proposal
-from ..map.small import ChangeMap
+from ..map.change_map import ChangeMap
 from ..stage import Stage
 from ..widgets import Dialog, button, label, row
-from .grids import EditTable
+from .edit_table import EditTable
 
 _MOST_NOTES = 4
 _MAP_HEIGHT, _LOWEST_MAP = 200, 100

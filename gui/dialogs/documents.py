@@ -9,29 +9,26 @@ from ...core.library.index import library_of
 from ...core.library.splitting import Passage
 from ...core.project.project import Project
 from ...core.query.result import Citation
-from ...core.tools.context import Cancel
 from ...core.words.text import counted
-from ..background import Background
-from ..widgets import Dialog, button, label, row
+from ..widgets import button, label, row
 from ..worker import Worker
 from .reader import Reader
+from .working import WorkingDialog
 
 
 def show_documents(window: QWidget, worker: Worker) -> None:
     worker.with_project(lambda one: one, lambda project: DocumentsDialog(window, project).open())
 
 
-class DocumentsDialog(Dialog):
+class DocumentsDialog(WorkingDialog):
     _progressed = Signal(int, int)
 
     def __init__(self, parent: QWidget, project: Project) -> None:
-        super().__init__(parent)
-        self._project, self._cancel = project, Cancel()
+        super().__init__(parent, "documents")
+        self._project = project
         self._names: list[str] = []
         self.setWindowTitle(self.tr("Documents"))
         self.resize(640, 440)
-        self._work = Background(self, "documents")
-        self.finished.connect(self._end_work)
         self._hint = label(self.tr("Reading the documents…"), "muted")
         self.titles = QListWidget()
         self.titles.setAccessibleName(self.tr("Documents"))
@@ -114,7 +111,3 @@ class DocumentsDialog(Dialog):
             self.outcome.setText(f"✕ {trouble}")
         else:
             self._check_model()
-
-    def _end_work(self) -> None:
-        self._cancel.set()
-        self._work.close(wait=0)

@@ -1,9 +1,7 @@
 """People's own measures: a formula for a layer, tried on its first rows as it is typed."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
@@ -13,62 +11,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.errors import FieldhandError
-from ...core.interpreter.errands.defining import input_units
 from ...core.project.catalogue import OwnMeasure
-from ...core.project.snapshot import Snapshot
 from ...core.tools.calls import Step
-from ...core.tools.defining import Definition, try_out, usable_columns
-from ...core.words import units
-from ...core.words.numbers import exact, rounded
-from ...core.words.text import listed, sentence
+from ...core.words.text import sentence
 from ..asking import Asking
 from ..stage import Stage
 from ..widgets import Dialog, button, label, row
-
-_ROWS_SHOWN = 4
-_MOST_COLUMNS_NAMED = 24
-
-
-@dataclass(frozen=True)
-class _Preview:
-    columns: str
-    arguments: dict[str, Any] | None = None
-    """None unless it can be saved."""
-    problem: str = ""
-    words: str = ""
-    rows: list[list[str]] = field(default_factory=list)
-    """Under their headings."""
-
-
-def _preview(snapshot: Snapshot, typed: dict[str, Any]) -> _Preview:
-    table = snapshot.table(typed["layer"])
-    names = (one.name for one in usable_columns(snapshot, table))
-    columns = listed(
-        (name if name.isidentifier() else f"[{name}]" for name in names), most=_MOST_COLUMNS_NAMED
-    )
-    if not (typed["name"].strip() and typed["formula"].strip()):
-        return _Preview(columns)
-    arguments = typed | {"input_units": input_units(typed["input_units"])}
-    if arguments["input_units"] is None:
-        problem = QCoreApplication.translate(
-            "FormulaDialog", "Give the inputs' units as in: dbh in cm, height in m."
-        )
-        return _Preview(columns, problem=problem)
-    try:
-        trial = try_out(snapshot, Definition.model_validate(arguments))
-    except FieldhandError as error:
-        return _Preview(columns, problem=str(error))
-    unit, first = trial.measure.unit, slice(_ROWS_SHOWN)
-    heading = trial.measure.label + (f" ({units.shown(unit)})" if unit else "")
-    shown = [(one.heading, one.values, rounded if one.is_figure else exact) for one in trial.inputs]
-    cells = [[table.layer.noun, *map(table.row_name, range(len(table))[first])]] + [
-        [name, *("—" if cell is None else write(float(cell)) for cell in values.cells(first))]
-        for name, values, write in (*shown, (heading, trial.values, rounded))
-    ]
-    it_is = QCoreApplication.translate("FormulaDialog", "It is {formula}.")
-    words = " ".join([it_is.format(formula=trial.words), *trial.cautions])
-    return _Preview(columns, arguments, "", words, [list(one) for one in zip(*cells, strict=True)])
+from .formula_preview import Preview, preview_of
 
 
 class FormulaDialog(Dialog):
@@ -181,9 +130,11 @@ class FormulaDialog(Dialog):
             "adds": self.adds.currentData(),
         }
         self._edition = edition = self._edition + 1
-        self._stage.finding.run("formula", lambda: (edition, _preview(snapshot, typed)), self._show)
+        self._stage.finding.run(
+            "formula", lambda: (edition, preview_of(snapshot, typed)), self._show
+        )
 
-    def _show(self, found: tuple[int, _Preview]) -> None:
+    def _show(self, found: tuple[int, Preview]) -> None:
         edition, preview = found
         if edition != self._edition:
             return

@@ -21,8 +21,8 @@ from ...core.models import downloading, keys, places, probing
 from ...core.models.local_server import find_program
 from ...core.settings import ModelChoice
 from ...core.tools.context import Cancel
-from ..background import Background
-from ..widgets import Dialog, button, label, row
+from ..widgets import button, label, row
+from .working import WorkingDialog
 
 _USUAL_MODELS = {
     "anthropic": ["claude-sonnet-5-5", "claude-haiku-5-5"],
@@ -36,22 +36,20 @@ def _try(choice: ModelChoice, cancel: Cancel) -> str:
     return try_model(choice, cancel)
 
 
-class ModelSettings(Dialog):
+class ModelSettings(WorkingDialog):
     chosen = Signal(object, str)
     """The ModelChoice, and anything that the person should be told."""
     _progressed = Signal(float, float)
 
     def __init__(self, parent: QWidget, choice: ModelChoice) -> None:
-        super().__init__(parent)
-        self._choice, self._found, self._cancel = choice, list[ModelChoice](), Cancel()
-        self._work = Background(self, "settings")
+        super().__init__(parent, "settings")
+        self._choice, self._found = choice, list[ModelChoice]()
         self.setWindowTitle(self.tr("Language model"))
         self.resize(720, 600)
         self._make_editors(choice)
         self._lay_out()
         self._show_provider(choice)
         self._progressed.connect(self._show_progress)
-        self.finished.connect(self._end_work)
         self._work.run("find", probing.find_running, self._show_running)
 
     def _make_editors(self, choice: ModelChoice) -> None:
@@ -295,7 +293,3 @@ class ModelSettings(Dialog):
 
         self._cancel.set()
         self._start(self._with_key_kept(), kept)
-
-    def _end_work(self) -> None:
-        self._cancel.set()
-        self._work.close(wait=0)

@@ -12,9 +12,9 @@ from ...core.library.index import library_of
 from ...core.library.viewing import Line, Page
 from ...core.project.project import Project
 from ...core.query.result import Citation
-from ..background import Background
-from ..widgets import Dialog, button, label, row
+from ..widgets import button, label, row
 from ..worker import Worker
+from .working import WorkingDialog
 
 _MARKER = QColor("#ffed73")
 _ABOVE_THE_MARK = 120
@@ -26,15 +26,13 @@ def open_document(window: QWidget, worker: Worker, citation: Citation) -> None:
     worker.with_project(lambda one: one, lambda project: Reader(window, project, citation).open())
 
 
-class Reader(Dialog):
+class Reader(WorkingDialog):
     def __init__(self, parent: QWidget, project: Project, citation: Citation) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "reading")
         self._project, self._citation = project, citation
         self.page: Page | None = None
         self.setWindowTitle(citation.document)
         self.resize(960, 680)
-        self._work = Background(self, "reading")
-        self.finished.connect(lambda _: self._work.close(wait=0))
         self.text = QTextEdit(readOnly=True)
         self.text.setAccessibleName(citation.document)
         self.text.document().setDocumentMargin(20)

@@ -26,7 +26,6 @@ class Desk(QObject):
     def __init__(self, window: QWidget, asking: Asking, stage: Stage) -> None:
         super().__init__(window)
         self._window, self._asking, self._stage = window, asking, stage
-        stage.map.pencil.setAccessibleName(self.tr("Drawing on the map"))
 
     def fill(self, menu: QMenu) -> None:
         menu.clear()

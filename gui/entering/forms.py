@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -71,7 +70,7 @@ class _Sheet(Dialog):
 
     def _fill_in_turn(self, lines: Sequence[QLineEdit]) -> None:
         """The cursor starts in the first, and Enter goes on from each, ending at Save."""
-        for line, after in pairwise([*lines, self._save]):
+        for line, after in zip(lines, [*lines[1:], self._save], strict=False):
             line.returnPressed.connect(partial(self._go_to, after))
         for line in lines[:1]:
             line.setFocus()
@@ -152,7 +151,7 @@ class RoundGrid(_Sheet):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Up and Down stay in the column, for those who take one meter round every pond."""
-        lines, across = list(self.lines.values()), len(self._round.blanks)
+        lines, across = list[QWidget](self.lines.values()), len(self._round.blanks)
         step = {Qt.Key.Key_Up: -across, Qt.Key.Key_Down: across}.get(Qt.Key(event.key()))
         if not step or (now := self.focusWidget()) not in lines:
             super().keyPressEvent(event)

@@ -14,7 +14,7 @@ from ...core.project.snapshot import Snapshot
 from ..dialogs.columns import ColumnGrid
 from ..wheel import scroll_past_drop_downs
 from ..widgets import button, label, literal, row
-from .question import SystemSearch
+from .system_search import SystemSearch
 
 
 def _options_for(old: Column, new: Column) -> dict[str, Any]:

@@ -3,18 +3,18 @@
 from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QDialog, QLineEdit, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QWidget
 
 from ...core.project.changes import ChangeSet
 from ...core.tools.calls import Step
 from ..stage import Stage
-from ..widgets import button, discard, label, row
+from ..widgets import Dialog, button, discard, label, row
 from .adjusting import Adjusting
 from .preview import Preview
 from .question import Question
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     changed = Signal(object)
     """More import options, with which the file is to be read again."""
     went_back = Signal()
@@ -27,7 +27,6 @@ class ImportDialog(QDialog):
         self._change: ChangeSet | None = None
         self._can_go_back = False
         self.setWindowTitle(self.tr("Import {name}").format(name=name))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(QSize(1020, 640).boundedTo(self.screen().availableSize() * 0.92))
         self.title, self.page = label(kind="title"), QWidget()
         self._doing, self._bar = label(kind="muted", wrap=False), QProgressBar(textVisible=False)
@@ -45,14 +44,11 @@ class ImportDialog(QDialog):
         naming.setStretch(1, 2)
         naming.setStretch(2, 3)
         self._naming.setLayout(naming)
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(20, 18, 20, 18)
-        self._layout.setSpacing(10)
-        self._layout.addWidget(self.title)
-        self._layout.addWidget(self._naming)
-        self._layout.addWidget(self.page, 1)
-        self._layout.addWidget(self._bar)
-        self._layout.addLayout(
+        self.column.addWidget(self.title)
+        self.column.addWidget(self._naming)
+        self.column.addWidget(self.page, 1)
+        self.column.addWidget(self._bar)
+        self.column.addLayout(
             row(
                 self._back,
                 self._adjust,
@@ -137,7 +133,7 @@ class ImportDialog(QDialog):
 
     def _turn_to(self, page: QWidget, title: str) -> None:
         self.title.setText(title)
-        self._layout.replaceWidget(self.page, page)
+        self.column.replaceWidget(self.page, page)
         discard([self.page])
         self.page = page
         page.show()

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
 
 from ...core.project.changes import Assumption, ChangeSet, Document
 from ...core.project.previewing import table_of
-from ..dialogs.grids import EditTable
-from ..map.small import ChangeMap
+from ..dialogs.edit_table import EditTable
+from ..map.change_map import ChangeMap
 from ..records import columns_of
 from ..stage import Stage
 from ..tables import ResultTable
-from ..widgets import button, label, literal
+from ..widgets import button, label, literal, menu_button
 
 _MOST_ASSUMPTIONS, _PASSAGES_SHOWN = 300, 40
 _LONGEST_REMEDY = 50
@@ -123,10 +123,9 @@ class Preview(QWidget):
         gives_unit = all(options.keys() == {"units"} for _, options in assumption.choices)
         is_asked = gives_unit and assumption.is_warning
         words = self.tr("Choose the unit ▾") if is_asked else self.tr("Change ▾")
-        opener = button(words, lambda: None, "chip" if is_asked else "link")
+        menu = QMenu(self)
+        opener = menu_button(words, menu, "chip" if is_asked else "link")
         opener.setAccessibleDescription(assumption.text)
-        menu = QMenu(opener)
         for words, options in assumption.choices:
             menu.addAction(literal(words), lambda one=options: self.changed.emit(one))
-        opener.setMenu(menu)
         return opener

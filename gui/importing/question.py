@@ -3,30 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
-from ...core.importing.systems import find_systems, system_names
 from ...core.tools.calls import Step
 from ..widgets import button, label, row
-
-
-class SystemSearch(QWidget):
-    """Finds a coordinate system by words of its name, or by its number."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.typed, self.found = QLineEdit(), QComboBox()
-        self.typed.setPlaceholderText(self.tr("Search, as in UTM 49S or 32749"))
-        self.typed.setAccessibleName(self.tr("Search for a coordinate system"))
-        self.found.setAccessibleName(self.tr("Coordinate system"))
-        self.found.setMinimumWidth(280)
-        self.typed.textChanged.connect(self._offer)
-        self.setLayout(row(self.typed, self.found))
-
-    def _offer(self, text: str) -> None:
-        self.found.clear()
-        for code in find_systems(text):
-            self.found.addItem(system_names()[code], code)
+from .system_search import SystemSearch
 
 
 class Question(QScrollArea):

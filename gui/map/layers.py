@@ -23,7 +23,7 @@ from ...core.project.snapshot import Snapshot
 from ...core.words.text import sentence
 from ..background import Background
 from ..wheel import scroll_past_drop_downs
-from ..widgets import button, label, literal, row
+from ..widgets import button, label, literal, menu_button, row
 from .view import MapView
 
 _LETTERS_IN_A_DROP = 22
@@ -77,8 +77,7 @@ class LayerList(QFrame):
         self._scroll.setWidgetResizable(True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._backdrop = button(self.tr("Backdrop…"), lambda: None, "link")
-        self._backdrop.setMenu(backdrops)
+        self._backdrop = menu_button(self.tr("Backdrop…"), backdrops, "link")
         self._unshade = button(
             self.tr("Remove the answer's shading"), lambda: view.show_scene(results=()), "link"
         )

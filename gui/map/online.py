@@ -1,21 +1,20 @@
 """Asks before any map tiles are fetched, and says who will learn what."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from ...core.drawing.backdrops import providers
 from ...core.errors import FieldhandError
 from ...core.settings import BackdropChoice
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 
 
-class OnlineDialog(QDialog):
+class OnlineDialog(Dialog):
     agreed = Signal(object)
 
     def __init__(self, parent: QWidget, current: BackdropChoice) -> None:
         super().__init__(parent)
         self.setWindowTitle(self.tr("Online map"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(600, 240)
         self.address = QLineEdit(current.address or providers.OPENSTREETMAP)
         self.credit = QLineEdit(current.attribution)
@@ -25,13 +24,12 @@ class OnlineDialog(QDialog):
         fields = QFormLayout()
         fields.addRow(self.tr("Tile address"), self.address)
         fields.addRow(self.tr("Credit on the map"), self.credit)
-        layout = QVBoxLayout(self)
-        layout.addLayout(fields)
-        layout.addWidget(self.statement)
+        self.column.addLayout(fields)
+        self.column.addWidget(self.statement)
         terms = self.tr("Use a provider whose terms allow it, with the credit that it asks for.")
-        layout.addWidget(label(terms, "muted"))
-        layout.addStretch()
-        layout.addLayout(row(None, button(self.tr("Cancel"), self.reject), self._agree))
+        self.column.addWidget(label(terms, "muted"))
+        self.column.addStretch()
+        self.column.addLayout(row(None, button(self.tr("Cancel"), self.reject), self._agree))
         self.address.textChanged.connect(self._explain)
         self._explain()
 

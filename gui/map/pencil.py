@@ -26,6 +26,7 @@ class Pencil(QWidget):
         layout = QVBoxLayout(view)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self)
+        self.setAccessibleName(self.tr("Drawing on the map"))
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.hide()

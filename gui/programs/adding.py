@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from ...core.adopting.entering import server_from
 from ...core.errors import FieldhandError
-from ..widgets import button, label, row
+from ..widgets import Dialog, button, label, row
 
 
-class AddServer(QDialog):
+class AddServer(Dialog):
     added = Signal(object, object)
     """The ToolServer, and its secrets by name."""
 
@@ -18,7 +18,6 @@ class AddServer(QDialog):
         super().__init__(parent)
         self._taken = taken
         self.setWindowTitle(self.tr("Add a program"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(620)
         self.name = QLineEdit(placeholderText=self.tr("What you will call it, such as Weather"))
         self.place = QLineEdit(placeholderText=self.tr("As its instructions give it"))
@@ -36,12 +35,10 @@ class AddServer(QDialog):
             " would install. Secrets are kept in the system keyring."
         )
         add = button(self.tr("Show its tools"), self._add, "primary")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 18, 20, 18)
-        layout.addLayout(form)
-        layout.addWidget(label(told, "muted"))
-        layout.addWidget(self.trouble)
-        layout.addLayout(row(None, button(self.tr("Cancel"), self.reject), add))
+        self.column.addLayout(form)
+        self.column.addWidget(label(told, "muted"))
+        self.column.addWidget(self.trouble)
+        self.column.addLayout(row(None, button(self.tr("Cancel"), self.reject), add))
         add.setDefault(True)
 
     def _add(self) -> None:

@@ -4,41 +4,35 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
 
 from ...core.adopting import secrets
 from ...core.adopting.adopted import listed_by, without_changed
 from ...core.errors import FieldhandError
 from ...core.settings import OutsideTool, Settings, ToolServer
 from ...core.tools.context import Cancel
-from ..background import Background
+from ..dialogs.working import WorkingDialog
 from ..widgets import button, label, row, tell
 from .adding import AddServer
 from .sharing import Sharing
 from .trusting import ToolList
 
 
-class ProgramsDialog(QDialog):
+class ProgramsDialog(WorkingDialog):
     """Each change is saved as it is made."""
 
     def __init__(self, parent: QWidget, settings: Settings, project: Path | None) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "settings")
         self._settings, self._servers = settings, Settings.load().servers
-        self._work, self._cancel = Background(self, "settings"), Cancel()
         self.setWindowTitle(self.tr("Other programs"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(760, 600)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._their_tools(), self.tr("Use their tools"))
         if project:
             self.sharing = Sharing(project)
             self.tabs.addTab(self.sharing, self.tr("Share this project"))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 14, 20, 18)
-        layout.addWidget(self.tabs)
-        layout.addLayout(row(None, button(self.tr("Close"), self.accept)))
-        self.finished.connect(self._end_work)
+        self.column.addWidget(self.tabs)
+        self.column.addLayout(row(None, button(self.tr("Close"), self.accept)))
         self._list_servers(0)
 
     def _their_tools(self) -> QWidget:
@@ -138,10 +132,6 @@ class ProgramsDialog(QDialog):
         self.tools.show_tools(server, found)
         told = self.tr("Read what each tool says of itself before you trust it.")
         self.state.setText(told if found else self.tr("It has no tools."))
-
-    def _end_work(self) -> None:
-        self._cancel.set()
-        self._work.close(wait=0)
 
 
 def _outcome(

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from ...core.agent.conversation import Answer
-from ...core.agent.tracing import Trace
-from ...core.tools.calls import ApprovalAwaited, Event, Noted, StepEnded, StepStarted
-from ..widgets import tip
+from ..core.agent.conversation import Answer
+from ..core.agent.tracing import Trace
+from ..core.tools.calls import ApprovalAwaited, Event, Noted, StepEnded, StepStarted
+from .widgets import tip
 
 _MOST_QUESTIONS = 100
 _MOST_LINES = 20_000

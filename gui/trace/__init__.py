@@ -1,1 +1,0 @@
-"""The agent's steps, as they happen."""
