@@ -276,10 +276,8 @@ def _compared(memo: Memo, used: Reading, other: Reading, result: Result, rival: 
 
 def _unanswered(memo: Memo, step: Step) -> Reply:
     summary = step.change.summary if step.change else ""
-    if step.status == "changed":
-        return Reply(
-            "changed", f"Done: {summary[:1].lower()}{summary[1:]}.", notes=tuple(memo.notes)
-        )
+    if step.status == "changed" and step.change:
+        return Reply("changed", step.change.as_done, notes=tuple(memo.notes))
     if step.status == "needs_approval":
         return Reply("needs_approval", f"{summary}? This needs approval, so nothing was changed.")
     if step.status == "denied":

@@ -193,8 +193,10 @@ class Spotter:
     def __init__(self, snapshot: Snapshot) -> None:
         measures = {one for said in wording()["measures"].values() for one in said}
         stock = set(wording()["words"]["stock"])
+        self._columns: set[str] = set()
         for table in snapshot.tables.values():
             for column in table.layer.columns:
+                self._columns |= {measure_of(column)} if column.is_quantity else set()
                 if column.is_quantity and column.meaning in _OWN_MEANINGS:
                     measures |= _spellings(column)
                 elif column.is_quantity and column.meaning in ("height", "depth", "weight"):
@@ -232,6 +234,15 @@ class Spotter:
                 found.append(spot)
         return found
 
+    def column_called(self, label: str) -> list[str]:
+        """A table's row may be labelled with any measure that is recorded, such as "DBH".
+
+        In a sentence, such a word more often says which trees to measure.
+        """
+        sense = meanings.find_meaning(label, "number", None, None, "")
+        name = measure_called(sense.name if sense else " ".join(meanings.split_unit(label)[0]))
+        return [name] * (name in self._columns)
+
     def stock_in(self, text: str) -> list[Spot]:
         text = re.sub("(?i)calves", "calf  ", text)
         found: list[Spot] = []
@@ -248,4 +259,6 @@ def _one_measure(first: str, second: str, said: str) -> str | None:
     if {first, second} == {"ammonia", "unionised_ammonia"}:
         is_total = re.search(r"(?i)total|\btan\b|nh4", said) and first == "ammonia"
         return "ammonia" if is_total else "unionised_ammonia"
-    return first if first == second else None
+    return (
+        second if first == second or (first, second) == ("salinity", "dissolved solids") else None
+    )

@@ -54,7 +54,8 @@ def of_row(spotter: Spotter, passage: Passage) -> Iterator[Statement | Remedy]:
     label = " ; ".join(cell for _, cell in labels)
     if says(label, "past", "aside", "change"):
         return
-    names = names_of(spotter.measures_in(label))
+    is_a_rule = any(says(h, "required") or _PLAIN_HEADER.search(h) for h, _ in figures if h)
+    names = names_of(spotter.measures_in(label)) or spotter.column_called(label) * is_a_rule
     for header, cell in actions:
         if len(names) == 1 and (side_in(header) or not figures or len(actions) == 1):
             yield Remedy(names[0], side_in(header) or side_in(label), None, cell)

@@ -6,6 +6,7 @@ from ...lexicon.vocabulary import phrases, sections
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.fields import Field
 from ...query.query import Measure
+from ...words import units
 from ...words.meanings import split_unit
 from ...words.text import singular
 from ..phrases import Telling, UnreadableError
@@ -166,6 +167,9 @@ def _density(draft: Draft) -> Measure:
     draft.stats = [stat for stat in draft.stats if stat != "sum"]
     if draft.stats and draft.request.has("density") and not (draft.groups or draft.names_subject):
         raise unclear()
+    is_by_weight = units.comparable(draft.unit, "kg") and not draft.figures
+    if is_by_weight and (biomass := draft.binder.by_meaning("biomass")):
+        return draft.measure("sum", biomass[0][1])  # "The most heavily stocked, in kg/m³"
     if draft.figures and not (adds_up(draft.figures[0]) or is_liveweight(draft.figures[0])):
         raise UnreadableError(
             f"{draft.figures[0].label} cannot be given for each {draft.per}.", Telling.SPECIFIC

@@ -254,6 +254,12 @@ class Draft:
             and self.request.tests[0].start < first.noun.tag.start
         ):
             return False
+        # "The growth rate of the Angus cattle" is one figure, and not one for each.
+        ends = [one.end for one in (*self.request.tests, *self.request.spans)]
+        is_one_figure = self.request.formulas or self.request.has("share")
+        is_picking = self.request.rank or self.request.has("which", "each")
+        if is_one_figure and not is_picking and first.noun.tag.start - 1 in ends:
+            return False
         return not first.cued("in", "of", "all") and not first.noun.stats
 
     @property

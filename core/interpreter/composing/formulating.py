@@ -63,7 +63,8 @@ def take_formulas(draft: "Draft") -> None:
         raise unclear()
     if _POOLED & set(request.formulas) and (draft.stats or request.rank or draft.filter.pins()):
         raise unclear()  # Each pond's own survival is a column, and needs no pooling.
-    for one in map(summaries.named, request.formulas):
+    is_a_share = request.formulas == ["stems_died"] and request.has("share")
+    for one in map(summaries.named, ["mortality"] if is_a_share else request.formulas):
         if not one.suits(binder.snapshot, draft.subject):
             raise UnreadableError(one.lacking(draft.subject), Telling.SPECIFIC)
         column = None

@@ -76,6 +76,8 @@ class Mentioner:
         asks_kind = self.request.has("common") or (
             noun.cues & {"which", "what", "each", "by"} and not self.subject.layer.key
         )
+        is_of_all = self.request.has("share") and not noun.makes_groups  # "What share of the trees"
+        asks_kind = asks_kind and not is_of_all
         if kinds and self.subject.time and asks_kind and binder.subject_cost(tag) is not None:
             return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
         role, held = binder.role(tag, is_amount and not is_counted, asks_which)

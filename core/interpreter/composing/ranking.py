@@ -21,7 +21,7 @@ _PLURAL_LIMIT = 5
 _PLAIN_SCALES = ("amount", "number", "merit", "crowding")
 """These, unlike "tallest", do not say which column they go by."""
 
-_BETTER_HIGHER = ("growth_rate", "specific_growth_rate")
+_BETTER_HIGHER = ("growth_rate", "specific_growth_rate", "dominant_height")
 
 
 def rank_limit(draft: Draft) -> int | None:

@@ -110,6 +110,7 @@ class _Question:
             is_particular
             or self.picks_rows
             or self.has("records")
+            or (self.has("picking") and self.has("breaching"))
             or (self.has("counting") and not self.has("rate", "likely"))
             or any(_is(tag, "these") for tag in self.tags)
         )

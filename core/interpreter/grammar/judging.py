@@ -169,6 +169,8 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
         end += bool(is_an_end) and _is_limit_word(line, end)
     elif not kinds:
         return None
+    if line.says(end, "in", "of", "from") and is_listed(line.at(end + 1) or line.at(at), "sources"):
+        end += 2  # "the limit in the manual"
     if isinstance(line.at(end), Number) or (line.says(end, "of") and _has_figure(line, end + 1)):
         return None  # "Outside the range 6 to 8" gives its own figures.
     if line.says(at, "compare_on") and not any(_is_measure(line, i) for i in range(start, end)):

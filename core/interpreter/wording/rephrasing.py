@@ -127,14 +127,18 @@ def _deaths(text: str) -> str:
 
 def _beyond_limits(text: str) -> str:
     said, found = sections()["beyond"], tokens(text)
+    sources = f"{said['sources']}|{sections()['documents']['source']}"
     for at in range(len(found)):
+        opening = text[: found[at].start]
         source = end_of(found, at, said["than_the"])
-        verb = source and end_of(found, source, sections()["documents"]["source"])
+        verb = source and end_of(found, source, sources)
         end = (verb and end_of(found, verb, said["allows"])) or end_of(
             found, at, said["than_allowed"]
         )
-        for word, instead in said["instead"].items() if end else ():
-            if has_any(opening := text[: found[at].start], word):
+        if not end:
+            continue
+        for word, instead in said["instead"].items():
+            if has_any(opening, word):
                 return f"{without(opening, word, instead)} {text[found[end - 1].end :]}"
     return text
 

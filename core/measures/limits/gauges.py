@@ -57,6 +57,7 @@ def measure_of(column: Column) -> str:
     words = meanings.split_unit(" ".join(words) if time_named(plain(column.name)) else column.name)[
         0
     ]
+    words = words if column.unit else words[: len(plain(column.name.partition(" (")[0]))]
     known = wording()["measures"]
     # A unit that we do not know may trail the name: `ec_ms_cm`.
     starts = [words[:end] for end in range(len(words), 0, -1) if all(map(_is_unit, words[end:]))]

@@ -285,6 +285,7 @@ def test_a_census_that_took_two_days_is_one_census(empty, tmp_path):
     assert last(empty, "how many trees in plot A")["value"] == 6
     assert last(empty, "how many census entries for plot A")["value"] == 12
     assert last(empty, "mean dbh")["value"] == 20
+    assert last(empty, "what share of the 2021 trees were over 15 cm")["value"] == 0
     assert [row[1] for row in last(empty, "mean dbh by year")["table"]["rows"]] == [10, 20]
     assert len(last(empty, "basal area by plot")["table"]["rows"]) == 2
     assert last(empty, "stems per ha in plot A at the 2016 census")["status"] == "declined"

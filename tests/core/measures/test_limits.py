@@ -202,9 +202,10 @@ def test_limits_on_trees_and_on_their_plots(empty, tmp_path):
     sop = (
         "# Manual\n\n## Standards\n\n| Measure | Limit |\n|---|---|\n"
         "| Pruned height | at least 5.5 m |\n| Lean | up to 15 degrees |\n"
-        "| Basal area | at least 20 m²/ha |\n"
+        "| Basal area | at least 20 m²/ha |\n| DBH | must not exceed 50 cm |\n"
     )
     site(empty, tmp_path, plots="plot,area_ha\nA,0.01\nB,0.01", trees=trees, sop=sop)
     assert named(empty, "which trees are under the pruned height standard") == ["T2"]
     assert named(empty, "which trees have more lean than the manual allows") == ["T3"]
     assert named(empty, "which plots are below the basal area limit") == ["B"]
+    assert named(empty, "list trees whose dbh is above the limit in the manual") == ["T4"]
