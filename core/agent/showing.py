@@ -17,7 +17,7 @@ _STATUSES: dict[str, AnswerStatus] = {"ok": "answered", "changed": "changed", "s
 def answer_of(step: Step) -> Answer:
     """A step that a person ran directly, such as an import, told as an answer."""
     change = step.change if step.status == "changed" else None
-    text = f"Done: {change.summary[:1].lower()}{change.summary[1:]}." if change else step.message
+    text = change.as_done if change else step.message
     if step.status == "denied":
         text = "You said no, so nothing was changed."
     status = _STATUSES.get(step.status, "declined")

@@ -157,6 +157,14 @@ class ChangeSet:
         return self == ChangeSet(self.summary, **said)
 
     @property
+    def as_done(self) -> str:
+        """The summary, as it is told once the change is saved."""
+        verb, _, rest = self.summary.partition(": ")
+        told = {"Undo": "Undone", "Redo": "Redone"}.get(verb) if self.undoes is not None else None
+        what = rest if told else self.summary
+        return f"{told or 'Done'}: {what[:1].lower()}{what[1:]}."
+
+    @property
     def large_deletion(self) -> int:
         """The rows that it deletes, if they are enough to ask twice about; otherwise 0."""
         deleted = sum(edit.tally()["deleted"] for edit in self.edits)

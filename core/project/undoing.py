@@ -94,8 +94,8 @@ class _Reverser:
         for batch in done.shelved:
             self._check_can_return(batch, done.columns)
         shelved = tuple(map(self._as_it_is_now, done.brought))
-        notes = [f"{_words(one)} will be set aside. Redo brings that back." for one in shelved]
-        notes += [f"{_words(one)} will be back." for one in done.shelved]
+        notes = [f"Set aside, until Redo: {_words(one)}." for one in shelved]
+        notes += [f"Brought back: {_words(one)}." for one in done.shelved]
         notes += self._loose_links(done) + self._doubles(done)
         remembered = tuple(map(self._note, done.remembered))
         notes += [line for edit in remembered for line in edit.lines()]
@@ -288,10 +288,10 @@ class _Reverser:
 
 def _words(batch: Batch) -> str:
     if batch.kind == "document":
-        return f"The document {batch.name}"
+        return f"the document {batch.name}"
     rows = counted(batch.rows, "row")
     return (
-        f"The layer {batch.name} ({rows})" if batch.kind == "layer" else f"{rows} of {batch.name}"
+        f"the layer {batch.name} ({rows})" if batch.kind == "layer" else f"{rows} of {batch.name}"
     )
 
 

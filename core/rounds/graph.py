@@ -61,7 +61,7 @@ async def _look_back(ctx: _Context) -> None:
     state.trends = [one for one in found if one]
     state.say(
         "Collector",
-        f"Fetched the readings that led up to {counted(len(state.trends), 'breach')}."
+        f"Fetched the readings that led up to {counted(len(state.trends), 'kind')} of breach."
         if state.trends
         else "No breach has earlier readings to look back at.",
     )

@@ -64,8 +64,10 @@ class _Sheet(Dialog):
         self.column.addWidget(self.problem)
         self.column.addLayout(row(None, button(self.tr("Cancel"), self.reject), self._save))
         self.ensurePolished()
+        inside.activate()  # Its rows were measured before the style sheet padded them.
         wanted = body.sizeHint()
-        around = self.fontMetrics().height() * 6 + 80
+        spare_line = self.fontMetrics().height()  # For a problem that takes two.
+        around = self.sizeHint().height() - scroll.sizeHint().height() + spare_line
         self.resize(min(max(wanted.width() + 70, 460), 1100), min(wanted.height() + around, 640))
 
     def _fill_in_turn(self, lines: Sequence[QLineEdit]) -> None:

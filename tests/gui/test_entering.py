@@ -60,6 +60,7 @@ def test_a_morning_round_is_one_grid_and_one_approval(app):
     enter(app, "Morning round: readings…")
     grid = app.dialog(RoundGrid)
     assert grid.lines["B", "ph"].placeholderText() == "last: 6.2"
+    assert all(line.visibleRegion().boundingRect() == line.rect() for line in grid.lines.values())
     app.qtbot.keyClicks(grid.lines["A", "ph"], "7,3")
     app.qtbot.keyClicks(grid.lines["C", "do_mg_l"], "0.4")
     app.qtbot.keyClick(grid, Qt.Key.Key_Escape)

@@ -161,7 +161,9 @@ def test_another_programs_edit_is_not_overwritten(farm):
 def test_another_programs_rows_are_counted_and_come_back_with_their_layer(empty):
     load(empty, VISITS)
     elsewhere(empty.project.path, "INSERT INTO boxes (tag) VALUES ('B3')")
-    assert "boxes (3 rows) will be set aside" in empty.call("undo", {}).change.notes[0]
+    assert (
+        "Set aside, until Redo: the layer boxes (3 rows)" in empty.call("undo", {}).change.notes[0]
+    )
     change(empty, "redo")
     assert column(empty, "boxes", "tag") == ["B1", "B2", "B3"]
 
