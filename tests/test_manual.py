@@ -72,3 +72,9 @@ def test_every_link_leads_somewhere():
             if "://" not in target and not (page.exists() and heading in ("", *anchors)):
                 broken.append(f"{path.name}: {target}#{heading}")
     assert broken == []
+
+
+def test_the_guide_can_be_followed_and_gives_its_pictures(tmp_path):
+    subprocess.run([sys.executable, DOCS / "screenshots.py", tmp_path], check=True)
+    shown = re.findall(r"\(pictures/(.+?)\)", PAGES[DOCS / "guide.md"])
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(shown)
