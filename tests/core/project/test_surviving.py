@@ -4,9 +4,10 @@ import json
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
@@ -96,6 +97,32 @@ def test_a_project_left_in_mid_write_is_recognised_and_rolled_back(farm, tmp_pat
     assert is_project(crashed)
     Assistant.open(crashed).close()
     assert stored(crashed) == before
+
+
+@pytest.mark.parametrize("pages_kept", [1, -1], ids=["its first page alone", "all but the last"])
+def test_a_project_left_in_mid_commit_is_recognised(pages_kept, farm, tmp_path):
+    path, crashed = farm.project.path, tmp_path / "crashed.gpkg"
+    before, old = stored(path), path.read_bytes()
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        size = other.execute("PRAGMA page_size").fetchone()[0]
+        other.execute("PRAGMA synchronous = OFF")  # The journal is then complete as it is written.
+        other.execute("BEGIN")
+        for number in range(200):
+            other.execute(f"CREATE TABLE added_{number} (note TEXT)")
+        shutil.copy(f"{path}-journal", f"{crashed}-journal")
+        other.execute("COMMIT")
+    # A commit writes its pages in order, so the first already counts those that never came.
+    written = path.read_bytes()[: pages_kept * size]
+    crashed.write_bytes(written + old[len(written) :])
+    assert is_project(crashed)
+    Assistant.open(crashed).close()
+    assert stored(crashed) == before
+
+
+def test_a_project_cut_short_is_still_known_for_one(farm, tmp_path):
+    short = tmp_path / "short.gpkg"
+    short.write_bytes(farm.project.path.read_bytes()[:-8192])
+    assert is_project(short)
 
 
 def test_a_full_disk_refuses_an_import_plainly(empty):
