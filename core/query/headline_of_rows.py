@@ -45,7 +45,39 @@ def of_rows(
     # A limit that was reached says nothing of how many there are.
     which = f"{'the first ' * (total == query.limit)}{total:,} {brief(scope, query, total)}"
     lead = f"{labels} of {which}" if query.show else which
-    return f"{sentence(lead)}: {_pairs(scope, rows, asked)}."
+    extremes = _extremes(scope, rows, asked) if total > _MOST_TOLD else None
+    return f"{sentence(lead)}: {extremes or _pairs(scope, rows, asked)}."
+
+
+def _extremes(scope: Scope, rows: np.ndarray, asked: Sequence[ResultColumn]) -> str | None:
+    """A run of one kind of reading, told by its ends: its first few would hide the worst."""
+    subject, log = scope.subject, scope.subject.log
+    if log is None or subject.layer.key:
+        return None
+    told = [column for column in asked if column.name != log.time.name]
+    if len(told) != 1 or not told[0].is_figure or told[0].values.blank.all():
+        return None
+    column, filled = told[0], np.flatnonzero(~told[0].values.blank)
+    figures, times = column.values.data[filled], subject.values[log.time.name].take(rows[filled])
+    owners = subject.values[log.owner.name].take(rows) if log.owner else None
+    has_one_owner = owners is None or bool(
+        not owners.blank.any() and (owners.data == owners.data[0]).all()
+    )
+    if figures.min() == figures.max():
+        return f"{cell_words(column, filled[0])} wherever it is recorded"
+    ends = {"lowest": figures == figures.min(), "highest": figures == figures.max()}
+    if has_one_owner and not times.blank.any():
+        is_last = times.data == times.data.max()
+        if is_last.sum() == 1:
+            ends["latest"] = is_last
+    parts = []
+    for end, is_at_end in ends.items():
+        places = filled[is_at_end]
+        row = rows[places[0]]
+        which = log_row_words(scope, row)[1] if has_one_owner else row_words(scope, row)
+        ties = f", tied with {len(places) - 1:,} more" * (len(places) > 1)
+        parts.append(f"{end} {cell_words(column, places[0])} ({which}{ties})")
+    return listed(parts)
 
 
 def _figures(columns: Sequence[ResultColumn], row: int) -> str:
@@ -64,7 +96,9 @@ def _pairs(scope: Scope, rows: np.ndarray, asked: Sequence[ResultColumn]) -> str
     pairs = []
     for place, row in enumerate(rows[:MOST_NAMED]):
         name, said = row_words(scope, row), _figures(asked, place)
-        pairs.append(f"{said} ({name})".strip() if is_log else f"{name} ({said})" if said else name)
+        if is_log:
+            name, said = (said, name) if said else log_row_words(scope, row)
+        pairs.append(f"{name} ({said})" if name and said else name or said)
     return some(pairs, len(rows))
 
 

@@ -40,6 +40,39 @@ def test_one_named_row_is_told_by_its_values(farm, layer, name, value, headline)
     assert result_of(farm, layer, where=where(name, value)).headline == headline
 
 
+@pytest.mark.parametrize(
+    ("ponds", "oxygen", "told"),
+    [
+        (
+            "AAAAAAAA",
+            "5,6,7,5,5,5,2.5,4",
+            "lowest 2.5 mg/L (7 May 2026), highest 7 mg/L (3 May 2026)"
+            " and latest 4 mg/L (8 May 2026)",
+        ),
+        (
+            "ABABAB",
+            ",3,3,8,3,",
+            "lowest 3 mg/L (pond B, 2 May 2026, tied with 2 more)"
+            " and highest 8 mg/L (pond B, 4 May 2026)",
+        ),
+        ("AAAAA", "5,5,,5,5", "5 mg/L wherever it is recorded"),
+    ],
+)
+def test_a_run_of_readings_is_told_by_its_extremes(holding, ponds, oxygen, told):
+    holding("ponds", "pond,area_m2\nA,400\nB,500")
+    days = enumerate(zip(ponds, oxygen.split(","), strict=True), 1)
+    lines = [f"{pond},2026-05-0{day},{reading}" for day, (pond, reading) in days]
+    site = holding("readings", "\n".join(["pond,date,do_mg_l", *lines]))
+    assert result_of(site, "readings", show=["do_mg_l"]).headline.endswith(f": {told}.")
+
+
+def test_readings_listed_with_no_figure_are_named_by_pond_and_day(holding):
+    holding("ponds", "pond,area_m2\nA,400\nB,500")
+    site = holding("readings", "pond,date,ph\nA,2026-05-01,7\nB,2026-05-01,6\nA,2026-05-02,6")
+    headline = result_of(site, "readings", where=where("ph", 6)).headline
+    assert headline.endswith(": pond B (1 May 2026) and pond A (2 May 2026).")
+
+
 def test_a_limited_list_does_not_pass_for_a_count(farm):
     assert result_of(farm, "trees", limit=2).headline == "The first 2 trees: T001 and T002."
 
