@@ -109,11 +109,8 @@ def print_change(out: Console, change: ChangeSet) -> None:
 
 def print_step(event: Event) -> None:
     if isinstance(event, Noted):
-        console(errors=True).print(
-            _safe(f"{event.title} {json.dumps(event.details, default=str)}"),
-            style="dim",
-            soft_wrap=True,
-        )
+        details = f" {json.dumps(event.details, default=str)}" if event.details else ""
+        console(errors=True).print(_safe(event.title + details), style="dim", soft_wrap=True)
     elif isinstance(event, StepEnded):
         step = event.step
         called = f"{step.call.tool} {json.dumps(step.call.arguments)}"

@@ -173,6 +173,8 @@ class Connection:
                 httpx2.HTTPError,
                 _DroppedError,
             ) as error:
+                if self._server:
+                    self._server.check_running()
                 trouble = _passing_trouble(error)
                 if trouble is None or pause is None:
                     raise FieldhandError(self._plainly(error, trouble)) from None

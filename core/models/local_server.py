@@ -91,8 +91,21 @@ class LocalServer:
                         return
                 cancel.sleep(0.1)
         self.stop()
-        last = self._log.read_text("utf-8", "replace").strip().splitlines()[-1:]
-        raise FieldhandError(f"The local model did not start. {' '.join(last)[:200]}")
+        raise FieldhandError(f"The local model did not start. {self._last_words()}")
+
+    def check_running(self) -> None:
+        try:
+            status = self._process.wait(0.5)  # Its connections close just before it ends.
+        except subprocess.TimeoutExpired:
+            return
+        why = self._last_words() or "It may have run out of memory, or lack a library."
+        raise FieldhandError(
+            f"The local model's server stopped, with status {status}, and will be started again"
+            f" for the next question. {why}"
+        )
+
+    def _last_words(self) -> str:
+        return "".join(self._log.read_text("utf-8", "replace").strip().splitlines()[-1:])[:200]
 
     def stop(self) -> None:
         atexit.unregister(self.stop)

@@ -45,6 +45,21 @@ def test_stop_while_the_model_loads_leaves_no_server(rig, started):
     assert got.status == "stopped" and [server.is_running for server in started] == [False]
 
 
+def test_a_server_that_dies_is_reported_at_once_and_started_again(rig, started, monkeypatch):
+    def ready_then_dead(server, cancel):
+        ready(server, cancel)
+        server.stop()
+
+    ready = LocalServer.wait_until_ready
+    with monkeypatch.context() as patch:
+        patch.setattr(LocalServer, "wait_until_ready", ready_then_dead)
+        got = rig.ask("Hello")
+    assert "server stopped" in got.text and got.offer == "use_builtin"
+    assert not rig.noted("The model could not be reached")
+    assert rig.ask("Hello").tokens > 0
+    assert [server.is_running for server in started] == [False, True]
+
+
 def test_the_loop_end_to_end(rig, started, home):
     before = rig.assistant.project.history()
     for question in ("How many Teak trees are there?", "Who is the president of France?"):
