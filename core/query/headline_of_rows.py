@@ -73,7 +73,7 @@ def _extremes(scope: Scope, rows: np.ndarray, asked: Sequence[ResultColumn]) -> 
     parts = []
     for end, is_at_end in ends.items():
         places = filled[is_at_end]
-        row = rows[places[0]]
+        row = int(rows[places[0]])
         which = log_row_words(scope, row)[1] if has_one_owner else row_words(scope, row)
         ties = f", tied with {len(places) - 1:,} more" * (len(places) > 1)
         parts.append(f"{end} {cell_words(column, places[0])} ({which}{ties})")
