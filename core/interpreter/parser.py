@@ -357,10 +357,13 @@ def _takes(snapshot: Snapshot, reading: Reading, given: str) -> bool:
         return False
     query = Query(**reading.arguments)
     scope = reading_scope(snapshot, query)
-    if given == "census_year":
-        return bool(inputs.by_year(scope.subject.layer, "diameter"))
     parts = (*query.conditions(), *query.group_by, *query.measures)
     names = [*(part.column for part in parts), *query.show, query.order_by]
+    if given == "census_year":  # `height_2026` is no answer about 2021.
+        figures = [name for name in names if name and scope.any_field(name).column.is_quantity]
+        years = {int(year) for name in figures for year in inputs.YEAR.findall(name)}
+        is_of_it = years <= {inputs.given_in(snapshot)[given]}
+        return is_of_it and bool(inputs.by_year(scope.subject.layer, "diameter"))
     is_per_volume = any(units.comparable(one.per, "m3") for one in query.measures)
     names += ["volume"] * (is_per_volume and "volume" in derived_of(snapshot, scope.subject))
     formulas = " ".join(scope.any_field(name).formula for name in names if name)

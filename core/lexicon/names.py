@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from ..measures.limits.cases import time_named
+from ..measures.limits.gauges import measure_of
+from ..measures.limits.names import wording
 from ..project.catalogue import Column, Layer
 from ..project.snapshot import Snapshot, Table
 from ..query.fields import area_field, derived_of
@@ -94,6 +97,10 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     ):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["animals"]))
         yield phrases(sections()["meanings"]["person"])[0], STAND_IN + PART  # "Who gave most milk"
+    if layer.key and (heads := layer.meaning("head_count")):
+        counted = {(word,) for word in singulars(tuple(name_words(heads.name)))}
+        for herd, animals in sections()["things"]["herds"].items():
+            yield from [((herd,), STAND_IN)] * bool(counted & set(phrases(animals)))
     for group in map(phrases, sections()["things"]["alike"]):
         if head in group or words in group:
             yield from ((key, STAND_IN) for key in group)
@@ -180,6 +187,12 @@ def _doer_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, f
 def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     vocabulary = sections()
     yield from ((key, SYNONYM) for key in phrases(vocabulary["stored"].get(column.meaning, "")))
+    if column.meaning is None and column.is_quantity:  # `rh_pct` is the humidity.
+        hours = wording()["times"].get(time_named(bare) or "", ())
+        for name in map(plain_key, wording()["measures"].get(measure_of(column), ())):
+            yield name, SYNONYM
+            for hour in map(plain_key, hours):  # `do_am` is the "morning oxygen".
+                yield from ((key, 0.2) for key in (hour + name, name + hour))
     for meaning, said in vocabulary["meanings"].items():
         stands_in = vocabulary["stand_ins"].get(meaning, ())
         if meaning == column.meaning or (meaning,) == bare:

@@ -23,6 +23,7 @@ from .vocabulary import (
     every_word,
     grammar_words,
     phrases,
+    roles_of,
     sections,
     tokens,
     trade_verb,
@@ -148,6 +149,7 @@ class Lexicon:
                     tags = Spot(said, before, next_word, at == 0, text.isupper()).settle(tags)
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
+            edges[at] = _as_an_id(edges[at], words, at)
         return _with_codes_whole(text, found, edges)
 
     def _of_the_project(
@@ -220,6 +222,20 @@ class Lexicon:
             yield Word("decade", int(decade[1]))
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
+
+
+def _as_an_id(edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
+    """In "how much did 2002 grow" and "height of 2002", a tree's number is no amount."""
+    named = [edge for edge in edges if isinstance(edge[1][0], Named)]
+    if not (at and named and words[at].isdecimal()):
+        return edges
+    if (words[at - 1],) in phrases(sections()["shades"]["before_a_subject"]):
+        return named
+    picks_rows = any(roles_of(word) & {"have", "with", "count", "which"} for word in words[:at])
+    is_last = all("stop" in roles_of(word) for word in words[at + 1 :])
+    if is_last and not picks_rows and words[at - 1] == sections()["time"]["of"]:
+        return [edge for edge in edges if not isinstance(edge[1][0], Number)]
+    return edges
 
 
 def _cheapest(taggings: list[Tagging]) -> list[Tagging]:

@@ -12,6 +12,7 @@ from ..project.values import Values
 from ..query import engine, joins
 from ..query.derived import Derived, across_layers
 from ..query.fields import reference
+from ..query.inputs import by_year
 from ..query.query import Condition, Group, Measure, Query
 from ..words import units
 from ..words.text import identity
@@ -23,7 +24,21 @@ OF_GROUND = {"stocking density": CROWDING, "basal_area_per_area": STAND_BASAL_AR
 
 
 def _has_trunks(table: Table) -> bool:
-    return any(map(table.layer.meaning, ("diameter", "girth")))
+    layer = table.layer
+    return any(layer.meaning(one) or by_year(layer, one) for one in ("diameter", "girth"))
+
+
+def _living(table: Table) -> list[Condition]:
+    """Where each census has its own columns, the latest decide."""
+
+    def latest(*meanings: str) -> list[Column]:
+        return [column for one in meanings for _, column in by_year(table.layer, one)[-1:]]
+
+    dead = not_living(table, latest("status", "health"))
+    return [
+        *(Condition(column=name, op="!=", values=values) for name, values in dead.items()),
+        *(Condition(column=one.name, op="not blank") for one in latest("diameter", "girth")),
+    ]
 
 
 def _inmates(snapshot: Snapshot, holder: Table) -> Table | None:
@@ -81,10 +96,10 @@ def _for_limits(
         )
         if name in found or is_stored or (summed == "basal_area" and not _has_trunks(subject)):
             continue
-        dead = not_living(subject) if subject is not table else {}
+        living = _living(subject) if subject is not table else []
         query = Query(
             layer=subject.name,
-            where=[[Condition(column=one, op="!=", values=dead[one])] for one in dead],
+            where=[[one] for one in living],
             latest=subject.log is not None,
             group_by=[Group(column=reference(subject, table, table.layer.key or ""))],
             measures=[Measure(stat="sum" if summed else "count", column=summed, per=per)],
@@ -92,7 +107,7 @@ def _for_limits(
         )
         label = "stocking density" if name == CROWDING else "stand basal area"
         what = (summed or "number").replace("_", " ")
-        whose = "" if subject is table else f" of {'living ' * bool(dead)}{subject.layer.nouns}"
+        whose = "" if subject is table else f" of {'living ' * bool(living)}{subject.layer.nouns}"
         found[name] = Derived(
             Column(name=name, kind="real", unit=limit.unit, display_name=label),
             f"{what}{whose} for each {units.shown(per)}",

@@ -107,10 +107,10 @@ def _states(table: Table) -> list[Column]:
     return [one for one in table.layer.columns if one.meaning in ("status", "health")]
 
 
-def not_living(table: Table) -> dict[str, list[Any]]:
+def not_living(table: Table, columns: list[Column] | None = None) -> dict[str, list[Any]]:
     """For each column that tells, the values that mark a row as dead or gone."""
     found = {}
-    for column in _states(table):
+    for column in columns or _states(table):
         states = _states_of(table, [column])
         if states is not None and (states < 0).any():
             dead = table.values[column.name].take(np.flatnonzero(states < 0))

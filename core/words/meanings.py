@@ -229,6 +229,10 @@ def find_meaning(
     )
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
+    if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.
+        meaning = known()["head_count"]
+    if meaning is None and words in (["avg"], ["mean"]) and units.comparable(unit, "g"):
+        meaning = known()["average_weight"]
     if meaning is None and unit and units.kind_of(unit) == "area" and _GROUNDS.issuperset(words):
         return known()["area"]
     is_stand_figure = unit is not None and units.kind_of(unit) == "area/area"

@@ -89,9 +89,9 @@ def _limit(one: Statement) -> Limit | None:
         page=one.passage.page,
     )
     # Too little ammonia harms nothing, so such words were misread or mean something else.
-    is_backwards = sense is not None and (
-        (sense.better == "lower" and limit.high is None)
-        or (measure.startswith("oxygen") and limit.low is None and size < 8)
+    is_harmful = (sense and sense.better == "lower") or says(measure, "harmful")
+    is_backwards = (is_harmful and limit.high is None) or (
+        measure.startswith("oxygen") and limit.low is None and size < 8
     )
     return None if fault_in(limit) or is_backwards else limit
 
@@ -182,7 +182,8 @@ def _action(limit: Limit, side: str, remedies: Sequence[Remedy]) -> str:
         and (one.side is None or (one.side == side and one.edge in (None, edge)))
         and len(one.text) <= _LONGEST_ACTION
     ]
-    best = min(fitting, key=lambda one: (one.edge != edge, one.side is None), default=None)
+    own = [one for one in fitting if one.measure == limit.meaning]
+    best = min(own or fitting, key=lambda one: (one.edge != edge, one.side is None), default=None)
     return best.text if best and edge is not None else ""
 
 

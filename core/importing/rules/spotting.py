@@ -22,7 +22,8 @@ _COUNTED = (
 )
 _GROUND = "ha|hectare|acre|ac|m[23²³]|(?:square|sq|cubic) (?:met(?:re|er)|m)"
 _PER_GROUND = (
-    rf"({_COUNTED}|kg|t|tonnes|lbs?|m[2²]|ft[2²]|sq\.? ft)\s?(?:/|per )\s?({_GROUND})(?!\w)"
+    rf"(?:liv(?:e|ing) )?({_COUNTED}|kg|t|tonnes|lbs?|m[2²]|ft[2²]|sq\.? ft)"
+    rf"\s?(?:/|per )\s?({_GROUND})(?!\w)"
 )
 _UNIT = (
     rf"(?:{_PER_GROUND}|"
@@ -56,8 +57,9 @@ _OPEN = re.compile(
 )
 _TRAILING = re.compile(
     rf"(?P<low>{_NUMBER})\s*(?P<unit>{_UNIT})?\s*\(?"
-    r"(?:(?P<s0>(?:or|and) (?:less|lower|below|under)|max(?:imum)?)"
-    r"|(?P<s2>(?:or|and) (?:more|higher|above|over|greater)|min(?:imum)?))\b(?!\.?:? ?\d)",
+    r"(?:(?P<s0>(?:or|and) (?:less|lower|below|under|fewer)|max(?:imum)?|at most)"
+    r"|(?P<s2>(?:or|and) (?:more|higher|above|over|greater|better)|min(?:imum)?|at least))"
+    r"\b(?!\.?:? ?\d)",
     re.IGNORECASE,
 )
 _LONE = re.compile(rf"(?P<low>{_NUMBER})\s*(?P<unit>{_UNIT})?", re.IGNORECASE)
@@ -73,7 +75,8 @@ _GOES_ON = re.compile(
 )
 _OTHER_UNITS = {"ms/cm": "mS/cm", "ds/m": "mS/cm", "us/cm": "µS/cm", "mv": "mV", "cells/ml": ""}
 CROWDING = "stocking density"
-_OWN_MEANINGS = (None, "stocking_density", "feed_conversion")
+_OWN_MEANINGS = (None, "stocking_density", "feed_conversion", "slope")
+_MOST_KINDS = 12
 
 
 @dataclass(frozen=True)
@@ -193,6 +196,7 @@ class Spotter:
     def __init__(self, snapshot: Snapshot) -> None:
         measures = {one for said in wording()["measures"].values() for one in said}
         stock = set(wording()["words"]["stock"])
+        kinds: set[str] = set()
         self._columns: set[str] = set()
         for table in snapshot.tables.values():
             for column in table.layer.columns:
@@ -205,18 +209,27 @@ class Spotter:
                 elif column.meaning in meanings.TAXA:
                     held = column.codes.values() or table.values[column.name].distinct[:100]
                     stock |= {str(one).lower() for one in held}
+                elif column.kind == "text" and not (column.link or column.name == table.layer.key):
+                    held = table.values[column.name].distinct
+                    kinds |= {str(one).lower() for one in held if len(held) <= _MOST_KINDS}
         self._measures = _pattern(one for one in measures if len(one) > 1 and one[0].isalpha())
         self._stock = _pattern((one for one in stock if len(one) > 2), "(?:e?s)?")
+        # Any other value is stock only before its noun: a "cut tree", but not "cut the feed".
+        nouns = "|".join(re.escape(table.layer.noun) for table in snapshot.tables.values())
+        named = [one for one in kinds - stock if len(one) > 2 and one[0].isalpha()]
+        self._kinds = named and _pattern(named, f" (?:{_COUNTED}|{nouns})s?")
 
     def measures_in(self, text: str) -> list[Spot]:
         found: list[Spot] = []
-        if re.fullmatch(r"(?i)\s*(stocking|density)\s*", text):  # Elsewhere these say much else.
+        # Elsewhere these words say much else.
+        if re.fullmatch(r"(?i)\s*((min|max)\w*\.? )?(stocking|density)( \(\S+/\S+\))?\s*", text):
             return [Spot(0, len(text), CROWDING)]
         for match in self._measures.finditer(text):
             is_a_verb = match[0] in ("do", "Do", "tan") or text[match.start() :].startswith(
                 "DO NOT"
             )
-            if is_a_verb or (re.search(r"\d ?$", text[: match.start()]) and " per " in match[0]):
+            is_counted = re.search(r"\d ?(liv(e|ing) )?$", text[: match.start()])
+            if is_a_verb or (is_counted and " per " in match[0]):
                 continue
             spot = Spot(*match.span(), measure_called(match[0]))
             whose = re.search(r"(\w+)(?: water)? $", text[: spot.start])
@@ -251,7 +264,10 @@ class Spotter:
             if found and text[found[-1].end : spot.start] == " ":  # "trout fry"
                 spot = Spot(found[-1].start, spot.end, f"{found.pop().name} {spot.name}")
             found.append(spot)
-        return found
+        for match in self._kinds.finditer(text) if self._kinds else ():
+            if not any(one.start < match.end() and match.start() < one.end for one in found):
+                found.append(Spot(*match.span(), match[1].lower()))
+        return sorted(found, key=lambda spot: spot.start)
 
 
 def _one_measure(first: str, second: str, said: str) -> str | None:

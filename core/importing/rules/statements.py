@@ -16,12 +16,23 @@ Force = Literal["required", "ideal", "hazard", "trigger"]
 _CARRIES_ON = re.compile(
     r"(?i)(?:[\W\d]|\b(?:the|a|an|its?|this|that|they|and|but|or|in|at|for|from|during|of|is|are|be|to|by|"
     r"if|when|go|goes|falls?|drops?|rises?|gets?|let|anything|early|late|any|always|level|levels|"
-    r"value|values|reading|readings|concentration|water|ponds?|tanks?|lower|upper|outside|within)\b)*"
+    r"value|values|reading|readings|concentration|water|ponds?|tanks?|lower|upper|outside|within|"
+    r"both|grows?|most|depends on|breed|species|stage)\b)*"
 )
-_CLAUSE_END = re.compile(r"[;,(]|\b(?:and|but|while|whereas|with|or|nor)\b")
+_CLAUSE_END = re.compile(r"[;,(]|\b(?:and|but|while|whereas|(?:al)?though|with|or|nor)\b")
+_REASON = re.compile(r"(?i)\b(because|since|so that|or else|otherwise)\b")
+_IS_A_BREACH = re.compile(
+    r"(?i)\b(is|are|counts? as) ((over|above|below|under|outside|beyond|past) (the|our|its|their)"
+    r"( \w+){0,2} (limit|standard|maximum|minimum)|(a )?(cull|culled|reject|rejected|fail))s?\b"
+)
+# "Trees over 30% defect must be felled" says what is wrong, and not what is wanted.
+_NAMES_A_CASE = re.compile(
+    r"(?i)\b(above|over|below|under|(more|less|higher|lower) than|exceeding) [\d.,]+[^.;:]*?"
+    r"\b(needs?|requires?|must|should|shall|ha(s|ve) to)\b(?! (always )?be (maintained|kept|held))"
+)
 _OTHERWISE = re.compile(
     r"(?i)(otherwise|action|(if|when) (it|not|this|they|higher|lower|the (level|reading|value))|"
-    r"(above|below|outside|beyond) (this|that|it))\b"
+    r"(above|below|outside|beyond) (this|that|it)|if (there are )?(more|fewer|less|over|under))\b"
 )
 _HEDGE = re.compile(
     r"(?i)\b(summer|winter|season|(weeks?|days?) \d+|first (\w+ )?(days?|weeks?|months?)|"
@@ -35,6 +46,10 @@ _NUMBERED = re.compile(
 )
 _DEFINES_SAFE = re.compile(
     r"(?i)\b(is|are)( considered| only)? (safe|acceptable) (only )?(if|when)\b"
+)
+_DAILY_DEATHS = re.compile(
+    r"(?i)\b(more than|exceeds?|over|above|at most|up to|max(imum)?( is| of)?|limit (is|of)):? "
+    r"(?P<most>\d+)( (?!per ?cent|kg|days)[a-z]+){0,6}? (per|a|each|in (a|one|any)( single)?) day\b"
 )
 _SIDE_WORDS = {
     "low": r"low|below|under|falls?|drops?|acid\w*",
@@ -88,6 +103,11 @@ def clauses(text: str, bounds: Sequence[Bound]) -> list[tuple[int, int]]:
     for one, after in pairwise(bounds):
         joints = list(_CLAUSE_END.finditer(text, one.end, after.start))
         firm = [joint for joint in joints if joint[0] == ";"]
+        if joints and not firm and re.match(r" (for|in) ", text[one.end :]):
+            # In "25% for spruce and pine, or 40% for oak", the first joint is inside a list.
+            firm = [
+                j for j in joints if re.fullmatch(r"\W*(or|and)? *", text[j.end() : after.start])
+            ]
         cuts.append((firm or joints)[0].start() if joints else one.end)
     return list(pairwise([*cuts, len(text)]))[: len(bounds)]
 
@@ -96,6 +116,8 @@ def topic_of(spotter: Spotter, passage: Passage) -> str | None:
     for text in (passage.lead, passage.heading, *passage.above[:0:-1]):
         if names := names_of(spotter.measures_in(text)):
             return names[0] if len(names) == 1 else None
+        if re.match(r"(?i)\W*how (warm|hot|cold|cool)\b", text):
+            return "temperature"
     return None
 
 
@@ -105,6 +127,10 @@ def _force(clause: str, before: str, setting: str, last: Force | None) -> Force 
         return "required"
     if says(before.rpartition(";")[2], "condition") or re.match(r"[\d. ]*Should ", before):
         return "trigger"
+    if _IS_A_BREACH.search(clause):
+        return "hazard"
+    if _NAMES_A_CASE.search(clause) and not (says(before, "required", "rule") or ":" in before):
+        return "hazard" if says(clause, "hazard") else "trigger"
     if says(clause, "ideal") and not re.search(r"(?i)\b(must|never|shall)\b", clause):
         return "ideal"
     is_a_rule = says(clause, "required", "rule")
@@ -171,7 +197,11 @@ def of_sentences(spotter: Spotter, passage: Passage) -> Iterator[Statement | Rem
     for at, text in enumerate(parts):
         spots = spotter.measures_in(text)
         rest = _sequel(spotter, parts[at + 1 :])
-        if not _is_aside(plain := without_asides(text)):
+        if toll := _daily_deaths(passage, plain := without_asides(text)):
+            yield replace(toll, quote=text)
+            if action := text if says(text, "rescue") else rest * bool(_OTHERWISE.match(rest)):
+                yield Remedy(toll.measure, "high", None, action)
+        elif not _is_aside(plain):
             read = of_sentence(spotter, passage, plain, topic, setting)
             found = [replace(one, quote=text) for one in read]
             yield from with_remedies(found, text, rest)
@@ -179,10 +209,27 @@ def of_sentences(spotter: Spotter, passage: Passage) -> Iterator[Statement | Rem
                 yield remedy
         if spots:
             topic = spots[0].name if len(names_of(spots)) == 1 else None
+        elif text.endswith("?") and (asked := topic_of(spotter, replace(passage, lead=text))):
+            topic = asked
+        elif "water" in text.lower() and any(one.unit in ("°C", "°F") for one in bounds_in(text)):
+            topic = "temperature"
+
+
+def _daily_deaths(passage: Passage, text: str) -> Statement | None:
+    """A count for one pond and one day. A share of the stock, or a week's, is passed over."""
+    found = _DAILY_DEATHS.search(text)
+    if not (found and says(text, "deaths") and len(re.findall(r"\d+", text)) == 1):
+        return None
+    is_a_rule = says(text, "required", "rule") and not says(text, "past", "aside", "ideal")
+    if not is_a_rule or says(text, "whole_farm") or is_hedged(text, "required"):
+        return None
+    most = Bound(*found.span(), high=int(found["most"]))
+    return Statement("deaths", most, "required", text, passage)
 
 
 def without_asides(text: str) -> str:
     """Blanks "(it was 0.5)", so that the rest can still be read; and a clause's number."""
+    text = re.sub(r"(?<=\d )until(?= \d)", "to   ", text)
     text = re.sub(r"^\d+(\.\d+)+\.? (?=[A-Z][a-z]|pH|DO)", lambda part: " " * len(part[0]), text)
     return re.sub(
         r"\([^()]*\d[^()]*\)",
@@ -270,7 +317,9 @@ def of_sentence(
         clause, before = blanked(text, spots)[start:end], text[: bound.start]
         lead = text[start : bound.start]
         measures = _measure_for(spots, text, bound, start)
-        implied = "temperature" if bound.unit in ("°C", "°F") and "water" in lead.lower() else topic
+        implied = (
+            "temperature" if bound.unit in ("°C", "°F") and "water" in before.lower() else topic
+        )
         if not measures and implied and only_carries_on(spotter, text[: bounds[0].start]):
             measures = [implied]
         if not measures and _is_crowding(bound, text[: bound.start]):
@@ -292,11 +341,16 @@ def of_sentence(
             force = "trigger" if is_order else "required"
         carries_denial = was_denied and bool(re.match(r"\s*,?\s*(n?or\b|(and)?\s*$)", lead))
         was_denied = says(lead, "denial") or carries_denial
-        ended = with_its_end(bound, clause + f" {setting}" * is_listed, "".join(measures[:1]))
+        ending = f"{text[: bounds[0].start].rpartition(':')[0]}: {clause}"
+        ended = with_its_end(bound, clause, measure := "".join(measures[:1])) or with_its_end(
+            bound, ending + f" {setting}" * is_listed, measure
+        )
         is_named_end = bound.is_bare or re.match(r"(?i)m(in|ax)", text[bound.start : bound.end])
         sense = "required" if is_named_end else force
         good = ended and force and sense and good_values(ended, sense, lead, was_denied)
         own = text[start : bound.end if force == "trigger" else end]
+        if reason := _REASON.search(own, bound.end - start):
+            own = own[: reason.start()]  # "…because the pond will crash overnight"
         stock, times = names_of(spotter.stock_in(own)), names_of(times_in(own))
         if not (stock or times) and (not is_new or _opens_with_scope(spotter, text, spots)):
             stock, times = scope

@@ -29,6 +29,7 @@ Compose = Callable[[Binder, Request], Query]
 _ONLY = {"between": "passing", "not between": "failing", "<": "low", ">": "high"}
 _ABOUT_READINGS = ("when", "times", "first", "earliest", "lacking", "sorted", "common")
 _FOREIGN = ("distance", "density", "classes", "remaining")
+_NOT_OF_WATER = ("deaths", "stocking density", "average_weight", "survival")
 _BASIC = {"layer", "names", "measures", "only"}
 _NOT_ALL = "One good reading does not make a day or a pond safe. Ask what was outside the limits."
 _WHOSE = "I cannot tell whose readings these are. Ask which readings were outside the limits."
@@ -181,6 +182,7 @@ def _gauges_named(binder: Binder, tables: Sequence[Table], test: Test) -> list[G
     for columns in (
         wanted,
         ["ammonia", "unionised_ammonia"] * is_listed(name, "ambiguous_ammonia"),
+        ["oxygen_saturation"] * (name.meaning == "oxygen" and not senses),
     ):
         found = [
             gauge
@@ -246,6 +248,8 @@ def _period(
     is_past = request.has("ever", "never", "was", "had") and not is_now
     if not (request.spans or is_past):
         return None
+    if dated is None and not request.spans and is_named:
+        return None  # "Were any overstocked": a register has only the present to go by.
     if dated is None or dated.time is None:
         raise binder.lacks("date of recording")
     period = period_of(request.spans, dated.values[dated.time.name], binder.today) or Period()
@@ -288,6 +292,13 @@ def _is_fixed(log: Table, held: Field, things: limits.Watched) -> bool:
     return len(np.unique(np.column_stack([owners, values]), axis=0)) == len(np.unique(owners))
 
 
+def _asked_as(binder: Binder, gauge: Gauge, asked: Sequence[Gauge]) -> str:
+    """By its column, where "morning oxygen" picks one of two that hold the measure."""
+    alike = gauges_for(binder.snapshot, gauge.field.table, gauge.measure, None)
+    is_apart = {one.field.address for one in alike} - {one.field.address for one in asked}
+    return gauge.field.column.name if is_apart and len(alike) > 1 else gauge.measure
+
+
 def _of_things(binder: Binder, request: Request, things: limits.Watched) -> dict[str, Any] | None:
     """The arguments of `review_limits`, if it can answer."""
     asked = [test for test in request.tests if _is_limit(test)]
@@ -314,7 +325,10 @@ def _of_things(binder: Binder, request: Request, things: limits.Watched) -> dict
     only = _verdict_asked(request, asked, is_whether)
     tables = list(things.sources(binder.snapshot))
     is_named = any(test.name for test in asked)
-    period = _period(binder, request, tables, is_named)
+    gauged = [g for t in _each(asked) if t.name for g in _gauges_named(binder, tables, t)]
+    is_all_named = is_named and all(one.name for one in _each(asked))
+    timed = [gauge.field.table for gauge in gauged] if is_all_named else tables
+    period = _period(binder, request, timed, is_named)
     if only is None or (period and request.has("latest", "last", "now")):
         return None
     if (not asked and request.has("unsafe")) or (request.has("remedy") and not asked and not named):
@@ -323,7 +337,11 @@ def _of_things(binder: Binder, request: Request, things: limits.Watched) -> dict
         only == "passing" and not picks and request.opening in ("be", "was")
     ):
         only = ""
-    measures = [g.measure for t in _each(asked) if t.name for g in _gauges_named(binder, tables, t)]
+    measures = [_asked_as(binder, gauge, gauged) for gauge in gauged] * is_all_named
+    if request.has("quality") and not is_named:
+        every = [g.measure for table in tables for g in usual_gauges(binder.snapshot, table)]
+        of_water = [one for one in every if one not in _NOT_OF_WATER]
+        measures = of_water * (of_water != every)
     places = [place for place, _ in found.places]
     among = Rows(
         layer=things.table.name,
@@ -334,7 +352,7 @@ def _of_things(binder: Binder, request: Request, things: limits.Watched) -> dict
     arguments = {
         "layer": things.table.name,
         "names": [str(value) for test in named * is_plain for value in test.values],
-        "measures": list(dict.fromkeys(measures)) * all(one.name for one in _each(asked)),
+        "measures": list(dict.fromkeys(measures)),
         "only": only,
         "ideal": kinds == {"ideal"},
         "among": not is_plain and among.model_dump(mode="json", exclude_defaults=True),

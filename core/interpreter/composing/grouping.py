@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...lexicon.tags import Name
+from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.fields import names_things
 from ...query.query import AVERAGE, Group, Threshold
 from ..phrases import NEGATIVES, Telling, Test, UnreadableError, stray
@@ -119,6 +120,8 @@ def _is_on_total(draft: Draft, test: Bound) -> bool:
     """ "Which ponds got over 200 kg of feed" tests each pond's total, not each entry."""
     held = test.field
     if not (held and test.is_figure and held.path == () and adds_up(held)) or test.alternatives:
+        return False
+    if {LIMIT, IDEAL} & set(test.values):  # A limit holds for each row.
         return False
     names_rows = any(mention is not draft.focus for mention in draft.of("subject"))
     picks_rows = names_rows or draft.request.has("ever", "never", "latest", "now", "lacking")

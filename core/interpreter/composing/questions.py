@@ -9,7 +9,7 @@ from ...lexicon.vocabulary import sections
 from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
 from ..phrases import Request, Telling, UnreadableError, stray
-from .amounts import is_flow
+from .amounts import adds_up, is_flow
 from .binding import Binder
 from .checking import compose_limits, is_about_limits, settled
 from .describing import compose_description
@@ -132,6 +132,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),
         "share": any(measure.stat == "share" for measure in measures),
         "count": measures or draft.groups or parts.get("order_by"),
+        "sorted": request.opening != "what" or parts.get("order") or draft.groups,
         "when": not measures or draft.groups,
     }
     is_left_over = (
@@ -143,6 +144,10 @@ def _refuse_leftovers(draft: Draft) -> None:
     )
     if is_left_over:
         raise unclear("how the parts fit together")
+    is_per_head = any(mention.cued("each") for mention in draft.of("creatures"))
+    if is_per_head and (whole := next(filter(adds_up, draft.binder.used), None)):
+        why = f"I cannot share the {whole.label} out by head. Ask for it, and for the number."
+        raise UnreadableError(why, Telling.UNDERSTOOD)
     below = {held.table.name for held in draft.filter.fields_below()}
     if any(not mention.layers & below for mention in draft.of("below")):
         raise unclear()

@@ -19,6 +19,8 @@ from ..grammar.editing import VERBS
 from ..parser import Parser, Reading
 from ..phrases import UnreadableError
 
+_VERDICTS = ("unsafe", "too_low", "too_high", "breaking")
+
 
 class _Question:
     def __init__(self, parser: Parser, text: str) -> None:
@@ -89,6 +91,17 @@ class _Question:
             or (_is(one, "what") and _is_layer(other) and _is_plural(other))
             for at, (one, other) in enumerate(pairwise(tags))
         )
+
+    @property
+    def names_a_layer(self) -> bool:
+        return any(_is_layer(tag) or _is(tag, "them", "these", "any", "which") for tag in self.tags)
+
+    @property
+    def asks_for_breaches(self) -> bool:
+        """The rule itself is no answer to which ponds break it."""
+        is_judged = any(_is(tag, *_VERDICTS) for tag in self.tags) or self.has("breaching")
+        is_picked = self.picks_rows or self.has("whereabouts")
+        return is_judged and is_picked and not self.has("action")
 
     @property
     def is_a_command(self) -> bool:
@@ -175,8 +188,12 @@ def reading(parser: Parser, text: str) -> Reading | None:
     if not parser.snapshot.documents:
         return None
     if wants_advice(parser, text) and not (asked.ids or asked.picks_rows):
-        return asked.search() if asked.found().citations and not _judges(parser, text) else None
-    is_habit = asked.has("habit") and not asked.has("having", "records")
+        # "Ammonia is high, now what" reports it, and wants the procedure whatever the log says.
+        is_a_report = asked.has("action") and not (asked.has_days or asked.names_a_layer)
+        is_for_them = is_a_report or not _judges(parser, text)
+        return asked.search() if is_for_them and asked.found().citations else None
+    asks_leave = asked.has("asking") and asked.has("leave") and not asked.has("shown", "records")
+    is_habit = asks_leave or (asked.has("habit") and not asked.has("having", "records"))
     if is_habit and not (asked.ids or asked.has_days or asked.is_a_command):
         return asked.search() if asked.found().is_whole and not _judges(parser, text) else None
     return None
@@ -185,7 +202,7 @@ def reading(parser: Parser, text: str) -> Reading | None:
 def after_failure(parser: Parser, text: str, error: UnreadableError) -> Reading | None:
     """For a question that could not be read as one about the records."""
     asked = _Question(parser, text)
-    if not asked.tags or asked.is_a_command:
+    if not asked.tags or asked.is_a_command or asked.asks_for_breaches:
         return None
     if asked.names_a_source or asked.has("action", "advice"):
         if asked.found().citations:
@@ -198,7 +215,9 @@ def after_failure(parser: Parser, text: str, error: UnreadableError) -> Reading 
     # With no sign that advice is wanted, it must be a description that a passage matches in full.
     if any(isinstance(tag, Unknown) or _is_lacking(tag) for tag in asked.tags):
         found = asked.found()
-        is_strange = any(isinstance(tag, Unknown) for tag in asked.tags) and len(asked.tags) > 2
+        words = [tag for tag in asked.tags if not _is(tag, "stop")]
+        is_strange = any(isinstance(tag, Unknown) for tag in words) and len(asked.tags) > 2
+        is_strange |= all(isinstance(tag, Unknown) for tag in words)  # "Declination?"
         if found.things > 2 or (found.is_whole and (found.things > 1 or is_strange)):
             return asked.search()
     return None

@@ -145,6 +145,11 @@ def answered_things(snapshot: Snapshot, result: Result | None) -> Test | None:
     if result is None or not result.columns:
         return None
     query, column = result.query, result.columns[0]
+    # "The biggest diameter" names the one tree that has it, after the figure.
+    is_extreme = query and not query.group_by and len(query.measures) == 1 < len(result.columns)
+    table = snapshot.tables[query.layer] if query else None
+    if is_extreme and table and not table.log and result.columns[1].name == table.layer.key:
+        query, column = None, result.columns[1]
     by_state = query and query.latest and query.where and not query.show
     is_picked = query is None or query.limit or query.having or by_state
     if not is_picked or column.values.kind not in ("text", "integer"):

@@ -21,7 +21,7 @@ from .comparing import (
 )
 from .judging import join_limit
 from .locating import join_near, join_place
-from .naming import join_identifier, join_list, join_value
+from .naming import join_identifier, join_list, join_value, refuse_year_as_id
 from .periods import join_periods
 from .sentence import Sentence
 
@@ -39,6 +39,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         _participle,
         _lasting,
         _single,
+        _cause,
         _how_often,
         _measured_noun,
         join_decade,
@@ -48,6 +49,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         _another_number,
     )
     line.items = join_periods(line.items, lambda name: line.names_column(name, lambda c: c.is_time))
+    line.apply(refuse_year_as_id)
     line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
     line.apply(join_equality, join_blank, join_contains, join_place, _negation)
     line.apply(_alternative)
@@ -85,6 +87,15 @@ def _single(line: Sentence, at: int) -> int | None:
     """ "The biggest single catch" is one row, and never a total."""
     if line.says(at, "single") and line.says(at - 1, "highest", "lowest"):
         line.items[at] = replace(line.at(at), role="ever")
+    return None
+
+
+def _cause(line: Sentence, at: int) -> int | None:
+    """ "What did they die of" is not how many died."""
+    noun = line.at(at)
+    is_dying = isinstance(noun, Name) and noun.meaning == "deaths" and is_listed(noun, "dying")
+    if is_dying and line.says(0, "what") and line.says(at + 1, "of", "from"):
+        raise UnreadableError("No cause of death is recorded.", Telling.SPECIFIC)
     return None
 
 

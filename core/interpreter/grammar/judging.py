@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import Enum
 
-from ...lexicon.tags import Name, Named, Number, Sense, Tag, Word
+from ...lexicon.tags import Name, Named, Number, Sense, Tag, Unit, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...measures.limits.gauges import measure_of
 from ...query.query import Op
@@ -32,7 +32,14 @@ _OF_ONE_MEASURE: dict[str, tuple[Op, str]] = {
     "too_alkaline": (">", "ph"), "too_salty": (">", "salinity"),
     "too_dry": ("<", "moisture"), "too_wet": (">", "moisture"), "too_short": ("<", "height"),
     "too_tall": (">", "height"), "too_shallow": ("<", "depth"), "too_deep": (">", "depth"),
+    "too_humid": (">", "humidity"), "too_steep": (">", "slope"), "too_long": (">", "length"),
+    "too_small": ("<", "diameter"), "too_big": (">", "diameter"),
+    "too_light": ("<", "weight"), "too_heavy": (">", "weight"),
 }  # fmt: skip
+_OF_ANY_SIZE = (
+    "too_small", "too_big", "too_light", "too_heavy", "too_long", "too_short", "too_tall",
+    "too_shallow", "too_deep", "too_steep",
+)  # fmt: skip
 _SIDES: dict[str, Op] = {
     "outside": "not between", "breaking": "not between",
     "inside": "between", "in": "between", "meeting": "between",
@@ -152,6 +159,8 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
         line.says(end, *_KINDS, "upper")
         or line.at(end) == Word("lower", "amount")
         or _is_measure(line, end)
+        or (line.at(end) == Word("every", "day") and _is_deaths(line, end + 1))
+        or (line.says(end, "quality") and _is_limit_word(line, end + 1))
         or (isinstance(span := line.at(end), Span) and span.is_a_part and not span.has_days)
         or (line.says(end, *_JOINTS) and _is_measure(line, end - 1) and _is_measure(line, end + 1))
     ):
@@ -167,8 +176,9 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
         end += 1
         end += bool(is_an_end) and _is_measure(line, end)
         end += bool(is_an_end) and _is_limit_word(line, end)
-    elif not kinds:
+    elif not (kinds or _fails_a_measure(line, at, start, end)):
         return None
+    end += isinstance(line.at(end), Unit) and _is_measure(line, end - 1)
     if line.says(end, "in", "of", "from") and is_listed(line.at(end + 1) or line.at(at), "sources"):
         end += 2  # "the limit in the manual"
     if isinstance(line.at(end), Number) or (line.says(end, "of") and _has_figure(line, end + 1)):
@@ -181,6 +191,22 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
             raise stray(line.at(named))
         op = beyond
     return end, Test(op=op, values=(Range.IDEAL if "ideal" in kinds else Range.USUAL,))
+
+
+def _is_deaths(line: Sentence, at: int) -> bool:
+    return line.names_column(line.at(at), lambda column: column.meaning == "deaths")
+
+
+def _fails_a_measure(line: Sentence, at: int, start: int, end: int) -> bool:
+    """ "Cages failing secchi" leaves the limit unsaid. "Oxygen exceeds nitrite" has none."""
+    is_a_verb = line.says(at, "breaking") or is_listed(line.at(at), "exceeding")
+    others = (one for one in range(len(line.items)) if not start <= one < end)
+    return (
+        is_a_verb
+        and end > start
+        and _is_measure(line, end - 1)
+        and not any(_is_measure(line, one) or isinstance(line.at(one), Number) for one in others)
+    )
 
 
 def _has_figure(line: Sentence, at: int) -> bool:
@@ -200,6 +226,8 @@ def _verdict(line: Sentence, at: int) -> tuple[int, Test] | None:
             for c in t.layer.columns
             if c.is_quantity and measure_of(c).split()[-1:] == [meaning]  # `trough_temp_c`
         ]
+        if role in _OF_ANY_SIZE and any(_is_measure(line, i) for i in range(len(line.items))):
+            return end, Test(op=op, values=(Range.USUAL,))  # "a gap bigger than allowed"
         name = Name(tuple(senses), meaning, **covering([line.at(at)]))
         return end, Test(op=op, values=(Range.USUAL,), name=name)
     if role not in _VERDICTS:
@@ -299,6 +327,10 @@ def _tidy(line: Sentence, test: Test) -> None:
             raise UnreadableError("I cannot tell which came one after another.", Telling.UNDERSTOOD)
 
 
+def _is_a_trade_verb(tag: Tag) -> bool:
+    return isinstance(tag, Word) and tag.role == "had" and tag.value is not None
+
+
 def _readings(said: Tag) -> Name:
     return Name(sorts=frozenset({"log_rows"}), is_plural=True, **covering([said]))
 
@@ -318,6 +350,8 @@ def _put(line: Sentence, at: int, end: int, test: Test) -> int:
         places, names = places * is_said, []
     if not (names or test.name) and any(_is_measure(line, i) for i in range(len(line.items))):
         raise UnreadableError(_ONLY_READINGS, Telling.SPECIFIC)
+    if not (names or test.name) and (verb := next(filter(_is_a_trade_verb, line.items), None)):
+        raise stray(verb)  # "Laying below the standard" is not about every limit.
     tests = [replace(test, name=name) for name in names] or [test]
     if any(line.says(i, "or") for i in places):
         tests = [replace(tests[0], alternatives=tuple(tests[1:]))]
@@ -328,7 +362,7 @@ def _put(line: Sentence, at: int, end: int, test: Test) -> int:
         gone.add(places[0] - 1)
     kept = [(i, item) for i, item in enumerate(line.items) if i not in gone]
     before, after = ([item for i, item in kept if (i < first) == way] for way in (True, False))
-    spans = [item for item in said if isinstance(item, Span)]
+    spans = [item for item in said if isinstance(item, Span) or item == Word("quality")]
     # "And too high?" asks the last question again, so it gets no word that opens a new one.
     is_bare = all(line.says(i, "and", "also_this", "stop") for i, _ in kept)
     roles = [role for op, role in FLAGS.items() if op == test.op] * (

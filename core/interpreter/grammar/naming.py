@@ -6,7 +6,10 @@ from typing import Any
 
 from ...lexicon.tags import Name, Named, Number, Option, Quoted, Unit, Unknown
 from ...project.catalogue import Column
-from ..phrases import Test, skip
+from ...query.inputs import YEAR
+from ...query.joins import paths_from
+from ...words.text import identity
+from ..phrases import Telling, Test, UnreadableError, skip
 from .sentence import Sentence
 
 _LISTING = ("and", "or", "comma", "versus")
@@ -58,6 +61,30 @@ def join_value(line: Sentence, at: int) -> int | None:
     if fitting and not (after.is_plural or is_asked_for):
         return line.put(at, at + 2, Test(fitting))
     return line.put(at, at + 1, Test(named.options))
+
+
+def refuse_year_as_id(line: Sentence, at: int) -> None:
+    """ "In 2016" may be in a plot of that number, but not in a tree."""
+    year = line.at(at)
+    is_bare = isinstance(year, Named) or (
+        isinstance(year, Number) and not isinstance(line.at(at - 2), Name)
+    )
+    if not (is_bare and YEAR.fullmatch(year.text) and line.says(at - 1, "in")):
+        return
+    having = [
+        table.name
+        for table in line.snapshot.tables.values()
+        if table.layer.key and identity(year.text) in table.values[table.layer.key].by_identity
+    ]
+    if having and not any(_holds_others(line, name) for name in having):
+        raise UnreadableError(f"Say what is wanted for the year {year.text}.", Telling.PARTLY)
+
+
+def _holds_others(line: Sentence, layer: str) -> bool:
+    tables = line.snapshot.tables
+    return tables[layer].layer.shape == "polygon" or any(
+        paths_from(line.snapshot, table).get(layer) for table in tables.values() if not table.log
+    )
 
 
 def _noun_before(line: Sentence, at: int, named: Named) -> int:

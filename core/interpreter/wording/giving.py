@@ -127,11 +127,23 @@ def _census_year(snapshot: Snapshot, given: Given) -> None:
         if named
         else ()
     )
-    named = [at for at in named if found[at].word in kept]
+    named = [at for at in named if found[at].word in kept and not _is_a_tag(snapshot, found, at)]
     if len(named) == 1 and "census_year" not in given.figures:
         first = start_of(found, named[0], sections()["plainer"]["years"])
         given.figures["census_year"] = int(found[named[0]].word)
         given.text = replaced(given.text, found, first, named[0] + 1)
+
+
+def _is_a_tag(snapshot: Snapshot, found: Sequence[Token], at: int) -> bool:
+    """ "Tree 2021" and "did 2021 grow" name a tree, where one has that number."""
+    tagged = [
+        table.layer.noun
+        for table in snapshot.tables.values()
+        if table.layer.key and found[at].word in table.values[table.layer.key].by_identity
+    ]
+    leads = [*tagged, sections()["things"]["id_words"], sections()["shades"]["before_a_subject"]]
+    leads += [sections()["time"]["of"]] * all(not one.word.isalnum() for one in found[at + 1 :])
+    return bool(tagged and at and end_of(found, at - 1, "|".join(leads)))
 
 
 def _dated_census(snapshot: Snapshot, text: str) -> str:
@@ -187,8 +199,15 @@ def countdown(text: str) -> dict[str, str] | None:
     return {name: f"{exact(grams)} g" for name, grams in figures} if is_all else None
 
 
+def _trunk_growth(snapshot: Snapshot, text: str) -> str:
+    """Where each census has a column, growth is a figure of its own, and is of the diameter."""
+    said, tables = sections()["plainer"], snapshot.tables.values()
+    is_by_year = any(len(inputs.by_year(table.layer, "diameter")) > 1 for table in tables)
+    return without(text, said["across"]) if is_by_year and has_any(text, said["grew"]) else text
+
+
 def given_in(snapshot: Snapshot, text: str) -> Given:
-    given = Given(_crowding(snapshot, plainer(text)))
+    given = Given(_crowding(snapshot, _trunk_growth(snapshot, plainer(text))))
     if any(map(str.isdigit, text)):
         given.text = _dated_census(snapshot, given.text)
         while _named(snapshot, given):
@@ -205,6 +224,8 @@ def in_place_of(earlier: Mapping[str, float], text: str) -> dict[str, float] | N
     if len(earlier) != 1 or not found:
         return None
     [name] = earlier
+    if name == "census_year" and [one.word for one in found[:-1]] == ["in"]:
+        return {name: int(found[1].word)} if inputs.YEAR.fullmatch(found[1].word) else None
     figure = _amount(found, 0, inputs.known()[name].unit)
     is_an_id = inputs.known()[name].unit is None and found[0].word.isdecimal()
     return {name: figure[0]} if figure and figure[1] == len(found) and not is_an_id else None

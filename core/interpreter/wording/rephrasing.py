@@ -6,7 +6,7 @@ from itertools import product
 
 from ...lexicon.vocabulary import Token, phrases, sections, tokens, unit_tag
 from ...words import units
-from ...words.numbers import read_number
+from ...words.numbers import exact, read_number
 
 
 @cache
@@ -127,12 +127,10 @@ def _deaths(text: str) -> str:
 
 def _beyond_limits(text: str) -> str:
     said, found = sections()["beyond"], tokens(text)
-    sources = f"{said['sources']}|{sections()['documents']['source']}"
     for at in range(len(found)):
         opening = text[: found[at].start]
         source = end_of(found, at, said["than_the"])
-        verb = source and end_of(found, source, sources)
-        end = (verb and end_of(found, verb, said["allows"])) or end_of(
+        end = (source and end_of(found, source + 1, said["allows"])) or end_of(
             found, at, said["than_allowed"]
         )
         if not end:
@@ -140,6 +138,28 @@ def _beyond_limits(text: str) -> str:
         for word, instead in said["instead"].items():
             if has_any(opening, word):
                 return f"{without(opening, word, instead)} {text[found[end - 1].end :]}"
+    return text
+
+
+def _own_limit(text: str) -> str:
+    said, found = sections()["own_limit"], tokens(text)
+    for at in range(len(found)):
+        whose = end_of(found, at, said["whose"])
+        if whose and has_any(text[: found[at].start], said["beside"]):
+            # Only after "their" may other words come first: "for the Leghorn breed" picks rows.
+            most = 1 if found[whose - 1].word in ("the", "each") else 4
+            ends = (end_of(found, start, said["kinds"]) for start in range(whose, whose + most))
+            if end := next(filter(None, ends), None):
+                return replaced(text, found, at, end)
+    return text
+
+
+def _in_figures(text: str) -> str:
+    found, sizes = tokens(text), sections()["numbers"]["multiples"]
+    for at in range(1, len(found)):
+        if found[at].word in sizes and (number := read_number(found[at - 1].word)) is not None:
+            figure = exact(round(number * sizes[found[at].word], 6))
+            return _in_figures(replaced(text, found, at - 1, at + 1, figure))
     return text
 
 
@@ -154,4 +174,4 @@ def plainer(text: str) -> str:
     for said, beside, instead in sections()["plainer"]["instead"].values():
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
-    return _beyond_limits(_held(_deaths(rates(text))))
+    return _own_limit(_beyond_limits(_held(_deaths(rates(_in_figures(text))))))

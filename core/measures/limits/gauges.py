@@ -14,7 +14,7 @@ from ...project.snapshot import Snapshot, Table
 from ...query import joins
 from ...query.fields import Field, derived_of, own_field
 from ...query.plots import expansion_column
-from ...words import meanings, units
+from ...words import dates, meanings, units
 from .cases import stock_marks, time_marks, time_named
 from .names import GENERAL, measure_called, plain, wording
 
@@ -22,6 +22,7 @@ Kind = Literal["required", "ideal"]
 Ends = tuple[Limit | None, Limit | None]
 """The limits that give the lowest and the highest value."""
 _WHEREABOUTS = {"water", "pond", "tank", "level", "house", "shed", "reading", "value", "content"}
+_MOST_PERCENT = 300
 _ANGLES = ("deg", "degree", "degrees")
 _AMMONIA = {"ammonia", "unionised_ammonia"}
 
@@ -85,6 +86,24 @@ def _fits(column: Column, limit: Limit) -> bool:
         units.kind_of(limit.unit) in ("length", "mass", "temperature")
     )
     return unit_of(column) is None and not is_doubtful
+
+
+def _suits_its_values(table: Table, column: Column, limit: Limit) -> bool:
+    values = table.values.get(column.name)
+    if values is not None and limit.unit == "%" and not column.unit:  # It may be a plain count.
+        return not np.any(values.data > _MOST_PERCENT)
+    return limit.meaning != "deaths" or not limit.quote or _is_daily(table)
+
+
+def _is_daily(table: Table) -> bool:
+    """Whether a row is one pond's whole day, which is what a document's limit on deaths is for."""
+    if not (table.log and table.log.owner):
+        return False
+    days = table.values[table.log.time.name].data // dates.DAY
+    owners = table.values[table.log.owner.name].classes[0]
+    order = np.lexsort((days, owners))
+    gaps = np.diff(days[order])[np.diff(owners[order]) == 0]
+    return bool(len(gaps) and np.all(gaps != 0) and np.nanmedian(gaps) == 1)
 
 
 def _is_on(table: Table, column: Column, limit: Limit) -> bool:
@@ -207,7 +226,8 @@ def _gauges(snapshot: Snapshot, table: Table, limits: Sequence[Limit]) -> list[G
     derived = [one.column for one in derived_of(snapshot, table).values()]
     found = []
     for column in (one for one in (*table.layer.columns, *derived) if one.is_quantity):
-        if held := [one for one in limits if _is_on(table, column, one) and _fits(column, one)]:
+        held = [one for one in limits if _is_on(table, column, one) and _fits(column, one)]
+        if held := [one for one in held if _suits_its_values(table, column, one)]:
             found.append(Gauge(own_field(snapshot, table, column.name), tuple(held)))
     return sorted(found, key=lambda gauge: limits.index(gauge.limits[0]))
 

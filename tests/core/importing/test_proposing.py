@@ -62,6 +62,33 @@ def table(header, *rows):
             table("Parameter | Old limit | New limit", "Nitrite | < 1 mg/L | < 0.3 mg/L"),
             ["nitrite under 0.3 mg/L"],
         ),
+        (
+            "Dawn oxygen has to be 4 ppm or better, though we like to see it between 5 and 7 ppm.",
+            ["oxygen at least 4 mg/L in the morning", "ideal oxygen 5 to 7 mg/L in the morning"],
+        ),
+        (
+            "Noon oxygen must be at least 7 ppm, because it falls overnight.",
+            ["oxygen at least 7 mg/L in the afternoon"],
+        ),
+        (
+            "Nitrite must not exceed 1 ppm for trout and char, or 3 ppm for carp and koi.",
+            [
+                f"nitrite at most {most} mg/L for {fish}"
+                for most, fish in ((1, "trout"), (1, "char"), (3, "carp"), (3, "koi"))
+            ],
+        ),
+        ("Turbidity of more than 40 NTU is over the limit.", ["turbidity at most 40 NTU"]),
+        ("Salinity is allowed from 10 until 25 ppt.", ["salinity 10 to 25 ppt"]),
+        ("Deaths must not exceed 12 fish per tank per day.", ["deaths at most 12"]),
+        (
+            "A stand must have at least 900 live stems per hectare.",
+            ["stocking density at least 900 per ha"],
+        ),
+        (
+            table("Species | Max density (kg/m3)", "Trout | 45"),
+            ["stocking density at most 45 kg/m³ for trout"],
+        ),
+        ("## How cold may it get?\n\nNever below 12 °C.", ["temperature at least 12 °C"]),
     ],
 )
 def test_limits_are_found_in_sentences_and_tables(text, wanted):
@@ -84,6 +111,10 @@ def test_limits_are_found_in_sentences_and_tables(text, wanted):
         "Dear customer,\n\nKeep oxygen above 5 mg/L.",
         "pH must be 6 to 8. pH must be 7 to 9.",
         "pH must be 60 to 80.",
+        "Salinity above 30 ppt needs a second sample.",
+        "Deaths must not exceed 2% per day.",
+        "Deaths must not exceed 40 per week.",
+        "Deaths on the farm must not exceed 100 fish per day.",
         table("Date | pH", "3 May | 6.1"),
     ],
 )
@@ -97,6 +128,12 @@ def test_an_action_stays_with_its_own_end():
         "If pH is below 6.5, add lime.",
         "",
     ]
+
+
+def test_a_measure_gets_its_own_rows_action():
+    rows = ("Oxygen (mg/L) | 6 | Open the cone", "Oxygen saturation (%) | 70 | Check the probe")
+    found = limits_in(table("Parameter | Minimum | Action", *rows))
+    assert [one.action for one in found] == ["Open the cone", "Check the probe"]
 
 
 def test_limits_come_and_go_with_their_document(empty):

@@ -1,0 +1,140 @@
+"""Limits for one kind of stock, one hour or one day, and the everyday words for breaking them."""
+
+import pytest
+
+from support import answer, imported
+
+SHEDS = {
+    "sheds.csv": "shed,breed,birds_now,floor_area_m2\nS1,Sussex,900,100\nS2,Orpington,1200,100\n",
+    "log.csv": """date,shed,eggs,deaths,feed_kg,temp_c,rh_pct
+2026-06-28,S1,800,1,99,27,60
+2026-06-28,S2,700,9,130,22,60
+2026-06-29,S1,810,0,99,22,60
+2026-06-29,S2,710,2,130,22,60
+2026-06-30,S1,820,7,99,27,60
+2026-06-30,S2,720,1,130,27,88
+""",
+    "sop.md": """# Rules
+
+Temperature must not exceed 25 °C for Sussex hens, or 28 °C for Orpington hens.
+If temperature is too high, start the fans.
+
+Humidity must be 40 to 80%. Eggs must be at least 85%.
+
+The limit is 4 deaths per shed per day. No more than 10 birds per square metre.
+
+Work from the youngest birds to the oldest, in that order, when you visit the flocks.
+""",
+}
+PONDS = {
+    "ponds.csv": "pond,area_m2\nA,500\nB,500\n",
+    "water.csv": "date,pond,AM DO (ppm),PM DO (ppm)\n2026-06-30,A,2.5,8\n2026-06-30,B,4,5\n",
+    "deaths.csv": "date,pond,deaths\n2026-06-16,A,30\n2026-06-23,A,30\n2026-06-30,A,30\n",
+    "sop.md": """# Rules
+
+Morning DO must be at least 3 ppm. Afternoon DO must be at least 6 ppm.
+
+Deaths must not exceed 10 per pond per day.
+""",
+}
+WOOD = {
+    "plots.csv": "plot,area_ha\nP1,0.01\nP2,0.01\n",
+    "trees.csv": """tree_no,plot,dbh_2020_cm,dbh_2025_cm,status_2025,height_m,defol_pct
+2016,P1,40,41,alive,25,10
+2020,P1,20,26,alive,18,50
+3001,P2,30,32,alive,21,10
+3002,P2,25,25,dead,15,10
+""",
+    "sop.md": """# Rules
+
+Each plot must have at least 150 living stems per hectare.
+
+Defoliation must not exceed 30%.
+""",
+}
+
+
+@pytest.fixture
+def site(empty, tmp_path):
+    def site(files):
+        for name, text in files.items():
+            (tmp_path / name).write_text(text, "utf-8")
+            imported(empty, tmp_path / name)
+        return empty
+
+    return site
+
+
+def outcome(assistant, question):
+    report = answer(assistant, question)
+    if report["status"] != "answered":
+        return report["status"]
+    if report["value"] is not None:
+        return report["value"]
+    rows = report["table"]["rows"] if report["table"] else []
+    return [row[0] for row in rows]
+
+
+def check(assistant, wanted):
+    assert {question: outcome(assistant, question) for question in wanted} == wanted
+
+
+def test_sheds(site):
+    check(
+        site(SHEDS),
+        {
+            "which sheds are too warm for their breed": ["S1"],
+            "which sheds are too humid": ["S2"],
+            "which sheds have humidity outside the allowed range": ["S2"],
+            "sheds failing humidity": ["S2"],
+            "which sheds exceed the daily mortality limit": ["S1"],
+            "how many days was S2 over the deaths limit": 1,
+            "which sheds are above their max density": ["S2"],
+            "which flocks are overcrowded": ["S2"],
+            "how many sheds have more than 1 thousand birds": 1,
+            "sheds laying below the standard": "declined",
+            "which sheds are over the eggs limit": "declined",
+            "where is ammonia too high": "declined",
+            "feed per bird in S1 today": "declined",
+            "what did the S1 birds die of today": "declined",
+        },
+    )
+
+
+def test_a_reported_breach_is_answered_with_the_procedure(site):
+    sheds = site(SHEDS)
+    for question in (
+        "temperature is high, now what",
+        "temperature too high, what is the procedure",
+    ):
+        assert "start the fans" in answer(sheds, question)["citations"][0]["quote"]
+
+
+def test_a_column_for_each_round_and_deaths_by_the_week(site):
+    check(
+        site(PONDS),
+        {
+            "which ponds came up short on morning DO": ["A"],
+            "which ponds didn't make the afternoon oxygen minimum": ["B"],
+            "which ponds have low oxygen": ["A", "B"],
+            "morning oxygen in pond B": 4,
+            "which ponds are over the deaths limit": "declined",
+        },
+    )
+
+
+def test_a_column_for_each_census_and_tags_like_years(site):
+    check(
+        site(WOOD),
+        {
+            "which plots are understocked": ["P2"],
+            "which trees exceed the defoliation limit": [2020],
+            "which trees are bigger than the memo allows": "declined",
+            "how much did 2020 grow in dbh": 6,
+            "height of 2016": 25,
+            "how tall is tree 2020": 18,
+            "mean dbh in 2016": "declined",
+            "largest dbh in P1 in 2025 >> and in 2020?": 40,
+            "biggest diameter in P1 >> how tall is it": 25,
+        },
+    )
