@@ -217,7 +217,7 @@ class Spotter:
         # Any other value is stock only before its noun: a "cut tree", but not "cut the feed".
         nouns = "|".join(re.escape(table.layer.noun) for table in snapshot.tables.values())
         named = [one for one in kinds - stock if len(one) > 2 and one[0].isalpha()]
-        self._kinds = named and _pattern(named, f" (?:{_COUNTED}|{nouns})s?")
+        self._kinds = _pattern(named, f" (?:{_COUNTED}|{nouns})s?") if named else None
 
     def measures_in(self, text: str) -> list[Spot]:
         found: list[Spot] = []
