@@ -33,7 +33,7 @@ from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
 from .wording.rephrasing import rates
-from .wording.splitting import questions_in, without_chat
+from .wording.splitting import only_asks_to_list, questions_in, without_chat
 from .wording.stated import form_factor
 from .wording.sums import read_sum
 from .wording.teaching import read_teaching
@@ -91,6 +91,8 @@ class Parser:
             return [text]
         text = self.lexicon.in_plain_words(text)
         parts = questions_in(text, self._likeliest_tags(text))
+        if len(parts) == 2 and only_asks_to_list(*map(self._likeliest_tags, parts)):
+            return parts[:1]
         # "Use a form factor of 0.5." belongs to the question before it.
         if len(parts) > 1 and not given_in(self.snapshot, parts[-1]).text.strip(" ."):
             parts[-2:] = [f"{parts[-2].rstrip('?')}, {parts[-1]}"]

@@ -62,6 +62,24 @@ def _in_its_setting(spotter: Spotter, one: Statement, title: str) -> Statement:
     )
 
 
+def _beside_the_firm(one: Statement, others: Sequence[Statement]) -> Statement:
+    """ "Shall not exceed 15, and should be below 10" gives a limit and an ideal."""
+    firm = [
+        other.bound
+        for other in others
+        if one.is_soft and other.force == "required" and not other.is_soft
+        if (other.measure, other.species, other.time) == (one.measure, one.species, one.time)
+        if other.bound.unit == one.bound.unit
+    ]
+    low, high = one.bound.low, one.bound.high
+    is_stricter = any(
+        (low is not None and held.low is not None and low > held.low)
+        or (high is not None and held.high is not None and high < held.high)
+        for held in firm
+    )
+    return replace(one, force="ideal") if is_stricter else one
+
+
 def _limit(one: Statement) -> Limit | None:
     bound, measure, unit = one.bound, one.measure, one.bound.unit
     size = max(abs(end) for end in (bound.low, bound.high) if end is not None)
@@ -215,6 +233,7 @@ def propose(snapshot: Snapshot, found: Sequence[Passage]) -> Proposals:
     stock = {one.species for one in statements if one.species}
     if len(stock) == 1 and stock <= set(wording()["words"]["whole_stock"]):
         statements = [replace(one, species=None) for one in statements]
+    statements = [_beside_the_firm(one, statements) for one in statements]
     doubts: list[str] = []
     limits = _settled([(one, limit) for one in statements if (limit := _limit(one))], doubts)
     remedies = [one for one in said if isinstance(one, Remedy)]

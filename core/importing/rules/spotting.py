@@ -19,6 +19,7 @@ _NUMBER = (
 )
 _COUNTED = (
     "fish|fingerlings|fry|shrimp|prawns|pl|birds|hens|head|animals|pigs|ewes|stems|trees|seedlings"
+    "|goats|sheep|lambs|cows|cattle|ducks|chicks|crabs|eels|larvae|pcs"
 )
 _GROUND = "ha|hectare|acre|ac|m[23²³]|(?:square|sq|cubic) (?:met(?:re|er)|m)"
 _PER_GROUND = (
@@ -30,19 +31,20 @@ _UNIT = (
     r"mg\s?(?:/|per )\s?(?:l|litre|liter)\b|mg\s?l-1|[µμu]g/l|g/l"
     r"|pp[mtb]\b|psu\b|‰|%|percent\b|per cent\b"
     r"|[°º]\s?[cf]\b|deg(?:rees?)?\.?(?: (?:c|f|celsius|fahrenheit)\b)?|[°º]"
-    r"|(?-i:[CF])\b|ntu\b|mv\b"
+    r"|(?-i:[CF])\b|ntu\b|mv\b|epg\b"
     r"|[mµμud]s/c?m\b|cells/ml|(?:cm|mm|m|ft|feet|inches|metres?|meters?)\b(?![/²³]))"
 )
 _UNDER = (
     "less than or equal to|at or below|at most|up to|maximum of|maximum|max\\.?"
-    "|upper limit|ceiling|≤|<=|=<",
-    "less than|lower than|colder than|cooler than|below|under|beneath|<",
+    "|upper limit|ceiling|capped at|≤|<=|=<",
+    "(?:less|lower|colder|cooler|fewer|narrower|shallower|shorter|thinner|smaller|lighter) than"
+    "|below|under|beneath|<",
 )
 _OVER = (
     "greater than or equal to|at or above|at least|minimum of|minimum|min\\.?"
     "|lower limit|floor|reach(?:es)?|hits?|≥|>=|=>",
-    "more than|greater than|higher than|warmer than|hotter than|in excess of"
-    "|exceed(?:s|ing)?|above|over|past|>",
+    "(?:more|greater|higher|warmer|hotter|wider|deeper|taller|steeper|larger|heavier) than"
+    "|in excess of|exceed(?:s|ing)?|above|over|past|>",
 )
 _RANGE = re.compile(
     rf"(?P<between>between\s+)?(?P<low>{_NUMBER})\s*(?P<first>{_UNIT})?\s*"
@@ -58,7 +60,7 @@ _OPEN = re.compile(
 _TRAILING = re.compile(
     rf"(?P<low>{_NUMBER})\s*(?P<unit>{_UNIT})?\s*\(?"
     r"(?:(?P<s0>(?:or|and) (?:less|lower|below|under|fewer)|max(?:imum)?|at most)"
-    r"|(?P<s2>(?:or|and) (?:more|higher|above|over|greater|better)|min(?:imum)?|at least))"
+    r"|(?P<s2>(?:or|and) (?:more|higher|above|over|greater|better|up)|min(?:imum)?|at least))"
     r"\b(?!\.?:? ?\d)",
     re.IGNORECASE,
 )
@@ -186,6 +188,7 @@ def _spellings(column: Column) -> set[str]:
     name = measure_of(column)
     *whose, what = name.split() or [""]
     said = {name, " ".join([*whose, "water", what])} if whose else {name}
+    said |= {f"{name.removesuffix(' ha')} hectare"} if name.endswith(" per ha") else set()
     as_headed = " ".join(meanings.split_unit(column.name)[0])
     return said | {as_headed} if measure_called(as_headed) == name else said
 
@@ -229,7 +232,7 @@ class Spotter:
                 "DO NOT"
             )
             is_counted = re.search(r"\d ?(liv(e|ing) )?$", text[: match.start()])
-            if is_a_verb or (is_counted and " per " in match[0]):
+            if is_a_verb or (is_counted and measure_called(match[0]) == CROWDING):
                 continue
             spot = Spot(*match.span(), measure_called(match[0]))
             whose = re.search(r"(\w+)(?: water)? $", text[: spot.start])

@@ -17,7 +17,7 @@ _CARRIES_ON = re.compile(
     r"(?i)(?:[\W\d]|\b(?:the|a|an|its?|this|that|they|and|but|or|in|at|for|from|during|of|is|are|be|to|by|"
     r"if|when|go|goes|falls?|drops?|rises?|gets?|let|anything|early|late|any|always|level|levels|"
     r"value|values|reading|readings|concentration|water|ponds?|tanks?|lower|upper|outside|within|"
-    r"both|grows?|most|depends on|breed|species|stage)\b)*"
+    r"both|lies?|grows?|most|depends on|breed|species|stage)\b)*"
 )
 _CLAUSE_END = re.compile(r"[;,(]|\b(?:and|but|while|whereas|(?:al)?though|with|or|nor)\b")
 _REASON = re.compile(r"(?i)\b(because|since|so that|or else|otherwise)\b")
@@ -69,6 +69,8 @@ class Statement:
     time: str | None = None
     action: str = ""
     high_action: str = ""
+    is_soft: bool = False
+    """It says "should", which beside a "must" on the same measure gives the ideal."""
 
 
 @dataclass(frozen=True)
@@ -193,7 +195,7 @@ def _measure_for(spots: Sequence[Spot], text: str, bound: Bound, start: int) -> 
 
 def of_sentences(spotter: Spotter, passage: Passage) -> Iterator[Statement | Remedy]:
     topic, parts = topic_of(spotter, passage), sentences(passage.text)
-    setting = passage.lead or passage.heading
+    setting, found = passage.lead or passage.heading, list[Statement]()
     for at, text in enumerate(parts):
         spots = spotter.measures_in(text)
         rest = _sequel(spotter, parts[at + 1 :])
@@ -203,6 +205,7 @@ def of_sentences(spotter: Spotter, passage: Passage) -> Iterator[Statement | Rem
                 yield Remedy(toll.measure, "high", None, action)
         elif not _is_aside(plain):
             read = of_sentence(spotter, passage, plain, topic, setting)
+            read = list(read) or _ideal_within(spotter, passage, plain, found)
             found = [replace(one, quote=text) for one in read]
             yield from with_remedies(found, text, rest)
             if not found and (remedy := _plain_remedy(spotter, passage, text, rest, at)):
@@ -213,6 +216,29 @@ def of_sentences(spotter: Spotter, passage: Passage) -> Iterator[Statement | Rem
             topic = asked
         elif "water" in text.lower() and any(one.unit in ("°C", "°F") for one in bounds_in(text)):
             topic = "temperature"
+
+
+def _ideal_within(
+    spotter: Spotter, passage: Passage, text: str, before: Sequence[Statement]
+) -> list[Statement]:
+    """ "The best for growth is 7 to 8" is about the limit just given, if it lies inside that."""
+    bounds = bounds_in(text)
+    if len(bounds) != 1 or len(_measures_of(before)) != 1 or spotter.measures_in(text):
+        return []
+    new, opening = bounds[0], text[: bounds[0].start]
+    if new.is_bare or not says(opening, "ideal") or says(opening, "denial", "condition"):
+        return []
+    if spotter.stock_in(text) or times_in(text) or any(one.species or one.time for one in before):
+        return []
+    ends = [end for end in (new.low, new.high) if end is not None]
+    is_inside = all(
+        new.unit in (None, one.bound.unit)
+        and (one.bound.low is None or min(ends) >= one.bound.low)
+        and (one.bound.high is None or max(ends) <= one.bound.high)
+        for one in before
+    )
+    ideal = replace(new, unit=before[0].bound.unit)
+    return [Statement(before[0].measure, ideal, "ideal", text, passage)] * is_inside
 
 
 def _daily_deaths(passage: Passage, text: str) -> Statement | None:
@@ -351,24 +377,28 @@ def of_sentence(
         own = text[start : bound.end if force == "trigger" else end]
         if reason := _REASON.search(own, bound.end - start):
             own = own[: reason.start()]  # "…because the pond will crash overnight"
-        stock, times = names_of(spotter.stock_in(own)), names_of(times_in(own))
+        unnamed = blanked(text, spots)[start : start + len(own)]  # An "egg count" is not of eggs.
+        stock, times = names_of(spotter.stock_in(unnamed)), names_of(times_in(own))
         if not (stock or times) and (not is_new or _opens_with_scope(spotter, text, spots)):
             stock, times = scope
         scope = stock, times
         if not (good and force) or is_hedged(own, force) or _is_numbered(lead, bound, force):
             continue
         unit = good.unit or unit_in(lead) or next((b.unit for b in bounds if not is_new), None)
+        verbs = re.findall(r"(?i)\b(should|must|shall)\b", before)
+        is_soft = force == "required" and "".join(verbs[-1:]).lower() == "should"
         for measure in measures:
             for species in stock or [None]:
                 for time in times or [None]:
-                    yield Statement(
-                        measure, replace(good, unit=unit), force, text, passage, species, time
-                    )
+                    said = (measure, replace(good, unit=unit), force, text, passage, species, time)
+                    yield Statement(*said, is_soft=is_soft)
 
 
 def _is_crowding(bound: Bound, before: str) -> bool:
     """So many fish to the square metre is; so many kilograms may as well be of lime."""
     is_said = re.search(r"(?i)\b(stocking|density|biomass|standing crop)\b", before)
+    if re.search(r"(?i)\b(regeneration|regrowth)\b", before):  # These are not the measured trees.
+        return False
     return (bound.unit or "").startswith(("/", *("kg/", "t/", "lb/") * bool(is_said)))
 
 
@@ -379,7 +409,7 @@ def _carried(spotter: Spotter, text: str, bounds: list[Bound]) -> list[Bound]:
         last = found[-1]
         between = text[last.end : bound.start]
         is_scoped = spotter.stock_in(between) or times_in(between)
-        is_next = is_scoped and re.search(r"(,|\bor|\band) $", between)
+        is_next = is_scoped and re.search(r"(,|\bn?or|\band) $", between)
         if bound.is_bare and is_next and not last.is_bare and None in (last.low, last.high):
             like = as_high(bound) if last.low is None else replace(bound, is_bare=False)
             found.append(replace(like, is_strict=last.is_strict))

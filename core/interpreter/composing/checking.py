@@ -30,6 +30,7 @@ _ONLY = {"between": "passing", "not between": "failing", "<": "low", ">": "high"
 _ABOUT_READINGS = ("when", "times", "first", "earliest", "lacking", "sorted", "common")
 _FOREIGN = ("distance", "density", "classes", "remaining")
 _NOT_OF_WATER = ("deaths", "stocking density", "average_weight", "survival")
+_OF_ANY_READING = {"water", "pond", "tank", "daily", "sample"}
 _BASIC = {"layer", "names", "measures", "only"}
 _NOT_ALL = "One good reading does not make a day or a pond safe. Ask what was outside the limits."
 _WHOSE = "I cannot tell whose readings these are. Ask which readings were outside the limits."
@@ -362,6 +363,20 @@ def _of_things(binder: Binder, request: Request, things: limits.Watched) -> dict
     return {name: value for name, value in arguments.items() if value} | when
 
 
+def _of_the_namesake(binder: Binder, found: list[Gauge]) -> list[Gauge]:
+    """ "The limit" on lice counts is the one on lice, and no other column's may stand in."""
+    own = set(name_words(binder.subject.name)[:1])
+    named = [
+        column
+        for column in binder.subject.layer.columns
+        if column.is_quantity and own & set(name_words(column.name)) - _OF_ANY_READING
+    ]
+    its_own = [gauge for gauge in found if gauge.field.column in named]
+    if named and not its_own:
+        raise UnreadableError(str(limits.no_limit(binder.snapshot, named[0].name, None)))
+    return its_own or found
+
+
 def _spelt_out(binder: Binder, test: Test) -> list[Test]:
     """A test for each column that it is about, with the words that `query_limits` takes."""
     if not _is_limit(test):
@@ -372,6 +387,7 @@ def _spelt_out(binder: Binder, test: Test) -> list[Test]:
         found = [g for g in found if any(getattr(one, side) is not None for one in g.limits)]
     if not found:
         raise _no_limits(binder)
+    found = found if test.name else _of_the_namesake(binder, found)
     values = (IDEAL if _kind(test) else LIMIT,) * (1 + ("between" in op))
     plain = replace(test, op=op, values=values, negated=False, stat=None, alternatives=())
     return [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...lexicon.tags import Name, Sense, Word
 from ...query.fields import Field, own_field
 from ...query.joins import paths_from
-from ...words.text import name_words
+from ...words.text import name_words, singular
 from ..following.referring import is_quantity
 from ..phrases import Noun, Request, Telling, UnreadableError
 from .amounts import holds_events
@@ -178,4 +178,9 @@ class Mentioner:
         sorts_into = "each" in noun.cues or ("by" in noun.cues and not is_ranked)
         if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
             return False
+        header = name_words(held.column.name)[0]
+        if "each" in noun.cues and singular(header) == noun.tag.text.lower() != header:
+            # "Catch per trap" does not make groups of the number of `traps`.
+            why = f"I cannot divide by “{noun.tag.text}”. Define that as a measure of your own."
+            raise UnreadableError(why, Telling.UNDERSTOOD)
         return len(held.own.classes[1]) <= _MOST_GRADES

@@ -14,7 +14,7 @@ from ...lexicon.vocabulary import phrases, sections
 from ...library import citing
 from ...library.index import lent_with
 from ...library.searching import Found, search
-from ...words.text import fold, name_words
+from ...words.text import fold, name_words, singular
 from ..grammar.editing import VERBS
 from ..parser import Parser, Reading
 from ..phrases import UnreadableError
@@ -97,11 +97,25 @@ class _Question:
         return any(_is_layer(tag) or _is(tag, "them", "these", "any", "which") for tag in self.tags)
 
     @property
-    def asks_for_breaches(self) -> bool:
-        """The rule itself is no answer to which ponds break it."""
+    def wants_records(self) -> bool:
+        """A rule is no answer to which ponds break it, however well its words match."""
+        if self.has("action", "duty"):
+            return False
         is_judged = any(_is(tag, *_VERDICTS) for tag in self.tags) or self.has("breaching")
-        is_picked = self.picks_rows or self.has("whereabouts")
-        return is_judged and is_picked and not self.has("action")
+        is_of_some = self.picks_rows or (self.has("choosing") and self.has("plural_verbs"))
+        return is_of_some or self.has("on_record") or (self.has("whereabouts") and is_judged)
+
+    @property
+    def asks_a_stocks_limit(self) -> bool:
+        """ "Max temperature for char", where char have a limit of their own."""
+        if not self.has("ends") or self.has("records", "on_record") or self.ids or self.has_days:
+            return False
+        whose = set(map(singular, name_words(self.text.lower().rpartition(" for ")[2])))
+        meant = {tag.meaning for tag in self.tags if isinstance(tag, Name)}
+        return any(
+            one.meaning in meant and whose and whose <= set(name_words(one.species or ""))
+            for one in self._parser.snapshot.limits
+        )
 
     @property
     def is_a_command(self) -> bool:
@@ -187,6 +201,10 @@ def reading(parser: Parser, text: str) -> Reading | None:
     asked = _Question(parser, text)
     if not parser.snapshot.documents:
         return None
+    if asked.asks_a_stocks_limit and asked.found().citations:
+        return asked.search()
+    if asked.wants_records:
+        return None
     if wants_advice(parser, text) and not (asked.ids or asked.picks_rows):
         # "Ammonia is high, now what" reports it, and wants the procedure whatever the log says.
         is_a_report = asked.has("action") and not (asked.has_days or asked.names_a_layer)
@@ -202,7 +220,7 @@ def reading(parser: Parser, text: str) -> Reading | None:
 def after_failure(parser: Parser, text: str, error: UnreadableError) -> Reading | None:
     """For a question that could not be read as one about the records."""
     asked = _Question(parser, text)
-    if not asked.tags or asked.is_a_command or asked.asks_for_breaches:
+    if not asked.tags or asked.is_a_command or asked.wants_records:
         return None
     if asked.names_a_source or asked.has("action", "advice"):
         if asked.found().citations:

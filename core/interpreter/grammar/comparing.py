@@ -236,6 +236,18 @@ def _range(line: Sentence, at: int) -> tuple[int, Test] | None:
     return start + 3, Test(name=name, op=op, values=(least, high.value), unit=unit)
 
 
+def _is_only_an_id(line: Sentence, at: int) -> bool:
+    """ "Hardness 103", with nothing else said, is about pond 103 if there is one."""
+    said = [item for i, item in enumerate(line.items) if not line.says(i, "stop", "what", "be")]
+    if len(said) != 2 or said[1] is not line.at(at) or line.at(at).unit:
+        return False
+    return any(
+        table.layer.key and said[1].text in table.values[table.layer.key].by_identity
+        for table in line.snapshot.tables.values()
+        if not table.log and table.layer.shape != "point"
+    )
+
+
 def join_equality(line: Sentence, at: int) -> int | None:
     """pH 6.5; height is 22 m; 8.6 kg of feed"""
     number = line.at(at)
@@ -257,6 +269,8 @@ def join_equality(line: Sentence, at: int) -> int | None:
     is_of_years = any(line.holds_years(line.at(at + step)) for step in (-3, -2, -1, 1))
     if line.is_a_year_on_record(number) and not (is_stated or is_of_years):
         return None  # "The 2021 basal area" is not one of 2,021 m².
+    if not is_stated and _is_only_an_id(line, at):
+        return None
     test = Test(values=(number.value,), unit=number.unit)
     is_year = not number.unit and line.holds_years(
         line.at(skip(line.items, at - 2, -1, "be", "was"))

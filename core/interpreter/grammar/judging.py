@@ -119,6 +119,8 @@ def _is_measure(line: Sentence, at: int) -> bool:
     name = line.at(at)
     if not isinstance(name, Name) or not line.is_quantity(name) or line.is_layer(name):
         return False
+    if name.meaning == "person":
+        return False
     return not line.names_column(name, lambda column: column.meaning == "head_count")
 
 

@@ -203,11 +203,25 @@ def _trunk_growth(snapshot: Snapshot, text: str) -> str:
     """Where each census has a column, growth is a figure of its own, and is of the diameter."""
     said, tables = sections()["plainer"], snapshot.tables.values()
     is_by_year = any(len(inputs.by_year(table.layer, "diameter")) > 1 for table in tables)
+    if is_by_year and has_any(text, said["put_on"]) and has_any(text, said["trunk"]):
+        return without(without(text, said["trunk"]), said["put_on"], "grew")
     return without(text, said["across"]) if is_by_year and has_any(text, said["grew"]) else text
 
 
+def _recommended(snapshot: Snapshot, text: str) -> str:
+    """Where an SOP says "shall" of its limits and "should" of its ideals, it recommends those."""
+    said = sections()["beyond"]
+    kinds = {one.kind for one in snapshot.limits if has_any(one.quote, said["soft"])}
+    is_ideal = "ideal" in kinds and any(
+        one.kind == "required" and has_any(one.quote, said["firm"]) for one in snapshot.limits
+    )
+    return without(text, said["recommended"], "ideal") if is_ideal else text
+
+
 def given_in(snapshot: Snapshot, text: str) -> Given:
-    given = Given(_crowding(snapshot, _trunk_growth(snapshot, plainer(text))))
+    given = Given(plainer(text))
+    for rephrase in (_trunk_growth, _recommended, _crowding):
+        given.text = rephrase(snapshot, given.text)
     if any(map(str.isdigit, text)):
         given.text = _dated_census(snapshot, given.text)
         while _named(snapshot, given):

@@ -46,6 +46,7 @@ def _by_phrase() -> dict[tuple[str, ...], str]:
 def measure_called(text: str) -> str:
     """The one name for a measure, however it is spelt: `DO` is `oxygen`."""
     first, *rest = [meanings.SPELT_OUT.get(word, word) for word in name_words(text)] or [""]
+    rest = ["ha" if word == "hectare" else word for word in rest]
     spelt = " ".join([first, *(word for word in rest[:-1] if word != "water"), *rest[-1:]])
     return _by_phrase().get(plain(text)) or _by_phrase().get(plain(spelt), spelt)
 

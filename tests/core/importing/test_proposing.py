@@ -88,6 +88,21 @@ def table(header, *rows):
             table("Species | Max density (kg/m3)", "Trout | 45"),
             ["stocking density at most 45 kg/m³ for trout"],
         ),
+        (
+            "CO2 shall not exceed 20 mg/L, and should be below 12 mg/L.",
+            ["carbon dioxide at most 20 mg/L", "ideal carbon dioxide under 12 mg/L"],
+        ),
+        (
+            "Temperature shall not exceed 19 °C in trout tanks, nor 14 °C in char tanks.",
+            ["temperature at most 19 °C for trout", "temperature at most 14 °C for char"],
+        ),
+        (
+            "pH must be 6 to 9. The best for growth is from 7 to 8.",
+            ["pH 6 to 9", "ideal pH 7 to 8"],
+        ),
+        ("pH must be 6 to 9. The best for sale is from 300 to 400.", ["pH 6 to 9"]),
+        ("Stocking density is capped at 20 kg/m3.", ["stocking density at most 20 kg/m³"]),
+        ("The faecal egg count must not go above 500 epg.", ["fec at most 500"]),
         ("## How cold may it get?\n\nNever below 12 °C.", ["temperature at least 12 °C"]),
     ],
 )
@@ -112,6 +127,7 @@ def test_limits_are_found_in_sentences_and_tables(text, wanted):
         "pH must be 6 to 8. pH must be 7 to 9.",
         "pH must be 60 to 80.",
         "Salinity above 30 ppt needs a second sample.",
+        "Regeneration must reach 2000 seedlings per hectare.",
         "Deaths must not exceed 2% per day.",
         "Deaths must not exceed 40 per week.",
         "Deaths on the farm must not exceed 100 fish per day.",

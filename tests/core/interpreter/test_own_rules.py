@@ -37,6 +37,23 @@ Morning DO must be at least 3 ppm. Afternoon DO must be at least 6 ppm.
 Deaths must not exceed 10 per pond per day.
 """,
 }
+CAGES = {
+    "cages.csv": "cage,species\n101,Arctic char\n102,Rainbow trout\n",
+    "lice_counts.csv": """date,cage,lice_per_fish,gill_score,temp_c,traps,catch_kg
+2026-06-29,101,0.9,1,12,10,40
+2026-06-29,102,0.1,3,17,20,50
+2026-06-30,101,0.2,1,15,10,30
+2026-06-30,102,0.1,3,9,20,60
+""",
+    "sop.md": """# Rules
+
+There must be no more than 0.5 lice per fish. Gill score must be 2 or less.
+
+Temperature shall not exceed 14 °C for Arctic char or 18 °C for rainbow trout.
+
+Cages that are not growing fast enough get a new feed.
+""",
+}
 WOOD = {
     "plots.csv": "plot,area_ha\nP1,0.01\nP2,0.01\n",
     "trees.csv": """tree_no,plot,dbh_2020_cm,dbh_2025_cm,status_2025,height_m,defol_pct
@@ -132,9 +149,26 @@ def test_a_column_for_each_census_and_tags_like_years(site):
             "which trees are bigger than the memo allows": "declined",
             "how much did 2020 grow in dbh": 6,
             "height of 2016": 25,
+            "which tree put on the most diameter": 6,
             "how tall is tree 2020": 18,
             "mean dbh in 2016": "declined",
             "largest dbh in P1 in 2025 >> and in 2020?": 40,
             "biggest diameter in P1 >> how tall is it": 25,
         },
     )
+
+
+def test_a_rule_is_not_passed_off_as_an_answer_about_the_records(site):
+    cages = site(CAGES)
+    check(
+        cages,
+        {
+            "how many lice counts broke the limit": 1,
+            "is temperature out of range anywhere? list the cages": [101],
+            "temperature 101": 15,
+            "catch per trap in cage 101 today": "declined",
+            "which cages are not growing fast enough": "declined",
+        },
+    )
+    assert "14 °C" in answer(cages, "max temperature for char")["citations"][0]["quote"]
+    assert answer(cages, "highest temperature for char")["value"] == 15
