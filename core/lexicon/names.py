@@ -118,6 +118,8 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield plain_key(layer.label_of(column)), doubt + 0.1
     yield from ((key, doubt + cost) for key, cost in _synonyms(column, bare))
     yield from _identifier_keys(layer, column, bare)
+    if column.meaning == "unionised_ammonia" and not layer.meaning("ammonia"):
+        yield phrases(sections()["shades"]["ambiguous_ammonia"])[0], STAND_IN
     if column.is_number and bare in phrases(sections()["things"]["spoilt"]):
         tallies = (one for one in layer.columns if one.kind == "integer" and one is not column)
         for word in {word for one in tallies for word in name_words(one.name)[:1]}:
@@ -146,7 +148,9 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.
     if column.meaning == "depth" and len(bare) == 2:
         yield bare[:1], PART  # "How deep is the net"
-    is_vague = column.meaning in (None, "date") and not meanings.is_identifier(column.name)
+    is_vague = column.meaning in (None, "date", "person") and not meanings.is_identifier(
+        column.name
+    )
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
         yield bare[::-1], 0.3

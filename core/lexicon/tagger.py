@@ -182,7 +182,8 @@ class Lexicon:
             name = None
         is_our_name = name is not None and any(sense.cost < 0.3 for sense in name.senses)
         is_our_noun = name is not None and any(sense.cost <= 0.3 for sense in name.senses)
-        is_ours = is_our_name or any(option.cost < 0.4 for option in options)
+        is_a_value = any(option.cost < 0.4 for option in options)
+        is_ours = is_our_name or is_a_value
         if len(key) > 1 and Word("filler") in grammar and key[-1:] not in grammar_words():
             is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
         is_part = name is not None and len(key) == 1 and self._names_a_figure(name)
@@ -193,6 +194,8 @@ class Lexicon:
                 gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 4
                 if isinstance(tag, Word) and tag.role == "formula":
                     gives_way &= name is None or self._names_a_figure(name)
+                if isinstance(tag, Word) and tag.role in ("highest", "lowest") and is_a_value:
+                    tag = replace(tag, cost=1.2)  # A hall may be called Main.
                 yield replace(tag, cost=3) if gives_way else tag
         if verb := trade_verb(key):
             yield replace(verb, cost=3 if (name and name.senses) or options else 0.5)
@@ -201,7 +204,6 @@ class Lexicon:
             # "Tilted trees" have a yes under `tilted`, sooner than any value there at all.
             flags = {(option.layer, option.column) for option in options}
             is_flag = any((sense.layer, sense.column) in flags for sense in name.senses)
-            is_a_value = any(option.cost < 0.4 for option in options)
             lacking += 0.4 * (is_a_value and all(one.column == CREATURES for one in name.senses))
             # Where `feed_type` has a "pellet", that is not just another word for feed.
             valued = {option.layer for option in options if option.cost < 0.4 and not is_our_name}

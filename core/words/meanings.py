@@ -115,6 +115,8 @@ def _named_by(said: tuple[str, ...]) -> Meaning | None:
     if words[1:] and words[-1] in _CURRENCIES and plain in (["amount"], ["total"], []):
         return known()["cost"]
     exactly = _by_header().get("".join(words)) or _by_header().get("".join(plain))
+    if exactly is known()["identifier"] and plain != words and staged(words) == "head_count":
+        return known()["head_count"]  # `current_no`
     spelt = "".join(SPELT_OUT.get(word, word) for word in plain)
     exactly = exactly or _by_header().get(spelt) or known().get(staged(words) or "")
     if exactly is None and spelt.endswith("s") and (one := _by_header().get(spelt[:-1])):
@@ -169,7 +171,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
             return words, None
         meaning = _named(rest)
         is_weighed = unit == "t" and rest[-1] in ("weight", "wt", "mass", "load", "net", "gross")
-        if unit in _DOUBTFUL_UNITS and not (is_weighed or _bears_out(rest, unit)):
+        is_spelt_out = "".join(words[-length:]).startswith("deg")
+        if unit in _DOUBTFUL_UNITS and not (is_weighed or is_spelt_out or _bears_out(rest, unit)):
             continue
         if units.kind_of(unit) == "area" and not _is_area(rest, meaning):
             return words, None
@@ -184,6 +187,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         and meaning.name in ("feed", "harvest")
     ):
         return rest, opening  # `lbs_fed`
+    if words[:1] == ["days"] and words[1:2] in (["on"], ["in"], ["of"], ["since"]):
+        return words, "days"
     return words, units.symbol_for(words[0]) if " ".join(words) in _UNITS_AS_NAMES else None
 
 
@@ -231,6 +236,8 @@ def find_meaning(
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
     if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.
         meaning = known()["head_count"]
+    if meaning is None and units.comparable(unit, "°C") and _is_of_the_water(words):
+        meaning = known()["temperature"]
     if meaning is None and words in (["avg"], ["mean"]) and units.comparable(unit, "g"):
         meaning = known()["average_weight"]
     if meaning is None and unit and units.kind_of(unit) == "area" and _GROUNDS.issuperset(words):
@@ -249,6 +256,12 @@ def find_meaning(
     if unit and meaning.name in allowed and units.kind_of(unit) != allowed[meaning.name]:
         return None
     return meaning
+
+
+def _is_of_the_water(words: list[str]) -> bool:
+    """`T`, `sea temp` and `temp 5m` are; `air temp` is not."""
+    rest = [word for word in words if not re.fullmatch(r"sea|lake|tank|at|m|[0-9]+m?", word)]
+    return rest in (["t"], ["temp"], ["temperature"], ["water", "temp"])
 
 
 def usual_unit(meaning: Meaning, typical: float | None) -> str | None:

@@ -16,7 +16,7 @@ from ...project.snapshot import Snapshot
 from ...words import meanings, units
 from ...words.text import counted, sentence
 from .spotting import Spotter, says, times_in
-from .statements import Remedy, Statement, of_sentences
+from .statements import Remedy, Statement, names_of, of_sentences
 from .tables import of_row
 
 EVERY_LIMIT = "limits"
@@ -46,7 +46,7 @@ def _is_a_letter(found: Sequence[Passage]) -> bool:
     return any(says(one.text[:20], "letter") for one in (*found[:8], *found[-5:]))
 
 
-def _in_its_setting(spotter: Spotter, one: Statement, title: str) -> Statement:
+def _in_its_setting(spotter: Spotter, one: Statement, title: str) -> list[Statement]:
     """Takes the stock and the time of day from the headings, where the sentence names none."""
     passage = one.passage
     around = [
@@ -55,11 +55,9 @@ def _in_its_setting(spotter: Spotter, one: Statement, title: str) -> Statement:
     stock = next(filter(None, map(spotter.stock_in, around)), [])
     about_it = [text for text in around if spotter.measures_in(text) or len(text.split()) == 1]
     times = next(filter(None, map(times_in, about_it)), [])
-    return replace(
-        one,
-        species=one.species or (stock[0].name if len(stock) == 1 else None),
-        time=one.time or (times[0].name if len(times) == 1 else None),
-    )
+    time = one.time or (times[0].name if len(times) == 1 else None)
+    species = [one.species] if one.species or not stock else names_of(stock)
+    return [replace(one, species=whose, time=time) for whose in species]
 
 
 def _beside_the_firm(one: Statement, others: Sequence[Statement]) -> Statement:
@@ -227,7 +225,10 @@ def propose(snapshot: Snapshot, found: Sequence[Passage]) -> Proposals:
         for one in (of_row if passage.kind == "row" else of_sentences)(spotter, passage)
     ]
     statements = [
-        _in_its_setting(spotter, one, title) for one in said if isinstance(one, Statement)
+        placed
+        for one in said
+        if isinstance(one, Statement)
+        for placed in _in_its_setting(spotter, one, title)
     ]
     del statements[10 * MOST_PROPOSED :]  # Each is compared with all the others.
     stock = {one.species for one in statements if one.species}

@@ -219,8 +219,13 @@ class Spotter:
         self._stock = _pattern((one for one in stock if len(one) > 2), "(?:e?s)?")
         # Any other value is stock only before its noun: a "cut tree", but not "cut the feed".
         nouns = "|".join(re.escape(table.layer.noun) for table in snapshot.tables.values())
+        noun = rf"(?:{_COUNTED}|{nouns})s?\b"
         named = [one for one in kinds - stock if len(one) > 2 and one[0].isalpha()]
-        self._kinds = _pattern(named, f" (?:{_COUNTED}|{nouns})s?") if named else None
+        self._kinds = (
+            _pattern(named, rf"(?=(?:(?:,| and| or) [\w-]+)* {noun})(?: {noun})?")
+            if named
+            else None
+        )
 
     def measures_in(self, text: str) -> list[Spot]:
         found: list[Spot] = []

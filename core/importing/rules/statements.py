@@ -23,7 +23,8 @@ _CLAUSE_END = re.compile(r"[;,(]|\b(?:and|but|while|whereas|(?:al)?though|with|o
 _REASON = re.compile(r"(?i)\b(because|since|so that|or else|otherwise)\b")
 _IS_A_BREACH = re.compile(
     r"(?i)\b(is|are|counts? as) ((over|above|below|under|outside|beyond|past) (the|our|its|their)"
-    r"( \w+){0,2} (limit|standard|maximum|minimum)|(a )?(cull|culled|reject|rejected|fail))s?\b"
+    r"( \w+){0,2} (limit|standard|maximum|minimum)|(a )?(cull|culled|reject|rejected|fail)"
+    r"|(not|never) (acceptable|allowed|permitted|tolerated|safe|ok|good))s?\b(?! (to|more|less))"
 )
 # "Trees over 30% defect must be felled" says what is wrong, and not what is wanted.
 _NAMES_A_CASE = re.compile(
@@ -129,7 +130,7 @@ def _force(clause: str, before: str, setting: str, last: Force | None) -> Force 
         return "required"
     if says(before.rpartition(";")[2], "condition") or re.match(r"[\d. ]*Should ", before):
         return "trigger"
-    if _IS_A_BREACH.search(clause):
+    if _IS_A_BREACH.search(clause) and not _IS_A_BREACH.search(before):
         return "hazard"
     if _NAMES_A_CASE.search(clause) and not (says(before, "required", "rule") or ":" in before):
         return "hazard" if says(clause, "hazard") else "trigger"

@@ -52,6 +52,11 @@ def of_row(spotter: Spotter, passage: Passage) -> Iterator[Statement | Remedy]:
         if (h, c) not in (*actions, *figures) and (at == 0 or not _BESIDE_THE_POINT.search(h))
     ]
     label = " ; ".join(cell for _, cell in labels)
+    is_toll = says(label, "deaths") and re.search(r"(?i)\b(per|a) day\b|\bdaily\b", label)
+    if is_toll and "%" not in passage.text and not says(label, "whole_farm", "past"):
+        for header, cell in figures:
+            yield from _of_cell(spotter, passage, "deaths", (header, cell, ""), [])
+        return
     if says(label, "past", "aside", "change"):
         return
     is_a_rule = any(says(h, "required") or _PLAIN_HEADER.search(h) for h, _ in figures if h)

@@ -335,6 +335,12 @@ class Draft:
         meaning = held.column.meaning
         if held.table.log and meaning in ("head_count", "biomass", "weight") and not is_flow(held):
             self.wants_latest = True  # Each count of a pond replaces the one before.
+        if meaning == "weight" and held.table.layer.meaning("head_count") and not is_flow(held):
+            noun = held.table.layer.noun
+            self.binder.notes.append(
+                f"Took {held.column.name} to be of the whole {noun}. If it is one animal's, set "
+                "its meaning to average weight in the layer's settings."
+            )
         if held.adds_up is not False and held.column.unit != "%":
             return held
         if meaning == "average_weight" and (lots := self.binder.by_meaning("biomass")):

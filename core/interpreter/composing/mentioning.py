@@ -179,7 +179,8 @@ class Mentioner:
         if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
             return False
         header = name_words(held.column.name)[0]
-        if "each" in noun.cues and singular(header) == noun.tag.text.lower() != header:
+        is_one_of_them = singular(header) == noun.tag.text.lower() != header
+        if "each" in noun.cues and (is_one_of_them or held.column.meaning == "head_count"):
             # "Catch per trap" does not make groups of the number of `traps`.
             why = f"I cannot divide by “{noun.tag.text}”. Define that as a measure of your own."
             raise UnreadableError(why, Telling.UNDERSTOOD)

@@ -94,7 +94,10 @@ class _Question:
 
     @property
     def names_a_layer(self) -> bool:
-        return any(_is_layer(tag) or _is(tag, "them", "these", "any", "which") for tag in self.tags)
+        return any(
+            (_is_layer(tag) and _is_plural(tag)) or _is(tag, "them", "these", "any", "which")
+            for tag in self.tags
+        )
 
     @property
     def wants_records(self) -> bool:
@@ -102,8 +105,17 @@ class _Question:
         if self.has("action", "duty"):
             return False
         is_judged = any(_is(tag, *_VERDICTS) for tag in self.tags) or self.has("breaching")
-        is_of_some = self.picks_rows or (self.has("choosing") and self.has("plural_verbs"))
-        return is_of_some or self.has("on_record") or (self.has("whereabouts") and is_judged)
+        is_judged |= any(_is(tag, "limit_word") for tag in self.tags[3:])
+        is_of_values = any(isinstance(tag, Named) for tag in self.tags[:2])
+        is_of_some = self.has("choosing") and self.has("plural_verbs") and is_of_values
+        is_fragment = bool(self.tags) and _is_plural(self.tags[0])
+        return bool(
+            self.picks_rows
+            or is_of_some
+            or self.has("on_record")
+            or (self.ids and self.has("counting") and self.has("records"))
+            or (is_judged and (is_fragment or self.has("whereabouts", "choosing")))
+        )
 
     @property
     def asks_a_stocks_limit(self) -> bool:
@@ -245,8 +257,12 @@ def in_place_of(parser: Parser, text: str, best: Reading) -> Reading | None:
     """ "Which ear does the tag go in" names a column, but does not ask for every row."""
     asked = _Question(parser, text)
     is_everything = best.tool == "query" and best.arguments.keys() <= {"layer", "show"}
-    if not (is_everything and parser.snapshot.documents and asked.has("custom")):
+    is_custom = asked.has("custom") and not asked.has("having", "records")
+    is_respelt = any(tag.note and isinstance(tag, Word) for tag in asked.tags)
+    if not (is_everything and parser.snapshot.documents and (is_custom or is_respelt)):
         return None
     return (
-        asked.search() if not asked.has("having", "records") and asked.found().citations else None
+        asked.search()
+        if asked.found().is_whole or (is_custom and asked.found().citations)
+        else None
     )

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from ...lexicon.tags import Name
+from ...lexicon.vocabulary import sections
 from ...project.snapshot import Snapshot
+from ..grammar.judging import UNRESOLVED
 from ..phrases import (
     NEGATIVES,
     Noun,
@@ -11,6 +13,7 @@ from ..phrases import (
     Telling,
     UnreadableError,
 )
+from ..wording.rephrasing import has_any
 from .completing import ASKS, PRONOUNS, VERBS, FollowUp, asked_nouns, cannot_refer
 from .referring import (
     Before,
@@ -38,6 +41,10 @@ def in_context(
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
     if before and _asks_of_the_one_found(before, request):
         request = replace(request, said=request.said | {"it": 0})
+    if before and _only_narrows(request):
+        request = replace(request, nouns=[], opening="only")
+    if before and request.has("them"):
+        request = _of_the_last_measure(snapshot, before, request)
     if before and _counts_among_them(before, request):
         request = replace(request, said=request.said | {"them": 0})
     if before and _asks_whose_extreme(before, request):
@@ -84,6 +91,35 @@ def rows_referred_to(snapshot: Snapshot, before: Before | None, request: Request
     as_question = replace(request, said=request.said | {"show": 0})
     whole = FollowUp(snapshot, before, as_question).whole()
     return replace(whole, said=whole.without("show") | {"all": 0})
+
+
+def _only_narrows(new: Request) -> bool:
+    """ "Morning readings only" """
+    are_rows = all(isinstance(noun.tag, Name) and noun.tag.sorts for noun in new.nouns)
+    asks = new.has(*ASKS, "what") or new.stats or new.rank
+    return bool(
+        new.has("only") and new.nouns and are_rows and (new.spans or new.tests) and not asks
+    )
+
+
+def _of_the_last_measure(snapshot: Snapshot, before: Before, new: Request) -> Request:
+    """ "Which of them are out of range" after "the pH of each pond" is about the pH."""
+    measures = [
+        noun.tag
+        for noun in before.request.nouns
+        if isinstance(noun.tag, Name) and is_quantity(snapshot, noun)
+    ]
+    if len(measures) != 1:
+        return new
+    tests = [
+        replace(test, name=measures[0])
+        if test.stat == UNRESOLVED
+        and not test.name
+        and has_any(test.text, sections()["own_limit"]["beside"])
+        else test
+        for test in new.tests
+    ]
+    return replace(new, tests=tests)
 
 
 def _is_marked(request: Request) -> bool:

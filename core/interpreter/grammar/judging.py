@@ -47,6 +47,7 @@ _SIDES: dict[str, Op] = {
 _KINDS = ("safe", "required", "ideal")
 _JOINTS = ("and", "or", "comma")
 _DONE = "joined"
+_NOT_THE_GAP = "Ask whether it is within the limit: that gives the reading and the limit."
 _ONLY_READINGS = "I can set the recorded readings against the limits, but not that figure."
 
 
@@ -171,7 +172,8 @@ def _against_a_limit(line: Sentence, at: int) -> tuple[int, Test] | None:
     is_an_end = op in ("<", ">") and line.at(end) and is_listed(line.at(end), "limit_ends")
     if is_an_end and line.at(end).text.lower().startswith("min") != (op == "<"):
         raise stray(line.at(end))
-    is_its_end = _is_measure(line, end - 1) and is_listed(line.at(end) or line.at(at), "limit_ends")
+    is_named = _is_measure(line, end - 1) or bool(kinds)
+    is_its_end = is_named and is_listed(line.at(end) or line.at(at), "limit_ends")
     if is_its_end and not is_an_end and line.says(at, "breaking", "meeting"):
         end += 1  # "meet the oxygen minimum"
     elif is_an_end or _is_limit_word(line, end):
@@ -339,6 +341,8 @@ def _readings(said: Tag) -> Name:
 
 def _put(line: Sentence, at: int, end: int, test: Test) -> int:
     _tidy(line, test)
+    if any(line.says(i, "count") and isinstance(line.at(i + 1), Unit) for i in range(at)):
+        raise UnreadableError(_NOT_THE_GAP, Telling.SPECIFIC)
     first = skip(line.items, at - 1, -1, "moves") + 1
     said = line.items[first:end]
     test = replace(test, stat=UNRESOLVED, **covering(said))

@@ -54,7 +54,7 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     """ "Is pH out of range anywhere? List the ponds" does not ask for every pond."""
     rest = [tag for tag in second if not is_word([tag], 0, "filler", "article", "stop", "them")]
     is_bare = is_word(rest, 0, "which", "show") and len(rest) <= 2
-    is_bare &= all(isinstance(tag, Name) and tag.is_plural for tag in rest[1:])
+    is_bare &= all(isinstance(tag, Name) for tag in rest[1:])
     is_bare &= all(one.column is None for tag in rest[1:] for one in getattr(tag, "senses", ())[:1])
     is_whether = any(is_word([tag], 0, "any") for tag in first)
     return is_bare and is_whether and not any(is_word([tag], 0, "count") for tag in first)

@@ -106,10 +106,19 @@ def _is_daily(table: Table) -> bool:
     return bool(len(gaps) and np.all(gaps != 0) and np.nanmedian(gaps) == 1)
 
 
+def _is_indoors(table: Table) -> bool:
+    return any(measure_of(one) in ("humidity", *_AMMONIA) for one in table.layer.columns) and bool(
+        table.log and table.log.owner
+    )
+
+
 def _is_on(table: Table, column: Column, limit: Limit) -> bool:
     measure, wanted = measure_of(column), measure_called(limit.meaning)
     if {measure, wanted} == _AMMONIA:  # In the air of a shed there is only one kind.
         return not any(map(table.layer.meaning, ("ph", "oxygen", wanted))) and (limit.high or 0) > 5
+    if (measure, wanted) == ("air temperature", "temperature"):  # And only one temperature.
+        of_water = ("temperature", "ph", "oxygen", "oxygen_saturation", "salinity")
+        return not any(map(table.layer.meaning, of_water)) and _is_indoors(table)
     if wanted == "stocking density" and column.meaning == "stems_per_area":
         return limit.unit == "/ha" and expansion_column(table) is None
     headed = " ".join(meanings.split_unit(column.name)[0])

@@ -103,6 +103,13 @@ def table(header, *rows):
         ("pH must be 6 to 9. The best for sale is from 300 to 400.", ["pH 6 to 9"]),
         ("Stocking density is capped at 20 kg/m3.", ["stocking density at most 20 kg/m³"]),
         ("The faecal egg count must not go above 500 epg.", ["fec at most 500"]),
+        ("Secchi depth under 25 cm is not acceptable.", ["Secchi depth at least 25 cm"]),
+        ("Alkalinity cannot be under 60 mg/L.", ["alkalinity at least 60 mg/L"]),
+        (table("Item | Limit", "Morts per cage per day | 30 or fewer"), ["deaths at most 30"]),
+        (
+            "## Trout and char\n\n- pH: 6–8",
+            ["pH 6 to 8 for trout", "pH 6 to 8 for char"],
+        ),
         ("## How cold may it get?\n\nNever below 12 °C.", ["temperature at least 12 °C"]),
     ],
 )

@@ -54,6 +54,16 @@ Temperature shall not exceed 14 °C for Arctic char or 18 °C for rainbow trout.
 Cages that are not growing fast enough get a new feed.
 """,
 }
+HALLS = {
+    "tanks.csv": "Tank,Hall,InitialNo,CurrentNo,AvgWt_g\nT1,Main,990,900,100\nT2,East,300,200,50\n",
+    "log.csv": """time,Tank,T_degC,pH,NO2N_mgL
+2026-06-30 06:00,T1,20,7,0.1
+2026-06-30 15:00,T1,24,9,0.1
+2026-06-30 06:00,T2,21,7,0.1
+2026-06-30 15:00,T2,26,7,2
+""",
+    "sop.md": "# Rules\n\npH must be 6 to 8. Nitrite must not exceed 1 mg/L.\n",
+}
 WOOD = {
     "plots.csv": "plot,area_ha\nP1,0.01\nP2,0.01\n",
     "trees.csv": """tree_no,plot,dbh_2020_cm,dbh_2025_cm,status_2025,height_m,defol_pct
@@ -172,3 +182,18 @@ def test_a_rule_is_not_passed_off_as_an_answer_about_the_records(site):
     )
     assert "14 °C" in answer(cages, "max temperature for char")["citations"][0]["quote"]
     assert answer(cages, "highest temperature for char")["value"] == 15
+
+
+def test_headers_run_together_and_follow_ups(site):
+    check(
+        site(HALLS),
+        {
+            "biomass of T1 in kg": 90,
+            "how many fish in the Main hall": 900,
+            "average temperature in T1 >> morning readings only": 20,
+            "which tanks are over on nitrite": ["T2"],
+            "latest pH for every tank >> which of them are not within the required range": ["T1"],
+            "what percent of pH readings in T1 met the required maximum": 50,
+            "how many degrees over its limit is T1": "declined",
+        },
+    )
