@@ -23,7 +23,7 @@ from .options import (
     given_for,
     merged,
 )
-from .rules import proposing
+from .rules import late, proposing
 from .source import Source
 
 _NO_POSITIONS: dict[str, None] = dict.fromkeys(
@@ -65,7 +65,8 @@ def prepare(project: Project, options: ImportOptions, tell: Tell = lambda doing:
         change, said_of_each = appending.append(project, target, sources, options, tell)
     said += said_of_each
     said.sort(key=lambda one: not one.is_warning)
-    return replace(change, notes=tuple(one.text for one in said), assumptions=tuple(said))
+    change = replace(change, notes=tuple(one.text for one in said), assumptions=tuple(said))
+    return change if target is not None else late.with_limits(project, change, options.take)
 
 
 def _is_unicode(path: Path) -> bool:

@@ -140,6 +140,7 @@ class Parser:
         for one in parser._plain_readings(given.text, before):
             used = {name: figures[name] for name in figures if _takes(parser.snapshot, one, name)}
             if set(given.figures) <= set(used):
+                one = _measured_then(parser.snapshot, one) if "census_year" in used else one
                 found.append(
                     replace(one, arguments=one.arguments | {"given": used}) if used else one
                 )
@@ -352,6 +353,19 @@ class Parser:
         by_key = any(one["column"] == key and len(one.get("values", ())) == 1 for one in tests)
         is_new = reading.tool == "add_records" and not aside.is_dated
         return by_key or is_new or "period" in reading.arguments
+
+
+def _measured_then(snapshot: Snapshot, reading: Reading) -> Reading:
+    """ "How many stems in 2020" are those with a diameter then, if nothing else is of that year."""
+    query = Query(**reading.arguments)
+    scope = reading_scope(snapshot, query)
+    is_a_count = all(one.stat == "count" and not one.column for one in query.measures)
+    tested = [scope.any_field(one.column) for one in query.conditions()]
+    is_dated = any(one.formula or inputs.YEAR.search(one.column.name) for one in tested)
+    if is_dated or not is_a_count or query.show or query.order_by:
+        return reading
+    where = [*reading.arguments.get("where", []), [{"column": "diameter", "op": "not blank"}]]
+    return replace(reading, arguments=reading.arguments | {"where": where})
 
 
 def _takes(snapshot: Snapshot, reading: Reading, given: str) -> bool:

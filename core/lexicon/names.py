@@ -136,8 +136,11 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         )
     if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
         yield bare[:1], 0.2
-    if column.is_quantity and " " in layer.noun and (whose := layer.noun.split()[0]) not in bare:
+    is_own = column.is_quantity or (column.kind == "text" and not column.link)
+    if is_own and " " in layer.noun and (whose := layer.noun.split()[0]) not in bare:
         yield (whose, *bare), 0.4  # "milk fat"
+        if column.is_quantity:
+            yield from (((whose, *key), cost) for key, cost in _synonyms(column, bare))
         if column.meaning == "cost":
             yield (whose, *bare[:1]), 0.6
     yield from _kind_keys(layer, column, bare)
@@ -192,6 +195,9 @@ def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     vocabulary = sections()
     yield from ((key, SYNONYM) for key in phrases(vocabulary["stored"].get(column.meaning, "")))
     if column.meaning is None and column.is_quantity:  # `rh_pct` is the humidity.
+        yield from (
+            (key, SYNONYM) for key in phrases(vocabulary["stored"].get(measure_of(column), ""))
+        )
         hours = wording()["times"].get(time_named(bare) or "", ())
         for name in map(plain_key, wording()["measures"].get(measure_of(column), ())):
             yield name, SYNONYM

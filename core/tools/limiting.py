@@ -51,15 +51,21 @@ def review_limits(
     ideal: bool = False,
     period: Period | None = None,
     among: Rows | None = None,
-    tally: Literal["count", "share"] | None = None,
+    tally: Literal["count", "share", "gap"] | None = None,
+    unit: str | None = None,
 ) -> Result:
-    """As `check_limits`, but also for the ideal ranges, a period, or some rows of the layer."""
+    """As `check_limits`, but also for the ideal ranges, a period, or some rows of the layer.
+
+    A gap is how far one reading is outside its limit, and must be in `unit` if one is given.
+    """
     snapshot, rows = run.project.snapshot, None
     if among:
         rows = select(Scope(snapshot, snapshot.table(layer), run.today, run.selection), among)
     kind = "ideal" if ideal else None
     check = partial(limits.check, snapshot, run.today, layer, names, measures)
-    result = check(only, kind=kind, period=period, among=rows)
+    result = check(only, kind=kind, period=period, among=rows, with_gap=tally == "gap")
+    if unit and result.value is not None and unit != result.unit:
+        raise FieldhandError(f"That limit is not in {units.shown(unit)}. Ask with no unit.")
     found, noun = result.row_count, result.columns[0].label
     if tally == "share" and (every := check(kind=kind, period=period, among=rows).row_count):
         share = 100 * found / every

@@ -236,6 +236,8 @@ def find_meaning(
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
     if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.
         meaning = known()["head_count"]
+    if meaning is None and words == ["capacity"] and units.comparable(unit, "m3"):
+        meaning = known()["volume"]
     if meaning is None and units.comparable(unit, "°C") and _is_of_the_water(words):
         meaning = known()["temperature"]
     if meaning is None and words in (["avg"], ["mean"]) and units.comparable(unit, "g"):

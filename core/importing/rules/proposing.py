@@ -273,16 +273,13 @@ def _told(limit: Limit) -> str:
     return f"{told}\nWhat to do: {actions}" if actions else told
 
 
-def adding(snapshot: Snapshot, document: Document, take: Mapping[str, bool]) -> ChangeSet:
-    """The document, and with it the limits that it sets."""
-    found = passages(document.name, document.content)
-    proposals = propose(snapshot, found)
-    said = [Assumption(text, is_warning=True) for text in proposals.doubts]
-    if not found:
-        why = "It may be a scan, or locked or damaged. It cannot be searched, and sets no limits."
-        said.append(Assumption(f"{document.name} has no text. {why}", is_warning=True))
-    limits = []
-    fresh = [limit for limit in proposals.limits if not _is_held(limit, snapshot)]
+def offered(
+    snapshot: Snapshot, proposed: Sequence[Limit], take: Mapping[str, bool]
+) -> tuple[list[Limit], list[Assumption]]:
+    """The limits that are taken, and a line for each with the way to leave it out."""
+    limits: list[Limit] = []
+    said: list[Assumption] = []
+    fresh = [limit for limit in proposed if not _is_held(limit, snapshot)]
     for number, limit in enumerate(fresh, 1):
         key = f"limit {number}"
         if not (take.get(EVERY_LIMIT, True) and take.get(key, True)):
@@ -305,6 +302,19 @@ def adding(snapshot: Snapshot, document: Document, take: Mapping[str, bool]) -> 
                     "The stricter will hold until one is removed from the table of limits."
                 )
                 said.append(Assumption(text, ways[:1], is_warning=True))
+    return limits, said
+
+
+def adding(snapshot: Snapshot, document: Document, take: Mapping[str, bool]) -> ChangeSet:
+    """The document, and with it the limits that it sets."""
+    found = passages(document.name, document.content)
+    proposals = propose(snapshot, found)
+    said = [Assumption(text, is_warning=True) for text in proposals.doubts]
+    if not found:
+        why = "It may be a scan, or locked or damaged. It cannot be searched, and sets no limits."
+        said.append(Assumption(f"{document.name} has no text. {why}", is_warning=True))
+    limits, each = offered(snapshot, proposals.limits, take)
+    said += each
     sets = f" and the {counted(len(limits), 'limit')} that it sets" * bool(limits)
     return ChangeSet(
         f"Add the document {document.name}{sets}",

@@ -72,7 +72,7 @@ _GOES_ON = re.compile(
     r"with|during|before|after|so|the|"
     r"throughout|all|always|ideal\w*|optim\w+|by|while|then|because|from|"
     r"will|can|means|needs?|stress\w*|"
-    r"must|should|units?)\b|(?-i:[A-Z]))",
+    r"must|should|only|units?)\b|(?-i:[A-Z]))",
     re.IGNORECASE,
 )
 _OTHER_UNITS = {"ms/cm": "mS/cm", "ds/m": "mS/cm", "us/cm": "µS/cm", "mv": "mV", "cells/ml": ""}

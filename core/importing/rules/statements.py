@@ -344,9 +344,8 @@ def of_sentence(
         clause, before = blanked(text, spots)[start:end], text[: bound.start]
         lead = text[start : bound.start]
         measures = _measure_for(spots, text, bound, start)
-        implied = (
-            "temperature" if bound.unit in ("°C", "°F") and "water" in before.lower() else topic
-        )
+        is_warmth = re.search(r"(?i)water|hotter|warmer|colder|cooler", text[: bound.end])
+        implied = "temperature" if bound.unit in ("°C", "°F") and is_warmth else topic
         if not measures and implied and only_carries_on(spotter, text[: bounds[0].start]):
             measures = [implied]
         if not measures and _is_crowding(bound, text[: bound.start]):

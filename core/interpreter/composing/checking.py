@@ -34,6 +34,7 @@ _OF_ANY_READING = {"water", "pond", "tank", "daily", "sample"}
 _BASIC = {"layer", "names", "measures", "only"}
 _NOT_ALL = "One good reading does not make a day or a pond safe. Ask what was outside the limits."
 _WHOSE = "I cannot tell whose readings these are. Ask which readings were outside the limits."
+_ONE_GAP = "To say how far outside a limit it is, I need one place and one measure."
 _ADVICE = "I answer from the records. What to do, or why, is a question for your procedures."
 
 
@@ -82,7 +83,7 @@ def compose_limits(
         request.frame
         or request.has(*_FOREIGN)
         or request.per
-        or request.unit not in (None, "%", "days")
+        or (request.unit not in (None, "%", "days") and not request.has("gap"))
     ):
         raise unclear("how the parts fit together")
     if request.formulas and not all(test.name for test in request.tests if _is_limit(test)):
@@ -101,6 +102,14 @@ def compose_limits(
     if things:
         tables = list(things.sources(binder.snapshot))
         request = replace(request, tests=[_sided(binder, tables, test) for test in request.tests])
+    if request.has("gap"):
+        arguments = things and _of_things(binder, request, things)
+        if not arguments or [len(arguments.get(one, ())) for one in ("names", "measures")] != [
+            1,
+            1,
+        ]:
+            raise UnreadableError(_ONE_GAP, Telling.SPECIFIC)
+        return "review_limits", arguments | {"tally": "gap", "unit": request.unit}
     if things and (arguments := _of_things(binder, request, things)):
         return "check_limits" if arguments.keys() <= _BASIC else "review_limits", arguments
     is_ownerless = not things or (things.is_log and not binder.subject.log)

@@ -300,6 +300,9 @@ class Draft:
         return Group(column=self.subject.layer.key or ROW_NUMBER)
 
     def measure(self, stat: Any, held: Field | None = None) -> Measure:
+        is_per_row = self.each_row and bool(self.groups) and self.subject.log is None
+        if stat == "sum" and held and is_per_row and not (self.request.stats or self.per):
+            stat = "mean"  # "Lambs per ewe, for each breed"
         if stat == "sum" and held:
             held = self._to_add_up(held)
             self.binder.cost += bool(held.path)  # It would be added once for each row below it.

@@ -19,7 +19,11 @@ from .mentioning import Mention, unclear
 
 def take_groups(draft: Draft) -> None:
     request = draft.request
-    draft.each_row = any(mention.noun.makes_groups for mention in draft.of("subject"))
+    # "According to the daily sheet" says where to look.
+    draft.each_row = any(
+        mention.cued("each") or (mention.cued("by") and not draft.subject.log)
+        for mention in draft.of("subject")
+    )
     # "The plots, and how many trees in each"
     each_trails = request.has("each") and not any(m.cued("each") for m in draft.mentions)
     for mention in draft.of("category", "step", "time"):

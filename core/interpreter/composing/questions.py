@@ -49,7 +49,7 @@ def compose_query(binder: Binder, request: Request) -> Query:
     draft = Draft(binder, request)
     if request.layer and binder.subject_cost(request.layer) is None:
         raise UnreadableError(f"That is not in the {request.layer.text} table.", Telling.VAGUE)
-    if request.has("safe", "unsafe", "too_low", "too_high", "quality", "describe", "remedy"):
+    if request.has("safe", "unsafe", "too_low", "too_high", "quality", "describe", "remedy", "gap"):
         raise unclear()
     take_groups(draft)
     take_having(draft)

@@ -102,17 +102,25 @@ class _Question:
     @property
     def wants_records(self) -> bool:
         """A rule is no answer to which ponds break it, however well its words match."""
-        if self.has("action", "duty"):
+        if self.has("action", "duty") and not self.has("on_record"):
             return False
         is_judged = any(_is(tag, *_VERDICTS) for tag in self.tags) or self.has("breaching")
         is_judged |= any(_is(tag, "limit_word") for tag in self.tags[3:])
         is_of_values = any(isinstance(tag, Named) for tag in self.tags[:2])
         is_of_some = self.has("choosing") and self.has("plural_verbs") and is_of_values
-        is_fragment = bool(self.tags) and _is_plural(self.tags[0])
+        is_judged |= self.has("whereabouts") and any(_is(tag, "compare") for tag in self.tags)
+        is_fragment = any(
+            isinstance(tag, Name | Named) and tag.text.endswith("s") for tag in self.tags[:1]
+        )
+        counts_some = any(
+            _is(one, "count") and isinstance(other, Named) for one, other in pairwise(self.tags)
+        )
         return bool(
             self.picks_rows
             or is_of_some
             or self.has("on_record")
+            or counts_some
+            or (self.ids and self.has("counting") and not self.has("rate"))
             or (self.ids and self.has("counting") and self.has("records"))
             or (is_judged and (is_fragment or self.has("whereabouts", "choosing")))
         )
@@ -125,7 +133,9 @@ class _Question:
         whose = set(map(singular, name_words(self.text.lower().rpartition(" for ")[2])))
         meant = {tag.meaning for tag in self.tags if isinstance(tag, Name)}
         return any(
-            one.meaning in meant and whose and whose <= set(name_words(one.species or ""))
+            one.meaning in meant
+            and whose
+            and whose <= {*name_words(one.species or ""), one.time_of_day}
             for one in self._parser.snapshot.limits
         )
 
@@ -223,7 +233,10 @@ def reading(parser: Parser, text: str) -> Reading | None:
         is_for_them = is_a_report or not _judges(parser, text)
         return asked.search() if is_for_them and asked.found().citations else None
     asks_leave = asked.has("asking") and asked.has("leave") and not asked.has("shown", "records")
-    is_habit = asks_leave or (asked.has("habit") and not asked.has("having", "records"))
+    asks_manner = asked.has("manner") and text.rstrip("?. ").endswith("ed")
+    is_habit = (
+        asks_leave or asks_manner or (asked.has("habit") and not asked.has("having", "records"))
+    )
     if is_habit and not (asked.ids or asked.has_days or asked.is_a_command):
         return asked.search() if asked.found().is_whole and not _judges(parser, text) else None
     return None

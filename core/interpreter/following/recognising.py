@@ -41,7 +41,7 @@ def in_context(
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
     if before and _asks_of_the_one_found(before, request):
         request = replace(request, said=request.said | {"it": 0})
-    if before and _only_narrows(request):
+    if before and _only_narrows(before, request):
         request = replace(request, nouns=[], opening="only")
     if before and request.has("them"):
         request = _of_the_last_measure(snapshot, before, request)
@@ -93,9 +93,16 @@ def rows_referred_to(snapshot: Snapshot, before: Before | None, request: Request
     return replace(whole, said=whole.without("show") | {"all": 0})
 
 
-def _only_narrows(new: Request) -> bool:
+def _only_narrows(before: Before, new: Request) -> bool:
     """ "Morning readings only" """
-    are_rows = all(isinstance(noun.tag, Name) and noun.tag.sorts for noun in new.nouns)
+    are_rows = all(
+        isinstance(noun.tag, Name)
+        and (
+            noun.tag.sorts
+            or any((s.layer, s.column) == (before.layer, None) for s in noun.tag.senses)
+        )
+        for noun in new.nouns
+    )
     asks = new.has(*ASKS, "what") or new.stats or new.rank
     return bool(
         new.has("only") and new.nouns and are_rows and (new.spans or new.tests) and not asks

@@ -39,7 +39,7 @@ _FLAGS = (
     *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
-    "limit_word", "required", "ideal", "remedy", "between_censuses",
+    "limit_word", "required", "ideal", "remedy", "between_censuses", "gap",
 )  # fmt: skip
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
 _COMPARATIVES = {"higher": "highest", "lower": "lowest"}

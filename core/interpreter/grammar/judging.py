@@ -34,6 +34,7 @@ _OF_ONE_MEASURE: dict[str, tuple[Op, str]] = {
     "too_tall": (">", "height"), "too_shallow": ("<", "depth"), "too_deep": (">", "depth"),
     "too_humid": (">", "humidity"), "too_steep": (">", "slope"), "too_long": (">", "length"),
     "too_small": ("<", "diameter"), "too_big": (">", "diameter"),
+    "too_thin": ("<", "condition_score"), "too_fat": (">", "condition_score"),
     "too_light": ("<", "weight"), "too_heavy": (">", "weight"),
 }  # fmt: skip
 _OF_ANY_SIZE = (
@@ -47,7 +48,6 @@ _SIDES: dict[str, Op] = {
 _KINDS = ("safe", "required", "ideal")
 _JOINTS = ("and", "or", "comma")
 _DONE = "joined"
-_NOT_THE_GAP = "Ask whether it is within the limit: that gives the reading and the limit."
 _ONLY_READINGS = "I can set the recorded readings against the limits, but not that figure."
 
 
@@ -342,7 +342,7 @@ def _readings(said: Tag) -> Name:
 def _put(line: Sentence, at: int, end: int, test: Test) -> int:
     _tidy(line, test)
     if any(line.says(i, "count") and isinstance(line.at(i + 1), Unit) for i in range(at)):
-        raise UnreadableError(_NOT_THE_GAP, Telling.SPECIFIC)
+        raise stray(line.at(at))  # "How many degrees over" counts nothing.
     first = skip(line.items, at - 1, -1, "moves") + 1
     said = line.items[first:end]
     test = replace(test, stat=UNRESOLVED, **covering(said))

@@ -208,6 +208,16 @@ def _trunk_growth(snapshot: Snapshot, text: str) -> str:
     return without(text, said["across"]) if is_by_year and has_any(text, said["grew"]) else text
 
 
+def _census_in_words(snapshot: Snapshot, text: str) -> str:
+    """ "At the first census" is in its year, where there were two and each has its columns."""
+    said, tables = sections()["plainer"], snapshot.tables.values()
+    years = sorted({year for one in tables for year, _ in inputs.by_year(one.layer, "diameter")})
+    if len(years) != 2:
+        return text
+    text = without(text, said["first_census"], f"in {years[0]}")
+    return without(text, said["last_census"], f"in {years[1]}")
+
+
 def _recommended(snapshot: Snapshot, text: str) -> str:
     """Where an SOP says "shall" of its limits and "should" of its ideals, it recommends those."""
     said = sections()["beyond"]
@@ -220,9 +230,9 @@ def _recommended(snapshot: Snapshot, text: str) -> str:
 
 def given_in(snapshot: Snapshot, text: str) -> Given:
     given = Given(plainer(text))
-    for rephrase in (_trunk_growth, _recommended, _crowding):
+    for rephrase in (_trunk_growth, _census_in_words, _recommended, _crowding):
         given.text = rephrase(snapshot, given.text)
-    if any(map(str.isdigit, text)):
+    if any(map(str.isdigit, given.text)):
         given.text = _dated_census(snapshot, given.text)
         while _named(snapshot, given):
             pass

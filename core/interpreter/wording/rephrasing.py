@@ -154,6 +154,35 @@ def _own_limit(text: str) -> str:
     return text
 
 
+def _gap(text: str) -> str:
+    """ "How far over the limit is pond A" is whether it is over, and by what margin."""
+    said, found = sections()["gap"], tokens(text)
+    if not (has_any(text, said["sides"]) and has_any(text, said["limits"])):
+        return text
+    for at in range(len(found)):
+        end, unit = end_of(found, at, said["asks"]), None
+        if counted := end_of(found, at, said["counted"]):
+            unit = unit_tag(tuple(one.word for one in found[counted : counted + 1]))
+            end = end_of(found, counted, said["units"])
+            unit = None if end or not unit or units.kind_of(unit.symbol) == "duration" else unit
+            end = counted + 1 if unit else end
+        is_by = found[at].word == "by"
+        if end and end < len(found) and (is_by or end_of(found, end, said["sides"])):
+            verb = next((one for one in found[end:] if one.word in ("is", "was")), found[end])
+            side = text[found[end].start : verb.start]
+            whether = f"{text[: found[at].start]} {text[verb.start :].rstrip('?. ')} {side}"
+            return f"{whether} {said['put_as']}" + (f" in {unit.symbol}" if unit else "")
+    return text
+
+
+def _best_range(text: str) -> str:
+    said, found = sections()["gap"], tokens(text)
+    for at in range(len(found)):
+        if end_of(found, at, said["best"]) and end_of(found, at + 2, said["range"]):
+            return replaced(text, found, at, at + 1, "ideal")
+    return text
+
+
 def _in_figures(text: str) -> str:
     found, sizes = tokens(text), sections()["numbers"]["multiples"]
     for at in range(1, len(found)):
@@ -174,4 +203,6 @@ def plainer(text: str) -> str:
     for said, beside, instead in sections()["plainer"]["instead"].values():
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
-    return _own_limit(_beyond_limits(_held(_deaths(rates(_in_figures(text))))))
+    for step in (_in_figures, rates, _deaths, _held, _beyond_limits, _own_limit, _gap, _best_range):
+        text = step(text)
+    return text

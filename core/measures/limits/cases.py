@@ -27,6 +27,12 @@ def _words_of(values: Values, column: Column) -> list[set[str]]:
     return [set(plain(f"{one} {codes.get(identity(one), '')}")) for one in values.distinct]
 
 
+def _is_of(stock: set[str], said: set[str]) -> bool:
+    """Where all are sturgeon, the records say just "Siberian"."""
+    kinds = set(wording()["words"]["stock"])
+    return stock <= said or (bool(said) and said == stock - kinds)
+
+
 def stock_marks(field: Field, stocks: Sequence[str]) -> list[np.ndarray]:
     """A row's stock is named in its own columns, or in those of the pond that it belongs to."""
     snapshot, table = field.snapshot, field.table
@@ -42,7 +48,7 @@ def stock_marks(field: Field, stocks: Sequence[str]) -> list[np.ndarray]:
             values = own_field(snapshot, other, column.name, path).at(rows)
             words = _words_of(values, column)
             found = [
-                np.array([*(one <= said for said in words), False])[values.classes[0]]
+                np.array([*(_is_of(one, said) for said in words), False])[values.classes[0]]
                 for one in wanted
             ]
             marks = [old | new for old, new in zip(marks, found, strict=True)]

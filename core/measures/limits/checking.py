@@ -16,6 +16,7 @@ from ...query.fields import own_field
 from ...query.query import Condition, Period
 from ...query.result import Result
 from ...words import meanings, units
+from ...words.numbers import amount
 from ...words.text import identity, listed, sentence
 from .findings import Finding, Verdict, Watched, findings, rows_in, weightier
 from .gauges import Gauge, Kind, gauges, gauges_for, unit_of, usual_gauges
@@ -123,6 +124,7 @@ def check(
     kind: Kind | None = None,
     period: Period | None = None,
     among: np.ndarray | None = None,
+    with_gap: bool = False,
 ) -> Result:
     """By each thing's latest readings or, with a `period`, by its worst in that period."""
     things = _choose(snapshot, layer)
@@ -151,11 +153,22 @@ def check(
     shown = [row for row in found if _is_wanted(found[row], only)]
     broken = [(one.limit, one.side) for row in shown for one in found[row] if one.side]
     result = with_sources(snapshot, result_of(checked, shown, only), checked.limits, broken)
+    if with_gap and len(shown) == 1 and len(found[shown[0]]) == 1:
+        result = _with_gap(result, found[shown[0]][0])
     return replace(
         result,
         basis=(*result.basis, *_formulas(used)),
         cautions=(*([] if measures else _skipped(snapshot, checked)), *result.cautions),
     )
+
+
+def _with_gap(result: Result, finding: Finding) -> Result:
+    if finding.value is None or finding.edge is None:
+        return result
+    gap, unit = round(abs(finding.value - finding.edge), 9), finding.limit.unit
+    size = f"{amount(gap, None)} percentage points" if unit == "%" else amount(gap, unit)
+    said = f"It is {size} {'under' if finding.side == 'low' else 'over'} the limit."
+    return replace(result, value=gap, unit=unit, headline=f"{said} {result.headline}")
 
 
 def _formulas(used: Sequence[Gauge]) -> list[str]:

@@ -71,6 +71,7 @@ WOOD = {
 2020,P1,20,26,alive,18,50
 3001,P2,30,32,alive,21,10
 3002,P2,25,25,dead,15,10
+1003,P1,,12,alive,9,10
 """,
     "sop.md": """# Rules
 
@@ -119,6 +120,7 @@ def test_sheds(site):
             "which sheds are above their max density": ["S2"],
             "which flocks are overcrowded": ["S2"],
             "how many sheds have more than 1 thousand birds": 1,
+            "set today's humidity in S1 to 640": "declined",
             "sheds laying below the standard": "declined",
             "which sheds are over the eggs limit": "declined",
             "where is ammonia too high": "declined",
@@ -159,6 +161,9 @@ def test_a_column_for_each_census_and_tags_like_years(site):
             "which trees are bigger than the memo allows": "declined",
             "how much did 2020 grow in dbh": 6,
             "height of 2016": 25,
+            "how many trees were measured in 2020": 4,
+            "how many trees were over 24 cm at the first census": 3,
+            "average height in P2 >> alive trees only": 21,
             "which tree put on the most diameter": 6,
             "how tall is tree 2020": 18,
             "mean dbh in 2016": "declined",
@@ -195,5 +200,26 @@ def test_headers_run_together_and_follow_ups(site):
             "latest pH for every tank >> which of them are not within the required range": ["T1"],
             "what percent of pH readings in T1 met the required maximum": 50,
             "how many degrees over its limit is T1": "declined",
+            "how far over the nitrite limit is T2": 1,
+            "how many ppm over the nitrite limit is T2": 1,
+            "by how much is T1 exceeding the pH limit": 1,
+            "how many kg over the nitrite limit is T2": "declined",
         },
     )
+
+
+def test_an_sop_imported_first_sets_its_limits_on_the_layers_that_follow(site):
+    wood = site({"sop.md": "# Rules\n\nLean must not exceed 20 degrees. pH must be 6 to 8.\n"})
+    wood.call("set_limits", {"drop": [one.model_dump() for one in wood.project.snapshot.limits]})
+    site({"trees.csv": "tag,dbh_cm,lean_deg,ph\nT1,30,25,7\nT2,30,5,7\n"})
+    assert [one.meaning for one in wood.project.snapshot.limits] == ["lean"]
+    check(wood, {"which trees are over the lean limit": ["T1"]})
+    wood.call("undo", {})
+    assert wood.project.snapshot.limits == ()
+
+
+def test_a_limit_that_comes_with_a_layer_can_be_left_out(site, tmp_path):
+    wood = site({"sop.md": "# Rules\n\nLean must not exceed 20 degrees.\n"})
+    (tmp_path / "trees.csv").write_text("tag,dbh_cm,lean_deg\nT1,30,25\nT2,30,5\n")
+    step = imported(wood, tmp_path / "trees.csv", take={"limit 1": False})
+    assert "Left out: lean at most 20." in step.change.notes and not wood.project.snapshot.limits
