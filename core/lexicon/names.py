@@ -297,8 +297,9 @@ def _unnamed_keys(table: Table) -> Iterator[Key]:
             texts += [str(value) for value in table.values[column.name].distinct]
         texts += column.codes.values()
     words = {(word,) for text in texts for word in singulars(tuple(name_words(text)))}
-    if layer.meaning("head_count"):
-        yield from words & set(phrases(sections()["things"]["stock_words"]))
+    stock = words & set(phrases(sections()["things"]["stock_words"]))
+    if layer.meaning("head_count") and len(stock) == 1:  # Of several, none is the whole stock.
+        yield from stock
     for animals, signs in sections()["things"]["unnamed"].items():
         if words & set(phrases(signs)):
             yield from phrases(animals)

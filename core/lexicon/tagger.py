@@ -234,8 +234,8 @@ def _as_an_id(edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
     if (words[at - 1],) in phrases(sections()["shades"]["before_a_subject"]):
         return named
     picks_rows = any(roles_of(word) & {"have", "with", "count", "which"} for word in words[:at])
-    is_last = all("stop" in roles_of(word) for word in words[at + 1 :])
-    if is_last and not picks_rows and words[at - 1] == sections()["time"]["of"]:
+    has_a_unit = unit_tag(tuple(words[at + 1 : at + 2])) and words[at + 1] != "in"
+    if not (has_a_unit or picks_rows) and words[at - 1] == sections()["time"]["of"]:
         return [edge for edge in edges if not isinstance(edge[1][0], Number)]
     return edges
 
@@ -280,6 +280,8 @@ def _is_slip(word: str, known: str, typed: int) -> bool:
     if word[0] != known[0]:
         return False
     swapped = sorted(word) == sorted(known)
+    if len(known) < len(word) < 6 and set(word) != set(known):
+        return False  # So does one more letter: band, brand.
     return (
         swapped
         or (len(word) >= 6 and word.replace("y", "i") == known.replace("y", "i"))

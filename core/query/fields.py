@@ -73,7 +73,9 @@ class Field:
 
     @property
     def adds_up(self) -> bool | None:
-        return self.column.sense.adds if self.column.sense else None
+        if self.column.sense:
+            return self.column.sense.adds
+        return False if {"avg", "average", "mean"} & set(name_words(self.column.name)) else None
 
     def linked(self) -> "Field":
         """For a link column, the column that it points to; for any other, itself."""

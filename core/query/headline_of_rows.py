@@ -154,7 +154,7 @@ def _of_one(
         return f"{sentence(name)} is {_figures(asked, 0)} from {target}."
     if not asked and _is_named(scope, query):
         return _of_record(scope, row, record)
-    if subject.log and (asked or (query.latest and record)):
+    if subject.log and (asked or record):
         who, when = log_row_words(scope, row)
         lead = f"{'Latest' if query.latest else 'The'} {subject.layer.noun}"
         lead += f" for {who}" if who else ""

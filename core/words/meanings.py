@@ -247,6 +247,8 @@ def find_meaning(
     is_stand_figure = unit is not None and units.kind_of(unit) == "area/area"
     if is_stand_figure and (words == ["g"] or meaning is known()["basal_area"]):
         return known()["basal_area_per_area"]
+    if holds == "text" and words == ["fish"]:
+        meaning = known()["species"]
     if meaning is None and holds == "text" and words[-1:] == ["by"]:
         meaning = known()["person"]
     if meaning is None or meaning.holds not in (holds, "any"):

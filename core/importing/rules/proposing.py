@@ -232,7 +232,7 @@ def propose(snapshot: Snapshot, found: Sequence[Passage]) -> Proposals:
     ]
     del statements[10 * MOST_PROPOSED :]  # Each is compared with all the others.
     stock = {one.species for one in statements if one.species}
-    if len(stock) == 1 and stock <= set(wording()["words"]["whole_stock"]):
+    if len(stock) == 1 and stock <= set(wording()["words"]["whole_stock"]) - spotter.kinds:
         statements = [replace(one, species=None) for one in statements]
     statements = [_beside_the_firm(one, statements) for one in statements]
     doubts: list[str] = []

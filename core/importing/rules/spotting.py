@@ -36,7 +36,7 @@ _UNIT = (
 )
 _UNDER = (
     "less than or equal to|at or below|at most|up to|maximum of|maximum|max\\.?"
-    "|upper limit|ceiling|capped at|≤|<=|=<",
+    "|upper limit|ceiling|capped at|limited to|≤|<=|=<",
     "(?:less|lower|colder|cooler|fewer|narrower|shallower|shorter|thinner|smaller|lighter) than"
     "|below|under|beneath|<",
 )
@@ -219,6 +219,7 @@ class Spotter:
         self._stock = _pattern((one for one in stock if len(one) > 2), "(?:e?s)?")
         # Any other value is stock only before its noun: a "cut tree", but not "cut the feed".
         nouns = "|".join(re.escape(table.layer.noun) for table in snapshot.tables.values())
+        self.kinds = {singular(one) for one in kinds}
         noun = rf"(?:{_COUNTED}|{nouns})s?\b"
         named = [one for one in kinds - stock if len(one) > 2 and one[0].isalpha()]
         self._kinds = (

@@ -17,7 +17,7 @@ _CARRIES_ON = re.compile(
     r"(?i)(?:[\W\d]|\b(?:the|a|an|its?|this|that|they|and|but|or|in|at|for|from|during|of|is|are|be|to|by|"
     r"if|when|go|goes|falls?|drops?|rises?|gets?|let|anything|early|late|any|always|level|levels|"
     r"value|values|reading|readings|concentration|water|ponds?|tanks?|lower|upper|outside|within|"
-    r"both|lies?|grows?|most|depends on|breed|species|stage)\b)*"
+    r"both|check|round|may|anywhere|lies?|grows?|most|depends on|breed|species|stage)\b)*"
 )
 _CLAUSE_END = re.compile(r"[;,(]|\b(?:and|but|while|whereas|(?:al)?though|with|or|nor)\b")
 _REASON = re.compile(r"(?i)\b(because|since|so that|or else|otherwise)\b")
@@ -29,7 +29,10 @@ _IS_A_BREACH = re.compile(
 # "Trees over 30% defect must be felled" says what is wrong, and not what is wanted.
 _NAMES_A_CASE = re.compile(
     r"(?i)\b(above|over|below|under|(more|less|higher|lower) than|exceeding) [\d.,]+[^.;:]*?"
-    r"\b(needs?|requires?|must|should|shall|ha(s|ve) to)\b(?! (always )?be (maintained|kept|held))"
+    r"\b((needs?|requires?|must|should|shall|ha(s|ve) to)\b"
+    r"(?! (always )?be (maintained|kept|held))"
+    r"|(is an?|means|indicates|signals|suggests|points to|counts as)\b"
+    r"(?! (good|safe|pass|healthy)))"
 )
 _OTHERWISE = re.compile(
     r"(?i)(otherwise|action|(if|when) (it|not|this|they|higher|lower|the (level|reading|value))|"
@@ -132,7 +135,8 @@ def _force(clause: str, before: str, setting: str, last: Force | None) -> Force 
         return "trigger"
     if _IS_A_BREACH.search(clause) and not _IS_A_BREACH.search(before):
         return "hazard"
-    if _NAMES_A_CASE.search(clause) and not (says(before, "required", "rule") or ":" in before):
+    is_labelled = ":" in before or says(clause, "ideal")
+    if _NAMES_A_CASE.search(clause) and not (says(before, "required", "rule") or is_labelled):
         return "hazard" if says(clause, "hazard") else "trigger"
     if says(clause, "ideal") and not re.search(r"(?i)\b(must|never|shall)\b", clause):
         return "ideal"

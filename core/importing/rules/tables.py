@@ -135,7 +135,7 @@ def _of_cell(
         stock = next(filter(None, (names_of(spotter.stock_in(one)) for one in around[:2])), None)
         stock = stock or [one for one in own if not re.match(r"(all|any|both|-|—|$)", one)]
         times = next(filter(None, (names_of(times_in(one)) for one in around)), [None])
-        for species in stock or names_of(spotter.stock_in(label)) or [None]:
+        for species in stock or names_of(spotter.stock_in(plain_label)) or [None]:
             for time in times:
                 good = replace(good, unit=unit)
                 yield Statement(measure, good, force, passage.text, passage, species, time)

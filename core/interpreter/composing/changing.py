@@ -220,6 +220,8 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
     values = dict(_value(binder, assignment) for assignment in edit.assignments)
     if binder.subject.layer.key in values and not found.pins():
         raise UnreadableError(f"Name the one {binder.subject.layer.noun} that is to have that ID.")
+    if (key := binder.subject.layer.key) in values and _is_taken(binder.subject, key, values[key]):
+        raise UnreadableError(f"There is already a {binder.subject.layer.noun} {values[key]}.")
     if (log := binder.subject.log) and _names_only_the_owner(edit.request, rows, found):
         # "Set pond B's pH" may be a new reading or a correction, and both are offered.
         binder.cost -= 0.2
@@ -230,6 +232,12 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
             return "add_records", {"layer": rows.layer, "rows": [row | values]}
         rows = rows.model_copy(update={"latest": True})
     return "update_records", _arguments(rows, values=values)
+
+
+def _is_taken(table: Table, key: str | None, name: Any) -> bool:
+    """ "Shift everything in Top Hill to Creek" does not rename the paddock."""
+    is_linked_to = table.layer.shape == "polygon" or table.layer.meaning("area")
+    return bool(key and is_linked_to and identity(name) in table.values[key].by_identity)
 
 
 def _can_be_blanked(held: Field) -> bool:

@@ -137,6 +137,13 @@ def _check_rows_are_meant(draft: Draft) -> None:
         raise draft.binder.lacks("head count")
     if draft.filter.pins() and not draft.names_rows:
         raise unclear("what to count")
+    if request.has("times") and draft.subject.time is None and not draft.filter.fields_below():
+        raise draft.binder.lacks("date of recording")
+    # Rows that have an average weight are lots of fish, and "how many fry" does not count lots.
+    is_a_setting = all(one.cued("in") for one in draft.of("subject")) and not draft.focus_groups
+    is_of_lots = draft.subject.layer.meaning("average_weight") and draft.filter.tests
+    if is_of_lots and is_a_setting and not (request.has("them", "these") or draft.groups):
+        raise draft.binder.lacks("head count")
     if draft.names_subject or request.has("times"):
         return
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
@@ -144,7 +151,10 @@ def _check_rows_are_meant(draft: Draft) -> None:
     if not own and not request.has("these"):
         draft.binder.cost += _UNNAMED_ROWS_COST
     # "How many tilapia" is not the number of a log's entries about tilapia.
-    by_species = any(held.column.meaning == "species" for held in described)
+    by_species = any(
+        held.column.meaning == "species" or held.table.layer.meaning("average_weight")
+        for held in described
+    )
     is_log = draft.subject.log and not draft.binder.by_meaning("diameter")
     holds_many = is_log or mentions(draft.subject.name, sections()["things"]["holders"])
     if by_species and (holds_many or not own) and not draft.focus_groups:

@@ -168,6 +168,8 @@ def _bind(
             is_amount = is_flow(held) or held.column.meaning == "head_count" or only_zeros
             is_amount = is_amount and (bool((held.own.data == 0).any()) or not held.own.blank.any())
             op, values = ("=", (0,)) if held.column.is_quantity and is_amount else ("blank", ())
+            if held.column.kind == "text" and (nothing := _words_for_none(held)):
+                op, values = "=", nothing
     elif test.counts and test.name:
         held = _counted_field(binder, test.name, spare)
     elif test.stat != "" and not test.counts:
@@ -385,3 +387,9 @@ def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     low = span.first.first.year + span.after_first if span.first else 0
     high = span.last.last.year - span.before_last if span.last else 9999
     found.tests.append(Bound(Test(text=span.text), years[0], "between", (low, high)))
+
+
+def _words_for_none(held: Field) -> tuple[str, ...]:
+    """Where a column says "none", that is what "no defect" means, and a blank is unknown."""
+    said = phrases(sections()["values"]["nothing"])
+    return tuple(one for one in map(str, held.own.distinct) if (one.lower(),) in said)

@@ -63,6 +63,9 @@ def take_formulas(draft: "Draft") -> None:
         raise unclear()
     if _POOLED & set(request.formulas) and (draft.stats or request.rank or draft.filter.pins()):
         raise unclear()  # Each pond's own survival is a column, and needs no pooling.
+    is_listed = request.opening in ("which", "what") and not (request.rank or request.nouns)
+    if is_listed and request.formulas == ["recruits"]:
+        raise UnreadableError("I can count the recruits, but not list them.", Telling.UNDERSTOOD)
     is_a_share = request.formulas == ["stems_died"] and request.has("share")
     for one in map(summaries.named, ["mortality"] if is_a_share else request.formulas):
         if not one.suits(binder.snapshot, draft.subject):

@@ -145,7 +145,8 @@ def _show_the_only_figure(draft: Draft) -> None:
     figures = draft.binder.quantities()
     is_bare = not (draft.figures or draft.shown() or draft.names_rows or draft.request.has("when"))
     is_bare &= draft.request.opening != "with"
-    if is_bare and draft.wants_latest and draft.subject.log and len(figures) == 1:
+    is_one = draft.wants_latest or (draft.names_subject and bool(draft.filter.tests))
+    if is_bare and is_one and draft.subject.log and len(figures) == 1:
         draft.figures = figures
 
 

@@ -286,7 +286,8 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
         )
         and draft.subject.layer.meaning("person") is not None
     )
-    is_plain = (rank.scale in _PLAIN_SCALES or is_of_people) and not draft.request.has("ever")
+    is_of_one_time = draft.request.has("ever") and not draft.request.has("so_far")
+    is_plain = (rank.scale in _PLAIN_SCALES or is_of_people) and not is_of_one_time
     return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
 
 

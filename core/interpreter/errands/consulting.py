@@ -104,6 +104,8 @@ class _Question:
         """A rule is no answer to which ponds break it, however well its words match."""
         if self.has("action", "duty") and not self.has("on_record"):
             return False
+        if self.has("rule_like") and not self.has("breaching", "on_record"):
+            return False
         is_judged = any(_is(tag, *_VERDICTS) for tag in self.tags) or self.has("breaching")
         is_judged |= any(_is(tag, "limit_word") for tag in self.tags[3:])
         is_of_values = any(isinstance(tag, Named) for tag in self.tags[:2])
@@ -234,6 +236,7 @@ def reading(parser: Parser, text: str) -> Reading | None:
         return asked.search() if is_for_them and asked.found().citations else None
     asks_leave = asked.has("asking") and asked.has("leave") and not asked.has("shown", "records")
     asks_manner = asked.has("manner") and text.rstrip("?. ").endswith("ed")
+    asks_manner |= asked.has("routine") and not asked.has("records")
     is_habit = (
         asks_leave or asks_manner or (asked.has("habit") and not asked.has("having", "records"))
     )

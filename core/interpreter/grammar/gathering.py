@@ -168,6 +168,8 @@ class _Gatherer:
     def _take_word(self, word: Word, at: int) -> None:
         if word.role == "set" and at == 0 and Word("sorted") in self.items:
             return  # "Put the plots in order"
+        if word.role == "ever" and is_listed(word, "so_far"):
+            self.request.said["so_far"] = word.start
         others = (one for one in self.items if is_word([one], 0, "stat") and one != word)
         if is_listed(word, "adverbs") and any(not is_listed(one, "adverbs") for one in others):
             return  # "The average of A and B together"

@@ -19,8 +19,8 @@ from ...words import meanings, units
 from ...words.numbers import amount
 from ...words.text import identity, listed, sentence
 from .findings import Finding, Verdict, Watched, findings, rows_in, weightier
-from .gauges import Gauge, Kind, gauges, gauges_for, unit_of, usual_gauges
-from .names import GENERAL, label_of, measure_called, plain
+from .gauges import Gauge, Kind, State, gauges, gauges_for, unit_of, usual_gauges
+from .names import GENERAL, all_words, label_of, measure_called, plain
 from .sources import with_sources
 from .telling import Checked, result_of, verdict_of
 
@@ -148,6 +148,10 @@ def check(
         row: [held.get(name, Finding(limit)) for limit, held in read.values()]
         for row, name in ids.items()
     }
+    states = [one.state for some in found.values() for one in some if one.value is not None]
+    if measures and states and all(state == State.UNCOVERED for state in states):
+        held = all_words(one for gauge in used for one in gauge.limits)
+        raise FieldhandError(f"No limit holds for those readings. The limits are {held}.")
     firsts = [limit for limit, _ in read.values()]
     checked = Checked(things, list(dict.fromkeys(limits)), firsts, found, period)
     shown = [row for row in found if _is_wanted(found[row], only)]

@@ -135,6 +135,7 @@ def test_limits_are_found_in_sentences_and_tables(text, wanted):
         "pH must be 60 to 80.",
         "Salinity above 30 ppt needs a second sample.",
         "Regeneration must reach 2000 seedlings per hectare.",
+        "## Limits\n\n- Rectal temperature above 39.5 C is a fever.",
         "Deaths must not exceed 2% per day.",
         "Deaths must not exceed 40 per week.",
         "Deaths on the farm must not exceed 100 fish per day.",

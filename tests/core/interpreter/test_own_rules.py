@@ -64,6 +64,19 @@ HALLS = {
 """,
     "sop.md": "# Rules\n\npH must be 6 to 8. Nitrite must not exceed 1 mg/L.\n",
 }
+LOTS = {
+    "raceways.csv": """raceway,stage,fish,lot_size,avg_wt_g,area_m2,deformity
+R1,fry,common carp,5000,2,40,none
+R2,fry,tilapia,7000,2,40,bent spine
+R3,grower,tilapia,900,200,40,none
+""",
+    "sheet.csv": """date,raceway,feed_kg,deaths
+2026-06-29,R1,1,30
+2026-06-29,R2,2,20
+2026-06-30,R1,3,0
+2026-06-30,R2,4,20
+""",
+}
 WOOD = {
     "plots.csv": "plot,area_ha\nP1,0.01\nP2,0.01\n",
     "trees.csv": """tree_no,plot,dbh_2020_cm,dbh_2025_cm,status_2025,height_m,defol_pct
@@ -223,3 +236,19 @@ def test_a_limit_that_comes_with_a_layer_can_be_left_out(site, tmp_path):
     (tmp_path / "trees.csv").write_text("tag,dbh_cm,lean_deg\nT1,30,25\nT2,30,5\n")
     step = imported(wood, tmp_path / "trees.csv", take={"limit 1": False})
     assert "Left out: lean at most 20." in step.change.notes and not wood.project.snapshot.limits
+
+
+def test_near_misses_are_not_answered_as_something_else(site):
+    lots = site(LOTS)
+    check(
+        lots,
+        {
+            "carp raceways": ["R1"],
+            "how many fry on hand": "declined",
+            "how many fry raceways": 2,
+            "which raceways have no deformity": ["R1", "R3"],
+            "which feed brand does R1 get": "declined",
+        },
+    )
+    assert "R2" in answer(lots, "which raceway has the most deaths to date")["text"]
+    assert lots.ask("rename raceway R1 to R2").status != "changed"
