@@ -194,9 +194,9 @@ class Entries:
             if word.isalpha()
         }
 
-    def numbered(self, text: str) -> tuple[Option, ...]:
+    def numbered(self, text: str, fewest_digits: int = 4) -> tuple[Option, ...]:
         """The rows whose ID is this long number."""
-        tables = self._keyed if text.isdecimal() and len(text) > 3 else ()
+        tables = self._keyed if text.isdecimal() and len(text) >= fewest_digits else ()
         return tuple(
             Option(table.name, key, (text,))
             for table, key in tables

@@ -118,6 +118,9 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield plain_key(layer.label_of(column)), doubt + 0.1
     yield from ((key, doubt + cost) for key, cost in _synonyms(column, bare))
     yield from _identifier_keys(layer, column, bare)
+    is_stored = layer.find(column.name) is not None
+    if column.meaning == "oxygen_saturation" and is_stored and not layer.meaning("oxygen"):
+        yield from ((key, STAND_IN) for key in phrases(sections()["meanings"]["oxygen"]))
     if column.meaning == "unionised_ammonia" and not layer.meaning("ammonia"):
         yield phrases(sections()["shades"]["ambiguous_ammonia"])[0], STAND_IN
     if column.is_number and bare in phrases(sections()["things"]["spoilt"]):

@@ -149,8 +149,22 @@ class Lexicon:
                     tags = Spot(said, before, next_word, at == 0, text.isupper()).settle(tags)
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
-            edges[at] = _as_an_id(edges[at], words, at)
+            edges[at] = self._as_an_id(edges[at], words, at)
         return _with_codes_whole(text, found, edges)
+
+    def _as_an_id(self, edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
+        """In "what does 455 weigh" and "height of 2002", an ear tag or a tree's is no amount."""
+        after = tuple(words[at + 1 : at + 2])
+        if not (at and words[at].isdecimal()) or (unit_tag(after) and after != ("in",)):
+            return edges
+        is_subject = (words[at - 1],) in phrases(sections()["shades"]["before_a_subject"])
+        if is_subject and (tagged := self.entries.numbered(words[at], fewest_digits=2)):
+            return [(at + 1, (Named(tagged),))]
+        picks_rows = any(roles_of(one) & {"have", "with", "count", "which"} for one in words[:at])
+        is_whose = words[at - 1] == sections()["time"]["of"] and not picks_rows
+        if is_whose and self.entries.numbered(words[at]):
+            return [edge for edge in edges if not isinstance(edge[1][0], Number)]
+        return edges
 
     def _of_the_project(
         self, key: Key, said: str, by_root: bool
@@ -204,7 +218,7 @@ class Lexicon:
             # "Tilted trees" have a yes under `tilted`, sooner than any value there at all.
             flags = {(option.layer, option.column) for option in options}
             is_flag = any((sense.layer, sense.column) in flags for sense in name.senses)
-            lacking += 0.4 * (is_a_value and all(one.column == CREATURES for one in name.senses))
+            lacking += 1.4 * (is_a_value and all(one.column == CREATURES for one in name.senses))
             # Where `feed_type` has a "pellet", that is not just another word for feed.
             valued = {option.layer for option in options if option.cost < 0.4 and not is_our_name}
             stored = [one for one in name.senses if one.column not in (None, CREATURES)]
@@ -224,20 +238,6 @@ class Lexicon:
             yield Word("decade", int(decade[1]))
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
-
-
-def _as_an_id(edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
-    """In "how much did 2002 grow" and "height of 2002", a tree's number is no amount."""
-    named = [edge for edge in edges if isinstance(edge[1][0], Named)]
-    if not (at and named and words[at].isdecimal()):
-        return edges
-    if (words[at - 1],) in phrases(sections()["shades"]["before_a_subject"]):
-        return named
-    picks_rows = any(roles_of(word) & {"have", "with", "count", "which"} for word in words[:at])
-    has_a_unit = unit_tag(tuple(words[at + 1 : at + 2])) and words[at + 1] != "in"
-    if not (has_a_unit or picks_rows) and words[at - 1] == sections()["time"]["of"]:
-        return [edge for edge in edges if not isinstance(edge[1][0], Number)]
-    return edges
 
 
 def _cheapest(taggings: list[Tagging]) -> list[Tagging]:

@@ -270,6 +270,9 @@ class Binder:
         """The column that "over 30 cm" is about, when only its unit is said."""
         fitting = [f for f in self.quantities() if fits_unit(f, unit)]
         fitting = fitting or [age for _, age in self.by_meaning(AGE) if fits_unit(age, unit)]
+        has_stock = any(
+            one.layer.meaning("average_weight") for one in self.snapshot.tables.values()
+        )
         by_meaning = {field.column.meaning: field for field in fitting}
         trunk = by_meaning.get("diameter") or by_meaning.get("girth")
         if value is not None and trunk:
@@ -281,7 +284,8 @@ class Binder:
             (
                 0.4
                 + _PREFERENCE * (field.column.unit != unit)
-                + 0.3 * (field.column.meaning is None),
+                + 0.3 * (field.column.meaning is None)
+                + 2 * (field.column.meaning == "feed" and has_stock),  # "fish of 1 kg or more"
                 field,
             )
             for field in fitting

@@ -192,7 +192,6 @@ def _gauges_named(binder: Binder, tables: Sequence[Table], test: Test) -> list[G
     for columns in (
         wanted,
         ["ammonia", "unionised_ammonia"] * is_listed(name, "ambiguous_ammonia"),
-        ["oxygen_saturation"] * (name.meaning == "oxygen" and not senses),
     ):
         found = [
             gauge

@@ -126,6 +126,9 @@ def _refuse_a_statement(draft: Draft) -> None:
     ]
     is_one = draft.filter.pins() and all(len(t.values) == 1 for t in draft.filter.tests)
     is_asked = draft.figures or draft.shown() or draft.request.has("which", "what", "show", "when")
+    is_an_entry = draft.subject.log and sum(one.is_figure for one in said) > 1
+    if is_an_entry and not (is_asked or draft.names_rows or draft.request.has("any", "with")):
+        raise UnreadableError("To record that, begin with “add”.", Telling.UNDERSTOOD)
     if (
         is_one
         and said

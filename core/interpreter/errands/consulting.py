@@ -73,7 +73,9 @@ class _Question:
                 column in (table.layer.key, table.log and table.log.owner and table.log.owner.name)
                 for table, column in tables
             )
-            return is_key and (follows_a_noun or bool(re.search(r"[A-Za-z].*\d|\d[a-z]", tag.text)))
+            return is_key and (
+                follows_a_noun or bool(re.search(r"[A-Za-z].*\d|\d[A-Za-z]", tag.text))
+            )
         is_coded = bool(re.fullmatch(r"[A-HJ-Z]|[A-Za-z]*\d+\w*", tag.text))
         is_strange = isinstance(tag, Unknown)
         return (is_coded and (follows_a_noun or (is_strange and len(tag.text) > 5))) or (
@@ -145,7 +147,9 @@ class _Question:
     def is_a_command(self) -> bool:
         opening = next((tag for tag in self.tags if not _is(tag, "filler", "comma")), None)
         is_asked = self.has("action", "advice", "likely") and _is(self.tags[0], "filler")
-        if re.search(r"(?i)\bshould (be|read) [\d.]+ ?\w*(\.?$|, (not|can you|please))", self.text):
+        if re.search(
+            r"(?i)\bshould (be|read) [\d.]+ ?\w*(\.?$|,? (not|can you|please))", self.text
+        ):
             return True
         return opening is not None and _is(opening, *VERBS) and not is_asked
 

@@ -248,8 +248,8 @@ def in_place_of(earlier: Mapping[str, float], text: str) -> dict[str, float] | N
     if len(earlier) != 1 or not found:
         return None
     [name] = earlier
-    if name == "census_year" and [one.word for one in found[:-1]] == ["in"]:
-        return {name: int(found[1].word)} if inputs.YEAR.fullmatch(found[1].word) else None
+    if name == "census_year" and [one.word for one in found[:-1]] in ([], ["in"]):
+        return {name: int(found[-1].word)} if inputs.YEAR.fullmatch(found[-1].word) else None
     figure = _amount(found, 0, inputs.known()[name].unit)
     is_an_id = inputs.known()[name].unit is None and found[0].word.isdecimal()
     return {name: figure[0]} if figure and figure[1] == len(found) and not is_an_id else None

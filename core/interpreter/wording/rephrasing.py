@@ -1,5 +1,6 @@
 """Puts some of the trade's wording more plainly, before it is read: "growth in mm/yr"."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import product
@@ -183,6 +184,15 @@ def _best_range(text: str) -> str:
     return text
 
 
+def _dotted_dates(text: str) -> str:
+    """Wherever dates are written with dots, the day comes first."""
+    return re.sub(
+        r"(?<![\w.])(\d{1,2})\.(\d{1,2})\.((?:19|20)\d\d)\b",
+        lambda date: f"{date[3]}-{date[2]:0>2}-{date[1]:0>2}",
+        text,
+    )
+
+
 def _in_figures(text: str) -> str:
     found, sizes = tokens(text), sections()["numbers"]["multiples"]
     for at in range(1, len(found)):
@@ -203,6 +213,7 @@ def plainer(text: str) -> str:
     for said, beside, instead in sections()["plainer"]["instead"].values():
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
+    text = _dotted_dates(text)
     for step in (_in_figures, rates, _deaths, _held, _beyond_limits, _own_limit, _gap, _best_range):
         text = step(text)
     return text

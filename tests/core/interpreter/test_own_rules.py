@@ -181,6 +181,7 @@ def test_a_column_for_each_census_and_tags_like_years(site):
             "how tall is tree 2020": 18,
             "mean dbh in 2016": "declined",
             "largest dbh in P1 in 2025 >> and in 2020?": 40,
+            "largest dbh in P2 in 2025 >> and 2020?": 30,
             "biggest diameter in P1 >> how tall is it": 25,
         },
     )
@@ -252,3 +253,44 @@ def test_near_misses_are_not_answered_as_something_else(site):
     )
     assert "R2" in answer(lots, "which raceway has the most deaths to date")["text"]
     assert lots.ask("rename raceway R1 to R2").status != "changed"
+
+
+def test_a_short_tag_is_an_id_where_it_does_something(site):
+    herd = site(
+        {
+            "cows.csv": "ear_tag,weight_kg,breed\n455,610,Angus\n12,455,Hereford\n77,500,Angus\n",
+            "milkings.csv": "date,ear_tag,milk_l\n2026-06-03,455,20\n2026-03-06,455,11\n"
+            "2026-06-03,12,25\n2026-06-04,77,27\n",
+        }
+    )
+    check(
+        herd,
+        {
+            "what does 455 weigh": 610,
+            "which cows weigh 455 kg": [12],
+            "total milk on 03.06.2026": 45,
+        },
+    )
+    assert answer(herd, "who gave the most milk on 3.6.2026")["table"]["rows"][0][0] == 12
+
+
+def test_everyday_words_keep_to_their_own_column(site):
+    farm = site(
+        {
+            "tanks.csv": "tank,stock_count,avg_wt_g\nT1,100,1200\nT2,300,400\n",
+            "log.csv": "date,tank,pellet_kg,o2_sat_pct,ph\n"
+            "2026-06-30,T1,0.5,91,7\n2026-06-30,T2,3,70,7\n",
+            "blocks.csv": "block,yr_planted,area_ha\nB1,2001,3\nB2,2020,4\n",
+        }
+    )
+    check(
+        farm,
+        {
+            "which tanks have fish of 1 kg or more": ["T1"],
+            "total feed today": 3.5,
+            "oxygen in T2": 70,
+            "which blocks were planted before 2010": ["B1"],
+            "how many blocks burned": "declined",
+            "tank T1 today feed 2 kg pH 7.1": "declined",
+        },
+    )
