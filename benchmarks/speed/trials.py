@@ -15,7 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ _HERE = Path(__file__).resolve().parent
 _FIELDHAND = [sys.executable, "-m", "fieldhand.gui.launch"]
 _MOST_SECONDS = 300
 _LAUNCHES = 9
+_REOPENINGS = 5
 _PEER_LAUNCH = (
     "import PySide6.QtWidgets, geopandas, matplotlib, time; print('{\"ready\": %f}' % time.time())"
 )
@@ -169,7 +170,10 @@ class Trials:
     @_once
     def asked(self, trees: int) -> Figures:
         self.first_opened(trees)
-        return self._script(f"asked-{trees}", "asking.py", "edits", self.imported(trees)["project"])
+        asking = partial(self._script, f"asked-{trees}", "asking.py")
+        project = self.imported(trees)["project"]
+        reopen = statistics.median(asking("trees", project)["reopen"] for _ in range(_REOPENINGS))
+        return asking("edits", project) | {"reopen": reopen}
 
     @_once
     def window_import(self, trees: int) -> Figures:

@@ -51,10 +51,10 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
         # Bare numbers are left to the grammar: 5 may be a limit, a size or an ID.
         if not 0 < len(key) <= MOST_WORDS or (len(key) == 1 and key[0].isdecimal()):
             continue
-        option = replace(blank, values=(value,), cost=cost + 2 * is_remark)
+        option = Option(layer, column.name, (value,), cost=cost + 2 * is_remark)
         yield singulars(key), option
         if loose := _loose_id(key):
-            yield loose, replace(option, cost=option.cost + SYNONYM)
+            yield loose, Option(layer, column.name, (value,), cost=option.cost + SYNONYM)
         elif are_kinds:
             yield _roots(key), replace(option, cost=cost + ROOT)
             yield from (
@@ -179,7 +179,7 @@ class Entries:
             for column in table.layer.columns:
                 if column.is_time or column.kind == "real" or (column.is_quantity and column.sense):
                     continue
-                if len(table.values[column.name].distinct) <= MOST_INDEXED:
+                if not table.values[column.name].has_more_distinct_than(MOST_INDEXED):
                     self._indexes.append(_index(table, column))
                 elif column.kind == "text":
                     self._large.append((table, column))

@@ -1,5 +1,6 @@
 """A layer's geometry in memory, and true lengths and areas."""
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -146,7 +147,8 @@ class Shapes:
         xy = self.xy[rows[:: len(rows) // 1000 + 1]]
         if not len(xy):
             return None
-        middle = xy[np.argmin(np.abs(xy - np.median(xy, axis=0)).sum(axis=1))]
+        median = [statistics.median(axis) for axis in xy.T.tolist()]  # NumPy's loads numpy.ma.
+        middle = xy[np.argmin(np.abs(xy - median).sum(axis=1))]
         lon, lat = reproject(middle[None], self.crs, LON_LAT)[0]
         return None if np.isnan(lon) else (float(lon), float(lat))
 

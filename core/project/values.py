@@ -136,6 +136,11 @@ class Values:
         found = _Cells(self.classes[1])
         return found if len(found) > MANY else found[:]
 
+    def has_more_distinct_than(self, most: int) -> bool:
+        """The first rows settle it for a long column of tags."""
+        first = self.data[: 2 * most].tolist() if len(self.words) > most else []
+        return len(set(first) - {-1}) > most or len(self.distinct) > most
+
     @cached_property
     def by_identity(self) -> Mapping[str, list[int]]:
         """The classes that each ID names, whatever its case or leading zeros."""

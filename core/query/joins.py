@@ -106,7 +106,8 @@ def _stashed(points: Shapes, outer: Shapes) -> Join:
 def _stash_keys(points: Shapes, outer: Shapes) -> tuple[str, str]:
     """Named by the outlines and stamped with the points, so that an edit replaces the old one."""
     outlines = b"".join(one or b"-" for one in shapely.to_wkb(outer.geometries()))
-    name, stamp = (hashlib.sha256(held).hexdigest() for held in (outlines, points.xy.tobytes()))
+    positions = np.ascontiguousarray(points.xy).data
+    name, stamp = (hashlib.sha256(held).hexdigest() for held in (outlines, positions))
     return f"{name} {points.xy[0]}", stamp
 
 

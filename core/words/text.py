@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
+from Stemmer import Stemmer
+
 _IRREGULAR = {"genus": "genera", "calf": "calves", "person": "people", "taxon": "taxa",
               "leaf": "leaves", "stratum": "strata", "ox": "oxen", "goose": "geese"}  # fmt: skip
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
@@ -58,9 +60,9 @@ def plural(phrase: str) -> str:
 @cache
 def stem(word: str) -> str:
     """The root shared by `planted` and `planting`."""
-    from snowballstemmer.english_stemmer import EnglishStemmer
-
-    return EnglishStemmer().stemWord(word)
+    # A stemmer cannot be shared between threads, nor encode a broken character.
+    root = Stemmer("english", 0).stemWord(word.encode(errors="surrogatepass"))
+    return root.decode(errors="surrogatepass")
 
 
 def listed(items: Iterable[object], joint: str = "and", most: int | None = None) -> str:
