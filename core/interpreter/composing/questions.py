@@ -11,11 +11,12 @@ from ...query.query import Measure, Place, Query, Rows
 from ..phrases import Request, Telling, UnreadableError, stray
 from .amounts import adds_up, is_flow
 from .binding import Binder
-from .checking import compose_limits, is_about_limits, settled
+from .checking import compose_limits, is_about_limits
 from .describing import compose_description
 from .draft import Draft
 from .elapsing import by_days_since, check_change
 from .grouping import take_absence, take_both, take_groups, take_having
+from .limit_follow_ups import settled
 from .listing import list_groups, list_rows
 from .measuring import sum_up
 from .mentioning import unclear
