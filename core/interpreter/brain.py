@@ -22,6 +22,7 @@ from .phrases import UnreadableError
 
 _TIE = 0.15
 _MOST_TRIED = 4
+_WHICH = "That could mean more than one thing. Which do you mean?"
 _UNDO = re.compile(
     r"(please )?(?P<tool>undo|redo)"
     r"( (that|it|(the |my |that )?last( change| edit| import)?))?,?( please)?"
@@ -148,6 +149,9 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
     if readings[0].is_edit:
         # A change is never guessed at, not even between a likely and a less likely reading.
         differ = len({_choice_words(parser.snapshot, one) for one in tied}) > 1
+        if tied[0].doubts and not differ:
+            asks = " ".join([*tied[0].doubts, "If it is right, choose it below."])
+            return _ask_back(memo, parser.snapshot, tied[:1], asks)
         return _ask_back(memo, parser.snapshot, tied) if differ else _run(memo, tied[:1])
     liked = [reading for reading in tied if reading.sources & memo.preferred]
     if len(tied) > 1 and len(liked) == 1:
@@ -194,10 +198,12 @@ def _choice_words(snapshot: Snapshot, reading: Reading) -> str:
     return f"Set {values} for {'the ' * rows.latest}{which}"
 
 
-def _ask_back(memo: Memo, snapshot: Snapshot, readings: Sequence[Reading]) -> Reply:
+def _ask_back(
+    memo: Memo, snapshot: Snapshot, readings: Sequence[Reading], asks: str = _WHICH
+) -> Reply:
     memo.choices = {_choice_words(snapshot, reading): reading for reading in readings}
     memo.before = None
-    text = " ".join([*memo.said, "That could mean more than one thing. Which do you mean?"])
+    text = " ".join([*memo.said, asks])
     return Reply("clarify", text, tuple(memo.choices), shown=tuple(memo.shown))
 
 
@@ -222,6 +228,7 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     readings, steps = memo.running, turn.steps[-len(memo.running) :]
     tied = len(_tied(readings))
     found = [(one, step) for one, step in zip(readings[:tied], steps, strict=False) if step.result]
+    found = [pair for pair in found if not any(_says_less(pair[0], one) for one, _ in found)]
     results = [step.result for _, step in found if step.result]
     if not all(_agree(results[0], other) for other in results[1:]):
         return _ask_back(memo, snapshot, [reading for reading, _ in found])
@@ -240,6 +247,16 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     layer = reading.arguments.get("layer")
     memo.before = Before(reading.request, layer, step.result) if reading.request and layer else None
     return None
+
+
+def _says_less(one: Reading, other: Reading) -> bool:
+    """The same rows, with no column picked out."""
+    shown = other.arguments.get("show")
+    return (
+        bool(shown)
+        and "show" not in one.arguments
+        and one.arguments | {"show": shown} == other.arguments
+    )
 
 
 def _may_ask_how_many(reading: Reading, result: Result) -> bool:

@@ -29,6 +29,7 @@ from .grammar.editing import VERBS, read_edit, verb_of
 from .grammar.gathering import gather
 from .grammar.joining import phrases_of
 from .grammar.reasons import Aside, asides
+from .grammar.retelling import retold
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
@@ -40,6 +41,7 @@ from .wording.teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
+_SAME_LAYER = 0.3
 _TAKEN_BY = {
     "target_weight": ("harvest_date", "days_to_harvest", "earliest_harvest", "latest_harvest"),
     "total_area": ("sampling_error", "standard_error"),
@@ -55,6 +57,8 @@ class Reading:
     request: Request | None = None
     sources: frozenset[str] = frozenset()
     """The layers and columns that it rests on."""
+    doubts: tuple[str, ...] = ()
+    """Why an edit may be a slip, and so is asked about before it is proposed."""
 
     @property
     def is_edit(self) -> bool:
@@ -66,6 +70,8 @@ class Failure:
     telling: Telling
     cost: float
     message: str
+    is_of_the_words: bool = False
+    """It came before any layer was tried, so its cost is that of its tagging alone."""
 
 
 @dataclass
@@ -206,6 +212,7 @@ class Parser:
             or self._with_reason(text, tags, before, only_pronouns=True)
             or self._readings(text, taggings, before)
             or self._with_reason(text, tags, before)
+            or self._retold(text, taggings)
         )
         if not found:
             raise UnreadableError(self._why_not(text, tags))
@@ -252,28 +259,33 @@ class Parser:
         frame: Query | None = None,
     ) -> list[Reading]:
         found: dict[str, Reading] = {}
-        least = float("inf")
+        least = likeliest = float("inf")
         for tagging in taggings:
             if tagging.cost > least + CLOSE + 1:  # Binding can lower a cost, but not by more.
                 break
             try:
                 for reading in self._of_tagging(text, tagging, before, lent, frame):
                     key = json.dumps([reading.tool, reading.arguments], sort_keys=True)
-                    least = min(least, reading.cost)
+                    least, likeliest = min(least, reading.cost), min(likeliest, tagging.cost)
                     if key not in found or reading.cost < found[key].cost:
                         found[key] = reading
             except FieldhandError as error:
-                self._note(error, tagging.cost)
+                self._note(error, tagging.cost, is_of_the_words=True)
         # A reading far behind one that was understood and refused would answer another question.
-        refused = [one.cost for one in self._failures if one.telling >= Telling.UNDERSTOOD]
+        refused = [
+            one.cost
+            for one in self._failures
+            if one.telling >= Telling.UNDERSTOOD
+            and not (one.is_of_the_words and one.cost > likeliest)
+        ]
         if least > min(refused, default=least) + _FAR_BEHIND:
             return []
         close = [reading for reading in found.values() if reading.cost <= least + CLOSE]
         return sorted(close, key=lambda reading: reading.cost)
 
-    def _note(self, error: FieldhandError, cost: float) -> None:
+    def _note(self, error: FieldhandError, cost: float, is_of_the_words: bool = False) -> None:
         telling = error.telling if isinstance(error, UnreadableError) else Telling.SPECIFIC
-        self._failures.append(Failure(telling, cost, str(error)))
+        self._failures.append(Failure(telling, cost, str(error), is_of_the_words))
 
     def _of_tagging(
         self,
@@ -303,7 +315,9 @@ class Parser:
             )
         slips = [tag.note for tag in tagging.tags if tag.note]
         for binder, built in attempts(self.snapshot, self.today, build):
-            cost = tagging.cost + binder.cost
+            cost = (
+                tagging.cost + binder.cost - _SAME_LAYER * (request.follows == binder.subject.name)
+            )
             if not isinstance(built, FieldhandError) and (verb := binder.unfit_verb(tagging.tags)):
                 built = binder.lacks(f"“{verb.text}”")
             if isinstance(built, FieldhandError):
@@ -311,7 +325,9 @@ class Parser:
             else:
                 notes = tuple(dict.fromkeys([*slips, *binder.notes]))
                 sources = {binder.subject.name, *(".".join(f.address) for f in binder.used)}
-                yield Reading(*built, cost, notes, request, frozenset(sources))
+                yield Reading(
+                    *built, cost, notes, request, frozenset(sources), tuple(binder.doubts)
+                )
 
     def _with_selection(self, request: Request) -> Request:
         if request.has("these") and self.has_selection:
@@ -346,6 +362,19 @@ class Parser:
             if found:
                 return found
         return []
+
+    def _retold(self, text: str, taggings: Sequence[Tagging]) -> list[Reading]:
+        failures = list(self._failures)
+        commands = (said for one in taggings[:6] for said in retold(self.snapshot, text, one.tags))
+        found = {
+            json.dumps(one.arguments, sort_keys=True): one
+            for command in dict.fromkeys(commands)
+            for one in self._readings(command, self.lexicon.taggings(command, self.today), None)[:3]
+            if one.tool == "update_records"
+        }
+        self._failures = failures
+        readings = sorted(found.values(), key=lambda one: one.cost)
+        return [replace(one, arguments=one.arguments | {"reason": text}) for one in readings]
 
     def _is_one_row(self, reading: Reading, aside: Aside) -> bool:
         key = self.snapshot.table(reading.arguments["layer"]).layer.key

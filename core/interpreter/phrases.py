@@ -136,6 +136,8 @@ class Request:
     said: dict[str, int] = field(default_factory=dict)
     """The roles of the other words, and where in the text each last stood."""
     opening: str = ""
+    follows: str | None = None
+    """The layer of the question that this one follows."""
     frame: Query | None = None
     """What to do with the rows, where that came from a reading's clauses rather than from nouns."""
 

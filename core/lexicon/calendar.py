@@ -99,6 +99,9 @@ def _written_dates(words: Sequence[str], at: int, today: date) -> Found:
 def _named_dates(words: Sequence[str], at: int, today: date) -> Found:
     vocabulary = sections()["time"]
     suffixes = sections()["numbers"]["suffixes"]
+    for said, (month, day) in vocabulary["feasts"].items():
+        if end := _take(words, at, said):
+            yield end, (Days(date(ANY_YEAR, month, day), date(ANY_YEAR, month, day), False),)
     day, end = _whole(words, at, 1, 31), at
     if day:
         end = _take(words, at + 1, suffixes) or at + 1

@@ -12,6 +12,7 @@ from ..query.query import Value
 from ..words.meanings import TAXA
 from ..words.text import identity, name_words, stem
 from .names import ROOT, SYNONYM, plain_key
+from .shortening import spelt_out
 from .tags import Option
 from .vocabulary import Key, every_word, grammar_words, phrases, roles_of, sections, singulars
 
@@ -81,9 +82,19 @@ def _compounds(
         kinds = [(key, value) for key, value, _ in worded if key[-1:] not in stock]
         for key, value in kinds * (len(kinds) == len(worded)):
             yield from ((key + one, replace(blank, values=(value,), cost=ROOT)) for one in stock)
-    if column.kind == "integer" and name in phrases(things["turns"]):
+    names = [
+        name,
+        *spelt_out(name),
+        *(name[:1] for _ in name[1:2] if name[1:] in phrases(things["id_words"])),
+    ]
+    if column.kind == "integer" and any(one in phrases(things["turns"]) for one in names):
         for number, ordinal in enumerate(phrases(sections()["numbers"]["ordinals"]), 1):
-            yield ordinal + name, replace(blank, values=(number,))
+            figure = (
+                str(number),
+                phrases(sections()["numbers"]["suffixes"])[min(number, 4) - 1][0],
+            )
+            keys = (said + one for one in names for said in (ordinal, figure))
+            yield from ((key, replace(blank, values=(number,))) for key in keys)
 
 
 def _alike(key: Key) -> list[Key]:
@@ -95,7 +106,12 @@ def _flag_entries(
     blank: Option, column: Column, distinct: list[Value]
 ) -> Iterator[tuple[Key, Option]]:
     """ "Flowering trees" are those with a yes under `flowering`."""
-    is_plain = not (column.codes or column.link or (column.kind == "integer" and column.sense))
+    is_worded = all(word.lower() in (*_YES, *_NO) for word in column.codes.values())
+    is_plain = not (
+        (column.codes and not is_worded)
+        or column.link
+        or (column.kind == "integer" and column.sense)
+    )
     is_yes_or_no = is_plain and all(identity(value) in (*_YES, *_NO) for value in distinct)
     yes = tuple(value for value in distinct if identity(value) in _YES)
     if column.kind == "boolean":
@@ -119,6 +135,13 @@ def _worded(column: Column, distinct: list[Value]) -> Worded:
     worded: Worded = [(plain_key(word), code, 0) for code, word in column.codes.items()]
     if column.kind == "text":
         worded += [(plain_key(str(value)), value, 0.3) for value in distinct]
+    # "Failed or dead" goes by either word.
+    worded += [
+        (half, value, cost + 0.3)
+        for key, value, cost in worded
+        if len(key) == 3 and "or" in roles_of(key[1]) and key[0].isalpha() and key[2].isalpha()
+        for half in (key[:1], key[2:])
+    ]
     letters = sections()["values"]["letters"].get(column.meaning, {})
     spelt = [(letters.get(" ".join(key)), value) for key, value, _ in worded if letters]
     return worded + [((word,), value, 0.3) for word, value in spelt if word]

@@ -15,7 +15,8 @@ from ..query.joins import paths_from
 from ..query.plots import expansion_column
 from ..query.query import ROW_NUMBER
 from ..words import meanings, units
-from ..words.text import name_words, stem
+from ..words.text import name_words, singular, stem
+from .shortening import other_names, runs_together, spelt_out
 from .tags import CREATURES, Name, Sense
 from .vocabulary import (
     Key,
@@ -61,6 +62,10 @@ def _is_short_for(short: str, word: str) -> bool:
     return len(short) > 1 and len(word) > 4 and word.startswith(short) and word not in every_word()
 
 
+def _is_cryptic(word: str) -> bool:
+    return word not in every_word() or word in sections()["short_words"]
+
+
 def _spellings(name: str) -> set[Key]:
     split = tuple(name_words(name))
     return {split, ("".join(split),), plain_key(name)}
@@ -97,6 +102,10 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     ):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["animals"]))
         yield phrases(sections()["meanings"]["person"])[0], STAND_IN + PART  # "Who gave most milk"
+    headers = {singular(word) for column in layer.columns for word in name_words(column.name)}
+    if layer.key and any((word,) in phrases(sections()["things"]["parents"]) for word in headers):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["offspring"]))
+    yield from ((key, 0.3) for key in spelt_out(words))
     if layer.key and (heads := layer.meaning("head_count")):
         counted = {(word,) for word in singulars(tuple(name_words(heads.name)))}
         for herd, animals in sections()["things"]["herds"].items():
@@ -118,6 +127,8 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield plain_key(layer.label_of(column)), doubt + 0.1
     yield from ((key, doubt + cost) for key, cost in _synonyms(column, bare))
     yield from _identifier_keys(layer, column, bare)
+    yield from _spelt_out_keys(layer, column, bare)
+    yield from _qualified_keys(layer, column, bare)
     is_stored = layer.find(column.name) is not None
     if column.meaning == "oxygen_saturation" and is_stored and not layer.meaning("oxygen"):
         yield from ((key, STAND_IN) for key in phrases(sections()["meanings"]["oxygen"]))
@@ -160,6 +171,40 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
         yield bare[::-1], 0.3
+
+
+def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    things = sections()["things"]
+    if len(bare) > 1 and bare[:1] in phrases(things["numbering"]) and column.is_quantity:
+        yield bare[1:], 0.25 if bare[-1].endswith("ed") else PART  # `n_sampled`
+    if column.unit and units.kind_of(column.unit) == "length" and column.meaning != "length":
+        is_size = bare[-1:] in phrases(sections()["meanings"]["diameter"])
+        yield from ((key, PART) for key in spelt_out(bare[:-1]) if is_size)  # "root collar"
+    endings = [(), *phrases(things["percent_words"]) * (column.unit == "%")]
+    endings += phrases(things["id_words"])[:2] * (column.kind == "integer" and len(bare) == 1)
+    for key in spelt_out(bare):
+        yield from ((key + end, 0.3) for end in endings)
+        if column.meaning is None and len(key) == len(bare) == 2:
+            yield from ((part, cost + 0.2) for part, cost in _parts(column, key))
+        if column.kind == "text" and not column.link:
+            yield from ((other, STAND_IN + PART) for other in other_names(key))
+    if not column.link and column.name != layer.key:
+        yield from ((key, STAND_IN) for key in other_names(bare))
+    if column.is_time:  # `last_checked` is the "check date".
+        dates = phrases(sections()["time"]["date_words"])
+        deeds = [(word,) for word in bare if (word,) not in dates and not _is_grammar(word)]
+        yield from ((deed + dates[0], SYNONYM) for deed in deeds[-1:])
+
+
+def _qualified_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """The header's other words say which is meant: `DO (probe, mg/L)` is the "probe oxygen"."""
+    said = phrases(sections()["meanings"].get(column.meaning, ""))
+    if not (said and column.is_quantity and layer.find(column.name)):
+        return
+    for word in name_words(column.name) + column.name.lower().replace("(", " ").split("—")[:1]:
+        word = word.split()[-1]
+        if len(word) > 2 and word.isalpha() and word not in every_word():
+            yield from (((word, *key), 0.3) for key in (bare, *said))
 
 
 def _kind_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
@@ -364,6 +409,12 @@ class Names:
             sort: set(phrases(vocabulary["things"][sort])) for sort in ("rows", "log_rows")
         }
         self.words = {word for key in (*self._senses, *self._meanings) for word in key}
+        headers = [c.name for table in snapshot.tables.values() for c in table.layer.columns]
+        self.header_words = {
+            word for name in (*headers, *snapshot.tables) for word in singulars(plain_key(name))
+        } | {word for name in headers for word in singulars(tuple(name_words(name)))}
+        # "Bruising" is as near to a column `bruised` as a slip for it needs.
+        self.words |= {word[:-2] + "ing" for word in self.header_words if word.endswith("ed")}
 
     def _add_unnamed(self, snapshot: Snapshot) -> None:
         named = set(self._senses)
@@ -402,7 +453,15 @@ class Names:
             cut = [(short, word) for short, word in zip(key, said, strict=True) if short != word]
             if len(cut) < len(said) and all(_is_short_for(*pair) for pair in cut):
                 return self._senses[key]
-        return None
+        if not 1 < len(said) <= _MOST_NAME_WORDS:
+            return None
+        fitting = [
+            self._senses[key]
+            for key in self._by_initials.get(_initials(said[:1]), ())
+            if key[0] in self.header_words and _is_cryptic(key[0])
+            if runs_together(meanings.without_code_ending(key[0].upper()).lower(), said)
+        ]
+        return fitting[0] if len(fitting) == 1 else None
 
     def find(self, said: Key, by_root: bool) -> Name | None:
         key = singulars(said)
@@ -417,6 +476,14 @@ class Names:
         sorts = frozenset(sort for sort, keys in self._sorts.items() if key in keys)
         if not senses and not sorts and key not in self._meanings:
             return None
+        if senses:  # "Litter" is the layer of farrowings sooner than a part of `litter_wt`.
+            wholes = {
+                layer for (layer, column), cost in senses.items() if not column and cost <= STAND_IN
+            }
+            senses = {
+                (layer, column): cost + (layer in wholes and cost >= PART and column is not None)
+                for (layer, column), cost in senses.items()
+            }
         if senses and self._meanings.get(key) == "person" and min(senses.values()) == 0:
             # Where a column is called `crew`, the owner is no crew.
             senses = {place: cost + PART * bool(cost) for place, cost in senses.items()}

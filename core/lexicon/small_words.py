@@ -10,6 +10,7 @@ SMALL_ROLES = frozenset(
     ("article", "be", "was", "in", "to", "as", "by", "or", "and", "of", "for", "it", "lacking")
 )
 _FOLLOW_AN_AMOUNT = {"in", "with", "be", "scale", "or_more"}
+_BEFORE_A_NOUN = {"article", "highest", "lowest", "of", "for", "all", "any", "show", "stat"}
 _FOLLOW_A_VERB = {"filler", "article", "them", "these", "it", "not", "any", "all"}
 
 
@@ -24,6 +25,7 @@ class Spot:
     said: str
     before: Sequence[Tag]
     """Every tag that ends where it starts."""
+    last_word: str | None
     next_word: str | None
     is_first: bool
     is_shouted: bool
@@ -102,7 +104,9 @@ class Spot:
             "was",
             "with",
             "in",
+            "by",
         }
+        is_no_verb = is_no_verb or self._follows_a_number or _roles(self.before) & _BEFORE_A_NOUN
         if len(self.said) > 3 and self.said.lower().endswith("s") and is_no_verb:
             return True
         # In "trees a metre tall", the "a" is not one of the trees.
@@ -120,7 +124,12 @@ class Spot:
         """ "DO in pond A", as against "do we have"."""
         if noun.meaning and self._is_stressed:
             return [replace(noun, cost=0)]
-        if noun.meaning and noun.senses and not self._next_roles & _FOLLOW_A_VERB:
+        has_a_subject = (self.last_word,) in phrases(sections()["shades"]["subjects"])
+        if (
+            noun.meaning
+            and noun.senses
+            and not (has_a_subject or self._next_roles & _FOLLOW_A_VERB)
+        ):
             words = [replace(tag, cost=2) for tag in tags if isinstance(tag, Word)]
             return [replace(noun, cost=0), *words]
         return tags if noun.senses and not noun.meaning else [t for t in tags if t is not noun]

@@ -14,7 +14,8 @@ from ..words.numbers import read_number
 from ..words.text import listed, plural, singular
 from .calendar import find_times, time_step
 from .entries import MOST_WORDS, Entries
-from .names import ROOT, SYNONYM, Names, plain_key, without_marks
+from .names import ROOT, STAND_IN, SYNONYM, Names, plain_key, without_marks
+from .shortening import short_form
 from .small_words import SMALL_ROLES, Spot
 from .tags import CREATURES, Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
 from .vocabulary import (
@@ -112,7 +113,9 @@ class Lexicon:
         """The mended spelling of each word that no tag covers, by its place."""
         covered = {i for at, some in enumerate(edges) for end, _ in some for i in range(at, end)}
         mended = {
-            at: self._mend_either(one.word) for at, one in enumerate(found) if at not in covered
+            at: self._mend_either(one.word) or short_form(one.word, self.names.header_words)
+            for at, one in enumerate(found)
+            if at not in covered
         }
         return {at: word for at, word in mended.items() if word}
 
@@ -146,7 +149,9 @@ class Lexicon:
                         tag for starting in edges[:at] for stop, (*_, tag) in starting if stop == at
                     ]
                     next_word = words[end] if end < len(words) else None
-                    tags = Spot(said, before, next_word, at == 0, text.isupper()).settle(tags)
+                    last_word = words[at - 1] if at else None
+                    spot = Spot(said, before, last_word, next_word, at == 0, text.isupper())
+                    tags = spot.settle(tags)
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
             edges[at] = self._as_an_id(edges[at], words, at)
@@ -162,7 +167,10 @@ class Lexicon:
             return [(at + 1, (Named(tagged),))]
         picks_rows = any(roles_of(one) & {"have", "with", "count", "which"} for one in words[:at])
         is_whose = words[at - 1] == sections()["time"]["of"] and not picks_rows
-        if is_whose and self.entries.numbered(words[at]):
+        goes_on = roles_of(*after) & {"to", "and", "or", "or_more"}
+        if is_whose and self.entries.numbered(words[at], 4 if goes_on or at > 4 else 2):
+            if tagged := self.entries.numbered(words[at], 2) * (len(words[at]) < 4):
+                return [(at + 1, (Named(tagged),))]
             return [edge for edge in edges if not isinstance(edge[1][0], Number)]
         return edges
 
@@ -194,6 +202,7 @@ class Lexicon:
         name, options = self._of_the_project(key, said, by_root=not grammar)
         if Word("times") in grammar:  # "How many times" is never about a `time` column.
             name = None
+        name, options = _without_stand_ins(name, options)
         is_our_name = name is not None and any(sense.cost < 0.3 for sense in name.senses)
         is_our_noun = name is not None and any(sense.cost <= 0.3 for sense in name.senses)
         is_a_value = any(option.cost < 0.4 for option in options)
@@ -238,6 +247,20 @@ class Lexicon:
             yield Word("decade", int(decade[1]))
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
+
+
+def _without_stand_ins(
+    name: Name | None, options: tuple[Option, ...]
+) -> tuple[Name | None, tuple[Option, ...]]:
+    """Where some of the cattle are classed as cows, "cows" are those alone."""
+    exact = {option.layer for option in options if option.cost < 0.4}
+    options = tuple(one for one in options if one.cost < 2 or one.layer not in exact)
+    if name and any(
+        s.layer in exact and s.column is None and s.cost >= STAND_IN for s in name.senses
+    ):
+        senses = tuple(s for s in name.senses if s.column not in (None, CREATURES))
+        name = replace(name, senses=senses) if senses else None
+    return name, options
 
 
 def _cheapest(taggings: list[Tagging]) -> list[Tagging]:

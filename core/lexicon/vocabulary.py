@@ -84,6 +84,10 @@ def tokens(text: str) -> list[Token]:
         if parts and ((singular(parts[2]),) in unit_words() or (parts[2],) in suffixes):
             middle = start + len(parts[1])
             found += [Token(parts[1], start, middle), Token(parts[2], middle, end)]
+        elif len(word) > 6 and (word[-4:],) in phrases(sections()["roles"]["wise"]):
+            is_whole = (word,) in grammar_words()  # "likewise"
+            parted = [Token(word[:-4], start, end - 4), Token(word[-4:], end - 4, end)]
+            found += [Token(word, start, end)] if is_whole else parted
         else:
             found.append(Token(word, start, end))
     return found

@@ -19,9 +19,17 @@ def describe_column(layer: str, name: str, values: Values, unit: str | None = No
         filled = values.data[~values.blank]
         typical = float(np.median(filled)) if len(filled) else None
     meaning = meanings.find_meaning(name, holds, unit, typical, layer)
+    if meaning is None and name.casefold() == "n" and _numbers_rows(values):
+        meaning = meanings.known()["identifier"]
     if meaning and column.is_number:
         unit = unit or meanings.usual_unit(meaning, typical)
     return column.model_copy(update={"unit": unit, "meaning": meaning and meaning.name})
+
+
+def _numbers_rows(values: Values) -> bool:
+    """A count would repeat itself, or spread wider than a run of numbers."""
+    is_whole = values.kind == "integer" and len(values) >= 10 and not values.blank.any()
+    return is_whole and values.is_unique and np.ptp(values.data) < 1.5 * len(values)
 
 
 def on_the_map(layer: Layer, shape: Shape | None, crs: str | None) -> Layer:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import FieldhandError
+from ..project.catalogue import Column
 from ..project.rows import at_rows, kept, rows_where
 from ..project.snapshot import Snapshot, Table
 from ..project.values import Values
@@ -15,7 +16,7 @@ from ..words import units
 from ..words.text import counted, identity, natural_order
 from . import headline, inputs, joins, places, summaries
 from .conditions import COMPARE, holds
-from .fields import Field
+from .fields import Field, own_field
 from .grouping import MOST_CLASSES, Groups, group_rows, worded
 from .headline_of_rows import of_rows
 from .query import DISTANCE, Measure, Query
@@ -106,7 +107,15 @@ def _ranked_in_each(figures: np.ndarray, each: Values, query: Query, scope: Scop
 
 def _column(field: Field, rows: np.ndarray) -> ResultColumn:
     column = field.column
-    return ResultColumn(column.name, field.label, field.at(rows), column.unit, column.is_quantity)
+    is_figure = column.is_quantity and not _is_a_year(field)
+    return ResultColumn(column.name, field.label, field.at(rows), column.unit, is_figure)
+
+
+def _is_a_year(field: Field) -> bool:
+    """So that 2011 is not shown as 2,011."""
+    column = field.column
+    is_named_so = column.name.lower().endswith(("year", "yr")) and not column.unit
+    return column.kind == "integer" and (is_named_so or column.meaning in ("planted", "birth"))
 
 
 def _naming(table: Table) -> list[str]:
@@ -133,8 +142,13 @@ def _listed(scope: Scope, query: Query, rows: np.ndarray) -> dict[str, Any]:
     implied = [query.limit_each, query.order_by, scope.distance and DISTANCE]
     names = [*query.show, *filter(None, implied)]
     fields = list({(f.table.name, f.column.name): f for f in map(scope.field, names)}.values())
-    for field in fields:
+    for field in list(fields):
         scope.note_formula(field)
+        above = field.linked()
+        is_coded = above.path and above.column.name in above.table.values and above.own.is_unique
+        if is_coded and not field.column.is_quantity and (full := _name_column(above)):
+            fields.append(own_field(scope.snapshot, above.table, full.name, above.path))
+    fields = list({field.address: field for field in fields}.values())
     asked = _in_unit(
         query, [replace(c, values=worded(f, c.values)) for f in fields for c in [_column(f, rows)]]
     )
@@ -233,7 +247,12 @@ def _by_group(
         classes = by.own.classes[0]
         highlight[by.table.name] = by.table.fids[np.isin(classes, groups.classes[chosen])]
         features = Features(by.table.name, by.table.fids[_first_rows(by, groups.classes[chosen])])
-    parts = {"columns": (*names, *figures), "highlight": highlight, "row_features": features}
+    codes = [replace(one, values=one.values.take(chosen)) for one in _codes(groups)]
+    parts = {
+        "columns": (*names, *figures, *codes),
+        "highlight": highlight,
+        "row_features": features,
+    }
     if query.overall:
         data = figures[0].values.data[~figures[0].values.blank]
         if not len(data) and query.overall != "count":
@@ -259,11 +278,28 @@ def _first_rows(field: Field, classes: np.ndarray) -> np.ndarray:
     return first[np.searchsorted(found, classes)]
 
 
+def _codes(groups: Groups) -> list[ResultColumn]:
+    """Groups go by the words for their codes. The codes follow, to match the records by."""
+    by = groups.field
+    if by is None or groups.classes is None or not by.column.codes:
+        return []
+    codes = by.own.classes[1].take(groups.classes)
+    return [ResultColumn(f"{by.column.name}_code", f"{by.label} code", codes)]
+
+
 def _full_names(groups: Groups) -> list[ResultColumn]:
     """Beside a species code or a bare number, the name that its own table gives it."""
     by = groups.field
     if by is None or groups.classes is None or not by.path or not by.own.is_unique:
         return []
+    column = _name_column(by)
+    if column is None:
+        return []
+    values = by.table.values[column.name].take(_first_rows(by, groups.classes))
+    return [ResultColumn(column.name, by.table.layer.label_of(column), values)]
+
+
+def _name_column(by: Field) -> Column | None:
     layer = by.table.layer
     column = next(filter(None, map(layer.meaning, _NAME_MEANINGS)), None)
     if (
@@ -284,10 +320,7 @@ def _full_names(groups: Groups) -> list[ResultColumn]:
             ),
             None,
         )
-    if column is None or by.column.meaning in _NAME_MEANINGS:
-        return []
-    values = by.table.values[column.name].take(_first_rows(by, groups.classes))
-    return [ResultColumn(column.name, layer.label_of(column), values)]
+    return None if by.column.meaning in _NAME_MEANINGS else column
 
 
 def _features(scope: Scope, rows: np.ndarray) -> Features | None:

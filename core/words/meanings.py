@@ -35,6 +35,7 @@ _UNITS_AS_NAMES = {
     "acres",
     "ha",
     "hours",
+    "hrs",
     "minutes",
     "kg",
     "tonnes",
@@ -163,6 +164,12 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
     words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))
     if words[-1:] == ["min"] and _named(words[:-1]) is known()["duration"]:
         return words[:-1], "minutes"  # Elsewhere it is a minimum.
+    if words[-1:] == ["d"] and _named(words[:-1]) in (known()["age"], known()["duration"]):
+        return words[:-1], "days"
+    if words[1:] and _named(words) in (known()["planted"], known()["birth"]):
+        return words, None  # The year of `plant_yr` is a date, and no unit.
+    if words[1:] and _named(words) is known()["duration"] and (unit := units.symbol_for(words[-1])):
+        return words, unit  # `man_days`
     for length in (3, 2, 1):
         rest, unit = words[:-length], units.symbol_for(" ".join(words[-length:]))
         if not rest or not unit:
@@ -230,7 +237,7 @@ def find_meaning(
     words = split_unit(header)[0] if holds == "number" else name_words(_BRACKETED.sub("", header))
     own = [singular(word) for word in name_words(layer)]
     meaning = _named(words) or _named(
-        [word for word in words if word not in own or word == "sample"]
+        [word for word in words if singular(word) not in own or word == "sample"]
     )
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)

@@ -43,10 +43,19 @@ def is_flow(field: Field) -> bool:
         field.table.time is not None and field.table.shapes is None and _looks_like_an_amount(field)
     )
     return (
-        is_event
+        (is_event and _may_be_an_amount(field))
         or is_amount
         or mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
     )
+
+
+def _may_be_an_amount(field: Field) -> bool:
+    """Of a harvest's columns, `bins` and `qty` are, but `brix` and `SCC` are not."""
+    if field.column.unit:
+        return units.kind_of(field.column.unit) not in ("temperature", "concentration")
+    words = name_words(field.column.name)
+    is_counted = any(singular(word) != word or word.endswith("ed") for word in words)
+    return is_counted or mentions(field.column.name, sections()["things"]["amounts"])
 
 
 def adds_up(field: Field) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from ...errors import FieldhandError
 from ...lexicon.tags import CREATURES, Name, Option, Tag, Word
-from ...lexicon.vocabulary import phrases, scale_meanings, sections, singulars
+from ...lexicon.vocabulary import is_listed, phrases, scale_meanings, sections, singulars
 from ...project.snapshot import Snapshot, Table
 from ...query import joins
 from ...query.derived import needs_of
@@ -43,6 +43,7 @@ class Binder:
     cost: float = 0
     forks: list[int] = default(default_factory=list)
     notes: list[str] = default(default_factory=list)
+    doubts: list[str] = default(default_factory=list)
     used: list[Field] = default(default_factory=list)
 
     def pick(
@@ -172,7 +173,8 @@ class Binder:
             for sense in name.senses
             if sense.layer == self.subject.name and sense.column in (None, self.subject.layer.key)
         ]
-        costs += [0.6] * ("rows" in name.sorts)
+        is_of_heads = is_listed(name, "individuals") and self.subject.layer.meaning("head_count")
+        costs += [0.6] * ("rows" in name.sorts and not is_of_heads)
         if "log_rows" in name.sorts and self.subject.time:
             # A layer of harvests has dates too, but its rows are hardly "readings".
             costs.append(1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject))
@@ -181,6 +183,8 @@ class Binder:
     def creature_cost(self, name: Name) -> float | None:
         senses = (s for s in name.senses if s.layer == self.subject.name and s.column == CREATURES)
         layer = self.subject.layer
+        if is_listed(name, "individuals") and layer.meaning("head_count"):
+            return 0.6
         linked = {column.link.layer for column in layer.columns if column.link}
         are_listed = any(s.layer in linked and s.column is None for s in name.senses)
         if are_listed and not (layer.meaning("head_count") or layer.meaning("deaths")):

@@ -5,13 +5,14 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from ...lexicon.tags import Name, Number, Quoted, Word
+from ...lexicon.tags import Name, Number, Quoted, Sense, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.catalogue import Column
 from ...project.snapshot import Table
 from ...project.values import Values
 from ...query.fields import Field, names_things
 from ...query.query import Period, Rows, Value
+from ...words.meanings import TAXA
 from ...words.numbers import exact
 from ...words.text import identity, name_words
 from ..grammar.editing import Assignment, Edit
@@ -24,7 +25,9 @@ from ..phrases import (
     UnreadableError,
     stray,
 )
+from .amounts import fits_unit
 from .binding import Binder
+from .doubting import doubt_of
 from .filtering import Filter, bind_filter
 from .identifying import identified
 
@@ -85,7 +88,11 @@ def _known_value(binder: Binder, held: Field | None, given: Test) -> tuple[str, 
         if reached is None or option.negated or len(option.values) != 1:
             continue
         cost, field = reached
-        if field.path == () and (held is None or field.column == held.column):
+        if (code := _code_for(field, option.values[0])) and (
+            held is None or held.column == code[0]
+        ):
+            options.append((option.cost + cost, (code[0].name, code[1])))
+        elif field.path == () and (held is None or field.column == held.column):
             options.append((option.cost + cost, (field.column.name, option.values[0])))
     found = binder.pick(options, lambda one: one[0])
     if found is None:
@@ -95,6 +102,15 @@ def _known_value(binder: Binder, held: Field | None, given: Test) -> tuple[str, 
         )
     binder.cost += held is None and is_listed(given, "bare_answers")
     return found
+
+
+def _code_for(field: Field, name: Value) -> tuple[Column, Value] | None:
+    """The link column and its value, for "sycamore" where the trees hold only species codes."""
+    column = field.path[0].link if field.path and len(field.path) == 1 else None
+    if not (column and column.link and field.own.is_unique) or field.column.is_quantity:
+        return None
+    code = field.table.values[column.link.column].cell(field.own.cells().index(name))
+    return None if code is None else (column, code)
 
 
 def _literal(
@@ -109,6 +125,8 @@ def _literal(
         return name, _moment(binder, [given], held.column)
     if isinstance(given, Number) and held.column.kind == "text":
         return name, given.text
+    if isinstance(given, Number) and (doubt := doubt_of(held, given.value, given.unit)):
+        binder.doubts.append(doubt)
     if isinstance(given, Number) and given.unit not in (None, "°"):
         return name, f"{exact(given.value)} {given.unit}"
     return name, given.value if given else None
@@ -218,6 +236,11 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
     if columns:
         raise UnreadableError(f"Say what {columns[0].label} should be.")
     values = dict(_value(binder, assignment) for assignment in edit.assignments)
+    if found.fields_below() and any(
+        c.meaning in TAXA for c in map(binder.subject.layer.column, values)
+    ):
+        raise UnreadableError("That would rename a species for all its trees.")
+    rows = _without_the_news(rows, values)
     if binder.subject.layer.key in values and not found.pins():
         raise UnreadableError(f"Name the one {binder.subject.layer.noun} that is to have that ID.")
     if (key := binder.subject.layer.key) in values and _is_taken(binder.subject, key, values[key]):
@@ -232,6 +255,16 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
             return "add_records", {"layer": rows.layer, "rows": [row | values]}
         rows = rows.model_copy(update={"latest": True})
     return "update_records", _arguments(rows, values=values)
+
+
+def _without_the_news(rows: Rows, values: dict[str, Value | None]) -> Rows:
+    """In "tree 2 has died, mark it dead", it is not yet recorded as dead."""
+    where = [
+        any_of
+        for any_of in rows.where
+        if any_of[1:] or any_of[0].op != "=" or any_of[0].values != [values.get(any_of[0].column)]
+    ]
+    return rows.model_copy(update={"where": where}) if where else rows
 
 
 def _is_taken(table: Table, key: str | None, name: Any) -> bool:
@@ -254,6 +287,7 @@ def _names_only_the_owner(request: Request, rows: Rows, found: Filter) -> bool:
 
 
 def _addition(binder: Binder, edit: Edit, columns: Sequence[Field]) -> ToolCall:
+    edit, columns = _paired(edit, columns)
     request, subject = edit.request, binder.subject
     if columns or request.places or not request.tests:
         raise UnreadableError("Give each value with its column, such as “pH 7.1”.")
@@ -271,6 +305,21 @@ def _addition(binder: Binder, edit: Edit, columns: Sequence[Field]) -> ToolCall:
         if subject.log.time.name not in values:
             values[subject.log.time.name] = _moment(binder, [], subject.log.time)
     return "add_records", {"layer": subject.name, "rows": [values]}
+
+
+def _paired(edit: Edit, columns: Sequence[Field]) -> tuple[Edit, Sequence[Field]]:
+    """ "Weighed G2 today, 58 kg" names the column apart from its figure."""
+    tests = edit.request.tests
+    bare = [one for one in tests if one.unit and not (one.name or one.scale)]
+    if (
+        len({one.address for one in columns}) != 1
+        or len(bare) != 1
+        or not fits_unit(columns[0], bare[0].unit)
+    ):
+        return edit, columns
+    named = replace(bare[0], name=Name((Sense(*columns[0].address),), text=columns[0].label))
+    tests = [named if one is bare[0] else one for one in tests]
+    return replace(edit, request=replace(edit.request, tests=tests)), []
 
 
 def _new_row(binder: Binder, edit: Edit) -> dict[str, Value | None]:

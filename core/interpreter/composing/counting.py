@@ -4,7 +4,8 @@ from ...lexicon.tagger import Lexicon
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import phrases, sections
 from ...measures.limits.queries import IDEAL, LIMIT
-from ...query.fields import Field
+from ...query.fields import Field, own_field
+from ...query.inputs import columns_for
 from ...query.query import Measure
 from ...words import units
 from ...words.meanings import split_unit
@@ -94,6 +95,8 @@ def _tally_of_creatures(draft: Draft) -> Field | None:
     names = [m.noun.tag for m in draft.of("creatures") if isinstance(m.noun.tag, Name)]
     if not names or not draft.request.has("had"):
         return None
+    if draft.request.has("stocking") and (stocked := columns_for(draft.subject.layer, "stocked")):
+        return own_field(draft.binder.snapshot, draft.subject, stocked[0].name)
     found = draft.binder.candidates(names[0])
     return draft.binder.pick_field((cost, f) for cost, f in found if not f.path and adds_up(f))
 
@@ -146,6 +149,8 @@ def _check_rows_are_meant(draft: Draft) -> None:
         raise draft.binder.lacks("head count")
     if draft.names_subject or request.has("times"):
         return
+    if draft.subject.layer.noun == "species" and draft.filter.tests and not draft.groups:
+        raise unclear("what to count")  # "How many beeches" is never one, of the list of species.
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
     own = [held for held in described if held.table is draft.subject]
     if not own and not request.has("these"):
@@ -216,6 +221,7 @@ def _holds_fish(draft: Draft) -> bool:
 
 def _share(draft: Draft) -> Measure:
     _mark_part(draft)
+    draft.stats = [stat for stat in draft.stats if stat != "sum"]  # "What share of the total feed"
     held = draft.figures.pop(0) if draft.figures and not _names_readings(draft) else None
     tested = [test.field.column for test in draft.part if test.field]
     draft.figures = [one for one in draft.figures if one.column not in tested]

@@ -1,14 +1,15 @@
 """A Query in the making: the request's nouns and tests, bound to one subject layer."""
 
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import pairwise, permutations, zip_longest
 from typing import Any
 
 from ...lexicon.tags import Name, Word
 from ...lexicon.vocabulary import is_listed, sections
 from ...query.fields import Field, names_things, own_field
 from ...query.query import ROW_NUMBER, Group, Measure
-from ...words.text import name_words
+from ...words.meanings import TAXA
+from ...words.text import name_words, singular
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
 from .amounts import holds_events, is_flow, mentions
 from .binding import Binder
@@ -52,6 +53,7 @@ class Draft:
                 m for m in self.mentions[1:] if not m.field or m.field.address != who
             ]
         self._drop_whose()
+        self._name_by_lookup()
         self._drop_the_vaguer()
         self._check_adjoining()
         if (
@@ -140,6 +142,27 @@ class Draft:
             ):
                 self.mentions.remove(mention)
 
+    def _name_by_lookup(self) -> None:
+        """In "the common names of the species", the names only say how to call each species."""
+        kinds = self.of("category")
+        for kind, name in permutations(kinds, 2):
+            is_its_name = (
+                kind.field
+                and name.field
+                and kind.field.column.meaning in TAXA
+                and singular(kind.noun.tag.text.lower()) == "species"
+                and name.field.column.meaning in ("common_name", "scientific_name")
+                and not name.cued("joined", "each", "by")
+            )
+            if is_its_name:
+                first, second = sorted((kind, name), key=self.mentions.index)
+                cues = first.noun.cues | (second.noun.cues - {"of", "in", "adjoining"})
+                self.mentions[self.mentions.index(first)] = replace(
+                    name, noun=Noun(first.noun.tag, cues, first.noun.stats)
+                )
+                self.mentions.remove(second)
+                return
+
     def _weigh_whole_herds(self) -> None:
         """ "The liveweight in each room" is of all its pigs, unless an average is asked for."""
         biomass = self.binder.by_meaning("biomass")
@@ -224,7 +247,10 @@ class Draft:
             and after.field.linked().is_key
         ):
             return False  # "Which keeper's houses" asks for the keeper.
-        if after.role == "subject" or (after.role == "quantity" and mention.cued("which")):
+        is_counted = after.is_plural and mention.cued("count")  # "How many plot visits"
+        if (after.role == "subject" and not is_counted) or (
+            after.role == "quantity" and mention.cued("which")
+        ):
             return False
         whose, what = mention.noun, after.noun
         is_own_kind = (

@@ -335,6 +335,11 @@ def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | Non
             return own_field(
                 binder.snapshot, table, table.time.name, () if table is subject else None
             )
+    is_tallied = binder.by_meaning("diameter") and not any(c.is_time for c in subject.layer.columns)
+    # Trees were measured on the day that their plot was.
+    for layer, path in paths_from(binder.snapshot, subject).items() if is_tallied else ():
+        if len(path) == 1 and (dated := binder.snapshot.tables[layer].layer.meaning("date")):
+            return own_field(binder.snapshot, binder.snapshot.tables[layer], dated.name, path)
     return None
 
 
@@ -365,17 +370,22 @@ def _is_another_census(binder: Binder, dated: Field, period: Period) -> bool:
     return bool(binder.by_meaning("diameter")) and not in_period(dated, days).any()
 
 
-def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
-    """ "In 2018", for a layer that has a column of years but no dates."""
-    layer, span = binder.subject.layer, spans[0]
+def year_fields(binder: Binder) -> list[Field]:
+    """The columns that say in which year the subject's rows were recorded."""
     headers = phrases(sections()["time"]["year_headers"])
-    years = [
+    return [
         own_field(binder.snapshot, table, column.name, path)
         for name, path in paths_from(binder.snapshot, binder.subject).items()
         for table in [binder.snapshot.tables[name]]
         for column in table.layer.columns
         if column.is_number and ("".join(name_words(column.name)),) in headers
     ]
+
+
+def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
+    """ "In 2018", for a layer that has a column of years but no dates."""
+    layer, span = binder.subject.layer, spans[0]
+    years = year_fields(binder)
     ends = [days for days in (span.first, span.last) if days]
     if len(spans) > 1 or not years or not ends or any((d.last - d.first).days < 364 for d in ends):
         others = [column.name for column in layer.columns if column.is_time]

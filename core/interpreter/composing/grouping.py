@@ -29,6 +29,7 @@ def take_groups(draft: Draft) -> None:
     for mention in draft.of("category", "step", "time"):
         is_meant = each_trails and not draft.groups and mention is not draft.focus
         if mention.noun.makes_groups or is_meant:
+            _refuse_one_group(draft, mention)
             draft.groups.append(draft.group(mention))
     if request.has("classes"):
         _group_by_class(draft)
@@ -47,6 +48,15 @@ def take_groups(draft: Draft) -> None:
             draft.each_row = True
         else:
             raise unclear("what “each” refers to")
+
+
+def _refuse_one_group(draft: Draft, mention: Mention) -> None:
+    """ "For each subplot of plot 7" cannot be for each plot."""
+    if mention.role == "category" and (held := mention.field):
+        for test in draft.filter.tests:
+            is_one = test.field and test.op == "=" and len(test.values) == 1 and test.is_thing
+            if is_one and test.field and test.field.linked().address == held.linked().address:
+                raise draft.binder.lacks(f"“{mention.noun.tag.text}” within {test.test.text}")
 
 
 def _group_by_class(draft: Draft) -> None:

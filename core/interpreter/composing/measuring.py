@@ -93,12 +93,27 @@ def _count(draft: Draft) -> bool:
     is_a_tally = bool(draft.figures) and adds_up(draft.figures[0])
     if draft.stats and not (draft.groups or draft.of_creatures or is_a_tally):
         raise unclear("which measure is meant")
+    _require_kinds(draft)
     measure = counted_measure(draft)
+    places = [m for m in draft.of("category") if not m.is_plural and not m.cued("all")]
+    if draft.stats and len(places) == 1 and not draft.groups:  # "…does a plot have, on average"
+        draft.groups = [draft.group(places[0])]
+        draft.request = replace(draft.request, said=draft.request.said | {"each": 0})
     is_statistic = bool(draft.stats and measure.column and not draft.groups)
     if is_statistic:
         measure = measure.model_copy(update={"stat": draft.stats.pop()})
     draft.measures = [measure]
     return is_statistic
+
+
+def _require_kinds(draft: Draft) -> None:
+    """ "How many readings have a remark" counts those where it is filled in."""
+    for mention in draft.of("category", "time"):
+        held = mention.field
+        is_had = mention.noun.cues == {"have"} and not mention.is_plural and draft.names_rows
+        if is_had and held and held.path == () and held.own.blank.any():
+            draft.require(held)
+            draft.mentions.remove(mention)
 
 
 def _settle_groups(draft: Draft) -> None:
@@ -170,6 +185,7 @@ def take_unsaid_figure(draft: Draft) -> None:
             for held in options
         )
         or (draft.subject.log and [held.column.unit for held in options] == [draft.unit])
+        or (holds_events(draft.subject) and draft.unit and len(options) == 1 and draft.filter.tests)
     )
     costed = ((0.5 + (not adds_up(held)), held) for held in options)
     held = draft.binder.pick_field(costed) if is_about_subject else None
@@ -279,7 +295,8 @@ def is_daily(draft: Draft) -> bool:
 
 
 def _count_groups(draft: Draft, focus: Mention) -> None:
-    if draft.figures and is_flow(draft.figures[0]):
+    is_done = any(m.noun.tag.text.lower().endswith("ed") for m in draft.of("quantity"))  # weighed
+    if draft.figures and (is_flow(draft.figures[0]) or is_done):
         draft.require(draft.figures.pop(0))
     refuse_both(draft)
     if focus.role == "category":

@@ -1,6 +1,6 @@
 """What each noun of a request is to the subject layer: its rows, a figure, a kind or a date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...lexicon.tags import Name, Sense, Word
 from ...query.fields import Field, own_field
@@ -10,6 +10,7 @@ from ..following.referring import is_quantity
 from ..phrases import Noun, Request, Telling, UnreadableError
 from .amounts import holds_events
 from .binding import Binder, Role
+from .filtering import year_fields
 
 _MOST_GRADES = 30
 
@@ -160,6 +161,17 @@ class Mentioner:
         if (
             self.subject.time is None
             and word.value == "year"
+            and (years := year_fields(self.binder))
+        ):
+            is_a_group = noun.makes_groups or self.request.rank is not None
+            return Mention(
+                replace(noun, tag=Name(text=word.text, start=word.start, end=word.end)),
+                "category" if is_a_group else "quantity",
+                years[0],
+            )
+        if (
+            self.subject.time is None
+            and word.value == "year"
             and began
             and began.is_number
             and not noun.makes_groups
@@ -176,6 +188,10 @@ class Mentioner:
         """ "For each grade": numbers with few values can make groups."""
         is_ranked = self.request.rank is not None or self.request.has("sorted")
         sorts_into = "each" in noun.cues or ("by" in noun.cues and not is_ranked)
+        is_picked = (
+            "which" in noun.cues and "rank" not in noun.cues and noun is self.request.nouns[0]
+        )
+        sorts_into |= is_picked and is_ranked and len(self.request.nouns) > 1
         if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
             return False
         header = name_words(held.column.name)[0]

@@ -1,9 +1,10 @@
 """Questions that put rows in order of distance or of date."""
 
 from ...query.query import DISTANCE, Measure
+from .amounts import holds_events, is_flow
 from .draft import Draft
 from .listing import list_rows
-from .measuring import sum_up
+from .measuring import sum_up, take_unsaid_figure
 from .mentioning import unclear
 from .ranking import rank_limit
 
@@ -45,9 +46,45 @@ def is_in_time_order(draft: Draft) -> bool:
     is_one = any(not mention.is_plural for mention in draft.of("subject"))
     says_more = draft.figures or draft.groups or draft.filter.tests or draft.focus_groups
     picks_rows |= is_one and not (says_more or draft.stats or request.has("count", "each"))
+    picks_rows |= _is_the_last_event(draft)
     if request.has("last") and not picks_rows:  # "The last pH" is the latest reading.
         draft.wants_latest = True
     return picks_rows and request.has("last", "latest")
+
+
+def _is_the_last_event(draft: Draft) -> bool:
+    """ "The latest load for a buyer" is one row, and not the latest of each batch."""
+    log, request, focus = draft.subject.log, draft.request, draft.focus
+    if not (log and log.owner) or draft.groups or draft.stats or request.has("each"):
+        return False
+    tests = draft.filter.tests
+    is_of_an_owner = any(t.field and t.field.column == log.owner for t in tests)
+    is_picked = bool(tests) and not is_of_an_owner and not any(t.is_figure for t in tests)
+    by_someone = any(t.field and t.field.column.meaning == "person" for t in tests)
+    is_one = any(not one.is_plural for one in draft.of("subject", "step")) or (
+        focus is not None and not focus.is_plural
+    )
+    return is_picked and is_one and (by_someone or holds_events(draft.subject))
+
+
+def by_staleness(draft: Draft) -> None:
+    """ "Which paddock has gone longest since it was grazed?" """
+    dated, focus = next(iter(draft.of("time")), None), draft.focus
+    when = dated.field if dated else None
+    if focus is None or draft.stats or draft.groups or not (when or draft.subject.log):
+        raise unclear("what the time is counted from")
+    name = draft.binder.ref(when) if when else draft.subject.time and draft.subject.time.name
+    draft.mentions = [one for one in draft.mentions if one is not dated]
+    for held in draft.figures:
+        draft.require(held)
+    draft.figures = []
+    draft.parts |= {"order": "lowest", "limit": draft.request.limit or 1}
+    if draft.subject.log and focus.role == "category":
+        draft.groups, draft.measures = [draft.group(focus)], [Measure(stat="max", column=name)]
+    elif focus.role == "subject" and not draft.subject.log:
+        draft.parts["order_by"] = name
+    else:
+        raise unclear("what the time is counted from")
 
 
 def by_time(draft: Draft) -> None:
@@ -67,7 +104,9 @@ def by_time(draft: Draft) -> None:
         if not sum_up(draft):
             list_rows(draft)
         return
-    if request.has("count") or draft.stats:
+    if request.has("count", "much"):  # "How many were on the last load"
+        take_unsaid_figure(draft)
+    if (request.has("count") and not any(map(is_flow, draft.figures))) or draft.stats:
         raise unclear()
     draft.mentions = [m for m in draft.mentions if m is not dated and m.role != "step"]
     draft.wants_latest = False

@@ -20,7 +20,7 @@ from .limit_follow_ups import settled
 from .listing import list_groups, list_rows
 from .measuring import sum_up
 from .mentioning import unclear
-from .ordering import by_distance, by_time, is_in_time_order
+from .ordering import by_distance, by_staleness, by_time, is_in_time_order
 from .ranking import by_rank
 
 
@@ -61,6 +61,7 @@ def compose_query(binder: Binder, request: Request) -> Query:
     _take_settings(draft)
     _refuse_leftovers(draft)
     _weigh_log(draft)
+    _weigh_unit(draft)
     try:
         return _query(draft)
     except ValidationError:
@@ -99,6 +100,8 @@ def _take_what_is_asked(draft: Draft) -> None:
     request = draft.request
     if "days since" in draft.stats:
         by_days_since(draft)
+    elif request.has("stalest"):
+        by_staleness(draft)
     elif _measures_distance(draft):
         by_distance(draft)
     elif request.rank or (request.has("sorted") and draft.figures):
@@ -135,6 +138,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         "count": measures or draft.groups or parts.get("order_by"),
         "sorted": request.opening != "what" or parts.get("order") or draft.groups,
         "when": not measures or draft.groups,
+        "distinct": not measures or any(one.stat in ("distinct", "count") for one in measures),
     }
     is_left_over = (
         draft.figures
@@ -170,6 +174,13 @@ def _weigh_log(draft: Draft) -> None:
         binder.cost -= 0.5  # A dated reading comes before a register's undated copy of it.
     elif not (read_out or is_tested or draft.names_subject):
         binder.cost += 0.6  # "Which varieties are in the block" is of its trees, not its pickings.
+
+
+def _weigh_unit(draft: Draft) -> None:
+    """ "Kilos harvested" are of a column that has a weight, if any could serve."""
+    figures = [held for held in draft.binder.used if held.column.is_quantity]
+    if draft.unit and figures and not any(held.column.unit for held in figures):
+        draft.binder.cost += 2
 
 
 def _is_copied(binder: Binder, column: Column) -> bool:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from ...lexicon.shortening import spelt_out
 from ...lexicon.vocabulary import phrases, scale_meanings, sections
 from ...query.fields import Field
 from ...query.plots import expansion_column
 from ...query.query import Group, Measure
 from ...words import units
-from ...words.meanings import known
+from ...words.meanings import known, split_unit
 from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
 from .amounts import adds_up, is_flow, mentions
 from .counting import counted_measure, ratio_measure
@@ -122,6 +123,12 @@ def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
     cued = [held for mention, held in named if mention.cued("by")]
     ranked = [held for mention, held in named if mention.cued("rank")]
     cued += [held for held in ranked if is_general or _suits(held, rank.scale)]
+    if (
+        not cued
+        and rank.scale == "size"
+        and any(m.cued("rank") and m.noun.stats for m in draft.mentions)
+    ):  # "The biggest total treatment cost"
+        cued = [held for _, held in named if draft.stats and len(named) == 1]
     if not cued and len(ranked) == 1 and adds_up(ranked[0]):
         draft.figures.remove(ranked[0])  # The cork of "the thinnest cork" only says whose.
     return next(iter(cued), None)
@@ -144,7 +151,9 @@ def _best_end(held: Field | None, end: End) -> End:
 
 
 def _better_by_name(held: Field) -> str | None:
-    things, name = sections()["things"], held.column.name
+    things = sections()["things"]
+    spelt = spelt_out(tuple(split_unit(held.column.name)[0]))
+    name = " ".join([held.column.name, *(word for key in spelt for word in key)])
     if held.column.meaning == "cost":  # Money is good where it comes in.
         sales = [held.table.name, *(column.name for column in held.table.layer.columns)]
         return "higher" if any(mentions(one, things["takings"]) for one in sales) else None

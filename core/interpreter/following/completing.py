@@ -84,11 +84,11 @@ class FollowUp:
             spans=self._spans(),
         )
         if asks_anew:
-            return self._new_question(rows)
+            return replace(self._new_question(rows), follows=self.before.layer)
         if not narrows and self._moves_the_place():
             moved = replace(self.old.places[0], test=new.tests[0], name=None)
             rows = replace(rows, tests=self.old.tests, places=[moved])
-        return self._same_question(rows)
+        return replace(self._same_question(rows), follows=self.before.layer)
 
     def _place_bare_figure(self) -> None:
         """ "And 15 m?" takes the place of the one distance or bound that was given."""

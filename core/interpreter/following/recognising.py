@@ -41,6 +41,15 @@ def in_context(
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
     if before and _asks_of_the_one_found(before, request):
         request = replace(request, said=request.said | {"it": 0})
+    if before and _asks_which_they_are(before, request):
+        old = before.request
+        nouns = [
+            replace(noun, cues=noun.cues - {"count"} | {"which"}) if "count" in noun.cues else noun
+            for noun in old.nouns
+        ]
+        return replace(
+            old, nouns=nouns, said=old.without("count") | {"which": 0}, follows=before.layer
+        )
     if before and _only_narrows(before, request):
         request = replace(request, nouns=[], opening="only")
     if before and request.has("them"):
@@ -91,6 +100,22 @@ def rows_referred_to(snapshot: Snapshot, before: Before | None, request: Request
     as_question = replace(request, said=request.said | {"show": 0})
     whole = FollowUp(snapshot, before, as_question).whole()
     return replace(whole, said=whole.without("show") | {"all": 0})
+
+
+def _asks_which_they_are(before: Before, new: Request) -> bool:
+    """ "Which ones?" after "how many"."""
+    rest = new.without("which", "show", "them", "stop", "and", "be", "was")
+    is_bare = replace(new, said=rest) == Request(opening=new.opening)
+    old = before.request
+    is_a_count = old.has("count") and not (old.stats or old.frame or old.has("each", "by", "times"))
+    are_rows = not any(noun.stats for noun in old.nouns) and before.result and before.result.query
+    counts_rows = (
+        are_rows
+        and before.result
+        and before.result.query
+        and all(one.stat == "count" for one in before.result.query.measures)
+    )
+    return bool(is_bare and new.has("which", "show") and is_a_count and counts_rows)
 
 
 def _only_narrows(before: Before, new: Request) -> bool:

@@ -88,6 +88,8 @@ def join_comparison(line: Sentence, at: int) -> int | None:
         del line.items[again]
     if line.says(end, "times") and not test.unit:
         return line.put(at, end + 1, replace(test, counts=True))
+    if line.at(end) == Word("stat", "sum") and line.is_quantity(line.at(end + 1)):
+        return line.put(at, end + 2, replace(about(test, line.at(end + 1)), stat="sum"))
     follow = end + line.says(end, "of", "in")
     after = line.at(follow)
     starts_another = _bounds(line, skip(line.items, follow + 1, 1, "be", "of")) is not None
@@ -133,11 +135,14 @@ def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int
     negated = any(line.says(i, "not") for i in range(lead + 1, at))
     if line.is_quantity(noun):
         test = replace(about(test, noun), negated=negated)
+        if line.is_one_of_many(lead) and line.says(lead - 1, "had"):
+            line.items[lead - 1] = replace(line.at(lead - 1), role="ever", value=None)
         start = lead - 1 - line.is_layer(line.at(lead - 1))  # "average sheep weight"
         stat = _statistic(line.at(start))
         return (start, replace(test, stat=stat)) if stat else (lead, test)
     is_number = line.names_column(noun, lambda column: column.is_number and not column.link)
-    if is_number and not line.is_layer(noun):
+    counts_others = line.says(at - 1, "with", "have", "had")  # "plot numbers with over 20 trees"
+    if is_number and not (line.is_layer(noun) or counts_others):
         return lead, replace(test, name=noun, negated=negated)
     if line.says(lead, "formula"):
         return at, replace(
@@ -162,12 +167,15 @@ def _statistic(word: Any) -> str | None:
 
 def _counted(line: Sentence, at: int, test: Test) -> Test:
     """ "More than 10 dead trees" takes its noun out of the line."""
-    at = skip(line.items, at, 1, "distinct")
+    at = first = skip(line.items, at, 1, "distinct")
     while isinstance(line.at(at), Test):
         at += 1
     noun = line.at(at)
-    if test.unit or AVERAGE in test.values or not isinstance(noun, Name):
+    if test.unit or AVERAGE in test.values:
         return test
+    if not isinstance(noun, Name):  # "At least 10 heifers"
+        is_plural = at > first and line.at(at - 1).options and line.at(at - 1).text.endswith("s")
+        return replace(test, counts=True) if is_plural else test
     del line.items[at]
     return replace(test, name=noun, counts=True)
 
@@ -285,6 +293,7 @@ def join_equality(line: Sentence, at: int) -> int | None:
     if line.says(at + 1, "times") and not number.unit:  # "treated twice"
         return line.put(at, at + 2, replace(test, counts=True))
     is_counted = line.says(at - 1, "only") and line.says(at - 2, "have", "had", "with")
+    is_counted |= line.says(at - 1, "have", "had", "with") and number.text.endswith("single")
     if is_counted and line.is_layer(after) and not number.unit:  # "have only one tree"
         return line.put(at, follow + 1, replace(test, name=after, counts=True))
     is_limit = line.says(at - 1, "highest", "lowest", "first", "last", "latest", "earliest")
@@ -311,6 +320,7 @@ def join_blank(line: Sentence, at: int) -> int | None:
     """no height; height is missing; with a height"""
     if line.says(at, "blank", "lacking"):
         end = skip(line.items, at + 1, 1, "any", "have", "it", "them", "was")
+        end += line.says(end, "had") and is_listed(line.at(end), "of_entries")
         name = line.at(end)
         unlinked = (
             line.says(at, "blank")
@@ -319,7 +329,8 @@ def join_blank(line: Sentence, at: int) -> int | None:
         )
         if _is_rows(line, end + 1) and line.snapshot.find(name.text) is not None:
             raise stray(name)  # "No milk record" is a row that is lacking, and not a nought.
-        if _is_column(line, name) or unlinked:
+        is_entered = end > at + 1 and line.speaks_of_entries and line.is_quantity(name)
+        if _is_column(line, name) or unlinked or is_entered:
             end += 1 + _is_rows(line, end + 1)
             is_unwritten = line.speaks_of_entries and line.names_column(
                 name, lambda c: bool(c.unit)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...lexicon.tags import CREATURES, Name, Number, Quoted, Tag, Unknown, Word
+from ...lexicon.tags import CREATURES, Name, Number, Quoted, Sense, Tag, Unknown, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.snapshot import Snapshot
 from ..following.referring import is_a_key
@@ -30,6 +30,7 @@ _ALLOWED = {
     "all", "each", "it", "them", "these", "selection", "latest", "last", "now", "only", "be", "was",
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
+    "stocking",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -87,7 +88,7 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
     items = _without_apology([item for item in phrases if not is_word([item], 0, "stop")])
     assignments: list[Assignment] = []
     if verb == "set":
-        items = _with_destination(items)
+        items = _with_value_last(_with_destination(items))
         assignments = _assignments(snapshot, items, text)
     items = [item for item in items if not is_word([item], 0, *VERBS, "to")]
     stranger = None
@@ -119,6 +120,14 @@ def _with_destination(items: list[Tag]) -> list[Tag]:
     is_moved = bool(items) and is_listed(items[0], "moving")
     if is_moved and is_word(items, len(items) - 2, "in") and Word("to") not in items:
         return [*items[:-2], Word("to", **covering(items[-2:-1])), items[-1]]
+    return items
+
+
+def _with_value_last(items: list[Tag]) -> list[Tag]:
+    """ "Put Angus as the breed for X014" is "put the breed for X014 as Angus"."""
+    is_first = isinstance(item_at(items, 1), Test | Number) and is_word(items, 2, "as", "for")
+    if is_first and _is_column(item_at(items, 3)) and is_word(items, 4, "of", "for", "in"):
+        return [items[0], *items[3:], Word("to", **covering(items[2:3])), items[1]]
     return items
 
 
@@ -230,7 +239,7 @@ def _column_before(items: Sequence[Tag], end: int) -> int | None:
         at
         for at, name in enumerate(items[:end])
         if isinstance(name, Name) and is_word(items, at + 1, "of")
-        if any(sense.column for sense in name.senses)
+        if any(sense.column for sense in name.senses) and not name.is_plural
     ]
     return next(iter(columns), None)
 
@@ -238,6 +247,15 @@ def _column_before(items: Sequence[Tag], end: int) -> int | None:
 def _is_free_text(name: Tag | None, rest: Sequence[Tag]) -> bool:
     strange = [isinstance(item, Unknown) for item in rest]
     return isinstance(name, Name) and (any(strange) if name.meaning == "remarks" else all(strange))
+
+
+def _renamed(items: Sequence[Tag], at: int) -> Name | None:
+    """The column of "rename Acer to Acerum", whose new value it has yet to hold."""
+    old = item_at(items, at - 1)
+    is_alone = not isinstance(item_at(items, at + 2), Unknown)
+    if at != 2 or not (isinstance(old, Test) and is_listed(items[0], "renaming") and is_alone):
+        return None
+    return Name(tuple(Sense(one.layer, one.column) for one in old.options), text=old.text)
 
 
 def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
@@ -248,8 +266,10 @@ def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
     name: Any = None if name_at is None else items[name_at]
     given, end = items[at + 1], at + 2
     if _is_free_text(name, items[at + 1 :]):
-        given = Quoted(text[items[at].end :].strip(" ."), **covering(items[at + 1 :]))
+        given = Quoted(text[items[at].end :].strip(" .").strip("'‘’"), **covering(items[at + 1 :]))
         end = len(items)
+    elif isinstance(given, Unknown) and (renamed := _renamed(items, at)):
+        name, given = renamed, Quoted(given.text, **covering([given]))
     elif name and isinstance(given, Unknown) and not given.text.isalpha():
         given = Quoted(given.text, **covering([given]))  # A code that is new to the column.
     elif is_word(items, at + 1, "blank"):

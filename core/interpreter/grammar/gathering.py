@@ -39,7 +39,7 @@ _FLAGS = (
     *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
-    "limit_word", "required", "ideal", "remedy", "between_censuses", "gap",
+    "limit_word", "required", "ideal", "remedy", "between_censuses", "gap", "stalest",
 )  # fmt: skip
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
 _COMPARATIVES = {"higher": "highest", "lower": "lowest"}
@@ -168,6 +168,8 @@ class _Gatherer:
     def _take_word(self, word: Word, at: int) -> None:
         if word.role == "set" and at == 0 and Word("sorted") in self.items:
             return  # "Put the plots in order"
+        if word.role == "had" and is_listed(word, "stocking"):
+            self.request.said["stocking"] = word.start
         if word.role == "ever" and is_listed(word, "so_far"):
             self.request.said["so_far"] = word.start
         others = (one for one in self.items if is_word([one], 0, "stat") and one != word)
@@ -258,6 +260,7 @@ class _Gatherer:
             )
         if role in _ASKING:
             self.cues -= {"in", "of"}
+            self.stats = [] if role == "which" else self.stats  # "On average, which …"
         if role in _VERBS:
             self.cues -= {"count", "each", "by"}
             if role in ("have", "had") and request.tests and not request.nouns:

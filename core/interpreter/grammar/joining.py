@@ -36,6 +36,8 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
     line = Sentence(snapshot, tags, is_literal)
     line.apply(
         _direction,
+        _told_as_done,
+        _everywhere,
         _participle,
         _lasting,
         _single,
@@ -58,6 +60,12 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
 
 def _direction(line: Sentence, at: int) -> int | None:
     """ "From deepest to shallowest" is "deepest first"."""
+    if isinstance(line.at(at + 1), Name) and line.says(at - 1, "from") and line.says(at + 2, "to"):
+        ends = {getattr(line.at(at + step), "role", None) for step in (0, 3)}
+        if ends == {"highest", "lowest"}:  # "From fewest trees to most"
+            noun = line.items.pop(at + 1)
+            line.items[at - 1 : at - 1] = [Word("by", **covering([noun])), noun]
+            return at
     ends = {getattr(line.at(at + step), "role", None) for step in (0, 2)}
     if ends != {"highest", "lowest"} or not line.says(at + 1, "to"):
         return None
@@ -72,6 +80,30 @@ def _participle(line: Sentence, at: int) -> int | None:
     if is_asked and at and line.says(at, "set") and is_listed(line.at(at), "also_a_participle"):
         line.items[at] = replace(line.at(at), role="be")
         line.is_edit = False
+    elif is_asked and at and line.says(at, "record"):  # "How many hours did she log"
+        line.items[at] = replace(line.at(at), role="had")
+    return None
+
+
+def _told_as_done(line: Sentence, at: int) -> int | None:
+    """ "We moved X to pen 2" wants the records to follow. "Cows moved to pen 2" does not.
+
+    "Drop", likewise, leaves something out only as a sentence's first word.
+    """
+    if at == 0 and line.says(0, "has_set") and line.items[-1].text != "?":
+        line.items[0] = replace(line.at(0), role="set")
+        line.is_edit = True
+    if line.says(at, "leave_out") and at == skip(line.items, 0, 1, "and", "now"):
+        line.items[at] = replace(line.at(at), role="except")
+    return None
+
+
+def _everywhere(line: Sentence, at: int) -> int | None:
+    """ "Over the whole site" compares nothing."""
+    is_over = line.says(at, "compare") and is_listed(line.at(at), "spanning")
+    is_last = line.at(at + 1) is None or line.says(at + 1, "stop", "comma")
+    if is_over and (line.says(at + 1, "all") or (is_last and line.has_idle_after(at))):
+        line.items[at] = replace(line.at(at), role="in", value=None)
     return None
 
 
@@ -85,7 +117,8 @@ def _lasting(line: Sentence, at: int) -> int | None:
 
 def _single(line: Sentence, at: int) -> int | None:
     """ "The biggest single catch" is one row, and never a total."""
-    if line.says(at, "single") and line.says(at - 1, "highest", "lowest"):
+    is_ranked = line.says(at - 1, "highest", "lowest") or line.says(at + 1, "highest", "lowest")
+    if line.says(at, "single") and is_ranked:
         line.items[at] = replace(line.at(at), role="ever")
     return None
 
@@ -137,9 +170,12 @@ def _negation(line: Sentence, at: int) -> int | None:
     phrase = line.at(end)
     if isinstance(phrase, Whereabouts) and phrase.relation in _OPPOSITE_PLACE:
         return line.put(at, end + 1, replace(phrase, relation=_OPPOSITE_PLACE[phrase.relation]))
+    if line.says(at, "except") and _is_kept_apart(line, at, end):
+        del line.items[at : end + 1]
+        return at
     if not isinstance(phrase, Test):
         return None
-    goes_on = isinstance(line.at(end + 2), Test)
+    goes_on = isinstance(line.at(skip(line.items, end + 2, 1, *_BEFORE_THE_DENIED)), Test)
     if goes_on and line.says(end + 1, "or"):  # "Not dead or teak" is "not dead and not teak".
         joint = line.at(end + 1)
         line.items[end + 1 : end + 2] = [replace(joint, role="and"), replace(joint, role="not")]
@@ -148,6 +184,16 @@ def _negation(line: Sentence, at: int) -> int | None:
     ):
         raise UnreadableError("I cannot tell how much of that is to be left out.", Telling.SPECIFIC)
     return line.put(at, end + 1, replace(phrase, negated=not phrase.negated))
+
+
+def _is_kept_apart(line: Sentence, at: int, end: int) -> bool:
+    """ "Deaths, not counting culls", where the culls have a column of their own."""
+    left_out = line.at(end)
+    is_own = isinstance(left_out, Name) and any(sense.cost < 0.3 for sense in left_out.senses)
+    others = [one for one in line.items[:at] if line.is_quantity(one) and one != left_out]
+    is_last = skip(line.items, end + 1, 1, "stop") == len(line.items)
+    is_a_loss = any(getattr(one, "meaning", None) == "deaths" for one in others)
+    return is_own and line.is_quantity(left_out) and is_a_loss and is_last
 
 
 def _alternative(line: Sentence, at: int) -> int | None:

@@ -18,7 +18,8 @@ class _Target(NamedTuple):
 
 def _target(line: Sentence, at: int) -> _Target | None:
     """The place that starts here: the stream, pond B, a dead tree."""
-    at = skip(line.items, at, 1, "any", "all", "each")
+    if (after := skip(line.items, at, 1, "any", "all", "each")) > at:
+        at = after + line.says(after, "of")
     at += line.at(at) == Word("lowest", "nearness") and line.says(at - 1, "from", "of")
     test = line.at(at) if isinstance(line.at(at), Test) else None
     given = line.at(at)
@@ -46,6 +47,11 @@ def _describes(test: object, name: Name) -> bool:
 def join_near(line: Sentence, at: int) -> int | None:
     """within 20 m of the stream; more than 50 m from pond A"""
     number = line.at(at + 1)
+    is_round = line.says(at + 2, "buffer") or (line.says(at + 2, "away") and line.says(at, "in"))
+    if line.says(at, "in", "inside") and isinstance(number, Number) and is_round:
+        first = at - line.says(at - 1, "moves")  # "fall in a 30 m buffer of the river"
+        line.items[first : at + 3] = [replace(line.at(at), role="inside"), number]
+        return first
     if not line.says(at, "inside", "compare") or not isinstance(number, Number):
         return None
     if not number.unit or units.kind_of(number.unit) != "length":

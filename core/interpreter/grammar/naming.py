@@ -49,7 +49,7 @@ def join_value(line: Sentence, at: int) -> int | None:
     name = line.at(lead)
     fitting = _fitting(line, named.options, name)
     # "Which species are dead" is not "species dead", even if some species has that name.
-    if fitting and not line.says(lead - 1, "which", "each", "count"):
+    if fitting and not line.says(lead - 1, "which", "each", "count", "distinct"):
         negated = any(line.says(i, "not") for i in range(lead + 1, at))
         return line.put(lead, at + 1, Test(fitting, negated=negated))
     is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)
@@ -58,6 +58,10 @@ def join_value(line: Sentence, at: int) -> int | None:
     after = line.at(at + 1)
     fitting = _fitting(line, named.options, after)
     is_asked_for = line.says(at - 1, "which") and line.says(at + 2, "have", "be", "had")
+    # "How many Acer species" counts the several that the one word names.
+    is_asked_for |= line.says(at - 1, "which", "what", "count", "distinct", "show") and all(
+        len(option.values) > 1 for option in fitting
+    )
     if fitting and not (after.is_plural or is_asked_for):
         return line.put(at, at + 2, Test(fitting))
     return line.put(at, at + 1, Test(named.options))
@@ -122,6 +126,7 @@ def join_identifier(line: Sentence, at: int) -> int | None:
     )
     if is_number and (
         line.says(end + 1, "or_more", "highest", "lowest")
+        or (line.says(end + 1, "to") and name.is_plural and getattr(line.at(end + 2), "unit", None))
         or (name.is_plural and line.is_quantity(line.at(end + 1)))
     ):
         return None
@@ -145,6 +150,8 @@ def join_identifier(line: Sentence, at: int) -> int | None:
 def join_list(line: Sentence, at: int) -> int | None:
     """teak or meranti; plots A, B and C"""
     one, end = line.at(at), skip(line.items, at + 1, 1, *_LISTING)
+    if line.says(at - 1, "in", "for") and end > at + 1 and _are_bare(line, at, end):
+        return line.put(at, end + 1, Test(values=(one.text, line.at(end).text), cost=2))
     if not isinstance(one, Test) or one.op != "=":
         return None
     if end == at + 1:
@@ -168,6 +175,13 @@ def join_list(line: Sentence, at: int) -> int | None:
     )
     joined = replace(one, options=shared, joined_by=joiner, listed=one.listed + other.listed)
     return line.put(at, end + 1, joined) if shared else None
+
+
+def _are_bare(line: Sentence, *places: int) -> bool:
+    """The IDs of "in 7 or 9"."""
+    numbers = [line.at(at) for at in places]
+    are_whole = all(isinstance(n, Number) and not n.unit and n.text.isdecimal() for n in numbers)
+    return are_whole and not isinstance(line.at(places[-1] + 1), Name)
 
 
 def _narrowed(line: Sentence, at: int) -> int | None:

@@ -44,6 +44,7 @@ class Sentence:
                 and not is_literal
             ):
                 self.items[at] = Word("it", **covering([item]))
+        self._tags = tags
         self.speaks_of_entries = any(is_listed(tag, "of_entries") for tag in tags)
         self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))
 
@@ -60,6 +61,16 @@ class Sentence:
 
     def says(self, at: int, *roles: str) -> bool:
         return is_word(self.items, at, *roles)
+
+    def has_idle_after(self, at: int) -> bool:
+        """Whether words that were ignored came straight after this one."""
+        later = [tag for tag in self._tags if tag.start >= self.items[at].end]
+        return is_word(later, 0, "filler", "article")
+
+    def is_one_of_many(self, at: int) -> bool:
+        """Whether it came after "a": "had a count over 400" is not about their total."""
+        earlier = [tag for tag in self._tags if tag.end <= self.items[at].start]
+        return bool(earlier) and is_listed(earlier[-1], "indefinite")
 
     def at(self, at: int) -> Any:
         return item_at(self.items, at)

@@ -194,6 +194,7 @@ def _dotted_dates(text: str) -> str:
 
 
 def _in_figures(text: str) -> str:
+    text = re.sub(r"(?<![\w.-])([0-9]+(?:\.[0-9]+)?)k\b(?!-)", r"\1 thousand", text)
     found, sizes = tokens(text), sections()["numbers"]["multiples"]
     for at in range(1, len(found)):
         if found[at].word in sizes and (number := read_number(found[at - 1].word)) is not None:

@@ -1,0 +1,33 @@
+"""New figures that are most likely slips, in columns whose meaning sets no bounds."""
+
+from ...lexicon.vocabulary import sections
+from ...query.fields import Field
+from ...words import units
+from ...words.numbers import exact, with_unit
+from .amounts import is_flow, mentions
+
+_FEWEST_KNOWN = 10
+_FAR_ABOVE, _FAR_ABOVE_AN_AMOUNT = 4, 12
+_SIGNED = ("temperature", "elevation", "easting", "northing", "longitude", "latitude", "growth")
+
+
+def doubt_of(held: Field, value: float, unit: str | None) -> str | None:
+    column, recorded = held.column, held.own.data[~held.own.blank]
+    if not column.is_quantity or not len(recorded) or column.meaning in _SIGNED:
+        return None
+    if unit and not units.comparable(unit, column.unit):
+        return None
+    value = units.convert(value, unit, column.unit) if unit and column.unit else value
+    if column.sense and column.sense.why_impossible(value, column.unit):
+        return None  # That is refused outright.
+    low, high = float(recorded.min()), float(recorded.max())
+    said = with_unit(exact(value), column.unit)
+    if value < 0 <= low and not mentions(column.name, sections()["things"]["signed"]):
+        return f"{said} is below zero, which no {held.label} here is."
+    if column.unit == "%" and high <= 100 < value and column.meaning is None:
+        return f"{said} is more than the whole."
+    far = _FAR_ABOVE_AN_AMOUNT if is_flow(held) else _FAR_ABOVE
+    if len(recorded) >= _FEWEST_KNOWN and value > far * high > 0:
+        highest = with_unit(exact(high), column.unit)
+        return f"{said} is far above the highest {held.label} on record, {highest}."
+    return None

@@ -1,0 +1,86 @@
+"""Edits told as news, with a command that leans on it: "W7 is leaking, mark it"."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, permutations
+
+from ...errors import FieldhandError
+from ...lexicon.tags import Name, Number, Tag, Unknown
+from ...lexicon.vocabulary import is_listed
+from ...project.snapshot import Snapshot
+from ..following.referring import is_a_key, names_a_thing
+from ..phrases import Span, Test, is_word, item_at
+from .joining import phrases_of
+
+_IDLE = ("filler", "article", "it", "them", "and", "now", "in", "table", "for", "of")
+_UNSURE = ("never", "lacking", "future", "compare", "compare_on", "which", "what", "count", "or")
+_BEFORE_A_VALUE = ("be", "was", "to", "as", "now", "have", "had", "set", "in")
+
+
+def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
+    """Each plain command that the message may amount to."""
+    breaks = [at for at in range(len(tags)) if _is_break(tags, at)]
+    clauses = [tags[a + 1 : b] for a, b in pairwise([-1, *breaks, len(tags)]) if b > a + 1]
+    clauses = [one for one in clauses if not all(is_word([tag], 0, *_IDLE) for tag in one)]
+    if len(clauses) < 2 or "?" in text[: clauses[-1][0].start]:
+        return
+    command = [tag for tag in clauses[-1] if not is_word([tag], 0, *_IDLE)]
+    if not is_word(command, 0, "set") or not all(isinstance(tag, Name) for tag in command[1:]):
+        return
+    columns = [tag.text for tag in command[1:] if isinstance(tag, Name) and not tag.sorts]
+    story = [tag for clause in clauses[:-1] for tag in clause]
+    # "Say" and "taking over" are only talk.
+    story = [
+        tag
+        for at, tag in enumerate(story)
+        if not is_word(story, at, "contains", "compare")
+        or isinstance(item_at(story, at + 1), Number)
+    ]
+    if len(columns) > 1 or _is_unsure(story):
+        return
+    try:
+        items = phrases_of(snapshot, story)
+    except FieldhandError:
+        return
+    facts = [at for at in range(len(items)) if _is_a_fact(items, at, bool(columns))]
+    for whose, value in permutations(facts, 2):
+        subject, said = items[whose], text[items[value].start : items[value].end]
+        is_stated = columns or is_word(items, value - 1, *_BEFORE_A_VALUE)
+        is_id = isinstance(subject, Test) and (
+            is_a_key(snapshot, subject) or (subject.name and names_a_thing(snapshot, subject))
+        )
+        if is_id and is_stated and len(facts) == 2:
+            named = text[subject.start : subject.end]
+            said = (
+                said.split()[-1] if isinstance(items[value], Span) and said[-4:].isdigit() else said
+            )
+            yield f"set {columns[0]} of {named} to {said}" if columns else f"set {named} to {said}"
+
+
+def _is_break(tags: Sequence[Tag], at: int) -> bool:
+    return is_word(tags, at, "stop", "comma") or is_listed(tags[at], "pauses")
+
+
+def _is_unsure(story: Sequence[Tag]) -> bool:
+    return any(
+        is_word([tag], 0, *_UNSURE)
+        or is_listed(tag, "conditional")
+        or (is_word([tag], 0, "not") and not isinstance(item_at(story, at + 1), Number))
+        or (isinstance(tag, Unknown) and not tag.text.isalpha())
+        for at, tag in enumerate(story)
+    )
+
+
+def _is_a_fact(items: Sequence[Tag], at: int, names_column: bool) -> bool:
+    """The old value of "from A to B" or "28, not 27" is none, and nor is the day of the news."""
+    item = items[at]
+    if is_word(items, at - 1, "from", "not"):
+        return False
+    if isinstance(item, Span):
+        return (
+            names_column
+            and not any(isinstance(one, Number) for one in items)
+            and (sum(isinstance(one, Test) for one in items) == 1)
+        )
+    return isinstance(item, Number) or (
+        isinstance(item, Test) and item.op == "=" and not item.negated
+    )

@@ -1,0 +1,75 @@
+"""What the short forms in headers stand for: `lact`, `MEASYEAR`, `SCC`."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import islice, product
+
+from .vocabulary import Key, every_word, grammar_words, phrases, sections, singulars
+
+_MOST_SPELLINGS = 12
+_VOWELS = frozenset("aeiou")
+
+
+@cache
+def _whole_headers() -> dict[str, tuple[Key, ...]]:
+    return {
+        header: phrases(said)
+        for headers, said in sections()["short_headers"].items()
+        for header in headers.split("|")
+    }
+
+
+def spelt_out(header: Key) -> Iterator[Key]:
+    """Its words in full, where the vocabulary knows their short forms."""
+    yield from _whole_headers().get("".join(header), ())
+    known = sections()["short_words"]
+    ways = [((word,), *phrases(known.get(word, ""))) for word in header]
+    for parts in islice(product(*ways), 1, _MOST_SPELLINGS):
+        yield tuple(word for part in parts for word in part)
+
+
+def other_names(header: Key) -> Iterator[Key]:
+    groups = map(phrases, sections()["columns"]["alike"])
+    return (key for group in groups if singulars(header) in group for key in group)
+
+
+def shortens(short: str, word: str) -> bool:
+    """By its start, or by its consonants: `germ`, `pdk`."""
+    if len(short) < 2 or short[0] != word[0]:
+        return False
+    letters = iter(word)
+    is_skeleton = not _VOWELS & set(short[1:]) and all(letter in letters for letter in short)
+    return word.startswith(short) or is_skeleton
+
+
+def short_form(word: str, headers: Collection[str]) -> str | None:
+    """The one word of a header that this unknown word is the long or the short form of."""
+    found = [
+        one
+        for one in headers
+        if (len(word) >= len(one) + 3 >= 6 and shortens(one, word) and not _is_a_word(one))
+        or (len(one) >= len(word) + 3 >= 7 and one.startswith(word))
+    ]
+    return found[0] if len(found) == 1 and word.isalpha() and word not in every_word() else None
+
+
+def _is_a_word(short: str) -> bool:
+    """ "Penalty" is not about the pens."""
+    return short in every_word() and short not in sections()["short_words"]
+
+
+def runs_together(header: str, said: Key) -> bool:
+    """`MEASYEAR` for "measurement year", and `SCC` for "somatic cell count"."""
+    if not all(word.isalpha() and (word,) not in grammar_words() for word in said):
+        return False
+    is_initials = len(said) > 2 and header == "".join(word[0] for word in said)
+    return is_initials or (len(header) > 2 * len(said) and _splits(header, said))
+
+
+def _splits(header: str, said: Key) -> bool:
+    if len(said) == 1:
+        return shortens(header, said[0])
+    return any(
+        shortens(header[:cut], said[0]) and _splits(header[cut:], said[1:])
+        for cut in range(2, len(header) - 1)
+    )
