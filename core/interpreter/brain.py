@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..agent.conversation import Calls, Conversation, Reply, Turn
+from ..errors import FieldhandError
 from ..project import choices
 from ..project.project import Project
 from ..project.snapshot import Snapshot
 from ..query.query import Query, Rows
 from ..query.reading import read, reading_scope, rows_words
 from ..query.result import Result
+from ..query.selecting import Scope, select
 from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.numbers import amount
@@ -103,7 +105,9 @@ def _fresh(parser: Parser, question: str, before: Before | None, preferred: froz
     for errand in (noting, inspecting, figuring, consulting):
         if len(question) <= LONGEST_QUESTION and (reading := errand.reading(parser, question)):
             return Memo([], before, preferred, [reading])
-    return Memo(parser.parts(question), before, preferred)
+    question, remark = parser.without_remark(question)
+    notes = [f"Took “{remark}” as a remark, and left it out."] * bool(remark)
+    return Memo(parser.parts(question), before, preferred, notes=notes)
 
 
 def _chosen(earlier: Memo, reading: Reading) -> Memo:
@@ -147,6 +151,7 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
         return _run(memo, [consulted])
     tied = _tied(readings)
     if readings[0].is_edit:
+        tied = [one for one in tied if len(tied) > 1 and _finds_rows(parser, one)] or tied
         # A change is never guessed at, not even between a likely and a less likely reading.
         differ = len({_choice_words(parser.snapshot, one) for one in tied}) > 1
         if tied[0].doubts and not differ:
@@ -162,6 +167,21 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
     if len(tied) > 1 or readings[0].tool != "query":
         return _run(memo, tied)
     return _run(memo, [readings[0], *(one for one in readings[1:2] if _is_rival(readings[0], one))])
+
+
+def _finds_rows(parser: Parser, edit: Reading) -> bool:
+    if edit.tool == "add_records" or edit.arguments.get("selected"):
+        return True
+    rows = _rows_of(edit)
+    try:
+        scope = Scope(parser.snapshot, parser.snapshot.table(rows.layer), parser.today)
+        return bool(select(scope, rows).any())
+    except FieldhandError:
+        return False
+
+
+def _rows_of(edit: Reading) -> Rows:
+    return Rows.model_validate({k: v for k, v in edit.arguments.items() if k in Rows.model_fields})
 
 
 def _is_rival(best: Reading, other: Reading) -> bool:
@@ -188,7 +208,7 @@ def _choice_words(snapshot: Snapshot, reading: Reading) -> str:
         return f"Add a new {layer.noun}: {cells}"
     if not reading.is_edit:
         return f"{sentence(reading.tool.replace('_', ' '))}: {layer.label}"
-    rows = Rows.model_validate({k: v for k, v in arguments.items() if k in Rows.model_fields})
+    rows = _rows_of(reading)
     which = rows_words(reading_scope(snapshot, rows), rows, 1 if rows.latest else None)
     if reading.tool == "delete_records":
         return f"Delete {which}"
@@ -228,6 +248,11 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     readings, steps = memo.running, turn.steps[-len(memo.running) :]
     tied = len(_tied(readings))
     found = [(one, step) for one, step in zip(readings[:tied], steps, strict=False) if step.result]
+    # Of two logs that could be meant, one with nothing on the matter is not.
+    if len({one.arguments.get("layer") for one, _ in found}) == len(found):
+        found = [
+            (one, step) for one, step in found if step.result and step.result.row_count
+        ] or found
     found = [pair for pair in found if not any(_says_less(pair[0], one) for one, _ in found)]
     results = [step.result for _, step in found if step.result]
     if not all(_agree(results[0], other) for other in results[1:]):

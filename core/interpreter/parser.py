@@ -34,7 +34,7 @@ from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
 from .wording.rephrasing import rates
-from .wording.splitting import only_asks_to_list, questions_in, without_chat
+from .wording.splitting import only_asks_to_list, questions_in, without_chat, without_remark
 from .wording.stated import form_factor
 from .wording.sums import read_sum
 from .wording.teaching import read_teaching
@@ -64,6 +64,10 @@ class Reading:
     def is_edit(self) -> bool:
         return self.tool.endswith("_records")
 
+    @property
+    def only_lists(self) -> bool:
+        return self.tool == "query" and not {"measures", "show", "order"} & set(self.arguments)
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -88,6 +92,10 @@ class Parser:
 
     def _likeliest_tags(self, text: str) -> Sequence[Tag]:
         return self.lexicon.taggings(text, self.today)[0].tags
+
+    def without_remark(self, text: str) -> tuple[str, str]:
+        is_short = 0 < len(text) <= LONGEST_QUESTION
+        return without_remark(text, self._likeliest_tags(text)) if is_short else (text, "")
 
     def parts(self, text: str) -> list[str]:
         """The questions in a message, with the project's own phrases spelt out."""
@@ -260,11 +268,15 @@ class Parser:
     ) -> list[Reading]:
         found: dict[str, Reading] = {}
         least = likeliest = float("inf")
+        # A command that cannot be carried out is not answered with the row that it names.
+        is_an_order = bool(taggings) and Word("delete") in taggings[0].tags
         for tagging in taggings:
             if tagging.cost > least + CLOSE + 1:  # Binding can lower a cost, but not by more.
                 break
             try:
                 for reading in self._of_tagging(text, tagging, before, lent, frame):
+                    if is_an_order and reading.only_lists:
+                        continue
                     key = json.dumps([reading.tool, reading.arguments], sort_keys=True)
                     least, likeliest = min(least, reading.cost), min(likeliest, tagging.cost)
                     if key not in found or reading.cost < found[key].cost:
@@ -377,9 +389,12 @@ class Parser:
         return [replace(one, arguments=one.arguments | {"reason": text}) for one in readings]
 
     def _is_one_row(self, reading: Reading, aside: Aside) -> bool:
-        key = self.snapshot.table(reading.arguments["layer"]).layer.key
+        layer = self.snapshot.table(reading.arguments["layer"]).layer
+        ids = [c.name for c in layer.columns if c.meaning == "identifier" and not c.link]
         tests = [any_of[0] for any_of in reading.arguments.get("where", [])]
-        by_key = any(one["column"] == key and len(one.get("values", ())) == 1 for one in tests)
+        by_key = any(
+            one["column"] in (layer.key, *ids) and len(one.get("values", ())) == 1 for one in tests
+        )
         is_new = reading.tool == "add_records" and not aside.is_dated
         return by_key or is_new or "period" in reading.arguments
 

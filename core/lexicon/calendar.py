@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, time, timedelta
 from functools import cache
 
@@ -72,7 +73,7 @@ def _containing(day: date, step: str) -> Days:
 
 def find_times(words: Sequence[str], at: int, today: date) -> Found:
     """Each reading that starts at this word: where it ends, and its tags."""
-    for finder in (_written_dates, _named_dates, _relative_dates, _clocks):
+    for finder in (_written_dates, _named_dates, _parts_of_periods, _relative_dates, _clocks):
         # 31 June is no date, so its words are left over and the question is not answered.
         with suppress(ValueError, OverflowError):
             yield from finder(words, at, today)
@@ -130,6 +131,49 @@ def _named_dates(words: Sequence[str], at: int, today: date) -> Found:
         yield end, (Days(moment, moment, year is not None),)
     else:
         yield end, (_month(year or ANY_YEAR, month + 1, year is not None),)
+
+
+def _quarter(year: int, number: int) -> Days:
+    return Days(date(year, 3 * number - 2, 1), _month(year, 3 * number).last)
+
+
+def _parts_of_periods(words: Sequence[str], at: int, today: date) -> Found:
+    """Q1; last quarter; the first half of 2026; the first week of May"""
+    vocabulary, now = sections()["time"], (today.month + 2) // 3
+    for said, back in ((vocabulary["this"], 0), (vocabulary["previous"], 1)):
+        end = _take(words, at, said)
+        if end and (end := _take(words, end, vocabulary["quarter"])):
+            year, number = divmod(today.year * 4 + now - 1 - back, 4)
+            if not _take(words, end, vocabulary["of"]):
+                yield end, (_quarter(year, number + 1),)
+    ordinals = [key[0] for key in phrases(sections()["numbers"]["ordinals"])[:4]]
+    if re.fullmatch("q[1-4]", words[at]):
+        number, part, end = int(words[at][1]), vocabulary["quarter"], at + 1
+    elif words[at] in ordinals and at + 1 < len(words):
+        number, part, end = ordinals.index(words[at]) + 1, words[at + 1], at + 2
+    else:
+        return
+    after = _take(words, end, vocabulary["of"]) or end
+    year = _whole(words, after, 1800, 2200)
+    if part == vocabulary["quarter"]:
+        # A plot may be called Q1, so the bare word is the less likely reading.
+        days = _quarter(year or today.year - (number > now), number)
+        yield after + 1 if year else end, (replace(days, cost=0 if year or end > at + 1 else 3),)
+    elif part == vocabulary["half"] and year and number <= 2:
+        yield (
+            after + 1,
+            (Days(_quarter(year, 2 * number - 1).first, _quarter(year, 2 * number).last),),
+        )
+    elif time_step((part,)) == "week" and after > end:
+        for stop, (month,) in _named_dates(words, after, today) if after < len(words) else ():
+            if isinstance(month, Days) and month.first != month.last:
+                year = (
+                    month.first.year
+                    if month.has_year
+                    else today.year - (month.first.month > today.month)
+                )
+                first = date(year, month.first.month, 7 * number - 6)
+                yield stop, (Days(first, first + timedelta(days=6)),)
 
 
 def _relative_dates(words: Sequence[str], at: int, today: date) -> Found:

@@ -22,8 +22,8 @@ MOST_WORDS = 8
 _MOST_KINDS = 3000
 _MOST_BREEDS = 30
 _LETTERS_THEN_DIGITS = re.compile(r"([a-z]{1,4}) ?0*([0-9]+)")
-_YES = ("yes", "true", "y", "1")
-_NO = ("no", "false", "n", "0")
+_YES = ("yes", "true", "y", "1", "ja", "sí", "si", "sim", "oui", "ya")
+_NO = ("no", "false", "n", "0", "nein", "não", "nao", "non", "tidak")
 
 Worded = list[tuple[Key, Value, float]]
 """Words, the value that they name, and the cost of taking them so."""
@@ -112,8 +112,11 @@ def _flag_entries(
         or column.link
         or (column.kind == "integer" and column.sense)
     )
-    is_yes_or_no = is_plain and all(identity(value) in (*_YES, *_NO) for value in distinct)
-    yes = tuple(value for value in distinct if identity(value) in _YES)
+    is_yes_or_no = is_plain and (
+        bool(column.codes) or all(identity(value) in (*_YES, *_NO) for value in distinct)
+    )
+    said = {identity(code): word for code, word in column.codes.items()}
+    yes = tuple(one for one in distinct if identity(said.get(identity(one), one)) in _YES)
     if column.kind == "boolean":
         yes = yes or (True,)
     elif not (yes and is_yes_or_no):
@@ -121,6 +124,7 @@ def _flag_entries(
     vocabulary, option = sections()["values"], replace(blank, values=yes)
     name = tuple(word for word in name_words(column.name) if not roles_of(word) & {"be", "have"})
     yield from ((key, option) for key in (singulars(name), _roots(name)) if name)
+    yield from ((key, option) for key in spelt_out(name))
     if len(name) == 1:  # "unpaid"
         yield (vocabulary["denying_prefix"] + name[0],), replace(option, cost=0.3, negated=True)
     if name in phrases(vocabulary["not_living"]):

@@ -106,6 +106,8 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     if layer.key and any((word,) in phrases(sections()["things"]["parents"]) for word in headers):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["offspring"]))
     yield from ((key, 0.3) for key in spelt_out(words))
+    if words[-1:] in phrases(sections()["things"]["losses"]) and not layer.meaning("deaths"):
+        yield from ((key, SYNONYM) for key in phrases(sections()["meanings"]["deaths"]))
     if layer.key and (heads := layer.meaning("head_count")):
         counted = {(word,) for word in singulars(tuple(name_words(heads.name)))}
         for herd, animals in sections()["things"]["herds"].items():
@@ -184,12 +186,18 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
     endings += phrases(things["id_words"])[:2] * (column.kind == "integer" and len(bare) == 1)
     for key in spelt_out(bare):
         yield from ((key + end, 0.3) for end in endings)
-        if column.meaning is None and len(key) == len(bare) == 2:
+        if column.meaning is None and len(key) == len(bare) == 2 and column.is_quantity:
             yield from ((part, cost + 0.2) for part, cost in _parts(column, key))
+            yield key[::-1], 0.5
         if column.kind == "text" and not column.link:
             yield from ((other, STAND_IN + PART) for other in other_names(key))
     if not column.link and column.name != layer.key:
         yield from ((key, STAND_IN) for key in other_names(bare))
+    is_a_tally = (
+        column.kind == "integer" and column.is_quantity and not (column.unit or column.meaning)
+    )
+    if is_a_tally and len(bare) == 1 and bare[0].endswith(("ed", "en", "wn")):  # "windthrown trees"
+        yield from ((bare + key, 0.4) for key in phrases(things["counted"]))
     if column.is_time:  # `last_checked` is the "check date".
         dates = phrases(sections()["time"]["date_words"])
         deeds = [(word,) for word in bare if (word,) not in dates and not _is_grammar(word)]
@@ -484,6 +492,13 @@ class Names:
                 (layer, column): cost + (layer in wholes and cost >= PART and column is not None)
                 for (layer, column), cost in senses.items()
             }
+        if (
+            senses
+            and key in phrases(sections()["meanings"]["identifier"])
+            and min(senses.values()) < 0.15
+        ):
+            # Where a column is called `tag`, no other layer's ID is a tag.
+            senses = {place: cost + PART * (cost >= STAND_IN) for place, cost in senses.items()}
         if senses and self._meanings.get(key) == "person" and min(senses.values()) == 0:
             # Where a column is called `crew`, the owner is no crew.
             senses = {place: cost + PART * bool(cost) for place, cost in senses.items()}

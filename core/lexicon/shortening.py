@@ -22,7 +22,7 @@ def _whole_headers() -> dict[str, tuple[Key, ...]]:
 def spelt_out(header: Key) -> Iterator[Key]:
     """Its words in full, where the vocabulary knows their short forms."""
     yield from _whole_headers().get("".join(header), ())
-    known = sections()["short_words"]
+    known = sections()["short_words"] | (sections()["initials"] if header[1:] else {})
     ways = [((word,), *phrases(known.get(word, ""))) for word in header]
     for parts in islice(product(*ways), 1, _MOST_SPELLINGS):
         yield tuple(word for part in parts for word in part)

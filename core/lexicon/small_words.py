@@ -86,6 +86,7 @@ class Spot:
         """ "M" is a metre only after a number, "in" or "per"; "in" is an inch only at the end."""
         is_led = self._follows_a_number or bool(_roles(self.before) & {"in", "each", "or"})
         is_closed = self._ends_a_phrase or bool(self._next_roles & _FOLLOW_AN_AMOUNT)
+        is_closed |= self._follows_a_number and len(self.said) > 2  # "21 days of age"
         return (is_led or self.next_word == "/") and (is_closed or roles <= {"share"})
 
     def _must_be_a_unit(self, roles: set[str]) -> bool:

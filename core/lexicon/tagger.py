@@ -254,7 +254,10 @@ def _without_stand_ins(
 ) -> tuple[Name | None, tuple[Option, ...]]:
     """Where some of the cattle are classed as cows, "cows" are those alone."""
     exact = {option.layer for option in options if option.cost < 0.4}
-    options = tuple(one for one in options if one.cost < 2 or one.layer not in exact)
+    is_a_layer = name and any(s.column is None and not s.cost for s in name.senses)
+    options = tuple(
+        one for one in options if one.cost < 2 or not (is_a_layer or one.layer in exact)
+    )
     if name and any(
         s.layer in exact and s.column is None and s.cost >= STAND_IN for s in name.senses
     ):

@@ -156,7 +156,8 @@ def is_listed(tag: Tag, shade: str) -> bool:
 
 
 def unit_tag(key: Key) -> Unit | None:
-    symbol = unit_words().get(singulars(key))
+    is_no_plural = key != singulars(key) and "have" in roles_of(*key)  # "Has" are no hectares.
+    symbol = None if is_no_plural else unit_words().get(singulars(key))
     return Unit(symbol) if symbol else None
 
 

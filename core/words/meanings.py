@@ -50,6 +50,7 @@ SPELT_OUT = {
 # What a header that ends in an area's unit may be the area of: `water_acres`, but not `stems_ha`.
 _GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand", "net", "gross"}
 _EXTENTS = {"area", "size", "surface", "floor", "footprint", "extent"}
+_LOSSES = {"loss", "death", "mortality", "mort", "casualty"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
 
 
@@ -237,7 +238,11 @@ def find_meaning(
     words = split_unit(header)[0] if holds == "number" else name_words(_BRACKETED.sub("", header))
     own = [singular(word) for word in name_words(layer)]
     meaning = _named(words) or _named(
-        [word for word in words if singular(word) not in own or word == "sample"]
+        [
+            word
+            for word in words
+            if (singular(word) if unit else word) not in own or word == "sample"
+        ]
     )
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
@@ -254,6 +259,8 @@ def find_meaning(
     is_stand_figure = unit is not None and units.kind_of(unit) == "area/area"
     if is_stand_figure and (words == ["g"] or meaning is known()["basal_area"]):
         return known()["basal_area_per_area"]
+    if meaning is known()["head_count"] and _LOSSES & set(own):
+        meaning = known()["deaths"]
     if holds == "text" and words == ["fish"]:
         meaning = known()["species"]
     if meaning is None and holds == "text" and words[-1:] == ["by"]:

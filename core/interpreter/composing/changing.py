@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from ...lexicon.tags import Name, Number, Quoted, Sense, Word
+from ...lexicon.tags import Days, Name, Number, Quoted, Sense, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.catalogue import Column
 from ...project.snapshot import Table
 from ...project.values import Values
 from ...query.fields import Field, names_things
-from ...query.query import Period, Rows, Value
+from ...query.query import Condition, Period, Rows, Value
 from ...words.meanings import TAXA
 from ...words.numbers import exact
 from ...words.text import identity, name_words
@@ -240,7 +240,7 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
         c.meaning in TAXA for c in map(binder.subject.layer.column, values)
     ):
         raise UnreadableError("That would rename a species for all its trees.")
-    rows = _without_the_news(rows, values)
+    rows = _without_the_news(rows, values, _names_one(found))
     if binder.subject.layer.key in values and not found.pins():
         raise UnreadableError(f"Name the one {binder.subject.layer.noun} that is to have that ID.")
     if (key := binder.subject.layer.key) in values and _is_taken(binder.subject, key, values[key]):
@@ -257,13 +257,23 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
     return "update_records", _arguments(rows, values=values)
 
 
-def _without_the_news(rows: Rows, values: dict[str, Value | None]) -> Rows:
-    """In "tree 2 has died, mark it dead", it is not yet recorded as dead."""
-    where = [
-        any_of
-        for any_of in rows.where
-        if any_of[1:] or any_of[0].op != "=" or any_of[0].values != [values.get(any_of[0].column)]
-    ]
+def _names_one(found: Filter) -> bool:
+    own = (
+        one
+        for one in found.tests
+        if one.field and one.field.path == () and not one.field.column.link
+    )
+    return any(one.is_thing and len(one.values) == 1 for one in own)
+
+
+def _without_the_news(rows: Rows, values: dict[str, Value | None], is_one: bool) -> Rows:
+    """ "Tree 2 has died, mark it dead" and "it is oak, not ash" say what the records do not yet."""
+
+    def is_news(test: Condition) -> bool:
+        is_denied = is_one and test.op == "!=" and test.column in values
+        return is_denied or (test.op == "=" and test.values == [values.get(test.column)])
+
+    where = [any_of for any_of in rows.where if any_of[1:] or not is_news(any_of[0])]
     return rows.model_copy(update={"where": where}) if where else rows
 
 
@@ -310,6 +320,8 @@ def _addition(binder: Binder, edit: Edit, columns: Sequence[Field]) -> ToolCall:
 def _paired(edit: Edit, columns: Sequence[Field]) -> tuple[Edit, Sequence[Field]]:
     """ "Weighed G2 today, 58 kg" names the column apart from its figure."""
     tests = edit.request.tests
+    given = {(s.layer, s.column) for one in tests if one.name for s in one.name.senses}
+    columns = [one for one in columns if one.address not in given]  # "Weighed it: weight 2 kg"
     bare = [one for one in tests if one.unit and not (one.name or one.scale)]
     if (
         len({one.address for one in columns}) != 1
@@ -334,9 +346,13 @@ def _new_row(binder: Binder, edit: Edit) -> dict[str, Value | None]:
             column = _own(binder, binder.candidates(span.name), span.text).column
             pairs.append((column.name, _moment(binder, [span], column)))
     if plain := [span for span in request.spans if not span.name]:
-        if subject.time is None:
+        is_today = all(one.first == one.last == Days(binder.today, binder.today) for one in plain)
+        if subject.time:
+            pairs.append((subject.time.name, _moment(binder, plain, subject.time)))
+        elif is_today and edit.verb == "record":
+            binder.cost += 1  # A register holds what is so today.
+        else:
             raise binder.lacks("date of recording")
-        pairs.append((subject.time.name, _moment(binder, plain, subject.time)))
     if len(dict(pairs)) < len(pairs):
         raise UnreadableError(
             "That gives one column two values. Add one record at a time.", Telling.SPECIFIC

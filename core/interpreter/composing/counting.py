@@ -76,6 +76,15 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
     times = draft.request.has("times")
     if _names_readings(draft) or (times and not is_flow(held)):
         return draft.measure("count", held)
+    said = [one.noun.tag for one in draft.of("quantity") if isinstance(one.noun.tag, Name)]
+    # "Harvest count" is a number of harvests, since kilograms are not counted.
+    is_of_rows = (
+        held.column.unit
+        and not (draft.unit or draft.request.opening == "count")
+        and any(draft.binder.subject_cost(tag) == 0 for tag in said)
+    )
+    if is_of_rows and draft.request.has("count"):
+        return draft.measure("count")
     if (
         times
         or _is_weighed_one_by_one(draft, held)
@@ -147,10 +156,19 @@ def _check_rows_are_meant(draft: Draft) -> None:
     is_of_lots = draft.subject.layer.meaning("average_weight") and draft.filter.tests
     if is_of_lots and is_a_setting and not (request.has("them", "these") or draft.groups):
         raise draft.binder.lacks("head count")
+    is_named = any(
+        singular(m.noun.tag.text.lower()) in ("species", "kind") or m.noun.tag.sorts
+        for m in draft.of("subject")
+        if isinstance(m.noun.tag, Name)
+    )
+    if (
+        draft.subject.layer.noun == "species"
+        and draft.filter.tests
+        and not (draft.groups or is_named)
+    ):
+        raise unclear("what to count")  # "How many beeches" is never one, of the list of species.
     if draft.names_subject or request.has("times"):
         return
-    if draft.subject.layer.noun == "species" and draft.filter.tests and not draft.groups:
-        raise unclear("what to count")  # "How many beeches" is never one, of the list of species.
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
     own = [held for held in described if held.table is draft.subject]
     if not own and not request.has("these"):

@@ -78,6 +78,9 @@ class Draft:
         self.filter = self._bind_tests()
         if any(test.unit and test.unit.endswith(f"/{self.per}") for test in self.filter.tests):
             self.per = None  # The column is already per area, so there is nothing to divide.
+        figures = [mention.field for mention in self.of("quantity") if mention.field]
+        if figures and all((one.column.unit or "").endswith(f"/{self.per}") for one in figures):
+            self.per = None
         self._weigh_whole_herds()
         by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
         self.figures = list(by_column.values())
@@ -122,7 +125,16 @@ class Draft:
                 continue
             is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
             is_of_layer = self.binder.snapshot.find(mention.noun.tag.text) is self.subject
-            if (
+            names_rows = (
+                after and after.role == "subject" and after.is_plural and after.cued("adjoining")
+            )
+            tag = mention.noun.tag
+            if names_rows and after and self.binder.subject_cost(tag) == 0:  # "harvest tickets"
+                self.mentions[self.mentions.index(after)] = replace(
+                    after, noun=replace(after.noun, cues=mention.noun.cues)
+                )
+                self.mentions.remove(mention)
+            elif (
                 is_of_layer
                 and after
                 and after.role == "category"

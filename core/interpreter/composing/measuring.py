@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...lexicon.vocabulary import phrases, sections
-from ...query.fields import Field
+from ...lexicon.tags import Word
+from ...lexicon.vocabulary import grammar_words, phrases, sections
+from ...query.fields import Field, names_things
 from ...query.inputs import columns_for
 from ...query.query import Threshold
 from ...words.text import name_words
@@ -21,6 +22,8 @@ def sum_up(draft: Draft) -> bool:
     if _totals_an_amount(draft):
         draft.request = replace(draft.request, said=draft.request.said | {"much": 0})
     take_unsaid_figure(draft)
+    if _averages_averages(draft):
+        draft.stats = ["mean"]
     request = draft.request
     if not request.has("count", "share"):
         draft.refuse_unjoined(draft.figures)
@@ -50,6 +53,16 @@ def sum_up(draft: Draft) -> bool:
         return False
     _settle_groups(draft)
     return True
+
+
+def _averages_averages(draft: Draft) -> bool:
+    """ "Mean weight at 21 days" is one figure, though each row has a mean weight of its own."""
+    said = [name_words(mention.noun.tag.text)[:1] for mention in draft.of("quantity")]
+    says_mean = len(said) == 1 and Word("stat", "mean") in grammar_words().get(tuple(said[0]), ())
+    tests = draft.filter.tests
+    is_of_many = bool(tests) and not any(test.is_thing for test in tests)
+    wants_rows = draft.request.has("which", "show", "when", "each", "count") or draft.wants_latest
+    return says_mean and is_of_many and not (wants_rows or draft.stats or draft.groups)
 
 
 def _could_be_summed_either_way(draft: Draft) -> bool:
@@ -299,7 +312,11 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
     if draft.figures and (is_flow(draft.figures[0]) or is_done):
         draft.require(draft.figures.pop(0))
     refuse_both(draft)
-    if focus.role == "category":
+    if focus.role == "category" and _names_its_rows(draft, focus):
+        draft.mentions.remove(focus)
+        draft.measures = [draft.measure("count")]
+    elif focus.role == "category":
+        draft.binder.cost += 1.5 * _could_be_its_own(draft, focus)
         draft.mentions.remove(focus)
         draft.measures = [draft.measure("distinct", focus.field)]
         judge_at_latest(draft, focus)
@@ -311,6 +328,23 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
     else:
         draft.groups = [draft.group(focus)]
         draft.parts["overall"] = "count"
+
+
+def _names_its_rows(draft: Draft, focus: Mention) -> bool:
+    """ "How many calvings were assisted" counts rows, not the sorts of calving."""
+    held = focus.field
+    if held is None or held.path or held.column.link or held.column.meaning or names_things(held):
+        return False
+    is_tested = any(test.field and test.field.column == held.column for test in draft.filter.tests)
+    return is_tested and not draft.request.has("distinct", "kinds")
+
+
+def _could_be_its_own(draft: Draft, focus: Mention) -> bool:
+    """In "cows born before 2018", it is not their calves that were born."""
+    link = focus.field.column.link if focus.field else None
+    named = [one.name for one in (*draft.request.tests, *draft.request.spans) if one.name]
+    is_its = link and named and all(any(s.layer == link.layer for s in one.senses) for one in named)
+    return bool(is_its) and not (draft.subject.log or draft.of("subject"))
 
 
 def refuse_both(draft: Draft) -> None:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from ...lexicon.tags import Name, Sense, Word
-from ...query.fields import Field, own_field
+from ...lexicon.vocabulary import phrases, sections, singulars
+from ...query.fields import Field, names_things, own_field
 from ...query.joins import paths_from
 from ...words.text import name_words, singular
 from ..following.referring import is_quantity
@@ -67,6 +68,13 @@ class Mentioner:
         is_counted = self.request.has("count", "each") and tag.text.lower().endswith("s")
         is_amount = bool(noun.stats or self.request.unit) or "much" in noun.cues
         asks_which = bool(noun.cues & {"which", "what", "each", "by", "kinds", "distinct"})
+        is_asked = bool(noun.cues & {"which", "what"}) and tag.meaning == "date"
+        if is_asked and self.subject.time and not tag.is_plural:  # Never a date kept as a number.
+            return Mention(
+                noun, "time", own_field(binder.snapshot, self.subject, self.subject.time.name)
+            )
+        if "distinct" in noun.cues and (repeated := self._repeated_id(tag)):
+            return Mention(noun, "category", repeated)
         if stuff := binder.pick_field(self._as_stuff(noun, tag)):
             return Mention(noun, "quantity", stuff)
         kinds = [
@@ -77,6 +85,10 @@ class Mentioner:
         asks_kind = self.request.has("common") or (
             noun.cues & {"which", "what", "each", "by"} and not self.subject.layer.key
         )
+        if noun.cues & {"kinds"} and (kind := self._kind_of(tag)):
+            return Mention(noun, "category", kind)
+        is_its_own_word = any(cost < 0.15 for cost, _ in kinds)  # `operation`, among operations
+        asks_kind = asks_kind or (noun.makes_groups and is_its_own_word)
         is_of_all = self.request.has("share") and not noun.makes_groups  # "What share of the trees"
         asks_kind = asks_kind and not is_of_all
         if kinds and self.subject.time and asks_kind and binder.subject_cost(tag) is not None:
@@ -91,6 +103,32 @@ class Mentioner:
         ):
             role, held = "subject", None
         return Mention(noun, role, held)
+
+    def _repeated_id(self, name: Name) -> Field | None:
+        """ "Different tags" are fewer than the rows, where several stems share one."""
+        own = [f for cost, f in self.binder.candidates(name) if cost < 0.15 and f.path == ()]
+        return next((f for f in own if names_things(f) and not (f.is_key or f.own.is_unique)), None)
+
+    def _kind_of(self, name: Name) -> Field | None:
+        """The column that "kinds of tree" is about."""
+        binder = self.binder
+        if binder.subject_cost(name) is None and binder.creature_cost(name) is None:
+            return None
+        headers = phrases(sections()["things"]["kinds"])
+        alike = [
+            (0, own_field(binder.snapshot, self.subject, column.name))
+            for column in self.subject.layer.columns
+            if singulars(tuple(name_words(column.name)))[-1:] in headers and not column.is_quantity
+        ]
+        own = [
+            one
+            for one in binder.candidates(name)
+            if one[1].column.kind == "text" and not (one[1].path or one[1].is_key)
+        ]
+        named = binder.by_meaning("species") or binder.by_meaning("common_name")
+        if kind := binder.pick_field(own or named or alike):
+            return kind
+        raise binder.lacks(f"kind of {name.text}")
 
     def _is_a_layer_below(self, name: Name) -> bool:
         """For "which Jerseys have had no treatment", where a test already says whose."""

@@ -9,7 +9,7 @@ from ...lexicon.vocabulary import sections
 from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
 from ..phrases import Request, Telling, UnreadableError, stray
-from .amounts import adds_up, is_flow
+from .amounts import adds_up, is_flow, mentions
 from .binding import Binder
 from .checking import compose_limits, is_about_limits
 from .describing import compose_description
@@ -137,7 +137,9 @@ def _refuse_leftovers(draft: Draft) -> None:
         "share": any(measure.stat == "share" for measure in measures),
         "count": measures or draft.groups or parts.get("order_by"),
         "sorted": request.opening != "what" or parts.get("order") or draft.groups,
-        "when": not measures or draft.groups,
+        "when": not measures
+        or any(isinstance(one.step, str) for one in draft.groups)
+        or any(held.column.is_time for held in draft.binder.used),
         "distinct": not measures or any(one.stat in ("distinct", "count") for one in measures),
     }
     is_left_over = (
@@ -149,6 +151,9 @@ def _refuse_leftovers(draft: Draft) -> None:
     )
     if is_left_over:
         raise unclear("how the parts fit together")
+    is_one_figure = measures and not draft.groups and not request.rank
+    if is_one_figure and any(one.cued("by") and not one.is_plural for one in draft.of("subject")):
+        raise unclear("what to group by")
     is_per_head = any(mention.cued("each") for mention in draft.of("creatures"))
     if is_per_head and (whole := next(filter(adds_up, draft.binder.used), None)):
         why = f"I cannot share the {whole.label} out by head. Ask for it, and for the number."
@@ -162,6 +167,9 @@ def _weigh_log(draft: Draft) -> None:
     """Settles whether a log or a register is the likelier subject."""
     binder, found = draft.binder, draft.filter
     if not draft.subject.log:
+        # A subsample of the trees is not what a bare "how many oaks" is about.
+        is_a_part = mentions(draft.subject.name, sections()["things"]["subsets"])
+        binder.cost += 0.3 * (is_a_part and not draft.names_subject)
         return
     read_out = [held.column for held in binder.used if held.path == () and held.column.is_quantity]
     figures = [held for held in binder.used if held.column.is_quantity]

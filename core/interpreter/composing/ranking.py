@@ -44,6 +44,15 @@ def _is_a_list(draft: Draft) -> bool:
 def by_rank(draft: Draft) -> None:
     request = draft.request
     rank = request.rank or Rank("highest", "amount")
+    # "The biggest buyer by kilos" is who took the most.
+    if (
+        rank.scale in ("size", "merit")
+        and draft.unit
+        and draft.focus_groups
+        and request.has("by")
+        and not draft.figures
+    ):
+        rank = Rank(rank.end, "amount")
     if request.rank and rank.scale in ("amount", "number") and not request.has("count", "share"):
         if _asks_who_did_most(draft):
             draft.request = replace(request, said=request.said | {"much": 0})
@@ -160,7 +169,9 @@ def _better_by_name(held: Field) -> str | None:
     if mentions(name, things["bad"]):
         return "lower"
     is_produce = units.comparable(held.column.unit, "kg") or (
-        held.column.meaning is None and is_flow(held) and mentions(held.table.name, things["good"])
+        held.column.meaning in (None, "head_count")
+        and is_flow(held)
+        and mentions(held.table.name, things["good"])
     )
     return "higher" if is_produce or mentions(name, things["good"]) else None
 

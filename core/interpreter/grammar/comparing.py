@@ -285,9 +285,17 @@ def join_equality(line: Sentence, at: int) -> int | None:
     )
     lead = skip(line.items, at - 1, -1, "be", "was", "of", "not", *(["in"] * is_year))
     if line.is_quantity(line.at(lead)) and not line.says(at + 1, "times"):
-        return line.put(
-            lead, at + 1, replace(about(test, line.at(lead)), negated=line.says(at - 1, "not"))
-        )
+        end = at + 1  # "parity 1 or 2"
+        while line.says(end, "or") and isinstance(more := line.at(end + 1), Number):
+            test, end = replace(test, values=(*test.values, more.value), unit=more.unit), end + 2
+        test = replace(about(test, line.at(lead)), negated=line.says(at - 1, "not"))
+        return line.put(lead, end, test)
+    other = line.at(at + 2)
+    if line.says(at + 1, "or") and isinstance(other, Number) and line.is_quantity(line.at(at + 3)):
+        either = replace(
+            test, values=(number.value, other.value), unit=other.unit
+        )  # "4 or 5 stars"
+        return line.put(at, at + 4, about(either, line.at(at + 3)))
     follow = at + 1 + line.says(at + 1, "of")
     after = line.at(follow)
     if line.says(at + 1, "times") and not number.unit:  # "treated twice"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...lexicon.tags import Name, Number, Tag, Word
+from ...lexicon.tags import Name, Named, Number, Tag, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.snapshot import Snapshot
 from ...query.query import Relation
@@ -38,6 +38,8 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         _direction,
         _told_as_done,
         _everywhere,
+        _list_of,
+        _said_for_nothing,
         _participle,
         _lasting,
         _single,
@@ -80,7 +82,9 @@ def _participle(line: Sentence, at: int) -> int | None:
     if is_asked and at and line.says(at, "set") and is_listed(line.at(at), "also_a_participle"):
         line.items[at] = replace(line.at(at), role="be")
         line.is_edit = False
-    elif is_asked and at and line.says(at, "record"):  # "How many hours did she log"
+    elif (
+        is_asked and at and line.says(at, "record") and not line.at(0).text.lower().endswith("ed")
+    ):  # "How many hours did she log"
         line.items[at] = replace(line.at(at), role="had")
     return None
 
@@ -104,6 +108,29 @@ def _everywhere(line: Sentence, at: int) -> int | None:
     is_last = line.at(at + 1) is None or line.says(at + 1, "stop", "comma")
     if is_over and (line.says(at + 1, "all") or (is_last and line.has_idle_after(at))):
         line.items[at] = replace(line.at(at), role="in", value=None)
+    return None
+
+
+def _list_of(line: Sentence, at: int) -> int | None:
+    """ "Off the trap list" names the layer, and asks for no list."""
+    is_list = line.says(at, "which") and is_listed(line.at(at), "a_register")
+    is_led = any(line.says(i, "delete", "set", "add", "record") for i in range(at))
+    is_led |= line.says(at - 2, "in", "from")
+    if is_list and is_led and line.is_layer(line.at(at - 1)):
+        line.items[at] = replace(line.at(at), role="table")
+    return None
+
+
+def _said_for_nothing(line: Sentence, at: int) -> int | None:
+    """The "forest" of "private forest", and the "down" of "has no weight down"."""
+    is_after_a_value = isinstance(line.at(at - 1), Named)
+    is_unwritten = line.says(at, "entered") and any(line.says(i, "lacking") for i in range(at))
+    if is_unwritten or (is_after_a_value and line.is_spare(at, "sort_word")):
+        line.speaks_of_entries |= is_unwritten
+        del line.items[at]
+        return at
+    if is_after_a_value and line.is_spare(at, "rate"):  # "the empty rate"
+        line.items[at - 1 : at + 1] = [Word("share", **covering([line.at(at)])), line.at(at - 1)]
     return None
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...lexicon.tags import Name, Number, Unit, Word
+from ...lexicon.vocabulary import is_listed
 from ...query.query import Relation
 from ...words import units
 from ..phrases import Telling, Test, UnreadableError, Whereabouts, covering, is_word, skip, stray
@@ -47,7 +48,7 @@ def _describes(test: object, name: Name) -> bool:
 def join_near(line: Sentence, at: int) -> int | None:
     """within 20 m of the stream; more than 50 m from pond A"""
     number = line.at(at + 1)
-    is_round = line.says(at + 2, "buffer") or (line.says(at + 2, "away") and line.says(at, "in"))
+    is_round = line.at(at + 2) and is_listed(line.at(at + 2), "buffer")
     if line.says(at, "in", "inside") and isinstance(number, Number) and is_round:
         first = at - line.says(at - 1, "moves")  # "fall in a 30 m buffer of the river"
         line.items[first : at + 3] = [replace(line.at(at), role="inside"), number]

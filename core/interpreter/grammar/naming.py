@@ -56,7 +56,7 @@ def join_value(line: Sentence, at: int) -> int | None:
     if is_its_id and _looks_like_id(named.text) and not name.is_plural:
         return line.put(lead, at + 1, Test(name=name, values=(named.text,)))
     after = line.at(at + 1)
-    fitting = _fitting(line, named.options, after)
+    fitting = () if line.says(at + 2, "table") else _fitting(line, named.options, after)
     is_asked_for = line.says(at - 1, "which") and line.says(at + 2, "have", "be", "had")
     # "How many Acer species" counts the several that the one word names.
     is_asked_for |= line.says(at - 1, "which", "what", "count", "distinct", "show") and all(
@@ -157,7 +157,7 @@ def join_list(line: Sentence, at: int) -> int | None:
     if end == at + 1:
         return _narrowed(line, at)
     other, joiner = line.at(end), line.at(end - 1).role
-    if one.name and isinstance(other, Number) and not other.unit:
+    if (one.name or one.cost) and isinstance(other, Number) and not other.unit:
         if line.is_quantity(line.at(end + 1)) or isinstance(line.at(end + 1), Name):
             return None
         return line.put(

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 
 from ...errors import FieldhandError
-from ...lexicon.tags import Name, Number, Tag, Unknown
+from ...lexicon.tags import CREATURES, Name, Number, Tag, Unknown
 from ...lexicon.vocabulary import is_listed
 from ...project.snapshot import Snapshot
 from ..following.referring import is_a_key, names_a_thing
 from ..phrases import Span, Test, is_word, item_at
 from .joining import phrases_of
 
-_IDLE = ("filler", "article", "it", "them", "and", "now", "in", "table", "for", "of")
+_IDLE = ("with", "filler", "article", "it", "them", "and", "now", "in", "table", "for", "of")
 _UNSURE = ("never", "lacking", "future", "compare", "compare_on", "which", "what", "count", "or")
 _BEFORE_A_VALUE = ("be", "was", "to", "as", "now", "have", "had", "set", "in")
 
@@ -24,7 +24,9 @@ def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
     if len(clauses) < 2 or "?" in text[: clauses[-1][0].start]:
         return
     command = [tag for tag in clauses[-1] if not is_word([tag], 0, *_IDLE)]
-    if not is_word(command, 0, "set") or not all(isinstance(tag, Name) for tag in command[1:]):
+    if not is_word(command, 0, "set", "record") or not all(
+        isinstance(tag, Name) for tag in command[1:]
+    ):
         return
     columns = [tag.text for tag in command[1:] if isinstance(tag, Name) and not tag.sorts]
     story = [tag for clause in clauses[:-1] for tag in clause]
@@ -41,6 +43,16 @@ def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
         items = phrases_of(snapshot, story)
     except FieldhandError:
         return
+    columns = (
+        columns
+        or [
+            one.text
+            for one in items
+            if isinstance(one, Name)
+            and one.senses
+            and all(s.column not in (None, CREATURES) for s in one.senses)
+        ][:1]
+    )
     facts = [at for at in range(len(items)) if _is_a_fact(items, at, bool(columns))]
     for whose, value in permutations(facts, 2):
         subject, said = items[whose], text[items[value].start : items[value].end]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from ...lexicon.tags import CREATURES, Name, Number, Tag, Word
+from ...lexicon.tags import CREATURES, Name, Number, Tag, Unknown, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.catalogue import Column
 from ...project.snapshot import Snapshot
@@ -61,6 +61,12 @@ class Sentence:
 
     def says(self, at: int, *roles: str) -> bool:
         return is_word(self.items, at, *roles)
+
+    def is_spare(self, at: int, shade: str) -> bool:
+        """Whether it is one of these words, and names nothing in this project."""
+        item = self.at(at)
+        is_free = isinstance(item, Unknown) or (isinstance(item, Name) and not item.senses)
+        return is_free and is_listed(item, shade)
 
     def has_idle_after(self, at: int) -> bool:
         """Whether words that were ignored came straight after this one."""

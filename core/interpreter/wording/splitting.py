@@ -3,11 +3,26 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...lexicon.tags import Name, Tag, Unknown, Word
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unknown, Word
+from ...lexicon.vocabulary import is_listed, roles_of, sections, tokens
 from ..grammar.editing import VERBS
 from ..phrases import is_word
+from .rephrasing import end_of, has_any, start_of
 
+_NARROWING = (
+    "only",
+    "except",
+    "not",
+    "lacking",
+    "never",
+    "them",
+    "these",
+    "with",
+    "compare",
+    "compare_on",
+    "highest",
+    "lowest",
+)
 _OPENERS = ("which", "what", "count", "much", "when", "show")
 
 
@@ -58,3 +73,39 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     is_bare &= all(one.column is None for tag in rest[1:] for one in getattr(tag, "senses", ())[:1])
     is_whether = any(is_word([tag], 0, "any") for tag in first)
     return is_bare and is_whether and not any(is_word([tag], 0, "count") for tag in first)
+
+
+def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
+    """The question, and a sentence beside it that only says why it is asked: "I need poles"."""
+    ends = [
+        tag.end for tag in tags[:-1] if tag.text in (".", "!", "?", ":") and text[tag.end] == " "
+    ]
+    for start, end in [(0, ends[0]), (ends[-1], len(text))] if ends else ():
+        said = [tag for tag in tags if start <= tag.start < end]
+        rest = [tag for tag in tags if not start <= tag.start < end]
+        remark = text[start:end].strip(" .!:")
+        is_apart = _has_content(rest) and not any(is_word([tag], 0, "these") for tag in rest)
+        is_apart &= start > 0 or not any(is_word([tag], 0, "it", "them") for tag in rest)
+        if is_apart and "?" not in remark and _is_a_remark(remark, said):
+            return (text[:start] + text[end:]).strip(), remark
+    return text, ""
+
+
+def _is_a_remark(text: str, tags: Sequence[Tag]) -> bool:
+    """It has strange words, but none that names anything here or could narrow a question."""
+    known = (Named, Number, Days, Clock)
+    is_of_the_records = any(
+        isinstance(tag, known) or (isinstance(tag, Name) and any(s.cost < 1 for s in tag.senses))
+        for tag in tags
+    )
+    if is_of_the_records or any(is_word([tag], 0, *_NARROWING) for tag in tags):
+        return False
+    said, found = sections()["remarks"], tokens(text)
+    is_done = (
+        len(found) > 2 and found[0].word.endswith("ed") and "article" in roles_of(found[1].word)
+    )
+    is_titled = start_of(found, len(found), f"{said['titles']}|please") < len(found) and has_any(
+        text, said["titles"]
+    )
+    is_chat = end_of(found, 0, said["openings"]) or is_done or is_titled
+    return bool(is_chat) and any(isinstance(tag, Unknown) for tag in tags)
