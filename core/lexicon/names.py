@@ -15,6 +15,7 @@ from ..query.joins import paths_from
 from ..query.plots import expansion_column
 from ..query.query import ROW_NUMBER
 from ..words import meanings, units
+from ..words.glossary import in_english
 from ..words.text import name_words, singular, stem
 from .shortening import other_names, runs_together, spelt_out
 from .tags import CREATURES, Name, Sense
@@ -112,8 +113,9 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         counted = {(word,) for word in singulars(tuple(name_words(heads.name)))}
         for herd, animals in sections()["things"]["herds"].items():
             yield from [((herd,), STAND_IN)] * bool(counted & set(phrases(animals)))
+    english = in_english(name_words(layer.label))
     for group in map(phrases, sections()["things"]["alike"]):
-        if head in group or words in group:
+        if head in group or words in group or english in group:
             yield from ((key, STAND_IN) for key in group)
             if ("animal",) in group and not layer.meaning("head_count"):
                 counting = phrases(sections()["things"]["head_counts"])
@@ -198,6 +200,8 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
     )
     if is_a_tally and len(bare) == 1 and bare[0].endswith(("ed", "en", "wn")):  # "windthrown trees"
         yield from ((bare + key, 0.4) for key in phrases(things["counted"]))
+    if column.is_time and (english := in_english(bare)) != bare:
+        yield from (((word,), PART) for word in english if word.endswith("ed"))
     if column.is_time:  # `last_checked` is the "check date".
         dates = phrases(sections()["time"]["date_words"])
         deeds = [(word,) for word in bare if (word,) not in dates and not _is_grammar(word)]
@@ -310,12 +314,15 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
                 yield part, PART + 0.2 * (len(bare) - size - 1) + doubt
 
 
-def _produce(layer: Layer) -> Iterator[tuple[Key, Column]]:
+def _produce(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Column]]:
     """In a `milk_book`, "milk" is the one column of amounts rather than the rows."""
     amounts = [c for c in layer.columns if c.is_quantity and c.sense and c.sense.adds]
     amounts = [c for c in amounts if c.meaning not in ("cost", "deaths", "duration")] or [
         c for c in layer.columns if c.unit and units.kind_of(c.unit) in ("mass", "volume")
     ]
+    if is_of_a_dairy and len(amounts) == 1 and units.kind_of(amounts[0].unit or "") == "volume":
+        is_unnamed = amounts[0].meaning is None and len(name_words(amounts[0].name)) == 1
+        yield from [(phrases(sections()["things"]["produce"])[0], amounts[0])] * is_unnamed
     for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
         named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
         meant = [column for column in named if column.is_quantity] or amounts
@@ -336,7 +343,8 @@ def _creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
         yield from kinds & {(word,) for word in singulars(tuple(words))}  # `birds_now`
     about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
     about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
-    words = {(word,) for name in about for word in singulars(tuple(name_words(name)))}
+    spelt = [word for name in about for word in name_words(name)]
+    words = {(word,) for word in singulars((*spelt, *in_english(spelt)))}
     for creatures, homes in sections()["things"]["creatures"].items():
         if words & set(phrases(homes)):
             yield from phrases(creatures)
@@ -364,6 +372,8 @@ def _unnamed_keys(table: Table) -> Iterator[Key]:
 class Names:
     def __init__(self, snapshot: Snapshot) -> None:
         self._senses: dict[Key, Senses] = {}
+        milkers = phrases(sections()["things"]["milkers"])
+        has_cows = any((table.layer.noun,) in milkers for table in snapshot.tables.values())
         for table in snapshot.tables.values():
             layer = table.layer
             for key, cost in _layer_keys(layer):
@@ -374,7 +384,7 @@ class Names:
             counts_the_dead = bool(layer.meaning("deaths")) and not layer.meaning("head_count")
             for key in _creature_keys(snapshot, layer):
                 self._add(key, layer.name, CREATURES, 0.3 + 0.2 * counts_the_dead)
-            for key, column in _produce(layer):
+            for key, column in _produce(layer, has_cows and table.log is not None):
                 self._senses.get(key, {}).pop((layer.name, None), None)
                 self._add(key, layer.name, column.name, 0.3)
             worked_out = derived_of(snapshot, table).values()

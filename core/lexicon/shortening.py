@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import islice, product
 
+from ..words.glossary import in_english
 from .vocabulary import Key, every_word, grammar_words, phrases, sections, singulars
 
 _MOST_SPELLINGS = 12
@@ -22,6 +23,8 @@ def _whole_headers() -> dict[str, tuple[Key, ...]]:
 def spelt_out(header: Key) -> Iterator[Key]:
     """Its words in full, where the vocabulary knows their short forms."""
     yield from _whole_headers().get("".join(header), ())
+    if (english := in_english(header)) != header:
+        yield from dict.fromkeys([english, english[::-1]])
     known = sections()["short_words"] | (sections()["initials"] if header[1:] else {})
     ways = [((word,), *phrases(known.get(word, ""))) for word in header]
     for parts in islice(product(*ways), 1, _MOST_SPELLINGS):

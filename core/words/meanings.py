@@ -8,6 +8,7 @@ from typing import Literal
 
 from ...resources import FOLDER
 from . import units
+from .glossary import in_english
 from .numbers import exact, with_unit
 from .stages import staged
 from .text import name_words, singular
@@ -50,6 +51,7 @@ SPELT_OUT = {
 # What a header that ends in an area's unit may be the area of: `water_acres`, but not `stems_ha`.
 _GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand", "net", "gross"}
 _EXTENTS = {"area", "size", "surface", "floor", "footprint", "extent"}
+_AMOUNTS = {"qty", "quantity", "amount", "amt", "kg"}
 _LOSSES = {"loss", "death", "mortality", "mort", "casualty"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
 
@@ -182,7 +184,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         is_spelt_out = "".join(words[-length:]).startswith("deg")
         if unit in _DOUBTFUL_UNITS and not (is_weighed or is_spelt_out or _bears_out(rest, unit)):
             continue
-        if units.kind_of(unit) == "area" and not _is_area(rest, meaning):
+        is_plural = words[-1] in ("acres", "hectares")
+        if units.kind_of(unit) == "area" and not (is_plural or _is_area(rest, meaning)):
             return words, None
         return rest, unit
     opening, rest = (
@@ -236,7 +239,7 @@ def find_meaning(
 ) -> Meaning | None:
     """What a column means. `typical` is its median, if it holds numbers."""
     words = split_unit(header)[0] if holds == "number" else name_words(_BRACKETED.sub("", header))
-    own = [singular(word) for word in name_words(layer)]
+    own = [singular(word) for word in (*name_words(layer), *in_english(name_words(layer)))]
     meaning = _named(words) or _named(
         [
             word
@@ -244,6 +247,12 @@ def find_meaning(
             if (singular(word) if unit else word) not in own or word == "sample"
         ]
     )
+    if meaning is None and (english := [*in_english(words)]) != words:
+        meaning = _named(english) or _named(english[::-1])
+    if meaning is None and holds == "number" and " ".join(in_english(words)) in _AMOUNTS:
+        # The `qty_kg` of a layer of feedings is their feed.
+        kinds = (_named([word.removesuffix("ing")]) for word in own)
+        meaning = next((one for one in kinds if one and one.name in ("feed", "harvest")), None)
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
     if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.
@@ -254,7 +263,8 @@ def find_meaning(
         meaning = known()["temperature"]
     if meaning is None and words in (["avg"], ["mean"]) and units.comparable(unit, "g"):
         meaning = known()["average_weight"]
-    if meaning is None and unit and units.kind_of(unit) == "area" and _GROUNDS.issuperset(words):
+    is_ground = _GROUNDS.issuperset(words) or name_words(header)[-1:] in (["acres"], ["hectares"])
+    if meaning is None and unit and units.kind_of(unit) == "area" and is_ground:
         return known()["area"]
     is_stand_figure = unit is not None and units.kind_of(unit) == "area/area"
     if is_stand_figure and (words == ["g"] or meaning is known()["basal_area"]):

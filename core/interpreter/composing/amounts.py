@@ -4,6 +4,7 @@ from ...lexicon.vocabulary import phrases, sections, singulars
 from ...project.snapshot import Table
 from ...query.fields import Field
 from ...words import units
+from ...words.glossary import in_english
 from ...words.text import name_words, singular
 
 _FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost", "duration")
@@ -87,4 +88,5 @@ def _looks_like_an_amount(field: Field) -> bool:
 
 
 def mentions(name: str, words: str) -> bool:
-    return any((word,) in phrases(words) for word in singulars(tuple(name_words(name))))
+    said = name_words(name)
+    return any((word,) in phrases(words) for word in singulars((*said, *in_english(said))))

@@ -174,7 +174,10 @@ class Binder:
             if sense.layer == self.subject.name and sense.column in (None, self.subject.layer.key)
         ]
         is_of_heads = is_listed(name, "individuals") and self.subject.layer.meaning("head_count")
-        costs += [0.6] * ("rows" in name.sorts and not is_of_heads)
+        is_a_list = is_listed(name, "individuals") and (
+            self.subject.layer.noun == "species" or self.subject.layer.shape == "polygon"
+        )
+        costs += [0.6] * ("rows" in name.sorts and not (is_of_heads or is_a_list))
         if "log_rows" in name.sorts and self.subject.time:
             # A layer of harvests has dates too, but its rows are hardly "readings".
             costs.append(1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject))

@@ -24,7 +24,7 @@ def doubt_of(held: Field, value: float, unit: str | None) -> str | None:
     said = with_unit(exact(value), column.unit)
     if value < 0 <= low and not mentions(column.name, sections()["things"]["signed"]):
         return f"{said} is below zero, which no {held.label} here is."
-    if column.unit == "%" and high <= 100 < value and column.meaning is None:
+    if column.unit == "%" and high <= 100 < value and column.meaning != "oxygen_saturation":
         return f"{said} is more than the whole."
     far = _FAR_ABOVE_AN_AMOUNT if is_flow(held) else _FAR_ABOVE
     if len(recorded) >= _FEWEST_KNOWN and value > far * high > 0:

@@ -41,7 +41,9 @@ class Draft:
         self.per = request.per
         self.each_row = False
         self.unit = request.unit
-        self.wants_latest = request.has("latest", "now")
+        self.wants_latest = request.has("latest", "now") or bool(
+            request.rank and request.has("last")
+        )
         self.mentions = list(map(Mentioner(binder, request).mention, request.nouns))
         if (
             self.mentions[:1]
@@ -298,6 +300,8 @@ class Draft:
         is_picking = self.request.rank or self.request.has("which", "each")
         if is_one_figure and not is_picking and first.noun.tag.start - 1 in ends:
             return False
+        if first.cued("sorted") and first.is_plural:  # "Rank all the ponds by …"
+            return True
         return not first.cued("in", "of", "all") and not first.noun.stats
 
     @property

@@ -226,6 +226,8 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     )
     if held is None:
         raise binder.lacks(f"“{test.name.text}”", test.name.meaning)
+    if held.column.meaning == "head_count" and units.comparable(test.unit, "kg"):  # "fish of 1 kg"
+        return binder.on_scale("weight", of_creatures=True)
     return held
 
 
@@ -338,7 +340,7 @@ def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | Non
     is_tallied = binder.by_meaning("diameter") and not any(c.is_time for c in subject.layer.columns)
     # Trees were measured on the day that their plot was.
     for layer, path in paths_from(binder.snapshot, subject).items() if is_tallied else ():
-        if len(path) == 1 and (dated := binder.snapshot.tables[layer].layer.meaning("date")):
+        if len(path) == 1 and (dated := binder.snapshot.tables[layer].time):
             return own_field(binder.snapshot, binder.snapshot.tables[layer], dated.name, path)
     return None
 

@@ -19,9 +19,10 @@ from .mentioning import Mention, unclear
 
 def take_groups(draft: Draft) -> None:
     request = draft.request
+    is_a_part = request.has("share") and bool(request.tests)  # "What share is held by big trees"
     # "According to the daily sheet" says where to look.
     draft.each_row = any(
-        mention.cued("each") or (mention.cued("by") and not draft.subject.log)
+        mention.cued("each") or (mention.cued("by") and not (draft.subject.log or is_a_part))
         for mention in draft.of("subject")
     )
     # "The plots, and how many trees in each"
@@ -67,9 +68,10 @@ def _group_by_class(draft: Draft) -> None:
         and width is None
         and not (draft.of("quantity") or draft.request.has("each", "by"))
     ):
+        ops = (">=", "<=" if draft.request.has("inclusive") else "<")
         low, high = (
             replace(bands[0], op=op, values=(end,))
-            for op, end in zip((">=", "<"), bands[0].values, strict=True)
+            for op, end in zip(ops, bands[0].values, strict=True)
         )
         draft.filter.tests = [one for one in draft.filter.tests if one is not bands[0]] + [
             low,

@@ -47,6 +47,10 @@ def is_in_time_order(draft: Draft) -> bool:
     says_more = draft.figures or draft.groups or draft.filter.tests or draft.focus_groups
     picks_rows |= is_one and not (says_more or draft.stats or request.has("count", "each"))
     picks_rows |= _is_the_last_event(draft)
+    is_several = any(mention.is_plural or mention.cued("each") for mention in draft.mentions)
+    picks_rows |= (
+        request.has("lately") and request.has("which") and not (draft.figures or is_several)
+    )
     if request.has("last") and not picks_rows:  # "The last pH" is the latest reading.
         draft.wants_latest = True
     return picks_rows and request.has("last", "latest")
@@ -108,6 +112,8 @@ def by_time(draft: Draft) -> None:
         take_unsaid_figure(draft)
     if (request.has("count") and not any(map(is_flow, draft.figures))) or draft.stats:
         raise unclear()
+    if dated and dated.field and dated.field.path and draft.subject.log:
+        raise unclear("whose date is meant")
     draft.mentions = [m for m in draft.mentions if m is not dated and m.role != "step"]
     draft.wants_latest = False
     earliest = request.has("first", "earliest")

@@ -140,6 +140,9 @@ def _refuse_leftovers(draft: Draft) -> None:
         "when": not measures
         or any(isinstance(one.step, str) for one in draft.groups)
         or any(held.column.is_time for held in draft.binder.used),
+        "last": draft.wants_latest or _goes_by_a_date(draft) or not draft.subject.log,
+        "first": _goes_by_a_date(draft) or request.rank,
+        "earliest": _goes_by_a_date(draft),
         "distinct": not measures or any(one.stat in ("distinct", "count") for one in measures),
     }
     is_left_over = (
@@ -158,9 +161,17 @@ def _refuse_leftovers(draft: Draft) -> None:
     if is_per_head and (whole := next(filter(adds_up, draft.binder.used), None)):
         why = f"I cannot share the {whole.label} out by head. Ask for it, and for the number."
         raise UnreadableError(why, Telling.UNDERSTOOD)
-    below = {held.table.name for held in draft.filter.fields_below()}
+    below = {held.table.name for held in draft.filter.fields_below()} | {parts.get("without")}
     if any(not mention.layers & below for mention in draft.of("below")):
         raise unclear()
+
+
+def _goes_by_a_date(draft: Draft) -> bool:
+    named = [draft.parts.get("order_by"), *(measure.column for measure in draft.measures)]
+    dated = {column.name for column in draft.subject.layer.columns if column.is_time}
+    used = (held.column for held in draft.binder.used)
+    dated |= {c.name for c in used if c.is_time or c.meaning in ("planted", "birth")}
+    return any(name.rpartition(".")[2] in dated or name in dated for name in named if name)
 
 
 def _weigh_log(draft: Draft) -> None:

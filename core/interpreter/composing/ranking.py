@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.shortening import spelt_out
-from ...lexicon.vocabulary import phrases, scale_meanings, sections
+from ...lexicon.vocabulary import every_word, phrases, scale_meanings, sections
 from ...query.fields import Field
 from ...query.plots import expansion_column
 from ...query.query import Group, Measure
@@ -138,6 +138,8 @@ def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
         and any(m.cued("rank") and m.noun.stats for m in draft.mentions)
     ):  # "The biggest total treatment cost"
         cued = [held for _, held in named if draft.stats and len(named) == 1]
+    if not cued and rank.scale == "size" and draft.focus_groups:  # "the biggest vet bill"
+        cued = [held for mention, held in named if mention.cued("adjoining")]
     if not cued and len(ranked) == 1 and adds_up(ranked[0]):
         draft.figures.remove(ranked[0])  # The cork of "the thinnest cork" only says whose.
     return next(iter(cued), None)
@@ -168,6 +170,9 @@ def _better_by_name(held: Field) -> str | None:
         return "higher" if any(mentions(one, things["takings"]) for one in sales) else None
     if mentions(name, things["bad"]):
         return "lower"
+    words = split_unit(held.column.name)[0]
+    if not held.column.unit and words[1:] and not set(words) <= every_word():
+        return None  # More `pods` is better, but more `black_pod` is not.
     is_produce = units.comparable(held.column.unit, "kg") or (
         held.column.meaning in (None, "head_count")
         and is_flow(held)
@@ -307,6 +312,9 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
         and draft.subject.layer.meaning("person") is not None
     )
     is_of_one_time = draft.request.has("ever") and not draft.request.has("so_far")
+    is_of_people |= (
+        rank.scale == "size" and held.column.meaning == "cost" and draft.request.has("had")
+    )
     is_plain = (rank.scale in _PLAIN_SCALES or is_of_people) and not is_of_one_time
     return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
 

@@ -216,6 +216,8 @@ def _open_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
 def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
     """30 cm or more; 30 cm thick or more"""
     number, noun = line.at(at), line.at(at + 1)
+    if isinstance(number, Number) and line.says(at + 1, "times") and line.says(at + 2, "or_more"):
+        line.items[at + 1 : at + 3] = [line.at(at + 2), noun]  # "3 times or more"
     is_named = line.is_quantity(noun)
     if not isinstance(number, Number) or not line.says(at + 1 + is_named, "or_more"):
         return None
@@ -284,7 +286,8 @@ def join_equality(line: Sentence, at: int) -> int | None:
         line.at(skip(line.items, at - 2, -1, "be", "was"))
     )
     lead = skip(line.items, at - 1, -1, "be", "was", "of", "not", *(["in"] * is_year))
-    if line.is_quantity(line.at(lead)) and not line.says(at + 1, "times"):
+    is_a_year = not number.unit and number.value > 1800 and line.holds_years(line.at(at + 1))
+    if line.is_quantity(line.at(lead)) and not (line.says(at + 1, "times") or is_a_year):
         end = at + 1  # "parity 1 or 2"
         while line.says(end, "or") and isinstance(more := line.at(end + 1), Number):
             test, end = replace(test, values=(*test.values, more.value), unit=more.unit), end + 2

@@ -30,7 +30,7 @@ _ALLOWED = {
     "all", "each", "it", "them", "these", "selection", "latest", "last", "now", "only", "be", "was",
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
-    "stocking",
+    "stocking", "lately", "inclusive",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -167,7 +167,7 @@ def _is_column(item: Tag | None) -> bool:
     return (
         isinstance(item, Name)
         and not any(sense.column is None and sense.cost < 1 for sense in item.senses)
-        and not item.sorts
+        and (not item.sorts or any(sense.column and not sense.cost for sense in item.senses))
     )
 
 

@@ -39,7 +39,7 @@ _FLAGS = (
     *_CUES, "ever", "latest", "last", "earliest", "first", "now", "density", "common", "classes",
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
-    "limit_word", "required", "ideal", "remedy", "between_censuses", "gap", "stalest",
+    "limit_word", "required", "ideal", "remedy", "between_censuses", "gap", "stalest", "inclusive",
 )  # fmt: skip
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
 _COMPARATIVES = {"higher": "highest", "lower": "lowest"}
@@ -157,7 +157,7 @@ class _Gatherer:
         self.cues, self.stats = set(), []
 
     def _is_of_the_body(self, at: int) -> bool:
-        return getattr(self.items[at], "value", None) in ("age", "weight")
+        return getattr(self.items[at], "value", None) in ("age", "weight", "height")
 
     def _take_test(self, test: Test) -> None:
         self.request.tests.append(test)
@@ -168,6 +168,8 @@ class _Gatherer:
     def _take_word(self, word: Word, at: int) -> None:
         if word.role == "set" and at == 0 and Word("sorted") in self.items:
             return  # "Put the plots in order"
+        if word.role == "latest" and is_listed(word, "lately"):
+            self.request.said["lately"] = word.start
         if word.role == "had" and is_listed(word, "stocking"):
             self.request.said["stocking"] = word.start
         if word.role == "ever" and is_listed(word, "so_far"):

@@ -68,6 +68,13 @@ def _direction(line: Sentence, at: int) -> int | None:
             noun = line.items.pop(at + 1)
             line.items[at - 1 : at - 1] = [Word("by", **covering([noun])), noun]
             return at
+    if (
+        line.says(at - 1, "from")
+        and line.says(at, "highest", "lowest")
+        and line.says(at + 1, "entered")
+    ):
+        line.items[at - 1 : at + 2] = [line.at(at), replace(line.at(at + 1), role="first")]
+        return None  # "From the biggest down"
     ends = {getattr(line.at(at + step), "role", None) for step in (0, 2)}
     if ends != {"highest", "lowest"} or not line.says(at + 1, "to"):
         return None
@@ -177,9 +184,10 @@ def _how_often(line: Sentence, at: int) -> int | None:
 
 def _another_number(line: Sentence, at: int) -> int | None:
     """ "Make that 550" asks the last question again, with this in place of its number."""
-    rest = line.items[2 : skip(line.items, 3, 1, "stop")]
+    figure = 2 + line.says(2, "compare")
+    rest = line.items[2 : skip(line.items, figure + 1, 1, "stop")]
     is_said = at == 0 and line.says(0, "set") and is_listed(line.at(0), "repeats")
-    is_bare = rest == line.items[2:] and isinstance(line.at(2), Number)
+    is_bare = rest == line.items[2:] and isinstance(line.at(figure), Number)
     if is_said and is_bare and line.says(1, "it", "with"):
         line.items[:2] = [Word("also_this", **covering(line.items[:2]))]
         line.is_edit = False

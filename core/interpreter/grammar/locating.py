@@ -48,6 +48,14 @@ def _describes(test: object, name: Name) -> bool:
 def join_near(line: Sentence, at: int) -> int | None:
     """within 20 m of the stream; more than 50 m from pond A"""
     number = line.at(at + 1)
+    if (
+        line.says(at, "in", "inside")
+        and number
+        and is_listed(number, "buffer")
+        and line.says(at + 2, "of")
+    ):
+        line.items[at : at + 3] = [replace(line.at(at), role="inside")]  # "in a radius of 200 m"
+        return at
     is_round = line.at(at + 2) and is_listed(line.at(at + 2), "buffer")
     if line.says(at, "in", "inside") and isinstance(number, Number) and is_round:
         first = at - line.says(at - 1, "moves")  # "fall in a 30 m buffer of the river"

@@ -122,7 +122,10 @@ def join_identifier(line: Sentence, at: int) -> int | None:
     given = line.at(end)
     is_number = isinstance(given, Number) and not given.unit and given.text[0].isdigit()
     is_stranger = (
-        isinstance(given, Unknown | Unit) and _looks_like_id(given.text) and not name.is_plural
+        isinstance(given, Unknown | Unit)
+        and given.text != "s"
+        and _looks_like_id(given.text)
+        and not name.is_plural
     )
     if is_number and (
         line.says(end + 1, "or_more", "highest", "lowest")

@@ -193,6 +193,13 @@ def _dotted_dates(text: str) -> str:
     )
 
 
+def _inch_marks(text: str) -> str:
+    """One stroke or two after a number, where they close no quotation."""
+    if text.count('"') == 1:
+        text = re.sub(r'(?<=[0-9])"', " inches", text)
+    return re.sub(r"(?<=[0-9])'(?!\w)", " feet", text) if text.count("'") == 1 else text
+
+
 def _in_figures(text: str) -> str:
     text = re.sub(r"(?<![\w.-])([0-9]+(?:\.[0-9]+)?)k\b(?!-)", r"\1 thousand", text)
     found, sizes = tokens(text), sections()["numbers"]["multiples"]
@@ -214,7 +221,7 @@ def plainer(text: str) -> str:
     for said, beside, instead in sections()["plainer"]["instead"].values():
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
-    text = _dotted_dates(text)
+    text = _inch_marks(_dotted_dates(text))
     for step in (_in_figures, rates, _deaths, _held, _beyond_limits, _own_limit, _gap, _best_range):
         text = step(text)
     return text

@@ -1,5 +1,6 @@
 """Cuts a message into its questions, and a question from the chat around it."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -22,6 +23,9 @@ _NARROWING = (
     "compare_on",
     "highest",
     "lowest",
+)
+_ASKER = re.compile(
+    r"(?i)(the|my|our) (?P<who>[a-z]+( [a-z]+)?) (wants|needs|asks|asked|is asking)( for| to know)? "
 )
 _OPENERS = ("which", "what", "count", "much", "when", "show")
 
@@ -72,6 +76,9 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     is_bare &= all(isinstance(tag, Name) for tag in rest[1:])
     is_bare &= all(one.column is None for tag in rest[1:] for one in getattr(tag, "senses", ())[:1])
     is_whether = any(is_word([tag], 0, "any") for tag in first)
+    is_whether |= is_listed(first[0], "asks_where") and any(
+        is_word([tag], 0, "highest", "lowest") for tag in first
+    )
     return is_bare and is_whether and not any(is_word([tag], 0, "count") for tag in first)
 
 
@@ -88,7 +95,30 @@ def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
         is_apart &= start > 0 or not any(is_word([tag], 0, "it", "them") for tag in rest)
         if is_apart and "?" not in remark and _is_a_remark(remark, said):
             return (text[:start] + text[end:]).strip(), remark
+        if not start and "?" not in remark and (named := _named_in_full(text, said, rest)):
+            return named, remark
+    asker = _ASKER.match(text)
+    who = [tag for tag in tags if asker and asker.start("who") <= tag.start < asker.end("who")]
+    if asker and all(
+        isinstance(t, Unknown) or (isinstance(t, Name) and t.meaning == "person") for t in who
+    ):
+        return text[asker.end() :], asker[0].strip()
     return text, ""
+
+
+def _named_in_full(text: str, news: Sequence[Tag], question: Sequence[Tag]) -> str | None:
+    """ "K9 is sick. Which pond is nearest to it?" asks which is nearest to K9."""
+    details = [tag for tag in news if isinstance(tag, Named | Number | Days | Clock)]
+    pronouns = [tag for tag in question if is_word([tag], 0, "it")]
+    is_an_id = len(details) == 1 and isinstance(details[0], Named) and not details[0].text.isalpha()
+    is_asked = is_word(question, 0, *_OPENERS, "scale", "distance") and not any(
+        is_word([t], 0, *VERBS) for t in question
+    )
+    if not (
+        is_an_id and is_asked and len(pronouns) == 1 and any(isinstance(t, Unknown) for t in news)
+    ):
+        return None
+    return text[question[0].start : pronouns[0].start] + details[0].text + text[pronouns[0].end :]
 
 
 def _is_a_remark(text: str, tags: Sequence[Tag]) -> bool:
