@@ -265,6 +265,9 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     text = step.result.headline
     if _may_ask_how_many(reading, step.result):
         step = replace(step, result=replace(step.result, value=step.result.row_count))
+    if (together := _added_up(reading, step.result)) is not None and step.result:
+        text += f" Together that is {amount(together, step.result.columns[0].unit)}."
+        step = replace(step, result=replace(step.result, value=together))
     if len(readings) > tied and step.result and (rival := steps[-1].result):
         text += _compared(memo, reading, readings[-1], step.result, rival)
     memo.said.append(text)
@@ -272,6 +275,17 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     layer = reading.arguments.get("layer")
     memo.before = Before(reading.request, layer, step.result) if reading.request and layer else None
     return None
+
+
+def _added_up(reading: Reading, result: Result | None) -> float | None:
+    """For "deaths plus culls"."""
+    query = result and result.query
+    if not (result and query and reading.request and reading.request.has("plus")) or query.group_by:
+        return None
+    are_totals = len(query.measures) > 1 and all(one.stat == "sum" for one in query.measures)
+    if not are_totals or len({column.unit for column in result.columns}) > 1:
+        return None
+    return float(sum(column.values.data[0] for column in result.columns))
 
 
 def _says_less(one: Reading, other: Reading) -> bool:

@@ -169,9 +169,13 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.
     if column.meaning == "depth" and len(bare) == 2:
         yield bare[:1], PART  # "How deep is the net"
-    is_vague = column.meaning in (None, "date", "person") and not meanings.is_identifier(
-        column.name
-    )
+    is_vague = column.meaning in (
+        None,
+        "date",
+        "person",
+        "planted",
+        "birth",
+    ) and not meanings.is_identifier(column.name)
     if is_vague and 1 < len(bare) <= _MOST_NAME_WORDS:
         yield from _parts(column, bare)
         yield bare[::-1], 0.3
@@ -481,16 +485,28 @@ class Names:
         ]
         return fitting[0] if len(fitting) == 1 else None
 
+    def _is_a_layer(self, key: Key) -> bool:
+        return any(not (column or cost) for (_, column), cost in self._senses.get(key, {}).items())
+
     def find(self, said: Key, by_root: bool) -> Name | None:
         key = singulars(said)
         senses, extra = self._senses.get(key), 0
         if senses is None and by_root and key not in self._meanings:
             senses, extra = self._by_root.get(_roots(key)) or self._abbreviated(key), ROOT
+            # "Checks" is too far from `checked_by`: neither the whole name nor the same word.
+            senses = {
+                place: cost
+                for place, cost in (senses or {}).items()
+                if cost < PART + 0.2 or place in self._dates
+            }
         elif senses and by_root:  # "Stocked" may be a number stocked, or the day of stocking.
             related = self._by_root.get(_roots(key), {})
             senses = {
                 place: cost + 0.3 for place, cost in related.items() if place in self._dates
             } | senses
+        is_two = len(key) > 1 and said[0] != key[0] and self._is_a_layer(key[:1])
+        if is_two and senses and min(senses.values()) > 0.15:
+            return None  # "Which ponds lost most" has no "pond losses" in it.
         sorts = frozenset(sort for sort, keys in self._sorts.items() if key in keys)
         if not senses and not sorts and key not in self._meanings:
             return None

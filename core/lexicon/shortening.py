@@ -8,6 +8,8 @@ from ..words.glossary import in_english
 from .vocabulary import Key, every_word, grammar_words, phrases, sections, singulars
 
 _MOST_SPELLINGS = 12
+_COGNATE = 6
+"""Words that share this many first letters are taken for one: certified, `certificado`."""
 _VOWELS = frozenset("aeiou")
 
 
@@ -52,6 +54,7 @@ def short_form(word: str, headers: Collection[str]) -> str | None:
         for one in headers
         if (len(word) >= len(one) + 3 >= 6 and shortens(one, word) and not _is_a_word(one))
         or (len(one) >= len(word) + 3 >= 7 and one.startswith(word))
+        or (len(word) > _COGNATE and one[:_COGNATE] == word[:_COGNATE] and not _is_a_word(one))
     ]
     return found[0] if len(found) == 1 and word.isalpha() and word not in every_word() else None
 

@@ -144,7 +144,9 @@ class Lexicon:
             for end in range(at + 1, min(at + MOST_WORDS + 4, len(found)) + 1):
                 said = text[found[at].start : found[end - 1].end]
                 tags = list(self._tags(tuple(words[at:end]), said))
-                if end == at + 1 and tags:
+                if end == at + 1 and _is_clipped(text, found[at]):
+                    tags = [tag for tag in tags if isinstance(tag, Word)]
+                elif end == at + 1 and tags:
                     before = [
                         tag for starting in edges[:at] for stop, (*_, tag) in starting if stop == at
                     ]
@@ -180,6 +182,7 @@ class Lexicon:
         """The noun and the values that these words name, punctuation inside them aside."""
         plain = without_marks(key)
         is_trimmed = plain[:1] == key[:1] and (plain[-1] == key[-1] or key[-1] in ")].")
+        is_trimmed &= key[-1] != "." or not any(map(str.isdigit, said))  # "… pond G8. What …"
         if not is_trimmed or key.count("(") != key.count(")"):
             return None, ()
         by_root = by_root and time_step(plain) is None
@@ -198,7 +201,9 @@ class Lexicon:
             yield from [Named(options)] * bool(options)
             yield Quoted(said[1:-1], cost=0.5)
             return
-        grammar = grammar_words().get(key, [])
+        unhyphened = tuple(word for word in key if word != "-") if "-" in key[1:-1] else key
+        is_one_word = " -" not in said and "-" not in (key[0], key[-1])  # "lowest-lying"
+        grammar = grammar_words().get(key) or grammar_words().get(unhyphened, []) * is_one_word
         name, options = self._of_the_project(key, said, by_root=not grammar)
         if Word("times") in grammar:  # "How many times" is never about a `time` column.
             name = None
@@ -247,6 +252,12 @@ class Lexicon:
             yield Word("decade", int(decade[1]))
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(grammar))
+
+
+def _is_clipped(text: str, token: Token) -> bool:
+    """The "s" of "who's" is no code for stallions."""
+    before = text[max(token.start - 2, 0) : token.start]
+    return before[:1].isalnum() and before[1:] in ("'", "’") and len(token.word) < 3
 
 
 def _without_stand_ins(

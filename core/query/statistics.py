@@ -94,7 +94,9 @@ def compute(scope: Scope, query: Query, measure: Measure, groups: Groups) -> Res
             unit, kind = None, "integer"
         elif measure.stat in ("sum", "min", "max", "range") or values.kind in ("date", "datetime"):
             kind = "integer" if values.kind == "boolean" else values.kind
-        if measure.stat == "sum" and len(member_of) < len(groups.member_of):
+        # A harvest column that is filled in only on the days of one is nought on the others.
+        is_sparse = field and field.column.meaning == "harvest" and field.own.blank.mean() > 0.8
+        if measure.stat == "sum" and len(member_of) < len(groups.member_of) and not is_sparse:
             # Rows that are all blank add up to nothing known, not to zero.
             filled = np.bincount(member_of, minlength=groups.count)
             sizes = np.bincount(groups.member_of, minlength=groups.count)

@@ -23,7 +23,7 @@ _CURRENCIES = {
     "jpy", "cny", "rmb", "krw", "vnd", "dong", "thb", "baht", "myr", "rm", "bdt", "taka", "pkr",
     "lkr", "npr", "zar", "rand", "ngn", "naira", "ghs", "ugx", "tzs", "egp", "mxn", "clp", "cop",
     "ars", "pesos", "chf", "sek", "nok", "dkk", "kr", "pln", "czk", "huf", "ron", "lira",
-    "dollars", "euro", "euros", "rupees", "shillings", "ksh",
+    "zloty", "tk", "dollars", "euro", "euros", "rupees", "shillings", "ksh",
 }  # fmt: skip
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
 _NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
@@ -249,10 +249,10 @@ def find_meaning(
     )
     if meaning is None and (english := [*in_english(words)]) != words:
         meaning = _named(english) or _named(english[::-1])
-    if meaning is None and holds == "number" and " ".join(in_english(words)) in _AMOUNTS:
+    if holds == "number" and " ".join(in_english(words)) in _AMOUNTS:
         # The `qty_kg` of a layer of feedings is their feed.
         kinds = (_named([word.removesuffix("ing")]) for word in own)
-        meaning = next((one for one in kinds if one and one.name in ("feed", "harvest")), None)
+        meaning = next((one for one in kinds if one and one.name in ("feed", "harvest")), meaning)
     if meaning is None and typical is not None and typical > 0:
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
     if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.

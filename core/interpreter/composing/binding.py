@@ -17,7 +17,7 @@ from ...query.query import AGE, ROW_NUMBER
 from ...words import meanings, units
 from ...words.text import listed, name_words
 from ..phrases import Telling, UnreadableError
-from .amounts import fits_unit, holds_events
+from .amounts import fits_unit, holds_events, mentions
 
 T = TypeVar("T")
 Role = Literal["subject", "creatures", "quantity", "time", "category"]
@@ -111,6 +111,8 @@ class Binder:
     def on_scale(self, scale: str, of_creatures: bool = False) -> Field:
         """The column that "tallest" or "how old" is about."""
         wanted = scale_meanings(scale)
+        if scale == "size" and mentions(self.subject.layer.noun, sections()["things"]["groups"]):
+            wanted = ["head_count", *wanted]
         wanted = [one for one in wanted if not (of_creatures and one in ("area", "volume"))]
         for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
             if field := self.pick_field(self.by_meaning(meaning)):
@@ -238,7 +240,7 @@ class Binder:
 
     def _names_rows(self, field: Field, as_subject: float) -> bool:
         """An ID does, except that `treeID` on a layer of stems names whole trees."""
-        if not names_things(field):
+        if not names_things(field) or (field.column.link and as_subject > 1):
             return False
         log, tally = self.subject.log, self.subject.tally
         rows, distinct = len(self.subject), len(field.own.classes[1])
@@ -273,11 +275,11 @@ class Binder:
         ]
         return [own_field(self.snapshot, self.subject, name) for name in names]
 
-    def by_unit(self, unit: str, value: float | None) -> Field | None:
+    def by_unit(self, unit: str, value: float | None, is_new: bool = False) -> Field | None:
         """The column that "over 30 cm" is about, when only its unit is said."""
         fitting = [f for f in self.quantities() if fits_unit(f, unit)]
         fitting = fitting or [age for _, age in self.by_meaning(AGE) if fits_unit(age, unit)]
-        has_stock = any(
+        has_stock = not is_new and any(
             one.layer.meaning("average_weight") for one in self.snapshot.tables.values()
         )
         by_meaning = {field.column.meaning: field for field in fitting}

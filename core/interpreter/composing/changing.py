@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from ...lexicon.tags import Days, Name, Number, Quoted, Sense, Word
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import is_listed, sections
 from ...project.catalogue import Column
 from ...project.snapshot import Table
 from ...project.values import Values
@@ -15,6 +15,7 @@ from ...query.query import Condition, Period, Rows, Value
 from ...words.meanings import TAXA
 from ...words.numbers import exact
 from ...words.text import identity, name_words
+from ..following.referring import is_a_key
 from ..grammar.editing import Assignment, Edit
 from ..grammar.periods import period_of
 from ..phrases import (
@@ -25,7 +26,7 @@ from ..phrases import (
     UnreadableError,
     stray,
 )
-from .amounts import fits_unit
+from .amounts import fits_unit, mentions
 from .binding import Binder
 from .doubting import doubt_of
 from .filtering import Filter, bind_filter
@@ -67,6 +68,9 @@ def _value(binder: Binder, assignment: Assignment) -> tuple[str, Value | None]:
         raise stray(given)
     if given.options:
         is_text = held is not None and held.column.kind == "text" and not held.column.link
+        is_text &= not is_a_key(binder.snapshot, given) or mentions(
+            held.column.name if held else "", sections()["things"]["parents"]
+        )
         if held and is_text and all(one.column != held.column.name for one in given.options):
             return held.column.name, given.text  # The word is known only from another column.
         return _known_value(binder, held, given)
@@ -117,13 +121,15 @@ def _literal(
     binder: Binder, held: Field | None, given: Number | Span | Quoted | None
 ) -> tuple[str, Value | None]:
     if held is None and isinstance(given, Number) and given.unit:
-        held = binder.by_unit(given.unit, given.value)
+        held = binder.by_unit(given.unit, given.value, is_new=True)
     if held is None or held.formula:
         raise UnreadableError("Say which column to change.")
     name = held.column.name
     if isinstance(given, Span):
         return name, _moment(binder, [given], held.column)
     if isinstance(given, Number) and held.column.kind == "text":
+        if given.unit and (held.is_key or held.column.link):
+            raise UnreadableError("Say which column to change.")
         return name, given.text
     if isinstance(given, Number) and (doubt := doubt_of(held, given.value, given.unit)):
         binder.doubts.append(doubt)

@@ -2,7 +2,7 @@
 
 from ...lexicon.tagger import Lexicon
 from ...lexicon.tags import Name
-from ...lexicon.vocabulary import phrases, sections
+from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.fields import Field, own_field
 from ...query.inputs import columns_for
@@ -102,10 +102,14 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
 def _tally_of_creatures(draft: Draft) -> Field | None:
     """`fish_stocked` answers "how many fish did we stock", but not "how many fish are there"."""
     names = [m.noun.tag for m in draft.of("creatures") if isinstance(m.noun.tag, Name)]
+    is_stocked = draft.request.has("stocking") or any(
+        is_listed(noun.tag, "stocking") for noun in draft.request.nouns
+    )
+    is_stocked = is_stocked and (names or not draft.names_subject)
+    if is_stocked and (stocked := columns_for(draft.subject.layer, "stocked")):
+        return own_field(draft.binder.snapshot, draft.subject, stocked[0].name)
     if not names or not draft.request.has("had"):
         return None
-    if draft.request.has("stocking") and (stocked := columns_for(draft.subject.layer, "stocked")):
-        return own_field(draft.binder.snapshot, draft.subject, stocked[0].name)
     found = draft.binder.candidates(names[0])
     return draft.binder.pick_field((cost, f) for cost, f in found if not f.path and adds_up(f))
 
@@ -143,6 +147,8 @@ def _check_rows_are_meant(draft: Draft) -> None:
     is_a_place = draft.subject.layer.shape == "polygon" and any(
         m.cued("count") for m in draft.of("creatures")
     )
+    is_summed = any(m.cued("count") or m.noun.stats for m in draft.of("creatures"))
+    is_a_place |= is_summed and mentions(draft.subject.name, sections()["things"]["holders"])
     if draft.of_creatures and (
         not draft.names_subject or is_a_place or holds_events(draft.subject)
     ):

@@ -388,6 +388,8 @@ class Draft:
             )
         if held.adds_up is not False and held.column.unit != "%":
             return held
+        if meaning == "price" and not held.table.time and "per" not in name_words(held.column.name):
+            return held  # What each fish or animal would fetch.
         if meaning == "average_weight" and (lots := self.binder.by_meaning("biomass")):
             return lots[0][1]
         raise UnreadableError(

@@ -16,6 +16,8 @@ from .filtering import Bound
 from .measuring import is_daily
 from .mentioning import Mention, unclear
 
+_WORST = {">": "max", ">=": "max", "<": "min", "<=": "min"}
+
 
 def take_groups(draft: Draft) -> None:
     request = draft.request
@@ -195,6 +197,8 @@ def take_absence(draft: Draft) -> None:
     heads = draft.binder.by_meaning("head_count")
     if [one.role for one in lacked] == ["creatures"] and heads and not (later or draft.subject.log):
         tests.append(Bound(Test(), heads[0][1], "=", (0,)))  # "Tanks with no fish"
+    elif draft.focus_groups and _is_one_bound(draft, later):
+        _keep_within(draft, later[0])
     elif draft.focus_groups:
         _keep_empty_groups(draft, [test for test in tests if test not in later])
     elif below and (later[0].field in draft.filter.fields_below() or draft.of("below")):
@@ -207,6 +211,31 @@ def take_absence(draft: Draft) -> None:
         draft.binder.cost += draft.subject.log is not None and not draft.names_subject
     else:
         raise unclear("what is to be left out")
+
+
+def _is_one_bound(draft: Draft, tests: list[Bound]) -> bool:
+    if len(tests) != 1 or not (draft.subject.log and draft.request.has("never")):
+        return False
+    test = tests[0]
+    is_plain = test.op in _WORST and not (test.alternatives or isinstance(test.values[0], str))
+    is_alone = all(one is test or one.is_thing for one in draft.filter.tests) and not (
+        draft.figures
+        or draft.groups
+        or draft.request.rank
+        or draft.parts.get("having")
+        or draft.unit
+    )
+    return bool(
+        is_plain and is_alone and test.field and not (test.field.path or is_flow(test.field))
+    )
+
+
+def _keep_within(draft: Draft, test: Bound) -> None:
+    """ "Never over 0.4" goes by each one's highest, so that one never measured does not pass."""
+    draft.filter.tests.remove(test)
+    draft.measures, draft.unit = [draft.measure(_WORST[test.op], test.field)], test.unit
+    limit = {"op": test.negated().op, "value": float(test.values[0])}
+    draft.parts["having"] = [Threshold.model_validate(limit)]
 
 
 def _keep_vacant(draft: Draft) -> None:

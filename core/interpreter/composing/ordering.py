@@ -37,7 +37,7 @@ def by_distance(draft: Draft) -> None:
 
 def is_in_time_order(draft: Draft) -> bool:
     request = draft.request
-    if draft.formulas:
+    if draft.formulas or (request.has("presently") and not draft.subject.log):
         return False
     if request.has("first", "earliest"):
         return True

@@ -68,7 +68,7 @@ def in_context(
         before is None
         and request.tests
         and request.rank
-        and request.has("was")
+        and request.has("was", "have", "ever")
         and not follows_a_refusal
     ):
         request = replace(request, said=request.without("it"))  # "The hottest it has been in H10"
@@ -236,6 +236,7 @@ def _counts_among_them(before: Before, new: Request) -> bool:
 def _only_excludes(request: Request) -> bool:
     """ "Without the teak" is never a question by itself."""
     excludes = request.has(*NEGATIVES) or any(test.negated for test in request.tests)
+    excludes &= all(test.negated for test in request.tests) or len(request.tests) < 2
     return excludes and not request.nouns and not request.has(*ASKS)
 
 

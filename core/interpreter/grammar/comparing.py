@@ -173,6 +173,8 @@ def _counted(line: Sentence, at: int, test: Test) -> Test:
     noun = line.at(at)
     if test.unit or AVERAGE in test.values:
         return test
+    if line.says(first, "of") and skip(line.items, first + 1, 1, "stop") == len(line.items):
+        return replace(test, counts=True)  # "Which do we have at least 20 of?"
     if not isinstance(noun, Name):  # "At least 10 heifers"
         is_plural = at > first and line.at(at - 1).options and line.at(at - 1).text.endswith("s")
         return replace(test, counts=True) if is_plural else test
@@ -329,7 +331,8 @@ def _is_rows(line: Sentence, at: int) -> bool:
 
 def join_blank(line: Sentence, at: int) -> int | None:
     """no height; height is missing; with a height"""
-    if line.says(at, "blank", "lacking"):
+    is_undone = line.says(at, "never") and line.says(skip(line.items, at + 1, 1, "was"), "scale")
+    if line.says(at, "blank", "lacking") or is_undone:  # "never weighed"
         end = skip(line.items, at + 1, 1, "any", "have", "it", "them", "was")
         end += line.says(end, "had") and is_listed(line.at(end), "of_entries")
         name = line.at(end)
@@ -339,6 +342,8 @@ def join_blank(line: Sentence, at: int) -> int | None:
             and not name.is_plural
         )
         if _is_rows(line, end + 1) and line.snapshot.find(name.text) is not None:
+            if not line.is_quantity(name):
+                return None
             raise stray(name)  # "No milk record" is a row that is lacking, and not a nought.
         is_entered = end > at + 1 and line.speaks_of_entries and line.is_quantity(name)
         if _is_column(line, name) or unlinked or is_entered:

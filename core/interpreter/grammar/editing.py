@@ -30,7 +30,7 @@ _ALLOWED = {
     "all", "each", "it", "them", "these", "selection", "latest", "last", "now", "only", "be", "was",
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
-    "stocking", "lately", "inclusive",
+    "stocking", "lately", "presently", "plus", "inclusive",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -59,6 +59,8 @@ def verb_of(snapshot: Snapshot, items: Sequence[Tag]) -> str | None:
         return None
     if verbs := [role for role in roles if role in VERBS]:
         return next((verb for verb in ("delete", "clear") if verb in verbs), verbs[0])
+    if _reports_a_figure(snapshot, items):
+        return "record"
     # "X014 is dead" tells; "is X014 dead" and "X014 dead?" ask.
     name, value = item_at(items, 0), item_at(items, skip(items, 2, 1, "now", "be", "was"))
     states = isinstance(name, Test) and is_word(items, 1, "be", "have") and isinstance(value, Test)
@@ -75,6 +77,21 @@ def verb_of(snapshot: Snapshot, items: Sequence[Tag]) -> str | None:
     return "set" if states and not asks else None
 
 
+def _reports_a_figure(snapshot: Snapshot, items: Sequence[Tag]) -> bool:
+    """ "Weighed X014 today, 88.5 kg" """
+    deed, whose = item_at(items, 0), item_at(items, 1)
+    if not (deed and is_listed(deed, "deeds") and isinstance(whose, Test)) or items[-1].text == "?":
+        return False
+    rest = [
+        one for one in items[2:] if not is_word([one], 0, "comma", "and", "stop", "it", "be", "in")
+    ]
+    figures = [
+        one for one in rest if _gives_a_figure(one) or (isinstance(one, Number) and one.unit)
+    ]
+    is_all = all(one in figures or isinstance(one, Span) for one in rest)
+    return bool(figures) and is_all and (is_a_key(snapshot, whose) or whose.name is not None)
+
+
 def _gives_a_figure(item: Tag) -> bool:
     return (
         isinstance(item, Test)
@@ -88,7 +105,7 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
     items = _without_apology([item for item in phrases if not is_word([item], 0, "stop")])
     assignments: list[Assignment] = []
     if verb == "set":
-        items = _with_value_last(_with_destination(items))
+        items = _with_destination(_with_value_last(items))
         assignments = _assignments(snapshot, items, text)
     items = [item for item in items if not is_word([item], 0, *VERBS, "to")]
     stranger = None

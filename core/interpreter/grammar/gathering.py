@@ -168,6 +168,15 @@ class _Gatherer:
     def _take_word(self, word: Word, at: int) -> None:
         if word.role == "set" and at == 0 and Word("sorted") in self.items:
             return  # "Put the plots in order"
+        if word.role == "and" and is_listed(word, "adding"):
+            self.request.said["plus"] = word.start
+        if (
+            word == Word("stat", "range")
+            and getattr(item_at(self.items, at - 1), "op", "") == "between"
+        ):
+            return  # "In the 40 to 60 cm range"
+        if word.role == "latest" and is_listed(word, "presently"):
+            self.request.said["presently"] = word.start
         if word.role == "latest" and is_listed(word, "lately"):
             self.request.said["lately"] = word.start
         if word.role == "had" and is_listed(word, "stocking"):
@@ -350,6 +359,8 @@ class _Gatherer:
         found = found or [rank for rank, _ in self.ranks]
         chosen = [rank for rank in found if not rank.only_sorts] or found
         plain = [rank for rank in found if rank.scale != "merit"]
+        if plain and len(set(chosen)) == 2 and len(set(plain)) == 1:  # "the worst (lowest)"
+            chosen = [rank for rank in chosen if rank.scale != "merit"]
         if len(set(chosen)) > 1 or len({rank.end for rank in plain}) > 1:
             raise UnreadableError(
                 "That ranks by two things at once. Ask about one at a time.", Telling.SPECIFIC

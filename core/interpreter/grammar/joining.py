@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...lexicon.tags import Name, Named, Number, Tag, Word
+from ...lexicon.tags import Name, Named, Number, Tag, Unit, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.snapshot import Snapshot
 from ...query.query import Relation
 from ...words import units
-from ..phrases import Span, Telling, Test, UnreadableError, Whereabouts, covering, skip
+from ..phrases import Span, Telling, Test, UnreadableError, Whereabouts, covering, is_word, skip
 from .comparing import (
     join_amount,
     join_blank,
@@ -39,6 +39,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         _told_as_done,
         _everywhere,
         _list_of,
+        _how_extreme,
         _said_for_nothing,
         _participle,
         _lasting,
@@ -68,12 +69,11 @@ def _direction(line: Sentence, at: int) -> int | None:
             noun = line.items.pop(at + 1)
             line.items[at - 1 : at - 1] = [Word("by", **covering([noun])), noun]
             return at
-    if (
-        line.says(at - 1, "from")
-        and line.says(at, "highest", "lowest")
-        and line.says(at + 1, "entered")
-    ):
-        line.items[at - 1 : at + 2] = [line.at(at), replace(line.at(at + 1), role="first")]
+    if line.says(at, "highest", "lowest") and line.says(at + 1, "entered"):
+        line.items[at - line.says(at - 1, "from") : at + 2] = [
+            line.at(at),
+            replace(line.at(at + 1), role="first"),
+        ]
         return None  # "From the biggest down"
     ends = {getattr(line.at(at + step), "role", None) for step in (0, 2)}
     if ends != {"highest", "lowest"} or not line.says(at + 1, "to"):
@@ -136,9 +136,28 @@ def _said_for_nothing(line: Sentence, at: int) -> int | None:
         line.speaks_of_entries |= is_unwritten
         del line.items[at]
         return at
+    if line.says(at, "record") and isinstance(line.at(at + 1), Unit):  # "Put that in tonnes"
+        line.items[at] = replace(line.at(at), role="in")
     if is_after_a_value and line.is_spare(at, "rate"):  # "the empty rate"
         line.items[at - 1 : at + 1] = [Word("share", **covering([line.at(at)])), line.at(at - 1)]
     return None
+
+
+def _how_extreme(line: Sentence, at: int) -> int | None:
+    """ "How hot did it get" asks for the highest temperature."""
+    word, said = line.at(at), line.items[1:]
+    if at or not (line.says(0, "how_low") or (line.says(0, "scale") and " " in word.text)):
+        return None
+    reached = [one for one in said if is_listed(one, "reaching") and isinstance(one, Word)]
+    if not (reached or Word("ever") in said) or any(is_word([one], 0, "stat") for one in said):
+        return None
+    if line.says(0, "scale") and word.value not in ("warmth", "height", "depth", "saltiness"):
+        return None
+    stat = Word("stat", "min" if is_listed(word, "low_end") else "max", **covering([word]))
+    rest = [one for one in said if not any(one is other for other in reached) and one != Word("it")]
+    is_named = any(isinstance(one, Name) and line.is_quantity(one) for one in rest)
+    line.items[:] = [stat, *[word] * (not is_named), *rest]
+    return len(line.items)
 
 
 def _lasting(line: Sentence, at: int) -> int | None:

@@ -54,7 +54,7 @@ def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside
         opens = (
             subject is None or subject.start == said[skip(said, 0, 1, "filler", "article")].start
         )
-        if is_clause or subject:
+        if is_clause or subject or (len(said) > 2 and not details):
             refers = any(is_word(rest, i, "it", "them") for i in range(len(rest)))
             is_plain = is_clause and opens and not details
             is_dated = any(isinstance(tag, Days | Clock) for tag in details)

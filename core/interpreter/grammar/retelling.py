@@ -7,8 +7,9 @@ from ...errors import FieldhandError
 from ...lexicon.tags import CREATURES, Name, Number, Tag, Unknown
 from ...lexicon.vocabulary import is_listed
 from ...project.snapshot import Snapshot
+from ...words.meanings import TAXA
 from ..following.referring import is_a_key, names_a_thing
-from ..phrases import Span, Test, is_word, item_at
+from ..phrases import Span, Test, is_word, item_at, skip
 from .joining import phrases_of
 
 _IDLE = ("with", "filler", "article", "it", "them", "and", "now", "in", "table", "for", "of")
@@ -21,14 +22,19 @@ def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
     breaks = [at for at in range(len(tags)) if _is_break(tags, at)]
     clauses = [tags[a + 1 : b] for a, b in pairwise([-1, *breaks, len(tags)]) if b > a + 1]
     clauses = [one for one in clauses if not all(is_word([tag], 0, *_IDLE) for tag in one)]
+    if clauses and is_word(clauses[0], 1, "takes_over") and clauses[0][2:] and "?" not in text:
+        who, _, *what = clauses[0]
+        if all(_is_bare_command(clause) for clause in clauses[1:]):
+            yield f"set {text[what[0].start : what[-1].end]} to {who.text}"
+        return
     if len(clauses) < 2 or "?" in text[: clauses[-1][0].start]:
         return
+    if len(clauses) == 2 and (whole := _with_its_subject(text, *clauses)):
+        yield whole
     command = [tag for tag in clauses[-1] if not is_word([tag], 0, *_IDLE)]
-    if not is_word(command, 0, "set", "record") or not all(
-        isinstance(tag, Name) for tag in command[1:]
-    ):
+    if not _is_bare_command(clauses[-1]):
         return
-    columns = [tag.text for tag in command[1:] if isinstance(tag, Name) and not tag.sorts]
+    columns = [tag.text for tag in command[1:] if isinstance(tag, Name) and not _names_rows(tag)]
     story = [tag for clause in clauses[:-1] for tag in clause]
     # "Say" and "taking over" are only talk.
     story = [
@@ -60,6 +66,8 @@ def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
         is_id = isinstance(subject, Test) and (
             is_a_key(snapshot, subject) or (subject.name and names_a_thing(snapshot, subject))
         )
+        is_id = is_id or (whose < value and isinstance(subject, Number) and not subject.unit)
+        is_stated = is_stated or bool(getattr(items[value], "name", None))
         if is_id and is_stated and len(facts) == 2:
             named = text[subject.start : subject.end]
             said = (
@@ -68,8 +76,47 @@ def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
             yield f"set {columns[0]} of {named} to {said}" if columns else f"set {named} to {said}"
 
 
+def _is_bare_command(clause: Sequence[Tag]) -> bool:
+    """ "Update it", or "please fix the height"."""
+    said = [tag for tag in clause if not is_word([tag], 0, *_IDLE)]
+    return is_word(said, 0, "set", "record") and all(isinstance(tag, Name) for tag in said[1:])
+
+
+def _with_its_subject(text: str, story: Sequence[Tag], command: Sequence[Tag]) -> str | None:
+    """ "The oaks in plot 3 were misnamed, make them ash" is "make the oaks in plot 3 ash"."""
+    said = [tag for tag in command if not is_word([tag], 0, "filler")]
+    if not (is_word(said, 0, "set") and is_word(said, 1, "it", "them")):
+        return None
+    value = said[skip(said, 2, 1, "all", "to", "as") :]
+    first = skip(story, 0, 1, "filler")
+    first += isinstance(story[min(first, len(story) - 1)], Unknown) and story[first].text.endswith(
+        "ed"
+    )
+    verbs = (
+        at for at in range(first, len(story)) if is_word(story, at, "be", "was", "have", "mistaken")
+    )
+    end = next(verbs, len(story))
+    is_only_news = all(
+        isinstance(tag, Unknown)
+        or is_word([tag], 0, "be", "was", "have", "mistaken", "filler", "all")
+        for tag in story[end:]
+    )
+    if not (value and first < end and is_only_news) or _is_unsure(story[end:]):
+        return None
+    rows = text[story[first].start : story[end - 1].end]
+    return f"set {rows} to {text[value[0].start : value[-1].end]}"
+
+
 def _is_break(tags: Sequence[Tag], at: int) -> bool:
-    return is_word(tags, at, "stop", "comma") or is_listed(tags[at], "pauses")
+    return (
+        is_word(tags, at, "stop", "comma") or is_listed(tags[at], "pauses") or tags[at].text == ":"
+    )
+
+
+def _names_rows(name: Name) -> bool:
+    """As in "update the tank" and "update her record"."""
+    is_a_layer = any(sense.column is None and not sense.cost for sense in name.senses)
+    return bool(name.sorts) or (is_a_layer and name.meaning not in TAXA)
 
 
 def _is_unsure(story: Sequence[Tag]) -> bool:

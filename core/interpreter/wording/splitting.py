@@ -97,6 +97,9 @@ def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
             return (text[:start] + text[end:]).strip(), remark
         if not start and "?" not in remark and (named := _named_in_full(text, said, rest)):
             return named, remark
+    for at in range(1, len(tags) - 1):
+        if tags[at].text == "," and (named := _named_in_full(text, tags[:at], tags[at + 1 :])):
+            return named, text[: tags[at].start]
     asker = _ASKER.match(text)
     who = [tag for tag in tags if asker and asker.start("who") <= tag.start < asker.end("who")]
     if asker and all(
@@ -115,7 +118,10 @@ def _named_in_full(text: str, news: Sequence[Tag], question: Sequence[Tag]) -> s
         is_word([t], 0, *VERBS) for t in question
     )
     if not (
-        is_an_id and is_asked and len(pronouns) == 1 and any(isinstance(t, Unknown) for t in news)
+        is_an_id
+        and is_asked
+        and len(pronouns) == 1
+        and any(isinstance(t, Unknown) or t == Word("entered") for t in news)
     ):
         return None
     return text[question[0].start : pronouns[0].start] + details[0].text + text[pronouns[0].end :]
