@@ -63,7 +63,12 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
             )
     if are_kinds:
         yield from _compounds(column, worded, distinct, blank)
-        stock = phrases(sections()["things"]["stock_words"]) * (column.meaning not in TAXA)
+        things = sections()["things"]
+        # "To lamb" has nothing to do with `twin lamb`, nor "out" with `grow out`.
+        stock = phrases(f"{things['stock_words']}|{things['counted']}") * (
+            column.meaning not in TAXA
+        )
+        stock += phrases(sections()["values"]["particles"])
         partial = _by_one_word(worded, replace(blank, cost=2))
         yield from ((key, option) for key, option in partial if key not in stock)
         yield from _denials(worded, replace(blank, cost=1, negated=True))
@@ -82,6 +87,11 @@ def _compounds(
         kinds = [(key, value) for key, value, _ in worded if key[-1:] not in stock]
         for key, value in kinds * (len(kinds) == len(worded)):
             yield from ((key + one, replace(blank, values=(value,), cost=ROOT)) for one in stock)
+    if column.kind == "integer" and tuple(name_words(column.name)) in phrases(
+        sections()["values"]["litters"]
+    ):
+        for number, said in enumerate(sections()["values"]["litter_sizes"], 1):
+            yield from ((key, replace(blank, values=(number,), cost=ROOT)) for key in phrases(said))
     names = [
         name,
         *spelt_out(name),

@@ -34,7 +34,7 @@ SYNONYM, STAND_IN, PART, ROOT = 0.7, 1.4, 1.5, 1.0
 """What it costs to take a word for a column that it does not spell."""
 _MOST_NAME_WORDS = 5
 _MOST_KINDS = 30
-_DOER_ENDINGS = ("er", "or", "man", "ist", "ian")
+_DOER_ENDINGS = ("er", "or", "agent", "man", "ist", "ian")
 _NAME_AND_YEAR = re.compile(r"([a-z]+)[ _]?((?:19|20)[0-9]{2})")
 _PUNCTUATION = frozenset("-.()[]/,:")
 
@@ -202,6 +202,9 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
     is_a_tally = (
         column.kind == "integer" and column.is_quantity and not (column.unit or column.meaning)
     )
+    if is_a_tally and any(word.endswith(("ed", "ead", "wn", "born")) for word in bare):
+        for said in (bare, *spelt_out(bare)):  # "lambs born alive"
+            yield from ((key + said, 0.4) for key in phrases(things["counted"]))
     if is_a_tally and len(bare) == 1 and bare[0].endswith(("ed", "en", "wn")):  # "windthrown trees"
         yield from ((bare + key, 0.4) for key in phrases(things["counted"]))
     if column.is_time and (english := in_english(bare)) != bare:
@@ -307,7 +310,10 @@ def _is_grammar(word: str) -> bool:
 
 def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     """Some of a header's words: "fat" for `butter_fat`."""
-    creatures = {key for said in sections()["things"]["creatures"] for key in phrases(said)}
+    things = sections()["things"]
+    creatures = {
+        key for said in (*things["creatures"], things["stock_words"]) for key in phrases(said)
+    }
     is_event = bare[-1:] in phrases(sections()["things"]["flows"])  # `stems_removed`
     for size in range(1, len(bare)):
         for part in combinations(bare, size):
@@ -408,6 +414,7 @@ class Names:
                         # "How many did we stock" is not the number that is left.
                         if not (extra and column.meaning == "head_count" and "stock" in key):
                             self._add(key, layer.name, column.name, cost + extra)
+        self._drop_borrowed_names(snapshot)
         self._add_unnamed(snapshot)
         self._add_plots(snapshot)
         self._dates = {
@@ -438,8 +445,19 @@ class Names:
         # "Bruising" is as near to a column `bruised` as a slip for it needs.
         self.words |= {word[:-2] + "ing" for word in self.header_words if word.endswith("ed")}
 
+    def _drop_borrowed_names(self, snapshot: Snapshot) -> None:
+        """The rows of a `pond_log` are no ponds, where those have a layer of their own."""
+        for table in snapshot.tables.values():
+            is_a_census = table.layer.meaning("diameter") or table.layer.meaning("girth")
+            for column in table.layer.columns if table.log and not is_a_census else ():
+                home = snapshot.tables.get(column.link.layer) if column.link else None
+                if home and home.layer.noun != table.layer.noun:
+                    self._senses.get(plain_key(home.layer.noun), {}).pop((table.name, None), None)
+
     def _add_unnamed(self, snapshot: Snapshot) -> None:
-        named = set(self._senses)
+        named = {
+            key for key, senses in self._senses.items() if min(senses.values(), default=9) < PART
+        }
         tables = snapshot.tables.values()
         counted = [table for table in tables if table.layer.meaning("head_count")]
         counted += [

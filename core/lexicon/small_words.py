@@ -87,7 +87,11 @@ class Spot:
         is_led = self._follows_a_number or bool(_roles(self.before) & {"in", "each", "or"})
         is_closed = self._ends_a_phrase or bool(self._next_roles & _FOLLOW_AN_AMOUNT)
         is_closed |= self._follows_a_number and len(self.said) > 2  # "21 days of age"
-        return (is_led or self.next_word == "/") and (is_closed or roles <= {"share"})
+        is_asked = self.said.lower() == "hours" and (
+            self.is_first or _roles(self.before) & {"count", "stat"}
+        )
+        is_led = is_led or self.next_word == "/"
+        return bool(is_asked) or (is_led and (is_closed or roles <= {"share"}))
 
     def _must_be_a_unit(self, roles: set[str]) -> bool:
         is_symbol = self._follows_a_number or (self._is_letter and self.said.islower())

@@ -157,7 +157,7 @@ class Lexicon:
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
             edges[at] = self._as_an_id(edges[at], words, at)
-        return _with_codes_whole(text, found, edges)
+        return _with_codes_whole(text, found, _with_bounds_whole(words, edges))
 
     def _as_an_id(self, edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
         """In "what does 455 weigh" and "height of 2002", an ear tag or a tree's is no amount."""
@@ -280,6 +280,14 @@ def _without_stand_ins(
 def _cheapest(taggings: list[Tagging]) -> list[Tagging]:
     ranked = sorted(taggings, key=lambda tagging: tagging.cost)[:MOST_TAGGINGS]
     return [tagging for tagging in ranked if tagging.cost <= ranked[0].cost + _WITHIN]
+
+
+def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[list[Edge]]:
+    """ "At least one" is never "at", "least" and "one"."""
+    for at in range(len(words) - 2):
+        if (words[at], words[at + 1]) in phrases(sections()["shades"]["whole_bounds"]):
+            edges[at + 1] = [edge for edge in edges[at + 1] if edge[0] > at + 2]
+    return edges
 
 
 def _with_codes_whole(

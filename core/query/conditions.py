@@ -1,6 +1,7 @@
 """Tests a column's values against a condition."""
 
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..words.text import fold, identity
 from .fields import Field
 from .query import AVERAGE, OPPOSITE, Condition, Period, Value
 
+_CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:[0-5][0-9])?")
 COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq, "!=": operator.ne, "<": operator.lt,
     "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -133,7 +135,9 @@ def in_period(field: Field, period: Period) -> np.ndarray:
     if period.after is None and period.before is None:
         return passing
     clock = data % dates.DAY
-    if not np.any(clock > 0):
+    if not np.any(clock > 0) and (apart := _clocks_apart(field)) is not None:
+        clock = apart
+    elif not np.any(clock > 0):
         raise FieldhandError(
             f"The {field.table.layer.nouns} have dates but no times of day, so they cannot be "
             "told apart by the hour."
@@ -142,3 +146,21 @@ def in_period(field: Field, period: Period) -> np.ndarray:
     before = dates.clock_seconds(period.before) if period.before else dates.DAY
     late, early = clock >= after, clock < before
     return passing & ((late & early) if after < before else (late | early))
+
+
+def _clocks_apart(dated: Field) -> np.ndarray | None:
+    """Seconds into the day, from the one column of times that stands beside the dates."""
+    table = dated.table
+    found = [
+        table.values[column.name].classes
+        for column in table.layer.columns
+        if column.kind == "text"
+        and len(table)
+        and _CLOCK.fullmatch(str(table.values[column.name].cell(0)))
+    ]
+    if len(found) != 1 or dated.column != table.time:
+        return None
+    classes, distinct = found[0]
+    read = [_CLOCK.fullmatch(str(cell)) for cell in distinct.cells()]
+    seconds = [3600 * int(one[1]) + 60 * int(one[2]) for one in read if one]
+    return np.array([*seconds, np.nan])[classes] if len(seconds) == len(read) else None

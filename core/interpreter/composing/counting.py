@@ -244,7 +244,13 @@ def _holds_fish(draft: Draft) -> bool:
 
 
 def _share(draft: Draft) -> Measure:
-    _mark_part(draft)
+    for had in [m.field for m in draft.of("quantity") if m.noun.cues == {"have"} and m.field]:
+        if had in draft.figures and not adds_up(had):  # "What share have a height"
+            draft.figures.remove(had)
+            draft.require(had)
+            draft.part.append(draft.filter.tests[-1])
+    if not draft.part:
+        _mark_part(draft)
     draft.stats = [stat for stat in draft.stats if stat != "sum"]  # "What share of the total feed"
     held = draft.figures.pop(0) if draft.figures and not _names_readings(draft) else None
     tested = [test.field.column for test in draft.part if test.field]

@@ -203,6 +203,13 @@ class Draft:
     def _check_adjoining(self) -> None:
         """ "Crown height" is not a crown and a height."""
         for before, after in pairwise(self.mentions):
+            is_a_kind = before.role == "category" and after.role == "creatures"
+            if (
+                is_a_kind
+                and after.cued("adjoining")
+                and not (before.is_plural or before.noun.cues - {"have"})
+            ):
+                raise self.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
             is_compound = before.role == "quantity" and after.cued("adjoining")
             if (
                 is_compound
@@ -261,7 +268,7 @@ class Draft:
             and after.field.linked().is_key
         ):
             return False  # "Which keeper's houses" asks for the keeper.
-        is_counted = after.is_plural and mention.cued("count")  # "How many plot visits"
+        is_counted = after.is_plural and not mention.cued("which", "what")  # "plot visits"
         if (after.role == "subject" and not is_counted) or (
             after.role == "quantity" and mention.cued("which")
         ):

@@ -73,7 +73,19 @@ class Mentioner:
             return Mention(
                 noun, "time", own_field(binder.snapshot, self.subject, self.subject.time.name)
             )
-        if "distinct" in noun.cues and (repeated := self._repeated_id(tag)):
+        picks_one = (
+            "which" in noun.cues
+            and self.request.rank is not None
+            and any(
+                other is not noun
+                and "rank" in other.cues
+                and getattr(other.tag, "is_plural", False)
+                for other in self.request.nouns
+            )
+        )
+        if ("distinct" in noun.cues or (picks_one and not self.subject.log)) and (
+            repeated := self._repeated_id(tag)
+        ):
             return Mention(noun, "category", repeated)
         if stuff := binder.pick_field(self._as_stuff(noun, tag)):
             return Mention(noun, "quantity", stuff)
@@ -81,6 +93,7 @@ class Mentioner:
             one
             for one in binder.candidates(tag)
             if one[1].column.kind == "text" and not (one[1].path or one[1].is_key)
+            if one[0] < 2
         ]
         asks_kind = self.request.has("common") or (
             noun.cues & {"which", "what", "each", "by"} and not self.subject.layer.key

@@ -69,6 +69,8 @@ class FollowUp:
         if ranked := self._groups_ranked():
             return ranked
         self._place_bare_figure()
+        if self.new.opening == "show" and self.new.has(*NEGATIVES) and not self.new.nouns:
+            self.new = replace(self.new, said=self.new.without("show"))
         new, asks_anew = self.new, self._asks_anew()
         narrows = self.refers or new.has("only")
         if new.has(*NEGATIVES) and not asks_anew:  # "without the teak"

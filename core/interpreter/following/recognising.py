@@ -168,6 +168,8 @@ def _leans_on_before(request: Request) -> bool:
     if request.formulas:
         return not (request.tests or request.nouns)
     asks = request.has(*ASKS, "what") or request.rank
+    if request.opening == "show" and not request.nouns and _excludes(request):
+        return True  # "Show without the teak"
     return not asked_nouns(request) and not (request.tests and asks)
 
 
@@ -235,9 +237,12 @@ def _counts_among_them(before: Before, new: Request) -> bool:
 
 def _only_excludes(request: Request) -> bool:
     """ "Without the teak" is never a question by itself."""
-    excludes = request.has(*NEGATIVES) or any(test.negated for test in request.tests)
-    excludes &= all(test.negated for test in request.tests) or len(request.tests) < 2
-    return excludes and not request.nouns and not request.has(*ASKS)
+    return _excludes(request) and not request.nouns and not request.has(*ASKS)
+
+
+def _excludes(request: Request) -> bool:
+    is_denied = request.has(*NEGATIVES) or any(test.negated for test in request.tests)
+    return is_denied and (all(test.negated for test in request.tests) or len(request.tests) < 2)
 
 
 def _refers_within(request: Request) -> bool:

@@ -151,6 +151,8 @@ class _Gatherer:
             is_suffered = (
                 self.says(1, "have") and self.says(2, "had") and is_listed(self.items[2], "befell")
             )
+            lacked = item_at(self.items, skip(self.items, 1, 1, "have", "be"))
+            is_suffered |= isinstance(lacked, Test) and lacked.op in ("none", "blank")
             animals = tuple(sense for sense in tag.senses if sense.column is None)
             tag = replace(tag, senses=animals) if animals and is_suffered else tag
         nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))

@@ -132,10 +132,15 @@ def _said_for_nothing(line: Sentence, at: int) -> int | None:
     """The "forest" of "private forest", and the "down" of "has no weight down"."""
     is_after_a_value = isinstance(line.at(at - 1), Named)
     is_unwritten = line.says(at, "entered") and any(line.says(i, "lacking") for i in range(at))
-    if is_unwritten or (is_after_a_value and line.is_spare(at, "sort_word")):
+    is_a_cell = line.is_spare(at, "cell") and line.names_column(line.at(at - 1), lambda _: True)
+    if is_unwritten or is_a_cell or (is_after_a_value and line.is_spare(at, "sort_word")):
         line.speaks_of_entries |= is_unwritten
         del line.items[at]
         return at
+    word = line.at(at)
+    is_relative = at and is_listed(word, "relative") and isinstance(line.at(at - 1), Name | Named)
+    if is_relative and line.says(at + 1, "have", "be", "was", "had"):  # "the trees who have …"
+        line.items[at] = Word("with", **covering([word]))
     if line.says(at, "record") and isinstance(line.at(at + 1), Unit):  # "Put that in tonnes"
         line.items[at] = replace(line.at(at), role="in")
     if is_after_a_value and line.is_spare(at, "rate"):  # "the empty rate"
@@ -188,7 +193,9 @@ def _cause(line: Sentence, at: int) -> int | None:
 def _measured_noun(line: Sentence, at: int) -> int | None:
     """Beside `shell_mm` and `fleece_kg`, "shell size" and "the fleeces weigh" name one column."""
     scale = line.at(at + 1).value if line.says(at + 1, "scale") else None
-    kind = {"size": "length", "weight": "mass"}.get(scale or "")
+    kind = {"size": "length", "thickness": "length", "length": "length", "weight": "mass"}.get(
+        scale or ""
+    )
     fits = line.names_column(
         line.at(at), lambda c: units.kind_of(c.unit or "") == kind and not c.meaning
     )

@@ -92,6 +92,15 @@ def join_place(line: Sentence, at: int) -> int | None:
     if word.role == "near":
         telling = Telling.UNDERSTOOD if target else Telling.VAGUE
         raise UnreadableError("Say how near, such as “within 20 m of”.", telling)
+    rest = skip(line.items, at + 1, 1, "it", "stop")
+    if (
+        word.role in ("outside", "inside")
+        and rest == len(line.items)
+        and at == skip(line.items, 0, 1, "and", "also_this")
+    ):
+        return line.put(
+            at, rest, Whereabouts("outside" if word.role == "outside" else "inside")
+        )  # "And outside it?"
     if target is None:
         return _touched_before(line, at) if word.role == "touching" else None
     if word.role == "outside" and target.test and not _is_mapped(line, target.test):

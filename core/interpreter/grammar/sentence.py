@@ -44,9 +44,19 @@ class Sentence:
                 and not is_literal
             ):
                 self.items[at] = Word("it", **covering([item]))
+        for at in range(len(self.items) - 2, 0, -1) if not is_literal else ():
+            name = self.items[at + 1]  # "How many visits has that pond had?"
+            is_that = is_listed(self.items[at], "also_a_pronoun")
+            is_led = self.says(at - 1, *_BEFORE_A_PRONOUN, "have", "had")
+            if is_that and is_led and isinstance(name, Name) and self._is_one_thing(name):
+                self.items[at : at + 2] = [Word("it", **covering(self.items[at : at + 2]))]
         self._tags = tags
         self.speaks_of_entries = any(is_listed(tag, "of_entries") for tag in tags)
         self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))
+
+    def _is_one_thing(self, name: Name) -> bool:
+        tables = [self.snapshot.tables[s.layer] for s in name.senses if not (s.column or s.cost)]
+        return not name.is_plural and any(table.layer.key and not table.log for table in tables)
 
     def apply(self, *rules: Callable[["Sentence", int], int | None]) -> None:
         for rule in rules:

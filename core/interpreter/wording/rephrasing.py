@@ -193,6 +193,26 @@ def _dotted_dates(text: str) -> str:
     )
 
 
+def _from_a_turn(text: str) -> str:
+    """ "Third lactation or more" is "lactation 3 or more"."""
+    found, ordinals = tokens(text), phrases(sections()["numbers"]["ordinals"])
+    for at in range(1, len(found) - 1):
+        is_open = end_of(found, at + 1, sections()["trailing_comparisons"][">="])
+        if is_open and end_of(found, at, sections()["things"]["turns"]):
+            if (found[at - 1].word,) in ordinals:
+                number = ordinals.index((found[at - 1].word,)) + 1
+                return replaced(text, found, at - 1, at + 1, f"{found[at].word} {number}")
+            if (
+                at > 1
+                and found[at - 2].word.isdecimal()
+                and found[at - 2].end == found[at - 1].start
+            ):
+                return replaced(
+                    text, found, at - 2, at + 1, f"{found[at].word} {found[at - 2].word}"
+                )
+    return text
+
+
 def _inch_marks(text: str) -> str:
     """One stroke or two after a number, where they close no quotation."""
     if text.count('"') == 1:
@@ -221,7 +241,7 @@ def plainer(text: str) -> str:
     for said, beside, instead in sections()["plainer"]["instead"].values():
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
-    text = _inch_marks(_dotted_dates(text))
+    text = _from_a_turn(_inch_marks(_dotted_dates(text)))
     for step in (_in_figures, rates, _deaths, _held, _beyond_limits, _own_limit, _gap, _best_range):
         text = step(text)
     return text
