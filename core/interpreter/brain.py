@@ -9,6 +9,7 @@ from ..errors import FieldhandError
 from ..project import choices
 from ..project.project import Project
 from ..project.snapshot import Snapshot
+from ..project.values import Cell
 from ..query.query import Query, Rows
 from ..query.reading import read, reading_scope, rows_words
 from ..query.result import Result
@@ -234,12 +235,18 @@ def _agree(one: Result, other: Result) -> bool:
             and other.value is not None
             and abs(one.value - other.value) <= 1e-9 * abs(one.value)
         )
+    if one.query and one.query.group_by and one.query.limit and _figures(one) == _figures(other):
+        return True  # The same winner, by its code and by its name.
     if one.row_count != other.row_count or not (one.columns and other.columns):
         return False
     width = None if one.query and one.query.measures else 1
     return [row[:width] for row in one.rows(slice(500))] == [
         row[:width] for row in other.rows(slice(500))
     ]
+
+
+def _figures(result: Result) -> list[list[Cell]]:
+    return [column.values.cells()[:500] for column in result.columns if column.is_figure]
 
 
 def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
@@ -270,8 +277,9 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
         step = replace(step, result=replace(step.result, value=together))
     if len(readings) > tied and step.result and (rival := steps[-1].result):
         text += _compared(memo, reading, readings[-1], step.result, rival)
-    memo.said.append(text)
-    memo.shown.append(step)
+    if text not in memo.said:  # A message may ask the same thing in two ways.
+        memo.said.append(text)
+        memo.shown.append(step)
     layer = reading.arguments.get("layer")
     memo.before = Before(reading.request, layer, step.result) if reading.request and layer else None
     return None

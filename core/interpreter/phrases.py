@@ -129,6 +129,8 @@ class Request:
     formulas: list[str] = field(default_factory=list)
     rank: Rank | None = None
     limit: int | None = None
+    skip: int = 0
+    """One, for "the second tallest"."""
     unit: str | None = None
     per: str | None = None
     class_width: Number | None = None

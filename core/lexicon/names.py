@@ -107,6 +107,9 @@ def _layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     if layer.key and any((word,) in phrases(sections()["things"]["parents"]) for word in headers):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["offspring"]))
     yield from ((key, 0.3) for key in spelt_out(words))
+    for said, signs in sections()["things"]["row_names"].items():
+        if not layer.shape and any((word,) in phrases(signs) for word in headers):
+            yield from ((key, STAND_IN + 0.2) for key in phrases(said))
     if words[-1:] in phrases(sections()["things"]["losses"]) and not layer.meaning("deaths"):
         yield from ((key, SYNONYM) for key in phrases(sections()["meanings"]["deaths"]))
     if layer.key and (heads := layer.meaning("head_count")):
@@ -190,6 +193,8 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
         yield from ((key, PART) for key in spelt_out(bare[:-1]) if is_size)  # "root collar"
     endings = [(), *phrases(things["percent_words"]) * (column.unit == "%")]
     endings += phrases(things["id_words"])[:2] * (column.kind == "integer" and len(bare) == 1)
+    if bare[1:] in phrases(things["id_words"]):  # `lact_no`
+        yield from ((key, 0.4) for key in spelt_out(bare[:1]))
     for key in spelt_out(bare):
         yield from ((key + end, 0.3) for end in endings)
         if column.meaning is None and len(key) == len(bare) == 2 and column.is_quantity:

@@ -39,6 +39,7 @@ _EACH_TAG = 1.2
 """So that "basal area" is one phrase rather than two."""
 _FIRM_ROLES = (*SMALL_ROLES, "count", "stat", "which", "highest", "lowest", "record", "set")
 """Other words of the grammar give way to a column of the same name, such as `bins`."""
+_ENDS_A_SENTENCE = re.compile(r"\. [A-Z][a-z]+ [a-z]")
 _DECADE = re.compile(r"((?:18|19|20)[0-9]0)['’]?s")
 _CODE = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]*(?:-[A-Za-z]*[0-9]+[A-Za-z]?)+(?![\w.,]?\w)")
 
@@ -144,6 +145,8 @@ class Lexicon:
             for end in range(at + 1, min(at + MOST_WORDS + 4, len(found)) + 1):
                 said = text[found[at].start : found[end - 1].end]
                 tags = list(self._tags(tuple(words[at:end]), said))
+                if end > at + 1 and _ENDS_A_SENTENCE.match(text, found[end - 1].start):
+                    tags = [tag for tag in tags if isinstance(tag, Word)]
                 if end == at + 1 and _is_clipped(text, found[at]):
                     tags = [tag for tag in tags if isinstance(tag, Word)]
                 elif end == at + 1 and tags:
@@ -186,7 +189,11 @@ class Lexicon:
         if not is_trimmed or key.count("(") != key.count(")"):
             return None, ()
         by_root = by_root and time_step(plain) is None
+        by_root &= len(plain) == 1 or not roles_of(plain[-1]) & set(SMALL_ROLES)  # "taps on"
         options = self.entries.find(plain, said, by_root)
+        if not options and len(plain) == 2 and all(len(word) > 2 for word in plain):
+            joined = self.entries.find(("".join(plain),), said, False)  # "grow-out", for `growout`
+            options = tuple(option for option in joined if option.cost < 1)
         if "," in key and not any("," in str(value) for one in options for value in one.values):
             return None, ()
         return self.names.find(plain, by_root), options
@@ -216,6 +223,8 @@ class Lexicon:
             is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
         is_part = name is not None and len(key) == 1 and self._names_a_figure(name)
         for tag in grammar:
+            if tag == Word("by_weight"):  # Sooner a column of weights, where there is one.
+                tag = replace(tag, cost=4)
             # A word that names something here is never ignored.
             if not (is_ours and tag == Word("filler") and len(said) > 2):
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES

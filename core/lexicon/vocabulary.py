@@ -119,6 +119,9 @@ def grammar_words() -> dict[Key, list[Tag]]:
         for way, op in (("more", ">"), ("less", "<")):
             add(scale.get(way, ""), Word("compare_on", (op, name)))
         add(scale.get("asks", ""), Word("scale", name))
+    for skip, (ordinal,) in enumerate(phrases(vocabulary["numbers"]["ordinals"])[1:], 1):
+        suffix = phrases(vocabulary["numbers"]["suffixes"])[min(skip, 3)][0]
+        add(f"{ordinal}|{skip + 1} {suffix}", Word("place", skip))
     for step, said in vocabulary["time"]["every"].items():
         add(said, Word("every", step))
     return found

@@ -77,6 +77,8 @@ def _in_unit(query: Query, columns: Sequence[ResultColumn]) -> list[ResultColumn
 def _ranked(figures: np.ndarray, query: Query, scope: Scope) -> np.ndarray:
     """Positions in the order asked for. Blanks come last, and never win."""
     order = np.arange(len(figures))
+    if query.skip:
+        return _at_place(figures, query)
     if query.order or query.order_by:
         keys = np.round(-figures if query.order == "highest" else figures, 9)
         if query.limit and query.limit < np.count_nonzero(~np.isnan(keys)):
@@ -92,6 +94,15 @@ def _ranked(figures: np.ndarray, query: Query, scope: Scope) -> np.ndarray:
                 if level:
                     scope.cautions.append(f"The last place is tied with {level:,} more.")
     return order[: query.limit]
+
+
+def _at_place(figures: np.ndarray, query: Query) -> np.ndarray:
+    """The one after those skipped, with any that are level with it."""
+    keys = np.round(-figures if query.order == "highest" else figures, 9)
+    known = keys[~np.isnan(keys)]
+    if len(known) <= query.skip:
+        raise FieldhandError(f"There are only {len(known):,} to rank.")
+    return np.flatnonzero(keys == np.partition(known, query.skip)[query.skip])
 
 
 def _ranked_in_each(figures: np.ndarray, each: Values, query: Query, scope: Scope) -> np.ndarray:

@@ -12,6 +12,7 @@ from .result import ResultColumn
 from .selecting import Scope
 
 MOST_NAMED = 6
+_PLACES = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _ANY, _NONE = [(">", 0)], [("=", 0)]
 _SAID_BETTER = {
     "average average ": "average ",
@@ -58,6 +59,11 @@ def of_what(scope: Scope, query: Query, label: str) -> str:
             visit = "census" if is_a_tree else scope.subject.layer.noun
             return f"{label}{rest} at the latest {visit}"
     return f"{label} {'among' if ' of ' in label else 'of'} {rows}"
+
+
+def place_words(query: Query) -> str:
+    """The "second " of "the second highest"."""
+    return f"{_PLACES[query.skip - 1]} " if query.skip else ""
 
 
 def smoothed(words: str) -> str:
@@ -150,7 +156,7 @@ def of_groups(
     with_figures = some(
         [f"{name} ({cell_words(figure, row)})" for row, name in enumerate(called)], total
     )
-    extreme = smoothed(f"the {query.order} {what}")
+    extreme = smoothed(f"the {place_words(query)}{query.order} {what}")
     if query.limit_each and total:
         return (
             f"{sentence(extreme)} in each {group_words(scope, query.group_by[0])}: {with_figures}."

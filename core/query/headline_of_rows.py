@@ -9,7 +9,16 @@ from ..words.numbers import amount
 from ..words.text import listed, sentence
 from .fields import area_field
 from .grouping import worded
-from .headline import MOST_NAMED, brief, cell_words, log_row_words, row_words, smoothed, some
+from .headline import (
+    MOST_NAMED,
+    brief,
+    cell_words,
+    log_row_words,
+    place_words,
+    row_words,
+    smoothed,
+    some,
+)
 from .query import Query
 from .reading import target_words
 from .result import ResultColumn
@@ -109,11 +118,14 @@ def _target(scope: Scope, query: Query) -> str:
 
 def _of_ranked(scope: Scope, query: Query, rows: np.ndarray, asked: Sequence[ResultColumn]) -> str:
     by, end, total = scope.field(query.order_by or ""), query.order or "lowest", len(rows)
-    rank = smoothed(f"with the {end} {by.label}")
+    place = place_words(query)
+    rank = smoothed(f"with the {place}{end} {by.label}")
     if by is scope.distance:
-        rank = f"{'nearest to' if end == 'lowest' else 'farthest from'} {_target(scope, query)}"
+        rank = (
+            f"{place}{'nearest to' if end == 'lowest' else 'farthest from'} {_target(scope, query)}"
+        )
     elif by.column.is_time:
-        rank = f"with the {'earliest' if end == 'lowest' else 'most recent'} {by.label}"
+        rank = f"with the {place}{'earliest' if end == 'lowest' else 'most recent'} {by.label}"
     # "Where oxygen is not blank" goes without saying when the oxygen is given.
     said = [
         one for one in query.where if not (one[0].op == "not blank" and one[0].column in query.show)

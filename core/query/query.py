@@ -7,6 +7,7 @@ from datetime import date, time
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 Op = Literal[
     "=", "!=", "<", "<=", ">", ">=", "between", "not between",
@@ -163,6 +164,8 @@ class Query(Rows):
     order: Literal["highest", "lowest"] | None = None
     limit: int | None = Field(default=None, ge=1)
     limit_each: str | None = Field(default=None, description="A column: the limit is for each")
+    # Left out of the schema to keep it short: a model can read the second of the first two.
+    skip: SkipJsonSchema[int] = Field(default=0, ge=0, le=9)
     unit: str | None = None
 
     @model_validator(mode="after")
@@ -186,6 +189,8 @@ class Query(Rows):
             "limit_each must be the first of several groups": self.limit_each
             and grouped
             and (len(self.group_by) < 2 or self.group_by[0].column != self.limit_each),
+            "skip needs an order and a limit of 1, with no limit_each or overall": self.skip
+            and not (self.order and self.limit == 1 and not (self.limit_each or self.overall)),
             "share marks need the stat share": marked and not shares,
             "share needs a marked condition, or group_by": shares and not (marked or grouped),
             "only one distance can be measured": distances > 1,

@@ -44,7 +44,7 @@ _PERIOD_ENDS = {
 }  # fmt: skip
 CLAUSES = {
     "part": "counting those", "groups": "for each", "having": "keeping those where",
-    "listing": "one by one", "order": "sorted", "limit": "the first",
+    "listing": "one by one", "order": "sorted", "skip": "passing over", "limit": "the first",
     "overall": "then the", "unit": "in", "given": "taking",
 }  # fmt: skip
 """The words that open each clause after the rows, in the order in which they come."""
@@ -88,6 +88,7 @@ def read(snapshot: Snapshot, query: Query) -> str:
         ),
         "listing": " " * _might_be_a_total(scope, query),
         "order": (query.order or by) and f"{by or ''}{query.order or 'lowest'} first",
+        "skip": query.skip and str(query.skip),
         "limit": query.limit and f"{query.limit}{each or ''}",
         "overall": query.overall and f"{STAT_WORDS[query.overall]} of those",
         "unit": query.unit and units.shown(units.symbol_for(query.unit) or query.unit),

@@ -45,7 +45,14 @@ def _steps(snapshot: Snapshot, table: Table, query: Query) -> Iterator[Suggestio
             Group(column=table.log.time.name, step="day"),
             *(Group(column=name) for name in owners),
         ]
-        whole = {"latest": False, "show": [], "order_by": None, "order": None, "limit": None}
+        whole = {
+            "latest": False,
+            "show": [],
+            "order_by": None,
+            "order": None,
+            "limit": None,
+            "skip": 0,
+        }
         period = None if query.period and query.period.start == query.period.end else query.period
         yield changed("Over time", group_by=days, measures=[figure], period=period, **whole)
     if not (query.group_by or query.show or query.order_by or query.limit or is_one_row):

@@ -328,6 +328,10 @@ class Ordered(Clause):
             given.get("limit"),
             editable=True,
         )
+        places = [(self.tr("after the first {count}").format(count=n), n) for n in range(1, 10)]
+        self.skip = self.drop(
+            self.tr("Starting at"), [(self.tr("from the top"), None), *places], given.get("skip")
+        )
         each = [
             (self.tr("in each {group}").format(group=text), name)
             for text, name in self.columns("name")
@@ -342,6 +346,7 @@ class Ordered(Clause):
             "order": self.order.value,
             "order_by": self.by.value,
             "limit": self.limit.number,
+            "skip": self.skip.value or 0,
         }
 
 

@@ -38,7 +38,9 @@ def _lines_of(parts: Parts) -> Iterator[tuple[type[Clause], Parts]]:
     if "period" in parts:
         yield When, parts["period"]
     if ordering := {
-        name: parts[name] for name in ("order", "order_by", "limit", "limit_each") if name in parts
+        name: parts[name]
+        for name in ("order", "order_by", "limit", "limit_each", "skip")
+        if name in parts
     }:
         yield Ordered, ordering
     for name in ("without", "overall", "unit", "latest", "selected"):

@@ -112,6 +112,7 @@ def is_(column, *values, **more):
 
 
 EVERY_PART = [
+    {"layer": "trees", "order_by": "dbh_cm", "order": "highest", "limit": 1, "skip": 2},
     {
         "layer": "trees",
         "where": [[is_("dbh_cm", "average", op=">")]],

@@ -157,6 +157,8 @@ class Binder:
         names += [field.formula for field in self.used]
         names += [name for column in columns for name in (column.name, column.meaning or "")]
         words = {(word,) for name in names for word in singulars(tuple(name_words(name)))}
+        doers = [column.name.lower() for column in columns if column.meaning == "person"]
+        words |= {(doer.removesuffix("er").removesuffix("i"),) for doer in doers}  # A hauler hauls.
         verbs = (tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value)
         if any(field.formula and field.column.meaning == "head_count" for field in self.used):
             # What is left of the fish is not what was stocked.

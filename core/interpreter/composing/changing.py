@@ -179,6 +179,9 @@ def _check_nouns(binder: Binder, request: Request) -> list[Field]:
 def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
     request, subject = edit.request, binder.subject
     found = bind_filter(binder, request, [], [])
+    is_news = found.period and not found.period.column and found.period.start == found.period.end
+    if is_news and edit.verb == "set" and not subject.log and found.pins():
+        found.period = None  # "Found C7 dead this morning"
     if any(test.is_on_groups for test in found.tests) or request.has("lacking"):
         raise UnreadableError("I could not tell exactly which records to change.")
     latest, selected = request.has("latest", "last"), request.has("selection")

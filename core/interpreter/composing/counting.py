@@ -270,6 +270,9 @@ def _mark_part(draft: Draft) -> None:
     """In "what percentage of teak is dead", the part is what follows the verb."""
     verb_at = draft.request.said.get("part", -1)
     judged = [one.test.start for one in draft.filter.tests if {LIMIT, IDEAL} & set(one.values)]
+    done = [one.test.start for one in draft.filter.tests[-1:] if one.test.text.endswith("ed")]
+    if verb_at < 0 and done and not judged:  # "What percentage of the teak died"
+        verb_at = done[0] - 1
     if verb_at < 0 and judged:  # "What percentage of the pine meet the limit"
         verb_at = min(judged) - 1
     tests = [test for test in draft.filter.tests if test.test.start > verb_at]

@@ -418,6 +418,18 @@ class Draft:
         if mention.field is None or mention.role != "category" or mention is self.focus:
             return False
         named = mention.field.linked()
+        if mention.cued("all") and not mention.cued("what", "which", "show"):
+            is_tested = any(
+                t.field and t.field.column == mention.field.column for t in self.filter.tests
+            )
+            return not is_tested if not names_things(named) else True  # "…, all species"
+        if (
+            named.path
+            and named.is_key
+            and mention.is_plural
+            and any(test.field and test.field.table is named.table for test in self.filter.tests)
+        ):
+            return True  # "The permanent tappers"
         if not (names_things(named) and (named.is_key or self.subject.log)):
             return False
         is_asked_for = mention.cued("joined", "what", "which", "show") or self.filter.pins()

@@ -150,6 +150,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         or draft.stats
         or (draft.per and not any(measure.per for measure in measures))
         or (request.limit and not parts.get("limit"))
+        or (request.skip and parts.get("limit") != 1)
         or any(request.has(role) and not effect for role, effect in had_effect.items())
     )
     if is_left_over:
@@ -188,6 +189,9 @@ def _weigh_log(draft: Draft) -> None:
     is_borrowed = figures and all(held.path for held in figures)
     if is_borrowed and not (draft.names_subject or draft.describes_rows):
         raise unclear()  # A log's dates say nothing of when its ponds were stocked.
+    first = found.tests[0].field if found.tests else None
+    if first and first.path and draft.request.has("which") and found.tests[0].test.start < 10:
+        binder.cost += 0.3  # "Which Jerseys were treated" asks for the cows.
     is_tested = found.period or any(test.is_figure for test in found.tests)
     if any(_is_copied(binder, column) for column in read_out):
         binder.cost -= 0.5  # A dated reading comes before a register's undated copy of it.
@@ -238,5 +242,6 @@ def _query(draft: Draft) -> Query:
         group_by=draft.groups,
         measures=draft.measures or [Measure(stat="count")] * bool(draft.groups),
         unit=None if draft.unit == "%" and request.has("share") else draft.unit,
+        skip=request.skip,
         **draft.parts,
     )

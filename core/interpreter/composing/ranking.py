@@ -29,7 +29,7 @@ def rank_limit(draft: Draft) -> int | None:
     request, focus = draft.request, draft.focus
     if request.rank is None or _is_a_list(draft):
         return request.limit
-    if request.has("classes"):
+    if request.has("classes") or request.skip:
         return 1
     return _PLURAL_LIMIT if focus and focus.is_plural else 1
 
@@ -110,7 +110,20 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         is_ratio = draft.request.has("count", "share", "density") or draft.per
         if rank.scale == "size" and is_ratio:
             return None, rank.end
+        ranked = [
+            m.field for m in draft.of("quantity") if m.cued("rank") and m.field in draft.figures
+        ]
+        if (
+            len(ranked) == 1
+            and ranked[0]
+            and rank.scale == "weight"
+            and ranked[0].column.unit in (None, "%")
+        ):
+            return ranked[0], rank.end  # "The heaviest canopy cover"
         return draft.binder.on_scale(rank.scale, draft.of_creatures), rank.end
+    is_bare = not (draft.figures or draft.of_creatures or draft.focus_groups)
+    if is_bare and draft.request.has("holding") and not draft.binder.by_meaning("head_count"):
+        return draft.binder.pick_field(draft.binder.by_meaning("volume")), rank.end
     if held is None and len(draft.figures) == 1:
         held = draft.figures[0]
     if (
@@ -232,7 +245,7 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     # "The teak with the smallest girth" is a tree, though no tree is named.
     describes_a_row |= any(m.cued("have") and m.cued("rank") for m in draft.of("quantity"))
     asks_more = focus or draft.figures or draft.shown() or draft.request.has("which", "when")
-    if not (describes_a_row or asks_more or _is_a_list(draft)):
+    if not (describes_a_row or asks_more or _is_a_list(draft) or draft.request.skip):
         draft.measures = [draft.measure(STAT_OF_END[end], held)]
         return
     draft.parts |= {

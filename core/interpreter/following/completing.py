@@ -230,6 +230,7 @@ class FollowUp:
             spans=[] if new.has(*_TENSES) and not new.spans else rows.spans,
             unit=new.unit or old.unit,
             limit=new.limit or old.limit,
+            skip=new.skip if new.rank or new.limit else old.skip,
             per=new.per or old.per,
             class_width=new.class_width or old.class_width,
         )

@@ -19,6 +19,7 @@ from .referring import (
     Before,
     is_quantity,
     names_a_place,
+    names_a_thing,
 )
 
 
@@ -39,6 +40,8 @@ def in_context(
     ):
         each = Noun(request.nouns[0].tag, frozenset({"each"}))  # "Do that for all the beds"
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
+    if before and _picks_among_them(snapshot, before, request):
+        request = replace(request, said=request.said | {"them": 0})
     if before and _asks_of_the_one_found(before, request):
         request = replace(request, said=request.said | {"it": 0})
     if before and _asks_which_they_are(before, request):
@@ -104,7 +107,7 @@ def rows_referred_to(snapshot: Snapshot, before: Before | None, request: Request
 
 def _asks_which_they_are(before: Before, new: Request) -> bool:
     """ "Which ones?" after "how many"."""
-    rest = new.without("which", "show", "them", "stop", "and", "be", "was")
+    rest = new.without("which", "which_one", "show", "them", "stop", "and", "be", "was")
     is_bare = replace(new, said=rest) == Request(opening=new.opening)
     old = before.request
     is_a_count = old.has("count") and not (old.stats or old.frame or old.has("each", "by", "times"))
@@ -116,6 +119,15 @@ def _asks_which_they_are(before: Before, new: Request) -> bool:
         and all(one.stat == "count" for one in before.result.query.measures)
     )
     return bool(is_bare and new.has("which", "show") and is_a_count and counts_rows)
+
+
+def _picks_among_them(snapshot: Snapshot, before: Before, new: Request) -> bool:
+    """ "Which one has the most cover?" after a list of some paddocks."""
+    query = before.result.query if before.result else None
+    was_a_list = query and (query.having or not query.measures) and not query.limit
+    is_bare = all(is_quantity(snapshot, noun) for noun in new.nouns)
+    is_own = not any(names_a_thing(snapshot, test) for test in new.tests)
+    return bool(was_a_list and is_bare and is_own and new.has("which_one") and before.request.tests)
 
 
 def _only_narrows(before: Before, new: Request) -> bool:
@@ -192,7 +204,7 @@ def _asks_whose_extreme(before: Before, new: Request) -> bool:
     query = before.result.query if before.result else None
     if query is None or query.group_by or not (query.measures and before.request.rank):
         return False
-    rest = new.without("which", "when", "with", "it", "in", "stop", "and", *VERBS)
+    rest = new.without("which", "which_one", "when", "with", "it", "in", "stop", "and", *VERBS)
     is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
     is_plural = any(isinstance(noun.tag, Name) and noun.tag.is_plural for noun in new.nouns)
     return is_bare and new.has("which", "when") and not is_plural

@@ -41,6 +41,11 @@ _FLAGS = (
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
     "limit_word", "required", "ideal", "remedy", "between_censuses", "gap", "stalest", "inclusive",
 )  # fmt: skip
+_SHADES = {
+    "latest": ("presently", "lately"), "had": ("stocking",), "ever": ("so_far",), "and": ("plus",),
+    "which": ("which_one",), "have": ("holding",),
+}  # fmt: skip
+"""Words that are noted under their shade as well as their role."""
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
 _COMPARATIVES = {"higher": "highest", "lower": "lowest"}
 _REFUSALS = {
@@ -117,7 +122,17 @@ class _Gatherer:
         if self.items and is_listed(self.items[0], "asks_where") and self.says(1, *_VERBS):
             self.request.said["where"] = 0
         self._settle_ranks()
+        self._settle_which_one()
         return self.request
+
+    def _settle_which_one(self) -> None:
+        """ "Of the readings for each pond, which one is highest" asks for a pond."""
+        request, at = self.request, self.request.said.get("which_one", 0)
+        groups = [noun for noun in request.nouns if "each" in noun.cues and noun.tag.start < at]
+        if len(groups) == 1 and request.rank:
+            others = [noun for noun in request.nouns if noun is not groups[0]]
+            request.nouns = [Noun(groups[0].tag, frozenset({"which"})), *others]
+            request.said = request.without("each")
 
     def _take_noun(self, tag: Name | Word, at: int) -> None:
         nouns = self.request.nouns
@@ -170,21 +185,14 @@ class _Gatherer:
     def _take_word(self, word: Word, at: int) -> None:
         if word.role == "set" and at == 0 and Word("sorted") in self.items:
             return  # "Put the plots in order"
-        if word.role == "and" and is_listed(word, "adding"):
-            self.request.said["plus"] = word.start
         if (
             word == Word("stat", "range")
             and getattr(item_at(self.items, at - 1), "op", "") == "between"
         ):
             return  # "In the 40 to 60 cm range"
-        if word.role == "latest" and is_listed(word, "presently"):
-            self.request.said["presently"] = word.start
-        if word.role == "latest" and is_listed(word, "lately"):
-            self.request.said["lately"] = word.start
-        if word.role == "had" and is_listed(word, "stocking"):
-            self.request.said["stocking"] = word.start
-        if word.role == "ever" and is_listed(word, "so_far"):
-            self.request.said["so_far"] = word.start
+        for shade in _SHADES.get(word.role, ()):
+            if is_listed(word, shade):
+                self.request.said[shade] = word.start
         others = (one for one in self.items if is_word([one], 0, "stat") and one != word)
         if is_listed(word, "adverbs") and any(not is_listed(one, "adverbs") for one in others):
             return  # "The average of A and B together"
@@ -207,6 +215,10 @@ class _Gatherer:
                 "I cannot tell “only” or “all”. Ask how many are not so, or for each kind.",
                 Telling.UNDERSTOOD,
             )
+        elif word.role == "place" and self.says(skip(self.items, at + 1, 1, "to"), *STAT_OF_END):
+            self.request.skip = word.value
+        elif word.role == "by_weight":
+            self._note("much", word.start)
         elif word.role == "per":
             self.request.per = word.value
         elif self._belongs_to_a_neighbour(word, at):

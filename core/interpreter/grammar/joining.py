@@ -8,7 +8,17 @@ from ...lexicon.vocabulary import is_listed
 from ...project.snapshot import Snapshot
 from ...query.query import Relation
 from ...words import units
-from ..phrases import Span, Telling, Test, UnreadableError, Whereabouts, covering, is_word, skip
+from ..phrases import (
+    Span,
+    Telling,
+    Test,
+    UnreadableError,
+    Whereabouts,
+    covering,
+    is_word,
+    skip,
+    stray,
+)
 from .comparing import (
     join_amount,
     join_blank,
@@ -141,6 +151,14 @@ def _said_for_nothing(line: Sentence, at: int) -> int | None:
     is_relative = at and is_listed(word, "relative") and isinstance(line.at(at - 1), Name | Named)
     if is_relative and line.says(at + 1, "have", "be", "was", "had"):  # "the trees who have …"
         line.items[at] = Word("with", **covering([word]))
+    if line.says(at, "them") and word.text.lower() == "one" and isinstance(line.at(at + 1), Name):
+        if line.says(at - 1, "only", "compare", "by", "with", "have"):
+            raise stray(word)  # It is a number.
+    is_an_edge = any(getattr(one, "meaning", None) == "perimeter" for one in line.items)
+    is_supposed = line.says(at, "future") and is_listed(word, "supposing")
+    if is_an_edge and (is_supposed or line.says(at, "near", "once")):  # "would go round it once"
+        del line.items[at]
+        return at
     if line.says(at, "record") and isinstance(line.at(at + 1), Unit):  # "Put that in tonnes"
         line.items[at] = replace(line.at(at), role="in")
     if is_after_a_value and line.is_spare(at, "rate"):  # "the empty rate"

@@ -67,6 +67,7 @@ def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
             is_a_key(snapshot, subject) or (subject.name and names_a_thing(snapshot, subject))
         )
         is_id = is_id or (whose < value and isinstance(subject, Number) and not subject.unit)
+        is_stated = is_stated or (value and items[value - 1].text.endswith("ed"))  # "scanned empty"
         is_stated = is_stated or bool(getattr(items[value], "name", None))
         if is_id and is_stated and len(facts) == 2:
             named = text[subject.start : subject.end]

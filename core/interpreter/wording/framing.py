@@ -138,6 +138,8 @@ class _Wording:
         if said := clauses.get("limit"):
             number, _, each = said.partition(" in each ")
             parts |= {"limit": int(number), "limit_each": self.columns[each] if each else None}
+        if said := clauses.get("skip"):
+            parts["skip"] = int(said)
         if said := clauses.get("overall"):
             parts["overall"] = {words: stat for stat, words in STAT_WORDS.items()}[said.split()[0]]
         if said := clauses.get("unit"):

@@ -38,7 +38,7 @@ def questions_in(text: str, tags: Sequence[Tag]) -> list[str]:
     cuts = [0]
     for at in range(1, len(tags) - 2):
         if _has_content(tags[:at]) and _has_content(tags[at + 1 :]):
-            if tags[at].text == "?":
+            if tags[at].text == "?" and not text[tags[at].end :].lstrip().startswith("("):
                 cuts.append(tags[at].end)
             elif is_word(tags, at, "and") and _opens_a_question(tags, at + 1):
                 cuts.append(tags[at].start)
@@ -114,15 +114,12 @@ def _named_in_full(text: str, news: Sequence[Tag], question: Sequence[Tag]) -> s
     details = [tag for tag in news if isinstance(tag, Named | Number | Days | Clock)]
     pronouns = [tag for tag in question if is_word([tag], 0, "it")]
     is_an_id = len(details) == 1 and isinstance(details[0], Named) and not details[0].text.isalpha()
+    is_chat = any(isinstance(tag, Unknown) or tag == Word("entered") for tag in news)
+    is_chat |= bool(end_of(tokens(text), 0, sections()["remarks"]["openings"]))
     is_asked = is_word(question, 0, *_OPENERS, "scale", "distance") and not any(
         is_word([t], 0, *VERBS) for t in question
     )
-    if not (
-        is_an_id
-        and is_asked
-        and len(pronouns) == 1
-        and any(isinstance(t, Unknown) or t == Word("entered") for t in news)
-    ):
+    if not (is_an_id and is_asked and len(pronouns) == 1 and is_chat):
         return None
     return text[question[0].start : pronouns[0].start] + details[0].text + text[pronouns[0].end :]
 

@@ -178,6 +178,8 @@ class Maker:
             parts |= {"order_by": self.one_of(self.layer.figures)} | self.order()
             if parts["limit"] and self.layer.kinds and self.chance():
                 parts["limit_each"] = self.one_of(self.layer.kinds)
+            elif parts["limit"] == 1 and self.chance():
+                parts["skip"] = self.one_of([1, 2])
         elif self.chance():
             parts["limit"] = 5
         return parts
