@@ -395,7 +395,7 @@ class Parser:
         by_key = any(
             one["column"] in (layer.key, *ids) and len(one.get("values", ())) == 1 for one in tests
         )
-        is_new = reading.tool == "add_records" and not aside.is_dated
+        is_new = reading.tool == "add_records" and not aside.has_particulars
         return by_key or is_new or "period" in reading.arguments
 
 

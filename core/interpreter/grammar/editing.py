@@ -53,7 +53,8 @@ class Edit:
 def verb_of(snapshot: Snapshot, items: Sequence[Tag]) -> str | None:
     """The command, if this is one. A question about changes is not."""
     roles = [item.role for item in items if isinstance(item, Word)]
-    if is_word(items, 0, *_OPEN_A_QUESTION) or {"advice", "future"} & set(roles):
+    is_asked = is_word(items, 0, *_OPEN_A_QUESTION) and not is_listed(items[0], "deeds")
+    if is_asked or {"advice", "future"} & set(roles):
         return None
     if "sorted" in roles:  # "Put the plots in order of size"
         return None
@@ -165,6 +166,8 @@ def _with_heads_counted(items: list[Tag]) -> list[Tag]:
         if isinstance(last, Number) and not last.unit and _is_creatures(item):
             assert isinstance(item, Name)
             found[-1] = Test(name=item, values=(last.value,), **covering([last, item]))
+        elif item == Word("stat", "mean") and getattr(last, "unit", None):
+            continue
         elif last == Word("stat", "mean") and isinstance(item, Number) and item.unit:
             found[-1] = item
         else:
@@ -210,6 +213,8 @@ def _assignments(snapshot: Snapshot, items: list[Tag], text: str) -> list[Assign
         for at, one in enumerate(items)
     ):
         raise UnreadableError(_SAY_THE_VALUE)  # In "mark them as paid", that is the value.
+    if not found and any(isinstance(item, Number) and item.unit for item in items):
+        found = _take_loose_figure(items)
     found = found or _take_statements(snapshot, items) or _take_loose_figure(items)
     names_it_last = is_word(items, len(items) - 2, "it", "set") and _is_column(items[-1])
     if len(found) == 1 and found[0].name is None and names_it_last:

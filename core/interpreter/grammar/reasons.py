@@ -24,7 +24,8 @@ class Aside:
     is_referred_to: bool
     is_plain: bool
     """It holds nothing that might have been meant to narrow the change."""
-    is_dated: bool
+    has_particulars: bool
+    """A date or a figure, which a new record would lose."""
 
 
 def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside]:
@@ -57,8 +58,8 @@ def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside
         if is_clause or subject or (len(said) > 2 and not details):
             refers = any(is_word(rest, i, "it", "them") for i in range(len(rest)))
             is_plain = is_clause and opens and not details
-            is_dated = any(isinstance(tag, Days | Clock) for tag in details)
-            yield Aside(command, reason.strip(" .,;"), subject, refers, is_plain, is_dated)
+            has_particulars = any(isinstance(tag, Days | Clock | Number) for tag in details)
+            yield Aside(command, reason.strip(" .,;"), subject, refers, is_plain, has_particulars)
 
 
 def _restricts(said: Sequence[Tag]) -> bool:
