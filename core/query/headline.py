@@ -22,6 +22,7 @@ _SAID_BETTER = {
     "highest number of ": "most ",
     "lowest number of ": "fewest ",
     "highest total ": "most ",
+    "lowest most recent ": "oldest last ",
 }
 
 

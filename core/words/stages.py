@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ...resources import FOLDER
+from .glossary import in_english
 from .text import singular
 
 
@@ -17,7 +18,7 @@ def _words() -> dict[str, frozenset[str]]:
 def staged(header: Sequence[str]) -> str | None:
     """`heads_in` is the number "stocked", and `est_fish_remaining` the "head_count"."""
     lists = _words()
-    words = {singular(word) for word in header} - lists["slight"]
+    words = {singular(word) for word in in_english(header)} - lists["slight"]
     is_weight = bool(words & lists["weight"])
     what = lists["animals"] | (lists["weight"] | lists["each"] if is_weight else lists["number"])
     is_start = bool(words & lists["start"]) or (is_weight and "stock" in words and len(words) == 2)

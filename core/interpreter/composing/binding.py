@@ -15,6 +15,7 @@ from ...query.derived import needs_of
 from ...query.fields import Field, age_field, derived_of, names_things, own_field, reference
 from ...query.query import AGE, ROW_NUMBER
 from ...words import meanings, units
+from ...words.glossary import in_english
 from ...words.text import listed, name_words
 from ..phrases import Telling, UnreadableError
 from .amounts import fits_unit, holds_events, mentions
@@ -156,7 +157,8 @@ class Binder:
         names = [self.subject.name, *(field.table.name for field in self.used)]
         names += [field.formula for field in self.used]
         names += [name for column in columns for name in (column.name, column.meaning or "")]
-        words = {(word,) for name in names for word in singulars(tuple(name_words(name)))}
+        spelt = [word for name in names for word in name_words(name)]
+        words = {(word,) for word in singulars((*spelt, *in_english(spelt)))}
         doers = [column.name.lower() for column in columns if column.meaning == "person"]
         words |= {(doer.removesuffix("er").removesuffix("i"),) for doer in doers}  # A hauler hauls.
         verbs = (tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value)

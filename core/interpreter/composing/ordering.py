@@ -75,7 +75,13 @@ def by_staleness(draft: Draft) -> None:
     """ "Which paddock has gone longest since it was grazed?" """
     dated, focus = next(iter(draft.of("time")), None), draft.focus
     when = dated.field if dated else None
-    if focus is None or draft.stats or draft.groups or not (when or draft.subject.log):
+    is_its_own = not when.path if when else draft.subject.time and draft.names_subject
+    if (
+        focus is None
+        or draft.stats
+        or draft.groups
+        or not (is_its_own or (draft.subject.log and draft.figures))
+    ):
         raise unclear("what the time is counted from")
     name = draft.binder.ref(when) if when else draft.subject.time and draft.subject.time.name
     draft.mentions = [one for one in draft.mentions if one is not dated]
