@@ -187,6 +187,7 @@ def _column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
 def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
     things = sections()["things"]
     if len(bare) > 1 and bare[:1] in phrases(things["numbering"]) and column.is_quantity:
+        yield in_english(bare[1:]), PART
         yield bare[1:], 0.25 if bare[-1].endswith("ed") else PART  # `n_sampled`
     if column.unit and units.kind_of(column.unit) == "length" and column.meaning != "length":
         is_size = bare[-1:] in phrases(sections()["meanings"]["diameter"])
@@ -299,7 +300,8 @@ def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[
         yield tuple(name_words(shorter)), 0.3
     if column.name == layer.key:
         yield from ((key, STAND_IN) for key in phrases(vocabulary["meanings"]["identifier"]))
-    if column.meaning == "identifier" and len(bare) == 1:
+    is_a_docket = column.name == layer.key and bare != plain_key(layer.noun)  # "memo number"
+    if (column.meaning == "identifier" or is_a_docket) and len(bare) == 1:
         yield from ((bare + ending, 0.1) for ending in endings)
     if len(bare) > 1 and meanings.is_identifier(column.name):
         yield bare[:-1], 0.3 if bare[-1] != "name" else SYNONYM

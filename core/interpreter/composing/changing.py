@@ -372,6 +372,9 @@ def _new_row(binder: Binder, edit: Edit) -> dict[str, Value | None]:
 def _existing_names(table: Table, values: dict[str, Any]) -> list[str]:
     """The columns that name a row, if the new values name one that is there already."""
     key = table.layer.key
+    ids = [c.name for c in table.layer.columns if c.meaning == "identifier" and not c.link]
+    if key and key not in values:
+        key = next((name for name in ids if name in values and table.values[name].is_unique), key)
     names = [key] if key and not table.log else [column.name for column in table.numbering or ()]
     if (table.log and not key) or not names or not all(name in values for name in names):
         return []

@@ -127,6 +127,7 @@ class Draft:
                 continue
             is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
             is_of_layer = self.binder.snapshot.find(mention.noun.tag.text) is self.subject
+            is_of_layer |= bool(mention.field and mention.field.column.meaning == "feed")
             names_rows = (
                 after and after.role == "subject" and after.is_plural and after.cued("adjoining")
             )

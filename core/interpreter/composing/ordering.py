@@ -58,16 +58,14 @@ def is_in_time_order(draft: Draft) -> bool:
 
 def _is_the_last_event(draft: Draft) -> bool:
     """ "The latest load for a buyer" is one row, and not the latest of each batch."""
-    log, request, focus = draft.subject.log, draft.request, draft.focus
+    log, request = draft.subject.log, draft.request
     if not (log and log.owner) or draft.groups or draft.stats or request.has("each"):
         return False
     tests = draft.filter.tests
     is_of_an_owner = any(t.field and t.field.column == log.owner for t in tests)
     is_picked = bool(tests) and not is_of_an_owner and not any(t.is_figure for t in tests)
     by_someone = any(t.field and t.field.column.meaning == "person" for t in tests)
-    is_one = any(not one.is_plural for one in draft.of("subject", "step")) or (
-        focus is not None and not focus.is_plural
-    )
+    is_one = not any(one.is_plural for one in draft.of("subject", "step", "category"))
     return is_picked and is_one and (by_someone or holds_events(draft.subject))
 
 

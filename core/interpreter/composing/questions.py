@@ -141,6 +141,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         or any(isinstance(one.step, str) for one in draft.groups)
         or any(held.column.is_time for held in draft.binder.used),
         "last": draft.wants_latest or _goes_by_a_date(draft) or not draft.subject.log,
+        "lately": (draft.wants_latest and draft.subject.log) or _goes_by_a_date(draft),
         "first": _goes_by_a_date(draft) or request.rank,
         "earliest": _goes_by_a_date(draft),
         "distinct": not measures or any(one.stat in ("distinct", "count") for one in measures),

@@ -180,6 +180,8 @@ def _leans_on_before(request: Request) -> bool:
     if request.formulas:
         return not (request.tests or request.nouns)
     asks = request.has(*ASKS, "what") or request.rank
+    if request.has("leaving_out") and not (asks or request.stats) and len(request.tests) == 1:
+        return True
     if request.opening == "show" and not request.nouns and _excludes(request):
         return True  # "Show without the teak"
     return not asked_nouns(request) and not (request.tests and asks)

@@ -58,7 +58,11 @@ def join_ratio(line: Sentence, at: int) -> int | None:
 
 def join_amount(line: Sentence, at: int) -> int | None:
     number, unit = line.at(at), line.at(at + 1)
-    if line.says(at, "compare", "compare_on") and isinstance(unit, Unit) and len(unit.text) > 3:
+    if (
+        line.says(at, "compare", "compare_on", "inside")
+        and isinstance(unit, Unit)
+        and len(unit.text) > 3
+    ):
         return line.put(at + 1, at + 2, Number(1, unit.symbol))  # "over a metre"
     if isinstance(number, Number) and not number.unit and isinstance(unit, Unit):
         return line.put(at, at + 2, replace(number, unit=unit.symbol))

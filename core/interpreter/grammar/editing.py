@@ -30,7 +30,7 @@ _ALLOWED = {
     "all", "each", "it", "them", "these", "selection", "latest", "last", "now", "only", "be", "was",
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
-    "stocking", "lately", "presently", "holding", "plus", "inclusive",
+    "stocking", "lately", "presently", "holding", "leaving_out", "plus", "inclusive",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -137,7 +137,10 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
 def _with_destination(items: list[Tag]) -> list[Tag]:
     """ "Put X in pen 2" is "move X to pen 2"."""
     is_moved = bool(items) and is_listed(items[0], "moving")
-    if is_moved and is_word(items, len(items) - 2, "in") and Word("to") not in items:
+    is_placed = is_word(items, len(items) - 2, "in") or (
+        len(items) > 2 and is_listed(items[-2], "under_a_crop")
+    )
+    if is_moved and is_placed and Word("to") not in items:
         return [*items[:-2], Word("to", **covering(items[-2:-1])), items[-1]]
     return items
 

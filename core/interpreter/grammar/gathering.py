@@ -121,6 +121,8 @@ class _Gatherer:
                     raise stray(item)
         if self.items and is_listed(self.items[0], "asks_where") and self.says(1, *_VERBS):
             self.request.said["where"] = 0
+        if isinstance(first := item_at(self.items, 0), Test) and first.negated:
+            self.request.said["leaving_out"] = 0
         self._settle_ranks()
         self._settle_which_one()
         return self.request

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ...lexicon.names import ROOT
 from ...lexicon.tags import Name, Named, Number, Option, Quoted, Unit, Unknown
 from ...project.catalogue import Column
 from ...query.inputs import YEAR
 from ...query.joins import paths_from
-from ...words.text import identity
-from ..phrases import Telling, Test, UnreadableError, skip
+from ...words.text import identity, name_words
+from ..phrases import Span, Telling, Test, UnreadableError, skip, stray
 from .sentence import Sentence
 
 _LISTING = ("and", "or", "comma", "versus")
@@ -45,6 +46,8 @@ def join_value(line: Sentence, at: int) -> int | None:
     named = line.at(at)
     if not isinstance(named, Named):
         return None
+    if isinstance(line.at(at + 1), Span) and _names_a_date(line, named):
+        raise stray(named)  # "Stocked before May" is about `date_stocked`, not the status.
     lead = _noun_before(line, at, named)
     name = line.at(lead)
     fitting = _fitting(line, named.options, name)
@@ -62,9 +65,16 @@ def join_value(line: Sentence, at: int) -> int | None:
     is_asked_for |= line.says(at - 1, "which", "what", "count", "distinct", "show") and all(
         len(option.values) > 1 for option in fitting
     )
-    if fitting and not (after.is_plural or is_asked_for):
+    is_a_verb = fitting and all(sense.cost >= ROOT for sense in after.senses)  # "Ann attends"
+    if fitting and not ((after.is_plural and not is_a_verb) or is_asked_for):
         return line.put(at, at + 2, Test(fitting))
     return line.put(at, at + 1, Test(named.options))
+
+
+def _names_a_date(line: Sentence, named: Named) -> bool:
+    layers = (line.snapshot.tables[option.layer].layer for option in named.options)
+    dates = (column for layer in layers for column in layer.columns if column.is_time)
+    return any(named.text.lower() in name_words(column.name) for column in dates)
 
 
 def refuse_year_as_id(line: Sentence, at: int) -> None:
