@@ -33,8 +33,9 @@ from .grammar.retelling import retold
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
+from .wording.remarks import without_remark
 from .wording.rephrasing import rates
-from .wording.splitting import only_asks_to_list, questions_in, without_chat, without_remark
+from .wording.splitting import only_asks_to_list, questions_in, without_chat
 from .wording.stated import form_factor
 from .wording.sums import read_sum
 from .wording.teaching import read_teaching

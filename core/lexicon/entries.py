@@ -11,7 +11,7 @@ from ..project.values import Values
 from ..query.query import Value
 from ..words.meanings import TAXA
 from ..words.text import identity, name_words, stem
-from .names import ROOT, SYNONYM, plain_key
+from .keys import ROOT, SYNONYM, plain_key
 from .shortening import spelt_out
 from .tags import Option
 from .vocabulary import Key, every_word, grammar_words, phrases, roles_of, sections, singulars

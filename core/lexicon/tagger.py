@@ -14,7 +14,8 @@ from ..words.numbers import read_number
 from ..words.text import listed, plural, singular
 from .calendar import find_times, time_step
 from .entries import MOST_WORDS, Entries
-from .names import ROOT, STAND_IN, SYNONYM, Names, plain_key, without_marks
+from .keys import ROOT, STAND_IN, SYNONYM, plain_key, without_marks
+from .names import Names
 from .shortening import short_form
 from .small_words import SMALL_ROLES, Spot
 from .tags import CREATURES, Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
@@ -144,7 +145,7 @@ class Lexicon:
         for at in range(len(found)):
             for end in range(at + 1, min(at + MOST_WORDS + 4, len(found)) + 1):
                 said = text[found[at].start : found[end - 1].end]
-                tags = list(self._tags(tuple(words[at:end]), said))
+                tags: list[Tag] = list(self._tags(tuple(words[at:end]), said))
                 if end > at + 1 and _ENDS_A_SENTENCE.match(text, found[end - 1].start):
                     tags = [tag for tag in tags if isinstance(tag, Word)]
                 if end == at + 1 and _is_clipped(text, found[at]):

@@ -26,9 +26,9 @@ _CURRENCIES = {
     "zloty", "tk", "dollars", "euro", "euros", "rupees", "shillings", "ksh",
 }  # fmt: skip
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
-_NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "cur", "curr", "latest", "measured",
-            "shrimp", "prawns", "birds", "eels", "crabs", "animals", "oysters",
-            "reading", "value", "level", "the", *_CURRENCIES}  # fmt: skip
+_NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
+            "cur", "curr", "latest", "shrimp", "prawns", "birds", "eels", "crabs", "animals",
+            "oysters", "reading", "value", "level", "the", *_CURRENCIES}  # fmt: skip
 # As a header's last word these are as often something else (`water_in`, `block_c`, `dbh_h`).
 _DOUBTFUL_UNITS = {"in", "°C", "°F", "h", "t", "mi"}
 _UNITS_AS_NAMES = {

@@ -1,18 +1,17 @@
 """A Query in the making: the request's nouns and tests, bound to one subject layer."""
 
 from dataclasses import replace
-from itertools import pairwise, permutations, zip_longest
 from typing import Any
 
 from ...lexicon.tags import Name, Word
 from ...lexicon.vocabulary import is_listed, sections
 from ...query.fields import Field, names_things, own_field
 from ...query.query import ROW_NUMBER, Group, Measure
-from ...words.meanings import TAXA
-from ...words.text import name_words, singular
+from ...words.text import name_words
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
 from .amounts import holds_events, is_flow, mentions
 from .binding import Binder
+from .compounds import join_compounds
 from .filtering import Bound, Filter, bind_filter
 from .formulating import take_formulas, without_census_years
 from .mentioning import Mention, Mentioner, unclear
@@ -41,23 +40,9 @@ class Draft:
         self.per = request.per
         self.each_row = False
         self.unit = request.unit
-        self.wants_latest = request.has("latest", "now") or bool(
-            request.rank and request.has("last")
-        )
+        self.wants_latest = request.has("latest", "now", *["last"] * bool(request.rank))
         self.mentions = list(map(Mentioner(binder, request).mention, request.nouns))
-        if (
-            self.mentions[:1]
-            and self.mentions[0].field
-            and self.mentions[0].field.column.meaning == "person"
-        ):
-            who = self.mentions[0].field.address  # "Who was the surveyor" names one column twice.
-            self.mentions[1:] = [
-                m for m in self.mentions[1:] if not m.field or m.field.address != who
-            ]
-        self._drop_whose()
-        self._name_by_lookup()
-        self._drop_the_vaguer()
-        self._check_adjoining()
+        join_compounds(self)
         if (
             request.has("where")
             and (log := self.subject.log)
@@ -78,15 +63,21 @@ class Draft:
             m for m in self.mentions if not any(m.noun.tag is tag for tag in self._spare)
         ]
         self.filter = self._bind_tests()
-        if any(test.unit and test.unit.endswith(f"/{self.per}") for test in self.filter.tests):
-            self.per = None  # The column is already per area, so there is nothing to divide.
-        figures = [mention.field for mention in self.of("quantity") if mention.field]
-        if figures and all((one.column.unit or "").endswith(f"/{self.per}") for one in figures):
+        if self._is_per_already():
             self.per = None
         self._weigh_whole_herds()
         by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
         self.figures = list(by_column.values())
         take_formulas(self)
+
+    def _is_per_already(self) -> bool:
+        """Whether the column is per area itself, so that there is nothing to divide."""
+        tested = [test.unit or "" for test in self.filter.tests]
+        named = [one.field.column.unit or "" for one in self.of("quantity") if one.field]
+        ending = f"/{self.per}"
+        return any(unit.endswith(ending) for unit in tested) or (
+            bool(named) and all(unit.endswith(ending) for unit in named)
+        )
 
     def refuse_unjoined(self, fields: list[Field]) -> None:
         """Two figures with no "and" between them are more likely one, misread."""
@@ -110,74 +101,6 @@ class Draft:
     def of(self, *roles: str) -> list[Mention]:
         return [mention for mention in self.mentions if mention.role in roles]
 
-    def _drop_whose(self) -> None:
-        """The ducks of "how old are the ducks", and the feed of "feed brands", are not figures."""
-        asks_how = any(isinstance(m.noun.tag, Word) for m in self.of("quantity"))
-        for mention, after in zip_longest(list(self.mentions), self.mentions[1:]):
-            if (
-                mention.role != "quantity"
-                or isinstance(mention.noun.tag, Word)
-                or mention.noun.stats
-            ):
-                continue
-            figures = self.of("quantity")
-            is_whose = mention is not figures[0] and mention.noun.cues <= {"of"}
-            if is_whose and figures[0].noun.stats and mention.field and is_flow(mention.field):
-                self.mentions.remove(mention)  # "The average thickness of the cork"
-                continue
-            is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
-            is_of_layer = self.binder.snapshot.find(mention.noun.tag.text) is self.subject
-            is_of_layer |= bool(mention.field and mention.field.column.meaning == "feed")
-            names_rows = (
-                after and after.role == "subject" and after.is_plural and after.cued("adjoining")
-            )
-            tag = mention.noun.tag
-            if names_rows and after and self.binder.subject_cost(tag) == 0:  # "harvest tickets"
-                self.mentions[self.mentions.index(after)] = replace(
-                    after, noun=replace(after.noun, cues=mention.noun.cues)
-                )
-                self.mentions.remove(mention)
-            elif (
-                is_of_layer
-                and after
-                and after.role == "category"
-                and after.cued("adjoining")
-                and after.field
-                and not after.field.column.link
-            ):
-                self.mentions[self.mentions.index(after)] = replace(
-                    after, noun=replace(after.noun, cues=mention.noun.cues)
-                )
-                self.mentions.remove(mention)
-            elif (
-                is_stock
-                and mention.field
-                and not mention.field.column.unit
-                and not self.subject.log
-            ):
-                self.mentions.remove(mention)
-
-    def _name_by_lookup(self) -> None:
-        """In "the common names of the species", the names only say how to call each species."""
-        kinds = self.of("category")
-        for kind, name in permutations(kinds, 2):
-            is_its_name = (
-                kind.field
-                and name.field
-                and kind.field.column.meaning in TAXA
-                and singular(kind.noun.tag.text.lower()) == "species"
-                and name.field.column.meaning in ("common_name", "scientific_name")
-                and not name.cued("joined", "each", "by")
-            )
-            if is_its_name:
-                first, second = sorted((kind, name), key=self.mentions.index)
-                cues = first.noun.cues | (second.noun.cues - {"of", "in", "adjoining"})
-                self.mentions[self.mentions.index(first)] = replace(
-                    name, noun=Noun(first.noun.tag, cues, first.noun.stats)
-                )
-                self.mentions.remove(second)
-                return
-
     def _weigh_whole_herds(self) -> None:
         """ "The liveweight in each room" is of all its pigs, unless an average is asked for."""
         biomass = self.binder.by_meaning("biomass")
@@ -185,49 +108,6 @@ class Draft:
             is_of_one = one.field and one.field.column.meaning == "average_weight"
             if is_of_one and is_listed(one.noun.tag, "of_a_herd"):
                 self.mentions[at] = replace(one, field=biomass[0][1])
-
-    def _drop_the_vaguer(self) -> None:
-        """ "What did it weigh on arrival" asks only for `arrival_weight`."""
-        figures = self.of("quantity")
-        if len(figures) != 2 or any(one.cued("joined") for one in figures):
-            return
-        for vague, exact in (figures, figures[::-1]):
-            tag = vague.noun.tag
-            if (
-                isinstance(tag, Word)
-                and exact.field
-                and tag.value in name_words(exact.field.column.name)
-            ):
-                self.mentions.remove(vague)
-                return
-
-    def _check_adjoining(self) -> None:
-        """ "Crown height" is not a crown and a height."""
-        for before, after in pairwise(self.mentions):
-            is_a_kind = before.role == "category" and after.role == "creatures"
-            if (
-                is_a_kind
-                and after.cued("adjoining")
-                and not (before.is_plural or before.noun.cues - {"have"})
-            ):
-                raise self.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
-            is_compound = before.role == "quantity" and after.cued("adjoining")
-            if (
-                is_compound
-                and before.cued("rank")
-                and after.field
-                and names_things(after.field.linked())
-            ):
-                asked = replace(after, noun=Noun(after.noun.tag, frozenset({"which"})))
-                self.mentions[self.mentions.index(after)] = asked  # "the lowest oxygen tank"
-                continue
-            if (
-                is_compound
-                and before.field
-                and after.field
-                and before.field.column != after.field.column
-            ):
-                raise self.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
 
     def _find_focus(self) -> Mention | None:
         """The thing that the question asks for: "which pond", "how many species"."""

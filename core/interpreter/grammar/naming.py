@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...lexicon.names import ROOT
+from ...lexicon.keys import ROOT
 from ...lexicon.tags import Name, Named, Number, Option, Quoted, Unit, Unknown
 from ...project.catalogue import Column
 from ...query.inputs import YEAR

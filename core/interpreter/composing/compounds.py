@@ -1,0 +1,132 @@
+"""Nouns that name one thing together: "feed brands", "the common names of the species"."""
+
+from dataclasses import replace
+from itertools import pairwise, permutations, zip_longest
+from typing import TYPE_CHECKING
+
+from ...lexicon.tags import Name, Word
+from ...query.fields import names_things
+from ...words.meanings import TAXA
+from ...words.text import name_words, singular
+from ..phrases import Noun
+from .amounts import is_flow
+from .mentioning import Mention
+
+if TYPE_CHECKING:
+    from .draft import Draft
+
+
+def join_compounds(draft: "Draft") -> None:
+    _drop_the_second_who(draft)
+    _drop_whose(draft)
+    _name_by_lookup(draft)
+    _drop_the_vaguer(draft)
+    _check_adjoining(draft)
+
+
+def _drop_the_second_who(draft: "Draft") -> None:
+    """ "Who was the surveyor" names one column twice."""
+    who = draft.mentions[0].field if draft.mentions else None
+    if who and who.column.meaning == "person":
+        others = draft.mentions[1:]
+        draft.mentions[1:] = [m for m in others if not m.field or m.field.address != who.address]
+
+
+def _only_describes(draft: "Draft", figure: Mention, after: Mention, is_of_layer: bool) -> bool:
+    """As in "harvest tickets" and "feed brands"."""
+    if not after.cued("adjoining") or not isinstance(figure.noun.tag, Name):
+        return False
+    if after.role == "subject":
+        return after.is_plural and draft.binder.subject_cost(figure.noun.tag) == 0
+    is_a_kind = after.role == "category" and after.field and not after.field.column.link
+    return is_of_layer and bool(is_a_kind)
+
+
+def _drop_whose(draft: "Draft") -> None:
+    """The ducks of "how old are the ducks", and the feed of "feed brands", are not figures."""
+    asks_how = any(isinstance(m.noun.tag, Word) for m in draft.of("quantity"))
+    for mention, after in zip_longest(list(draft.mentions), draft.mentions[1:]):
+        if mention.role != "quantity" or isinstance(mention.noun.tag, Word) or mention.noun.stats:
+            continue
+        figures = draft.of("quantity")
+        is_whose = mention is not figures[0] and mention.noun.cues <= {"of"}
+        if is_whose and figures[0].noun.stats and mention.field and is_flow(mention.field):
+            draft.mentions.remove(mention)  # "The average thickness of the cork"
+            continue
+        is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
+        is_of_layer = draft.binder.snapshot.find(mention.noun.tag.text) is draft.subject
+        is_of_layer |= bool(mention.field and mention.field.column.meaning == "feed")
+        if after and _only_describes(draft, mention, after, is_of_layer):
+            draft.mentions[draft.mentions.index(after)] = replace(
+                after, noun=replace(after.noun, cues=mention.noun.cues)
+            )
+            draft.mentions.remove(mention)
+        elif is_stock and mention.field and not mention.field.column.unit and not draft.subject.log:
+            draft.mentions.remove(mention)
+
+
+def _name_by_lookup(draft: "Draft") -> None:
+    """In "the common names of the species", the names only say how to call each species."""
+    kinds = draft.of("category")
+    for kind, name in permutations(kinds, 2):
+        is_its_name = (
+            kind.field
+            and name.field
+            and kind.field.column.meaning in TAXA
+            and singular(kind.noun.tag.text.lower()) == "species"
+            and name.field.column.meaning in ("common_name", "scientific_name")
+            and not name.cued("joined", "each", "by")
+        )
+        if is_its_name:
+            first, second = sorted((kind, name), key=draft.mentions.index)
+            cues = first.noun.cues | (second.noun.cues - {"of", "in", "adjoining"})
+            draft.mentions[draft.mentions.index(first)] = replace(
+                name, noun=Noun(first.noun.tag, cues, first.noun.stats)
+            )
+            draft.mentions.remove(second)
+            return
+
+
+def _drop_the_vaguer(draft: "Draft") -> None:
+    """ "What did it weigh on arrival" asks only for `arrival_weight`."""
+    figures = draft.of("quantity")
+    if len(figures) != 2 or any(one.cued("joined") for one in figures):
+        return
+    for vague, exact in (figures, figures[::-1]):
+        tag = vague.noun.tag
+        if (
+            isinstance(tag, Word)
+            and exact.field
+            and tag.value in name_words(exact.field.column.name)
+        ):
+            draft.mentions.remove(vague)
+            return
+
+
+def _check_adjoining(draft: "Draft") -> None:
+    """ "Crown height" is not a crown and a height."""
+    for before, after in pairwise(draft.mentions):
+        is_a_kind = before.role == "category" and after.role == "creatures"
+        if (
+            is_a_kind
+            and after.cued("adjoining")
+            and not (before.is_plural or before.noun.cues - {"have"})
+        ):
+            raise draft.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
+        is_compound = before.role == "quantity" and after.cued("adjoining")
+        if (
+            is_compound
+            and before.cued("rank")
+            and after.field
+            and names_things(after.field.linked())
+        ):
+            asked = replace(after, noun=Noun(after.noun.tag, frozenset({"which"})))
+            draft.mentions[draft.mentions.index(after)] = asked  # "the lowest oxygen tank"
+            continue
+        if (
+            is_compound
+            and before.field
+            and after.field
+            and before.field.column != after.field.column
+        ):
+            raise draft.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")

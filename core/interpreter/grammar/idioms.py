@@ -1,0 +1,211 @@
+"""Turns of speech whose words lack their usual roles, put plainly before the rest is read."""
+
+from dataclasses import replace
+
+from ...lexicon.tags import Name, Named, Number, Unit, Word
+from ...lexicon.vocabulary import is_listed
+from ...words import units
+from ..phrases import (
+    Telling,
+    Test,
+    UnreadableError,
+    covering,
+    is_word,
+    skip,
+    stray,
+)
+from .sentence import Sentence
+
+
+def _direction(line: Sentence, at: int) -> int | None:
+    """ "From deepest to shallowest" is "deepest first"."""
+    if isinstance(line.at(at + 1), Name) and line.says(at - 1, "from") and line.says(at + 2, "to"):
+        ends = {getattr(line.at(at + step), "role", None) for step in (0, 3)}
+        if ends == {"highest", "lowest"}:  # "From fewest trees to most"
+            noun = line.items.pop(at + 1)
+            line.items[at - 1 : at - 1] = [Word("by", **covering([noun])), noun]
+            return at
+    if line.says(at, "highest", "lowest") and line.says(at + 1, "entered"):
+        line.items[at - line.says(at - 1, "from") : at + 2] = [
+            line.at(at),
+            replace(line.at(at + 1), role="first"),
+        ]
+        return None  # "From the biggest down"
+    ends = {getattr(line.at(at + step), "role", None) for step in (0, 2)}
+    if ends != {"highest", "lowest"} or not line.says(at + 1, "to"):
+        return None
+    start = at - line.says(at - 1, "from")
+    line.items[start : at + 3] = [line.at(at), replace(line.at(at + 2), role="first", value=None)]
+    return None
+
+
+def _participle(line: Sentence, at: int) -> int | None:
+    """In a question, "lines set deeper than 2 m" changes nothing."""
+    is_asked = line.says(0, "which", "what", "count", "much", "show", "scale", "stat")
+    if is_asked and at and line.says(at, "set") and is_listed(line.at(at), "also_a_participle"):
+        line.items[at] = replace(line.at(at), role="be")
+        line.is_edit = False
+    elif is_asked and at and line.says(at, "record") and not is_listed(line.at(0), "deeds"):
+        # "How many hours did she log"
+        line.items[at] = replace(line.at(at), role="had")
+    return None
+
+
+def _told_as_done(line: Sentence, at: int) -> int | None:
+    """ "We moved X to pen 2" wants the records to follow. "Cows moved to pen 2" does not.
+
+    "Drop", likewise, leaves something out only as a sentence's first word.
+    """
+    if at == 0 and line.says(0, "has_set") and line.items[-1].text != "?":
+        line.items[0] = replace(line.at(0), role="set")
+        line.is_edit = True
+    if line.says(at, "leave_out") and at == skip(line.items, 0, 1, "and", "now"):
+        line.items[at] = replace(line.at(at), role="except")
+    return None
+
+
+def _everywhere(line: Sentence, at: int) -> int | None:
+    """ "Over the whole site" compares nothing."""
+    is_over = line.says(at, "compare") and is_listed(line.at(at), "spanning")
+    is_last = line.at(at + 1) is None or line.says(at + 1, "stop", "comma")
+    if is_over and (line.says(at + 1, "all") or (is_last and line.has_idle_after(at))):
+        line.items[at] = replace(line.at(at), role="in", value=None)
+    return None
+
+
+def _list_of(line: Sentence, at: int) -> int | None:
+    """ "Off the trap list" names the layer, and asks for no list."""
+    is_list = line.says(at, "which") and is_listed(line.at(at), "a_register")
+    is_led = any(line.says(i, "delete", "set", "add", "record") for i in range(at))
+    is_led |= line.says(at - 2, "in", "from")
+    if is_list and is_led and line.is_layer(line.at(at - 1)):
+        line.items[at] = replace(line.at(at), role="table")
+    return None
+
+
+def _said_for_nothing(line: Sentence, at: int) -> int | None:
+    """The "forest" of "private forest", and the "down" of "has no weight down"."""
+    is_a_sort = isinstance(line.at(at - 1), Named) and line.is_spare(at, "sort_word")
+    is_unwritten = line.says(at, "entered") and any(line.says(i, "lacking") for i in range(at))
+    is_a_cell = line.is_spare(at, "cell") and line.names_column(line.at(at - 1), lambda _: True)
+    if not (is_unwritten or is_a_cell or is_a_sort):
+        return None
+    line.speaks_of_entries |= is_unwritten
+    del line.items[at]
+    return at
+
+
+def _way_round(line: Sentence, at: int) -> int | None:
+    """ "How much fence would go round it once" is no forecast, and asks for nothing near."""
+    is_supposed = line.says(at, "future") and is_listed(line.at(at), "supposing")
+    is_idle = is_supposed or line.says(at, "near", "once")
+    if is_idle and any(getattr(one, "meaning", None) == "perimeter" for one in line.items):
+        del line.items[at]
+        return at
+    return None
+
+
+def _pronoun(line: Sentence, at: int) -> int | None:
+    """In "the trees who have only one stem", "who" asks nothing and "one" is a number."""
+    word = line.at(at)
+    is_relative = is_listed(word, "relative") and isinstance(line.at(at - 1), Name | Named)
+    if is_relative and line.says(at + 1, "have", "be", "was", "had"):
+        line.items[at] = Word("with", **covering([word]))
+    is_counting = line.says(at - 1, "only", "compare", "by", "with", "have")
+    is_one = line.says(at, "them") and is_listed(word, "also_a_number")
+    if is_one and is_counting and isinstance(line.at(at + 1), Name):
+        raise stray(word)
+    return None
+
+
+def _in_a_unit(line: Sentence, at: int) -> int | None:
+    """ "Put that in tonnes" records nothing."""
+    if line.says(at, "record") and isinstance(line.at(at + 1), Unit):
+        line.items[at] = replace(line.at(at), role="in")
+    return None
+
+
+def _rate(line: Sentence, at: int) -> int | None:
+    """ "The empty rate" is the share that is empty."""
+    if isinstance(line.at(at - 1), Named) and line.is_spare(at, "rate"):
+        line.items[at - 1 : at + 1] = [Word("share", **covering([line.at(at)])), line.at(at - 1)]
+    return None
+
+
+def _how_extreme(line: Sentence, at: int) -> int | None:
+    """ "How hot did it get" asks for the highest temperature."""
+    word, said = line.at(at), line.items[1:]
+    if at or not (line.says(0, "how_low") or (line.says(0, "scale") and " " in word.text)):
+        return None
+    reached = [one for one in said if is_listed(one, "reaching") and isinstance(one, Word)]
+    if not (reached or Word("ever") in said) or any(is_word([one], 0, "stat") for one in said):
+        return None
+    if line.says(0, "scale") and word.value not in ("warmth", "height", "depth", "saltiness"):
+        return None
+    stat = Word("stat", "min" if is_listed(word, "low_end") else "max", **covering([word]))
+    rest = [one for one in said if not any(one is other for other in reached) and one != Word("it")]
+    is_named = any(isinstance(one, Name) and line.is_quantity(one) for one in rest)
+    line.items[:] = [stat, *[word] * (not is_named), *rest]
+    return len(line.items)
+
+
+def _lasting(line: Sentence, at: int) -> int | None:
+    """In "how long does a dive last", it is a verb."""
+    is_verb = line.says(at, "last") and not isinstance(line.at(at + 1), Name | Test | Number)
+    if is_verb and line.at(0) == Word("scale", "length"):
+        line.items[at] = replace(line.at(at), role="be")
+    return None
+
+
+def _single(line: Sentence, at: int) -> int | None:
+    """ "The biggest single catch" is one row, and never a total."""
+    is_ranked = line.says(at - 1, "highest", "lowest") or line.says(at + 1, "highest", "lowest")
+    if line.says(at, "single") and is_ranked:
+        line.items[at] = replace(line.at(at), role="ever")
+    return None
+
+
+def _cause(line: Sentence, at: int) -> int | None:
+    """ "What did they die of" is not how many died."""
+    noun = line.at(at)
+    is_dying = isinstance(noun, Name) and noun.meaning == "deaths" and is_listed(noun, "dying")
+    if is_dying and line.says(0, "what") and line.says(at + 1, "of", "from"):
+        raise UnreadableError("No cause of death is recorded.", Telling.SPECIFIC)
+    return None
+
+
+def _measured_noun(line: Sentence, at: int) -> int | None:
+    """Beside `shell_mm` and `fleece_kg`, "shell size" and "the fleeces weigh" name one column."""
+    scale = line.at(at + 1).value if line.says(at + 1, "scale") else None
+    kind = {"size": "length", "thickness": "length", "length": "length", "weight": "mass"}.get(
+        scale or ""
+    )
+    fits = line.names_column(
+        line.at(at), lambda c: units.kind_of(c.unit or "") == kind and not c.meaning
+    )
+    return line.put(at, at + 2, line.at(at)) if fits and not line.is_layer(line.at(at)) else None
+
+
+def _how_often(line: Sentence, at: int) -> int | None:
+    if line.says(at, "how_often"):
+        line.items[at : at + 1] = [replace(line.at(at), role=role) for role in ("count", "times")]
+    return None
+
+
+def another_number(line: Sentence, at: int) -> int | None:
+    """ "Make that 550" asks the last question again, with this in place of its number."""
+    figure = 2 + line.says(2, "compare")
+    rest = line.items[2 : skip(line.items, figure + 1, 1, "stop")]
+    is_said = at == 0 and line.says(0, "set") and is_listed(line.at(0), "repeats")
+    is_bare = rest == line.items[2:] and isinstance(line.at(figure), Number)
+    if is_said and is_bare and line.says(1, "it", "with"):
+        line.items[:2] = [Word("also_this", **covering(line.items[:2]))]
+        line.is_edit = False
+    return None
+
+
+IDIOMS = (
+    _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
+    _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
+    _cause, _how_often, _measured_noun,
+)  # fmt: skip

@@ -1,0 +1,87 @@
+"""Sets apart what a message says beside its question: why it is asked, or who wants to know."""
+
+from collections.abc import Sequence
+
+from ...lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unknown, Word
+from ...lexicon.vocabulary import roles_of, sections, tokens
+from ..grammar.editing import VERBS
+from ..phrases import is_word
+from .rephrasing import end_of, has_any, start_of
+from .splitting import OPENERS, has_content
+
+_NARROWING = (
+    "only", "except", "not", "lacking", "never", "them", "these", "with", "compare", "compare_on",
+    "highest", "lowest",
+)  # fmt: skip
+
+
+def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
+    """The question, and a sentence beside it that only says why it is asked: "I need poles"."""
+    ends = [
+        tag.end for tag in tags[:-1] if tag.text in (".", "!", "?", ":") and text[tag.end] == " "
+    ]
+    for start, end in [(0, ends[0]), (ends[-1], len(text))] if ends else ():
+        said = [tag for tag in tags if start <= tag.start < end]
+        rest = [tag for tag in tags if not start <= tag.start < end]
+        remark = text[start:end].strip(" .!:")
+        is_apart = has_content(rest) and not any(is_word([tag], 0, "these") for tag in rest)
+        is_apart &= start > 0 or not any(is_word([tag], 0, "it", "them") for tag in rest)
+        if is_apart and "?" not in remark and _is_a_remark(remark, said):
+            return (text[:start] + text[end:]).strip(), remark
+        if not start and "?" not in remark and (named := _named_in_full(text, said, rest)):
+            return named, remark
+    for at in range(1, len(tags) - 1):
+        if tags[at].text == "," and (named := _named_in_full(text, tags[:at], tags[at + 1 :])):
+            return named, text[: tags[at].start]
+    return _without_asker(text, tags)
+
+
+def _without_asker(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
+    """ "The buyer wants the height of X014" """
+    found = tokens(text)
+    for at in (2, 3) if found and roles_of(found[0].word) & {"article", "filler"} else ():
+        end = end_of(found, at, sections()["remarks"]["wanting"])
+        if end and end < len(found):
+            who = [tag for tag in tags if found[1].start <= tag.start < found[at].start]
+            if who and all(map(_is_somebody, who)):
+                return text[found[end].start :], text[: found[end - 1].end]
+    return text, ""
+
+
+def _is_somebody(tag: Tag) -> bool:
+    return isinstance(tag, Unknown) or (isinstance(tag, Name) and tag.meaning == "person")
+
+
+def _named_in_full(text: str, news: Sequence[Tag], question: Sequence[Tag]) -> str | None:
+    """ "K9 is sick. Which pond is nearest to it?" asks which is nearest to K9."""
+    details = [tag for tag in news if isinstance(tag, Named | Number | Days | Clock)]
+    pronouns = [tag for tag in question if is_word([tag], 0, "it")]
+    is_an_id = len(details) == 1 and isinstance(details[0], Named) and not details[0].text.isalpha()
+    is_chat = any(isinstance(tag, Unknown) or tag == Word("entered") for tag in news)
+    is_chat |= bool(end_of(tokens(text), 0, sections()["remarks"]["openings"]))
+    is_asked = is_word(question, 0, *OPENERS, "scale", "distance") and not any(
+        is_word([t], 0, *VERBS) for t in question
+    )
+    if not (is_an_id and is_asked and len(pronouns) == 1 and is_chat):
+        return None
+    return text[question[0].start : pronouns[0].start] + details[0].text + text[pronouns[0].end :]
+
+
+def _is_a_remark(text: str, tags: Sequence[Tag]) -> bool:
+    """It has strange words, but none that names anything here or could narrow a question."""
+    known = (Named, Number, Days, Clock)
+    is_of_the_records = any(
+        isinstance(tag, known) or (isinstance(tag, Name) and any(s.cost < 1 for s in tag.senses))
+        for tag in tags
+    )
+    if is_of_the_records or any(is_word([tag], 0, *_NARROWING) for tag in tags):
+        return False
+    said, found = sections()["remarks"], tokens(text)
+    is_done = (
+        len(found) > 2 and found[0].word.endswith("ed") and "article" in roles_of(found[1].word)
+    )
+    is_titled = start_of(found, len(found), f"{said['titles']}|please") < len(found) and has_any(
+        text, said["titles"]
+    )
+    is_chat = end_of(found, 0, said["openings"]) or is_done or is_titled
+    return bool(is_chat) and any(isinstance(tag, Unknown) for tag in tags)

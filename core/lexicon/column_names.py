@@ -1,0 +1,232 @@
+"""What people may call a column, from its header, meaning and unit."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from ..measures.limits.cases import time_named
+from ..measures.limits.gauges import measure_of
+from ..measures.limits.names import wording
+from ..project.catalogue import Column, Layer
+from ..query.inputs import columns_for
+from ..words import meanings, units
+from ..words.glossary import in_english
+from ..words.text import name_words
+from .keys import MOST_NAME_WORDS, PART, ROOT, STAND_IN, SYNONYM, plain_key, spellings
+from .shortening import other_names, spelt_out
+from .vocabulary import (
+    Key,
+    every_word,
+    grammar_words,
+    phrases,
+    roles_of,
+    sections,
+    singulars,
+)
+
+_DOER_ENDINGS = ("er", "or", "agent", "man", "ist", "ian")
+
+
+def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
+    split = meanings.split_unit(column.name)[0] if column.is_number else name_words(column.name)
+    bare = tuple(split)
+    # An area in no known unit is no use beside the outline's own.
+    doubt = PART * (bare == ("area",) and layer.shape == "polygon" and not column.unit)
+    yield from ((key, doubt) for key in spellings(column.name) | {bare})
+    yield plain_key(layer.label_of(column)), doubt + 0.1
+    yield from ((key, doubt + cost) for key, cost in _synonyms(column, bare))
+    yield from _identifier_keys(layer, column, bare)
+    yield from _spelt_out_keys(layer, column, bare)
+    yield from _qualified_keys(layer, column, bare)
+    is_stored = layer.find(column.name) is not None
+    if column.meaning == "oxygen_saturation" and is_stored and not layer.meaning("oxygen"):
+        yield from ((key, STAND_IN) for key in phrases(sections()["meanings"]["oxygen"]))
+    if column.meaning == "unionised_ammonia" and not layer.meaning("ammonia"):
+        yield phrases(sections()["shades"]["ambiguous_ammonia"])[0], STAND_IN
+    if column.is_number and bare in phrases(sections()["things"]["spoilt"]):
+        tallies = (one for one in layer.columns if one.kind == "integer" and one is not column)
+        for word in {word for one in tallies for word in name_words(one.name)[:1]}:
+            yield from ((key, 0.2) for key in ((*bare, word), (word, *bare)))
+    if column.kind == "integer" and column.is_quantity and len(bare) == 1:
+        yield from ((bare + key, 0.2) for key in phrases(sections()["things"]["tally_words"]))
+    if column.unit == "%":
+        yield from ((bare + key, 0) for key in phrases(sections()["things"]["percent_words"]))
+    if column.kind == "text" and len(bare) == 1 and not (column.link or column.name == layer.key):
+        yield from ((bare + key, 0.4) for key in phrases(sections()["things"]["kind_words"]))
+    if column.kind == "integer" and column in columns_for(layer, "stocked"):
+        yield from (
+            (key, 0.2 if key[1:] else PART) for key in phrases(sections()["things"]["stocked"])
+        )
+    if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
+        yield bare[:1], 0.2
+    is_own = column.is_quantity or (column.kind == "text" and not column.link)
+    if is_own and " " in layer.noun and (whose := layer.noun.split()[0]) not in bare:
+        yield (whose, *bare), 0.4  # "milk fat"
+        if column.is_quantity:
+            yield from (((whose, *key), cost) for key, cost in _synonyms(column, bare))
+        if column.meaning == "cost":
+            yield (whose, *bare[:1]), 0.6
+    yield from _kind_keys(layer, column, bare)
+    if bare and len(bare[0]) > 4:
+        yield (bare[0][0], bare[0][1:]), PART  # "E. coli", for `ecoli_cfu`
+    yield from _doer_keys(layer, column, bare)
+    if len(bare) == 2 and bare[1:] in phrases(sections()["things"]["tally_words"]):
+        yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.
+    if column.meaning == "depth" and len(bare) == 2:
+        yield bare[:1], PART  # "How deep is the net"
+    is_vague = column.meaning in (
+        None,
+        "date",
+        "person",
+        "planted",
+        "birth",
+    ) and not meanings.is_identifier(column.name)
+    if is_vague and 1 < len(bare) <= MOST_NAME_WORDS:
+        yield from _parts(column, bare)
+        yield bare[::-1], 0.3
+
+
+def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    things = sections()["things"]
+    if len(bare) > 1 and bare[:1] in phrases(things["numbering"]) and column.is_quantity:
+        yield in_english(bare[1:]), PART
+        yield bare[1:], 0.25 if bare[-1].endswith("ed") else PART  # `n_sampled`
+    if column.unit and units.kind_of(column.unit) == "length" and column.meaning != "length":
+        is_size = bare[-1:] in phrases(sections()["meanings"]["diameter"])
+        yield from ((key, PART) for key in spelt_out(bare[:-1]) if is_size)  # "root collar"
+    endings = [(), *phrases(things["percent_words"]) * (column.unit == "%")]
+    endings += phrases(things["id_words"])[:2] * (column.kind == "integer" and len(bare) == 1)
+    if bare[1:] in phrases(things["id_words"]):  # `lact_no`
+        yield from ((key, 0.4) for key in spelt_out(bare[:1]))
+    for key in spelt_out(bare):
+        yield from ((key + end, 0.3) for end in endings)
+        if column.meaning is None and len(key) == len(bare) == 2 and column.is_quantity:
+            yield from ((part, cost + 0.2) for part, cost in _parts(column, key))
+            yield key[::-1], 0.5
+        if column.kind == "text" and not column.link:
+            yield from ((other, STAND_IN + PART) for other in other_names(key))
+    if not column.link and column.name != layer.key:
+        yield from ((key, STAND_IN) for key in other_names(bare))
+    is_a_tally = (
+        column.kind == "integer" and column.is_quantity and not (column.unit or column.meaning)
+    )
+    if is_a_tally and any(word.endswith(("ed", "ead", "wn", "born")) for word in bare):
+        for said in (bare, *spelt_out(bare)):  # "lambs born alive"
+            yield from ((key + said, 0.4) for key in phrases(things["counted"]))
+    if is_a_tally and len(bare) == 1 and bare[0].endswith(("ed", "en", "wn")):  # "windthrown trees"
+        yield from ((bare + key, 0.4) for key in phrases(things["counted"]))
+    if column.is_time and (english := in_english(bare)) != bare:
+        yield from (((word,), PART) for word in english if word.endswith("ed"))
+    if column.is_time:  # `last_checked` is the "check date".
+        dates = phrases(sections()["time"]["date_words"])
+        deeds = [(word,) for word in bare if (word,) not in dates and not _is_grammar(word)]
+        yield from ((deed + dates[0], SYNONYM) for deed in deeds[-1:])
+
+
+def _qualified_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """The header's other words say which is meant: `DO (probe, mg/L)` is the "probe oxygen"."""
+    said = phrases(sections()["meanings"].get(column.meaning, ""))
+    if not (said and column.is_quantity and layer.find(column.name)):
+        return
+    for word in name_words(column.name) + column.name.lower().replace("(", " ").split("—")[:1]:
+        word = word.split()[-1]
+        if len(word) > 2 and word.isalpha() and word not in every_word():
+            yield from (((word, *key), 0.3) for key in (bare, *said))
+
+
+def _kind_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """`floor_m2` is the floor area, and the area too where no other column is one."""
+    kind = units.kind_of(column.unit or "")
+    meaning = sections()["things"]["unit_kinds"].get(kind)
+    if meaning is None or column.meaning not in (None, "harvest"):
+        return
+    # The `fleece_kg` of a layer of fleeces is their own weight.
+    is_own = singulars(bare) == singulars(tuple(name_words(layer.name)))
+    is_alone = [one for one in layer.columns if units.kind_of(one.unit or "") == kind] == [column]
+    for key in phrases(sections()["meanings"][meaning]):
+        yield bare + key, SYNONYM
+        is_alone &= meaning != "length" and layer.shape != "polygon"
+        if column.meaning is None and (is_own or is_alone):
+            yield key, SYNONYM if is_own else STAND_IN + PART
+
+
+def _doer_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """A `stripper` is who stripped it, and a `liner` is what it is lined with."""
+    if (
+        column.kind != "text"
+        or column.link
+        or len(bare) != 1
+        or not bare[0].endswith(_DOER_ENDINGS)
+    ):
+        return
+    if bare[0].endswith("er") and column.meaning is None:
+        yield (bare[0][:-1] + "d",), STAND_IN + ROOT
+    is_person = bare not in phrases(sections()["things"]["not_doers"]) and column.meaning is None
+    if is_person and not layer.meaning("person") and column.name != layer.key:
+        yield from ((key, STAND_IN) for key in phrases(sections()["meanings"]["person"])[:2])
+
+
+def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    vocabulary = sections()
+    yield from ((key, SYNONYM) for key in phrases(vocabulary["stored"].get(column.meaning, "")))
+    if column.meaning is None and column.is_quantity:  # `rh_pct` is the humidity.
+        yield from (
+            (key, SYNONYM) for key in phrases(vocabulary["stored"].get(measure_of(column), ""))
+        )
+        hours = wording()["times"].get(time_named(bare) or "", ())
+        for name in map(plain_key, wording()["measures"].get(measure_of(column), ())):
+            yield name, SYNONYM
+            for hour in map(plain_key, hours):  # `do_am` is the "morning oxygen".
+                yield from ((key, 0.2) for key in (hour + name, name + hour))
+    for meaning, said in vocabulary["meanings"].items():
+        stands_in = vocabulary["stand_ins"].get(meaning, ())
+        if meaning == column.meaning or (meaning,) == bare:
+            endings = [(), *phrases(vocabulary["things"]["percent_words"]) * (column.unit == "%")]
+            yield from ((key + end, SYNONYM) for key in phrases(said) for end in endings)
+        elif column.meaning in stands_in:
+            cost = STAND_IN + SYNONYM * stands_in.index(column.meaning)
+            yield from ((key, cost) for key in phrases(said))
+        elif column.meaning is None and column.is_number and bare[-1:] in phrases(said):
+            # The last word says what a header measures: `fleece_wt` is a weight.
+            yield from ((key, PART + 0.2 * len(bare)) for key in phrases(said))
+            yield from ((bare[:-1] + key, SYNONYM) for key in phrases(said) if len(bare) > 1)
+
+
+def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    vocabulary = sections()
+    endings = phrases(vocabulary["things"]["id_words"])
+    if column.unit and units.kind_of(column.unit) == "mass" and column.meaning != "weight":
+        # `fleece_kg` is the fleece weight.
+        yield from ((bare + key, SYNONYM) for key in phrases(sections()["meanings"]["weight"]))
+    if (shorter := meanings.without_code_ending(column.name)) != column.name:
+        yield tuple(name_words(shorter)), 0.3
+    if column.name == layer.key:
+        yield from ((key, STAND_IN) for key in phrases(vocabulary["meanings"]["identifier"]))
+    is_a_docket = column.name == layer.key and bare != plain_key(layer.noun)  # "memo number"
+    if (column.meaning == "identifier" or is_a_docket) and len(bare) == 1:
+        yield from ((bare + ending, 0.1) for ending in endings)
+    if len(bare) > 1 and meanings.is_identifier(column.name):
+        yield bare[:-1], 0.3 if bare[-1] != "name" else SYNONYM
+        yield from ((bare[:-1] + ending, 0.3) for ending in endings)
+
+
+def _is_grammar(word: str) -> bool:
+    """ "Of" is. "Amount" and "cover" can be ignored in a question, but may name a column too."""
+    return (word,) in grammar_words() and not (
+        len(word) > 4 and roles_of(word) <= {"filler", "have"} and not word.endswith("ed")
+    )
+
+
+def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """Some of a header's words: "fat" for `butter_fat`."""
+    things = sections()["things"]
+    creatures = {
+        key for said in (*things["creatures"], things["stock_words"]) for key in phrases(said)
+    }
+    is_event = bare[-1:] in phrases(sections()["things"]["flows"])  # `stems_removed`
+    for size in range(1, len(bare)):
+        for part in combinations(bare, size):
+            is_creature = column.is_number and singulars(part) in creatures and not is_event
+            is_slight = all(w.isdecimal() or len(w) < 2 or _is_grammar(w) for w in part)
+            if not (is_creature or is_slight):
+                doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)
+                yield part, PART + 0.2 * (len(bare) - size - 1) + doubt

@@ -1,0 +1,134 @@
+"""What people may call a layer, and the animals or produce that its rows count."""
+
+import re
+from collections.abc import Iterator
+
+from ..project.catalogue import Column, Layer
+from ..project.snapshot import Snapshot, Table
+from ..words import units
+from ..words.glossary import in_english
+from ..words.text import name_words, singular
+from .keys import (
+    PART,
+    STAND_IN,
+    SYNONYM,
+    spellings,
+)
+from .shortening import spelt_out
+from .vocabulary import (
+    Key,
+    phrases,
+    sections,
+    singulars,
+)
+
+_MOST_KINDS = 30
+_NAME_AND_YEAR = re.compile(r"([a-z]+)[ _]?((?:19|20)[0-9]{2})")
+
+
+def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
+    for name in (layer.name, layer.label, layer.noun):
+        yield from ((key, 0) for key in spellings(name))
+    words = singulars(tuple(word for word in name_words(layer.label) if not word.isdecimal()))
+    yield words, 0.2
+    if dated := _NAME_AND_YEAR.fullmatch(layer.name.lower()):  # `census2018`
+        yield from ((key, 0.1) for key in (dated.groups(), dated.groups()[::-1]))
+    if not layer.shape:  # "shearing records"
+        yield from ((words + key, 0.2) for key in phrases(sections()["things"]["entries"]))
+    # `rabbit_fence` is a fence, not a rabbit; but `tree_inventory` holds trees.
+    is_collection = layer.noun.endswith(" entry")
+    head = words[:-1] if is_collection else words[-1:]
+    if len(words) > 1:
+        yield (
+            head,
+            PART + 0.5 if is_collection and layer.meaning("date") and not layer.shape else SYNONYM,
+        )
+    if len(words) == 2 and head in phrases(sections()["things"]["trees"]):
+        yield words[:1], PART + 0.5  # `veteran_trees` are "the veterans".
+    if is_collection:
+        yield words[-1:], STAND_IN
+        yield from ((head + key, 0.2) for key in phrases(sections()["things"]["entries"]) if head)
+    if layer.meaning("diameter") or layer.meaning("girth"):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["trees"]))
+    if (
+        layer.key
+        and not layer.meaning("head_count")
+        and any(one in ("breed", "sex") for c in layer.columns for one in name_words(c.name))
+    ):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["animals"]))
+        yield phrases(sections()["meanings"]["person"])[0], STAND_IN + PART  # "Who gave most milk"
+    headers = {singular(word) for column in layer.columns for word in name_words(column.name)}
+    if layer.key and any((word,) in phrases(sections()["things"]["parents"]) for word in headers):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["offspring"]))
+    yield from ((key, 0.3) for key in spelt_out(words))
+    for said, signs in sections()["things"]["row_names"].items():
+        if not layer.shape and any((word,) in phrases(signs) for word in headers):
+            yield from ((key, STAND_IN + 0.2) for key in phrases(said))
+    if words[-1:] in phrases(sections()["things"]["losses"]) and not layer.meaning("deaths"):
+        yield from ((key, SYNONYM) for key in phrases(sections()["meanings"]["deaths"]))
+    if layer.key and (heads := layer.meaning("head_count")):
+        counted = {(word,) for word in singulars(tuple(name_words(heads.name)))}
+        for herd, animals in sections()["things"]["herds"].items():
+            yield from [((herd,), STAND_IN)] * bool(counted & set(phrases(animals)))
+    english = in_english(name_words(layer.label))
+    for group in map(phrases, sections()["things"]["alike"]):
+        if head in group or words in group or english in group:
+            yield from ((key, STAND_IN) for key in group)
+            if ("animal",) in group and not layer.meaning("head_count"):
+                counting = phrases(sections()["things"]["head_counts"])
+                yield from ((key, STAND_IN) for key in counting)
+
+
+def produce_keys(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Column]]:
+    """In a `milk_book`, "milk" is the one column of amounts rather than the rows."""
+    amounts = [c for c in layer.columns if c.is_quantity and c.sense and c.sense.adds]
+    amounts = [c for c in amounts if c.meaning not in ("cost", "deaths", "duration")] or [
+        c for c in layer.columns if c.unit and units.kind_of(c.unit) in ("mass", "volume")
+    ]
+    if is_of_a_dairy and len(amounts) == 1 and units.kind_of(amounts[0].unit or "") == "volume":
+        is_unnamed = amounts[0].meaning is None and len(name_words(amounts[0].name)) == 1
+        yield from [(phrases(sections()["things"]["produce"])[0], amounts[0])] * is_unnamed
+    for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
+        named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
+        meant = [column for column in named if column.is_quantity] or amounts
+        if (word,) in phrases(sections()["things"]["produce"]) and len(meant) == 1:
+            yield (word,), meant[0]
+
+
+def creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
+    """Ponds hold fish, and so a log of ponds is about fish too."""
+    things = sections()["things"]
+    kinds = {key for said in (*things["creatures"], things["stock_words"]) for key in phrases(said)}
+    for column in layer.columns:
+        home = snapshot.tables.get(column.link.layer) if column.link else None
+        heads = home.layer.meaning("head_count") if home else None
+        if heads and not layer.find(heads.name):  # The `eels` or `fish_count` of the tanks
+            yield from kinds & {(word,) for word in singulars(tuple(name_words(heads.name)))}
+    if (heads := layer.meaning("head_count")) and len(words := name_words(heads.name)) > 1:
+        yield from kinds & {(word,) for word in singulars(tuple(words))}  # `birds_now`
+    about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
+    about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
+    spelt = [word for name in about for word in name_words(name)]
+    words = {(word,) for word in singulars((*spelt, *in_english(spelt)))}
+    for creatures, homes in sections()["things"]["creatures"].items():
+        if words & set(phrases(homes)):
+            yield from phrases(creatures)
+
+
+def unnamed_keys(table: Table) -> Iterator[Key]:
+    """A herd of heifers and bulls may be called cattle, though no cell says so."""
+    layer = table.layer
+    if layer.meaning("species") or table.log:
+        return
+    texts = [layer.name, *(column.name for column in layer.columns)]
+    for column in layer.columns:
+        if column.kind == "text" and len(table.values[column.name].distinct) <= _MOST_KINDS:
+            texts += [str(value) for value in table.values[column.name].distinct]
+        texts += column.codes.values()
+    words = {(word,) for text in texts for word in singulars(tuple(name_words(text)))}
+    stock = words & set(phrases(sections()["things"]["stock_words"]))
+    if layer.meaning("head_count") and len(stock) == 1:  # Of several, none is the whole stock.
+        yield from stock
+    for animals, signs in sections()["things"]["unnamed"].items():
+        if words & set(phrases(signs)):
+            yield from phrases(animals)
