@@ -18,6 +18,7 @@ from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.numbers import amount
 from ..words.text import fold, listed, sentence
+from .combining import combined
 from .errands import consulting, figuring, inspecting, noting
 from .following.referring import Before
 from .parser import LONGEST_QUESTION, Parser, Reading
@@ -269,31 +270,19 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     if step.result is None:
         memo.before = None
         return _unanswered(memo, step)
-    text = step.result.headline
-    if _may_ask_how_many(reading, step.result):
-        step = replace(step, result=replace(step.result, value=step.result.row_count))
-    if (together := _added_up(reading, step.result)) is not None and step.result:
-        text += f" Together that is {amount(together, step.result.columns[0].unit)}."
-        step = replace(step, result=replace(step.result, value=together))
-    if len(readings) > tied and step.result and (rival := steps[-1].result):
-        text += _compared(memo, reading, readings[-1], step.result, rival)
+    result = step.result
+    if _may_ask_how_many(reading, result):
+        result = replace(result, value=result.row_count)
+    result = combined(reading.request, result)
+    step, text = replace(step, result=result), result.headline
+    if len(readings) > tied and (rival := steps[-1].result):
+        text += _compared(memo, reading, readings[-1], result, rival)
     if text not in memo.said:  # A message may ask the same thing in two ways.
         memo.said.append(text)
         memo.shown.append(step)
     layer = reading.arguments.get("layer")
     memo.before = Before(reading.request, layer, step.result) if reading.request and layer else None
     return None
-
-
-def _added_up(reading: Reading, result: Result | None) -> float | None:
-    """For "deaths plus culls"."""
-    query = result and result.query
-    if not (result and query and reading.request and reading.request.has("plus")) or query.group_by:
-        return None
-    are_totals = len(query.measures) > 1 and all(one.stat == "sum" for one in query.measures)
-    if not are_totals or len({column.unit for column in result.columns}) > 1:
-        return None
-    return float(sum(column.values.data[0] for column in result.columns))
 
 
 def _says_less(one: Reading, other: Reading) -> bool:

@@ -225,7 +225,12 @@ def of_overall(scope: Scope, query: Query, figure: ResultColumn, overall: Result
     noun = _group_noun(scope, query)
     if query.overall == "count":
         return f"{_have(int(overall.values.data[0]), noun)} {_having_words(scope, query, figure)}."
+    stat, value = STAT_WORDS[query.overall or "mean"], cell_words(overall, 0)
+    if query.order and query.limit:
+        is_of_rows = query.group_by[0].column == scope.subject.layer.key
+        label = figure.label.removeprefix("highest ") if is_of_rows else figure.label
+        some_of = brief(scope, query) if is_of_rows else plural(noun)
+        best = smoothed(f"{query.order} {label if is_of_rows else of_what(scope, query, label)}")
+        return f"For the {query.limit:,} {some_of} with the {best}, the {stat} is {value}."
     what = of_what(scope, query, figure.label.removeprefix("total "))
-    return (
-        f"The {STAT_WORDS[query.overall or 'mean']} {what} is {cell_words(overall, 0)} per {noun}."
-    )
+    return f"The {stat} {what} is {value} per {noun}."

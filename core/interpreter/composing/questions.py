@@ -131,6 +131,7 @@ def _refuse_leftovers(draft: Draft) -> None:
     request, measures, parts = draft.request, draft.measures, draft.parts
     had_effect = {
         "distance": _measures_distance(draft),
+        "difference": any(test.joined_by == "versus" for test in request.tests),
         "common": request.rank and draft.groups,
         "times": measures or parts.get("having"),
         "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),

@@ -200,7 +200,9 @@ def _sums_up_the_top(draft: Draft, held: Field) -> bool:
     is_summed = len(named) == 1 and named[0].noun.stats and not named[0].cued("rank", "by", "limit")
     is_same = all(one.field and one.field.column == held.column for one in named)
     picks_rows = (
-        draft.request.limit and draft.names_rows and not (draft.groups or draft.focus_groups)
+        draft.request.limit
+        and (draft.names_rows or draft.describes_rows)
+        and not (draft.groups or draft.focus_groups)
     )
     is_possible = draft.stats in (["mean"], ["median"]) or (
         draft.stats == ["sum"] and adds_up(held)

@@ -40,6 +40,7 @@ _FLAGS = (
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
     "limit_word", "required", "ideal", "remedy", "between_censuses", "gap", "stalest", "inclusive",
+    "difference",
 )  # fmt: skip
 _SHADES = {
     "latest": ("presently", "lately"), "had": ("stocking",), "ever": ("so_far",), "and": ("plus",),

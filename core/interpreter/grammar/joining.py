@@ -24,6 +24,7 @@ from .comparing import (
     join_ratio,
     join_times,
 )
+from .contrasting import join_difference
 from .idioms import IDIOMS, another_number
 from .judging import join_limit
 from .locating import join_near, join_place
@@ -42,6 +43,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
     line = Sentence(snapshot, tags, is_literal)
     line.apply(
         *IDIOMS,
+        join_difference,
         join_decade,
         join_ratio,
         join_amount,

@@ -1,0 +1,47 @@
+"""The grammar of differences: "how much taller is A than B" is "how tall is A versus B"."""
+
+from dataclasses import replace
+
+from ...lexicon.tags import Word
+from ..phrases import covering, skip
+from .sentence import Sentence
+
+_COMPARATIVES = ("higher", "lower")
+_VERBS = ("be", "was", "have", "had")
+
+
+def join_difference(line: Sentence, at: int) -> int | None:
+    if line.says(at, "difference"):
+        _between(line)
+    elif line.says(at, "much", "count") and line.says(at + 1, *_COMPARATIVES):
+        _than(line, at)
+    return None
+
+
+def _places(line: Sentence, *roles: str) -> list[int]:
+    return [at for at in range(len(line.items)) if line.says(at, *roles)]
+
+
+def _between(line: Sentence) -> None:
+    """ "The difference in height between A and B" """
+    joints, openings = _places(line, "and"), _places(line, "between")
+    if len(joints) == 1 and len(openings) == 1 and openings[0] < joints[0]:
+        line.items[openings[0]] = replace(line.at(openings[0]), role="for")
+        _versus(line, joints[0], joints[0] + 1)
+
+
+def _than(line: Sentence, at: int) -> None:
+    joints = _places(line, "than")
+    if len(joints) != 1 or joints[0] < at + 3:
+        return
+    _versus(line, skip(line.items, joints[0] - 1, -1, *_VERBS) + 1, joints[0] + 1)
+    scale, place = line.at(at + 1).value, covering(line.items[at : at + 2])
+    asks = line.at(at) if scale in ("amount", "number") else Word("scale", scale, **place)
+    if asks.role == "much" and any(map(line.is_quantity, line.items)):
+        asks = replace(asks, role="what")  # A pH is then the latest, as it is by itself.
+    line.items[at : at + 2] = [asks, Word("difference", **place)]
+
+
+def _versus(line: Sentence, first: int, end: int) -> None:
+    end = skip(line.items, end, 1, "in", "for", "of")
+    line.put(first, end, Word("versus"))
