@@ -188,6 +188,7 @@ class CellReader:
         # A diameter that happens to be whole today must be able to hold 31.5 tomorrow.
         is_counted = column.meaning is not None and column.meaning.name in _COUNTS
         has_unit = column.header in self.source.units or (column.is_measure and not is_counted)
+        has_unit |= bool(units.symbol_for(given_for(self.options.units, column.header) or ""))
         is_whole = not has_unit and _are_whole(numbers)
         cells = mapped(int if is_whole else float, numbers)
         is_a_code = np.isin(numbers, wordlists.section("blanks")["codes"])

@@ -50,7 +50,12 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from ((bare + key, 0.2) for key in phrases(sections()["things"]["tally_words"]))
     if column.unit == "%":
         yield from ((bare + key, 0) for key in phrases(sections()["things"]["percent_words"]))
-    if column.kind == "text" and len(bare) == 1 and not (column.link or column.name == layer.key):
+    if (
+        (column.kind == "text" or column.codes or not column.is_quantity)
+        and not column.is_time
+        and len(bare) == 1
+        and not (column.link or column.name == layer.key)
+    ):
         yield from ((bare + key, 0.4) for key in phrases(sections()["things"]["kind_words"]))
     if column.kind == "integer" and column in columns_for(layer, "stocked"):
         yield from (
@@ -71,6 +76,10 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield from _doer_keys(layer, column, bare)
     if len(bare) == 2 and bare[1:] in phrases(sections()["things"]["tally_words"]):
         yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.
+    whole = tuple(word for word in bare if (word,) not in phrases(sections()["things"]["gathered"]))
+    if column.is_quantity and len(bare) == 2 and len(whole) == 1:
+        endings = [(), *phrases(sections()["things"]["tally_words"]) * (column.kind == "integer")]
+        yield from ((whole + ending, SYNONYM + 0.1) for ending in endings)
     if column.meaning == "depth" and len(bare) == 2:
         yield bare[:1], PART  # "How deep is the net"
     is_vague = column.meaning in (
@@ -83,6 +92,7 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     if is_vague and 1 < len(bare) <= MOST_NAME_WORDS:
         yield from _parts(column, bare)
         yield bare[::-1], 0.3
+        yield bare[-1:] + bare[:-1], 0.3
 
 
 def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:

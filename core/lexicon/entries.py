@@ -137,6 +137,10 @@ def _flag_entries(
     yield from ((key, option) for key in spelt_out(name))
     if len(name) == 1:  # "unpaid"
         yield (vocabulary["denying_prefix"] + name[0],), replace(option, cost=0.3, negated=True)
+    for word, denied in vocabulary["opposites"].items():  # "vents shut", under `vents_open`
+        if denied in name:
+            opposite = singulars(tuple(word if one == denied else one for one in name))
+            yield opposite, replace(option, cost=0.3, negated=True)
     if name in phrases(vocabulary["not_living"]):
         living = replace(option, cost=0.5, negated=True)
         yield from ((key, living) for key in phrases(vocabulary["living"]))

@@ -47,7 +47,8 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         yield words[:1], PART + 0.5  # `veteran_trees` are "the veterans".
     if is_collection:
         yield words[-1:], STAND_IN
-        yield from ((head + key, 0.2) for key in phrases(sections()["things"]["entries"]) if head)
+        rows = f"{sections()['things']['entries']}|{sections()['things']['logged']}"
+        yield from ((head + key, 0.2) for key in phrases(rows) if head and not layer.find(head[0]))
     if layer.meaning("diameter") or layer.meaning("girth"):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["trees"]))
     if (

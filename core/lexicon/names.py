@@ -178,11 +178,11 @@ class Names:
                 for place, cost in (senses or {}).items()
                 if cost < PART + 0.2 or place in self._dates
             }
-        elif senses and by_root:  # "Stocked" may be a number stocked, or the day of stocking.
+        elif by_root:  # "Stocked" may be a number stocked, or the day of stocking.
             related = self._by_root.get(_roots(key), {})
             senses = {
                 place: cost + 0.3 for place, cost in related.items() if place in self._dates
-            } | senses
+            } | (senses or {})
         is_two = len(key) > 1 and said[0] != key[0] and self._is_a_layer(key[:1])
         if is_two and senses and min(senses.values()) > 0.15:
             return None  # "Which ponds lost most" has no "pond losses" in it.

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import FieldhandError, unknown
 from ..project.catalogue import Column
+from ..project.snapshot import Table
 from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import read_number
@@ -148,19 +149,24 @@ def in_period(field: Field, period: Period) -> np.ndarray:
     return passing & ((late & early) if after < before else (late | early))
 
 
-def _clocks_apart(dated: Field) -> np.ndarray | None:
-    """Seconds into the day, from the one column of times that stands beside the dates."""
-    table = dated.table
+def clock_column(table: Table) -> str | None:
+    """The one column that holds times of day as text."""
     found = [
-        table.values[column.name].classes
+        column.name
         for column in table.layer.columns
         if column.kind == "text"
         and len(table)
         and _CLOCK.fullmatch(str(table.values[column.name].cell(0)))
     ]
-    if len(found) != 1 or dated.column != table.time:
+    return found[0] if len(found) == 1 else None
+
+
+def _clocks_apart(dated: Field) -> np.ndarray | None:
+    """Seconds into the day, from the one column of times that stands beside the dates."""
+    table, name = dated.table, clock_column(dated.table)
+    if name is None or dated.column != table.time:
         return None
-    classes, distinct = found[0]
+    classes, distinct = table.values[name].classes
     read = [_CLOCK.fullmatch(str(cell)) for cell in distinct.cells()]
     seconds = [3600 * int(one[1]) + 60 * int(one[2]) for one in read if one]
     return np.array([*seconds, np.nan])[classes] if len(seconds) == len(read) else None

@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import Days, Name, Sense
+from ...project.catalogue import Column
 from ...project.snapshot import Table
+from ...query.conditions import clock_column
 from ...query.fields import Field
 from ...query.query import Value
 from ...words.text import identity
@@ -74,7 +76,7 @@ def _new_row(binder: Binder, edit: Edit) -> dict[str, Value | None]:
     if plain := [span for span in request.spans if not span.name]:
         is_today = all(one.first == one.last == Days(binder.today, binder.today) for one in plain)
         if subject.time:
-            pairs.append((subject.time.name, moment_of(binder, plain, subject.time)))
+            pairs += _when(subject, subject.time, moment_of(binder, plain, subject.time))
         elif is_today and edit.verb == "record":
             binder.cost += 1  # A register holds what is so today.
         else:
@@ -84,6 +86,12 @@ def _new_row(binder: Binder, edit: Edit) -> dict[str, Value | None]:
             "That gives one column two values. Add one record at a time.", Telling.SPECIFIC
         )
     return dict(pairs)
+
+
+def _when(table: Table, dated: Column, moment: str) -> list[tuple[str, str]]:
+    day, _, clock = moment.partition(" ")
+    apart = clock_column(table) if clock and dated.kind == "date" else None
+    return [(dated.name, day), (apart, clock[:5])] if apart else [(dated.name, moment)]
 
 
 def _existing_names(table: Table, values: dict[str, Any]) -> list[str]:

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 
 from ...lexicon.tags import Name
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.fields import names_things
-from ...query.query import AVERAGE, Group, Threshold
+from ...query.query import AVERAGE, Group, Period, Threshold
 from ..phrases import NEGATIVES, Telling, Test, UnreadableError, stray
 from .amounts import adds_up, is_flow
 from .draft import Draft
@@ -87,7 +88,8 @@ def _group_by_class(draft: Draft) -> None:
         draft.focus = None
         return
     held = named[0].field if named and named[0].field else draft.binder.on_scale("size")
-    if sum(m.field is not None and m.field.column == held.column for m in draft.of("quantity")) < 2:
+    said = [m for m in draft.of("quantity") if m.field and m.field.column == held.column]
+    if named and len(said) < 2:
         draft.figures = [one for one in draft.figures if one.column != held.column]
     step = width.value if width else _round_step(held.own.data)
     draft.groups.append(Group(column=draft.binder.ref(held), step=step, unit=width and width.unit))
@@ -141,7 +143,10 @@ def _is_on_total(draft: Draft, test: Bound) -> bool:
         return False
     if {LIMIT, IDEAL} & set(test.values):  # A limit holds for each row.
         return False
-    names_rows = any(mention is not draft.focus for mention in draft.of("subject"))
+    names_rows = any(
+        one is not draft.focus and (one.is_plural or not one.cued("all"))
+        for one in draft.of("subject")
+    )
     picks_rows = names_rows or draft.request.has("ever", "never", "latest", "now", "lacking")
     return bool(draft.focus_groups or (draft.per and draft.focus)) and not picks_rows
 
@@ -197,6 +202,8 @@ def take_absence(draft: Draft) -> None:
     heads = draft.binder.by_meaning("head_count")
     if [one.role for one in lacked] == ["creatures"] and heads and not (later or draft.subject.log):
         tests.append(Bound(Test(), heads[0][1], "=", (0,)))  # "Tanks with no fish"
+    elif not (later or draft.focus_groups) and (earlier := _not_since(draft, at or 0)):
+        draft.filter.period = earlier
     elif draft.focus_groups and _is_one_bound(draft, later):
         _keep_within(draft, later[0])
     elif draft.focus_groups:
@@ -211,6 +218,18 @@ def take_absence(draft: Draft) -> None:
         draft.binder.cost += draft.subject.log is not None and not draft.names_subject
     else:
         raise unclear("what is to be left out")
+
+
+def _not_since(draft: Draft, denied_at: int) -> Period | None:
+    """ "Not checked since May" is "checked before May", where every row has its one date."""
+    period, spans = draft.filter.period, draft.request.spans
+    if not (period and period.start and period.column) or draft.subject.log or len(spans) > 1:
+        return None
+    dated = draft.subject.values.get(period.column)
+    is_open = period.end in (None, draft.binder.today) and not (period.after or period.before)
+    if dated is None or dated.blank.any() or not is_open or spans[0].start < denied_at:
+        return None
+    return Period(column=period.column, end=period.start - timedelta(days=1))
 
 
 def _is_one_bound(draft: Draft, tests: list[Bound]) -> bool:

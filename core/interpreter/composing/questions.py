@@ -48,8 +48,10 @@ def compose_query(binder: Binder, request: Request) -> Query:
     if request.frame:
         return _in_frame(binder, request, request.frame)
     draft = Draft(binder, request)
-    if request.layer and binder.subject_cost(request.layer) is None:
-        raise UnreadableError(f"That is not in the {request.layer.text} table.", Telling.VAGUE)
+    if request.layer:
+        if (doubt := binder.subject_cost(request.layer)) is None:
+            raise UnreadableError(f"That is not in the {request.layer.text} table.", Telling.VAGUE)
+        binder.cost += doubt
     if request.has("safe", "unsafe", "too_low", "too_high", "quality", "describe", "remedy", "gap"):
         raise unclear()
     take_groups(draft)

@@ -203,7 +203,9 @@ class FollowUp:
             and not (new.has("it") and is_one and (asked or not new.has("count")))
             and not old.rank
         ):
-            cues = set() if asked else {"count", "which"} & set(new.said)
+            cues = ({"which"} if new.rank else set() if asked else {"count", "which"}) & set(
+                new.said
+            )
             tag = counted[0].tag
             if new.rank and isinstance(tag, Name):  # "Which of those is the biggest" asks for one.
                 tag = replace(tag, is_plural=False)

@@ -322,8 +322,8 @@ def _take_statements(snapshot: Snapshot, items: list[Tag]) -> list[Assignment]:
     figures = [test for test in tests if not test.options and not isinstance(test.values[0], str)]
     refers = any(is_word(items, at, "it", "them", "these") for at in range(len(items)))
     new_values = figures or (tests if refers else tests[1:])[-1:]
-    if len(tests) == 2 and not figures and is_word(items, items.index(tests[1]) - 1, "of", "for"):
-        new_values = tests[:1]  # "Make Ann the keeper of H4"
+    if len(tests) > 1 and not figures and _is_appointed(items, tests):
+        new_values = tests[:1]
     elif len(tests) == 2 and not figures:
         # "Found blight on K22, change its condition" gives no tree a new name.
         is_id = [is_a_key(snapshot, test) for test in tests]
@@ -334,7 +334,19 @@ def _take_statements(snapshot: Snapshot, items: list[Tag]) -> list[Assignment]:
         and _is_column(items[-1])
     )
     for test in new_values:
+        after = item_at(items, items.index(test) + 1)
+        if test.options and isinstance(after, Name) and after.is_plural:
+            raise UnreadableError(_SAY_THE_VALUE)  # "The mobile houses" says which, not what.
         if is_word(items, items.index(test) - 1, "with", "in", "of", "for") and not names_it_last:
             raise UnreadableError(_SAY_THE_VALUE, Telling.SPECIFIC)
         items.remove(test)
     return [Assignment(None, test) for test in new_values]
+
+
+def _is_appointed(items: Sequence[Tag], tests: Sequence[Test]) -> bool:
+    """ "Make Ann the keeper of H4", or "of all the mobile houses"."""
+    is_made = items[1] is tests[0] and is_listed(items[0], "repeats") and " " in tests[0].text
+    is_whose = len(tests) == 2 and is_word(items, items.index(tests[1]) - 1, "of", "for")
+    return is_whose or (
+        is_made and is_word(items, 2, "of", "for") and not isinstance(items[3], Test)
+    )

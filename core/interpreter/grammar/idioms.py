@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from ...lexicon.tags import Name, Named, Number, Unit, Word
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import is_listed, roles_of
+from ...query.conditions import OPPOSITE
 from ...words import units
 from ..phrases import (
     Telling,
@@ -88,11 +89,58 @@ def _said_for_nothing(line: Sentence, at: int) -> int | None:
     is_a_sort = isinstance(line.at(at - 1), Named) and line.is_spare(at, "sort_word")
     is_unwritten = line.says(at, "entered") and any(line.says(i, "lacking") for i in range(at))
     is_a_cell = line.is_spare(at, "cell") and line.names_column(line.at(at - 1), lambda _: True)
-    if not (is_unwritten or is_a_cell or is_a_sort):
+    is_a_cell |= is_listed(line.at(at), "a_grade") and _is_of_words(line, line.at(at - 1))
+    is_hyphened = line.at(at).text == "-" and isinstance(line.at(at - 1), Named)
+    if not (
+        is_unwritten
+        or is_a_cell
+        or is_a_sort
+        or (is_hyphened and line.is_spare(at + 1, "sort_word"))
+    ):
         return None
     line.speaks_of_entries |= is_unwritten
     del line.items[at]
     return at
+
+
+def _is_of_words(line: Sentence, name: object) -> bool:
+    is_text = line.names_column(name, lambda column: column.kind == "text")
+    return is_text and not (line.is_layer(name) or line.is_quantity(name))
+
+
+def _no_more_than(line: Sentence, at: int) -> int | None:
+    """ "No taller than" is "at most that tall"."""
+    word = line.at(at + 1)
+    is_denied = line.says(at, "lacking") and is_listed(line.at(at), "bare_answers")
+    if not (is_denied and line.says(at + 1, "compare", "compare_on") and " " in word.text):
+        return None
+    op, *scale = [word.value] if word.role == "compare" else word.value
+    return line.put(
+        at, at + 2, replace(word, value=(OPPOSITE[op], *scale) if scale else OPPOSITE[op])
+    )
+
+
+def _than_the_rest(line: Sentence, at: int) -> int | None:
+    """ "Fewer fish than all the others" is "the fewest fish"."""
+    compared = [i for i in range(at) if line.says(i, "higher", "lower")]
+    if line.says(at, "than_the_rest") and len(compared) == 1:
+        word = line.at(compared[0])
+        line.items[compared[0]] = replace(
+            word, role="highest" if word.role == "higher" else "lowest"
+        )
+        del line.items[at]
+    return None
+
+
+def _doing(line: Sentence, at: int) -> int | None:
+    """The "do" of "how many visits did Ann do" is no dissolved oxygen."""
+    noun = line.at(at)
+    is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)
+    follows_did = any(is_listed(one, "before_a_subject") for one in line.items[:at])
+    is_counted = line.says(0, "count") and not line.says(1, "times", "step")
+    if is_do and follows_did and is_counted and not line.says(at + 1, "moves", "compare", "had"):
+        raise stray(noun)
+    return None
 
 
 def _way_round(line: Sentence, at: int) -> int | None:
@@ -207,5 +255,5 @@ def another_number(line: Sentence, at: int) -> int | None:
 IDIOMS = (
     _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
-    _cause, _how_often, _measured_noun,
+    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing,
 )  # fmt: skip

@@ -28,7 +28,7 @@ from .contrasting import join_difference
 from .idioms import IDIOMS, another_number
 from .judging import join_limit
 from .locating import join_near, join_place
-from .naming import join_identifier, join_list, join_value, refuse_year_as_id
+from .naming import join_identifier, join_list, join_value, name_the_kind, refuse_year_as_id
 from .periods import join_periods
 from .sentence import Sentence
 
@@ -54,7 +54,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
     line.apply(refuse_year_as_id)
     line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
     line.apply(join_equality, join_blank, join_contains, join_place, _negation)
-    line.apply(_alternative)
+    line.apply(_alternative, name_the_kind)
     return line.items
 
 

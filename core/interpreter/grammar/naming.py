@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.keys import ROOT
-from ...lexicon.tags import Name, Named, Number, Option, Quoted, Unit, Unknown
+from ...lexicon.tags import Name, Named, Number, Option, Quoted, Sense, Unit, Unknown
+from ...lexicon.vocabulary import phrases, sections
 from ...project.catalogue import Column
 from ...query.inputs import YEAR
 from ...query.joins import paths_from
-from ...words.text import identity, name_words
+from ...words.text import identity, name_words, stem
 from ..phrases import Span, Telling, Test, UnreadableError, skip, stray
 from .sentence import Sentence
 
@@ -46,7 +47,7 @@ def join_value(line: Sentence, at: int) -> int | None:
     named = line.at(at)
     if not isinstance(named, Named):
         return None
-    if isinstance(line.at(at + 1), Span) and _names_a_date(line, named):
+    if isinstance(line.at(skip(line.items, at + 1, 1, "in")), Span) and _names_a_date(line, named):
         raise stray(named)  # "Stocked before May" is about `date_stocked`, not the status.
     lead = _noun_before(line, at, named)
     name = line.at(lead)
@@ -58,6 +59,10 @@ def join_value(line: Sentence, at: int) -> int | None:
     is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)
     if is_its_id and _looks_like_id(named.text) and not name.is_plural:
         return line.put(lead, at + 1, Test(name=name, values=(named.text,)))
+    is_its_role = line.says(at + 1, "be", "was") and line.says(at + 3, "of", "for")
+    is_its_role &= not (line.is_edit or isinstance(line.at(at + 4), Name | Named))
+    if is_its_role and (fitting := _fitting(line, named.options, line.at(at + 2))):
+        return line.put(at, at + 4, Test(fitting))  # "the tanks that Ann is keeper of"
     after = line.at(at + 1)
     fitting = () if line.says(at + 2, "table") else _fitting(line, named.options, after)
     is_asked_for = line.says(at - 1, "which") and line.says(at + 2, "have", "be", "had")
@@ -74,7 +79,7 @@ def join_value(line: Sentence, at: int) -> int | None:
 def _names_a_date(line: Sentence, named: Named) -> bool:
     layers = (line.snapshot.tables[option.layer].layer for option in named.options)
     dates = (column for layer in layers for column in layer.columns if column.is_time)
-    return any(named.text.lower() in name_words(column.name) for column in dates)
+    return any(stem(named.text.lower()) in map(stem, name_words(one.name)) for one in dates)
 
 
 def refuse_year_as_id(line: Sentence, at: int) -> None:
@@ -188,6 +193,42 @@ def join_list(line: Sentence, at: int) -> int | None:
     )
     joined = replace(one, options=shared, joined_by=joiner, listed=one.listed + other.listed)
     return line.put(at, end + 1, joined) if shared else None
+
+
+def name_the_kind(line: Sentence, at: int) -> int | None:
+    """ "How many steers were treated" counts animals, and never their treatments."""
+    test, after = line.at(at), line.at(at + 1)
+    is_asked_for = line.says(skip(line.items, at - 1, -1, "distinct", "of"), "count", "which")
+    is_verb = line.says(at + 1, "be", "was", "have", "had", "scale") or (
+        isinstance(after, Test) and after.scale is not None
+    )
+    if not (isinstance(test, Test) and test.options and is_asked_for and is_verb):
+        return None
+    least = min(option.cost for option in test.options)
+    layers = {option.layer for option in test.options if option.cost <= least + 0.5}
+    table = line.snapshot.tables[layers.pop()]
+    is_one_each = table.layer.key and not (
+        table.log
+        or table.layer.meaning("head_count")
+        or table.layer.shape == "polygon"
+        or table.layer.noun == "species"
+        or (table.layer.noun,) in phrases(sections()["things"]["holders"])
+    )
+    has_records = any(
+        one.time and paths_from(line.snapshot, one).get(table.name)
+        for one in line.snapshot.tables.values()
+    )
+    if is_one_each and has_records and not layers:
+        senses = [Sense(table.name)]
+        senses += [
+            Sense(one.name, column.name)
+            for one in line.snapshot.tables.values()
+            for column in one.layer.columns
+            if column.link and column.link.layer == table.name
+        ]
+        place = {"text": table.layer.nouns, "start": test.end + 1, "end": test.end + 1}
+        line.items.insert(at + 1, Name(tuple(senses), is_plural=True, **place))
+    return None
 
 
 def _are_bare(line: Sentence, *places: int) -> bool:

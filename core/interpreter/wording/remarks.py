@@ -33,7 +33,30 @@ def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
     for at in range(1, len(tags) - 1):
         if tags[at].text == "," and (named := _named_in_full(text, tags[:at], tags[at + 1 :])):
             return named, text[: tags[at].start]
-    return _without_asker(text, tags)
+    return _without_purpose(text, tags) or _without_asker(text, tags)
+
+
+def _without_purpose(text: str, tags: Sequence[Tag]) -> tuple[str, str] | None:
+    """ "For the council report I need …" """
+    found, said = tokens(text), sections()["remarks"]
+    for at in range(len(found)):
+        first = end_of(found, at, said["purposes"])
+        end = first and (
+            end_of(found, first + 1, said["papers"]) or end_of(found, first, said["papers"])
+        )
+        if not end:
+            continue
+        start, stop = found[at].start, found[end - 1].end
+        inside = [tag for tag in tags if start <= tag.start < stop]
+        is_ours = any(
+            isinstance(tag, Named | Number | Days | Name) and not tag.note for tag in inside
+        )
+        is_outer = at == 0 or all(
+            roles_of(one.word) & {"stop", "comma", "filler"} for one in found[end:]
+        )
+        if is_outer and not is_ours and any(isinstance(tag, Unknown) for tag in inside):
+            return (text[:start] + text[stop:]).strip(" ,"), text[start:stop]
+    return None
 
 
 def _without_asker(text: str, tags: Sequence[Tag]) -> tuple[str, str]:

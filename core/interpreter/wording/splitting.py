@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ...lexicon.tags import Name, Tag, Unknown, Word
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
+from ...words.text import name_words
 from ..grammar.editing import VERBS
 from ..phrases import is_word
 
@@ -56,8 +57,23 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     is_bare = is_word(rest, 0, "which", "show") and len(rest) <= 2
     is_bare &= all(isinstance(tag, Name) for tag in rest[1:])
     is_bare &= all(one.column is None for tag in rest[1:] for one in getattr(tag, "senses", ())[:1])
+    if _asks_only_for_names(rest):
+        asks = [tag for tag in first if is_word([tag], 0, "which", "show", "any", "count", "much")]
+        return bool(asks) and not is_word(asks, 0, "count", "much")
     is_whether = any(is_word([tag], 0, "any") for tag in first)
     is_whether |= is_listed(first[0], "asks_where") and any(
         is_word([tag], 0, "highest", "lowest") for tag in first
     )
     return is_bare and is_whether and not any(is_word([tag], 0, "count") for tag in first)
+
+
+def _asks_only_for_names(tags: Sequence[Tag]) -> bool:
+    """ "House names please" and "give the IDs"."""
+    nouns = [tag for tag in tags if not is_word([tag], 0, "which", "show", "had", "only")]
+    words = singulars(tuple(word for tag in nouns for word in name_words(tag.text)))
+    are_names = all(isinstance(tag, Name) for tag in nouns) and 0 < len(words) <= 2
+    is_of_a_layer = len(words) == 1 or any(
+        one.column is None or one.cost >= 0.3
+        for one in getattr(nouns[0] if nouns else None, "senses", ())
+    )
+    return are_names and is_of_a_layer and words[-1:] in phrases(sections()["things"]["id_words"])
