@@ -222,6 +222,8 @@ class Lexicon:
         is_ours = is_our_name or is_a_value
         if len(key) > 1 and Word("filler") in grammar and key[-1:] not in grammar_words():
             is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
+        if len(key) == 2 and roles_of(key[0]) & {"highest", "lowest"}:  # "the most high risk trees"
+            is_a_value |= any(one.cost < 0.4 for one in self.entries.find(key[1:], "", False))
         is_part = name is not None and len(key) == 1 and self._names_a_figure(name)
         for tag in grammar:
             if tag == Word("by_weight"):  # Sooner a column of weights, where there is one.
@@ -233,7 +235,7 @@ class Lexicon:
                 if isinstance(tag, Word) and tag.role == "formula":
                     gives_way &= name is None or self._names_a_figure(name)
                 if isinstance(tag, Word) and tag.role in ("highest", "lowest") and is_a_value:
-                    tag = replace(tag, cost=1.2)  # A hall may be called Main.
+                    tag = replace(tag, cost=1.2 * len(key))  # A hall may be called Main.
                 yield replace(tag, cost=3) if gives_way else tag
         if verb := trade_verb(key):
             yield replace(verb, cost=3 if (name and name.senses) or options else 0.5)
@@ -275,9 +277,9 @@ def _without_stand_ins(
 ) -> tuple[Name | None, tuple[Option, ...]]:
     """Where some of the cattle are classed as cows, "cows" are those alone."""
     exact = {option.layer for option in options if option.cost < 0.4}
-    is_a_layer = name and any(s.column is None and not s.cost for s in name.senses)
+    is_a_header = name and any(sense.cost < 0.15 for sense in name.senses)
     options = tuple(
-        one for one in options if one.cost < 2 or not (is_a_layer or one.layer in exact)
+        one for one in options if one.cost < 2 or not (is_a_header or one.layer in exact)
     )
     if name and any(
         s.layer in exact and s.column is None and s.cost >= STAND_IN for s in name.senses

@@ -131,12 +131,34 @@ class Binder:
             alike = [f for f in masses if f.column.meaning != "feed"]
         if not alike and scale == "size" and len(self.quantities()) == 1:
             alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
+        alike = [f for f in alike if not self._is_outranked(f)]
         is_elsewhere = any(
             t.layer.meaning(m) for t in self.snapshot.tables.values() for m in wanted[:1]
         )
         if field := self.pick_field((0.8 + 1.5 * is_elsewhere, f) for f in alike):
             return field
         raise self.lacks(likeliest.label if likeliest else scale)
+
+    def on_scale_above(self, scale: str) -> Field | None:
+        """For a log with no such column, that of what it is about: "ponds deeper than 2 m"."""
+        log, wanted = self.subject.log, scale_meanings(scale)
+        link = log.owner.link if log and log.owner else None
+        if link is None or scale in ("weight", "age") or any(map(self.by_meaning, wanted)):
+            return None
+        above = Binder(self.snapshot, self.snapshot.tables[link.layer], self.today)
+        found = (held for meaning in wanted for _, held in above.by_meaning(meaning))
+        reached = (self.reach(link.layer, held.column.name) for held in found)
+        return self.pick_field(list(filter(None, reached))[:1])
+
+    def _is_outranked(self, field: Field) -> bool:
+        """A birth weight is not what an animal weighs, where it has a log of weighings."""
+        below = (
+            table
+            for table in self.snapshot.tables.values()
+            if table.log and joins.paths_from(self.snapshot, table).get(self.subject.name)
+        )
+        is_a_side_weight = field.column.meaning is None and fits_unit(field, "kg")
+        return is_a_side_weight and any(table.layer.meaning("weight") for table in below)
 
     def lacks(self, what: str, meaning: str | None = None) -> UnreadableError:
         layer = self.subject.layer
@@ -281,7 +303,7 @@ class Binder:
 
     def by_unit(self, unit: str, value: float | None, is_new: bool = False) -> Field | None:
         """The column that "over 30 cm" is about, when only its unit is said."""
-        fitting = [f for f in self.quantities() if fits_unit(f, unit)]
+        fitting = [f for f in self.quantities() if fits_unit(f, unit) and not self._is_outranked(f)]
         fitting = fitting or [age for _, age in self.by_meaning(AGE) if fits_unit(age, unit)]
         has_stock = not is_new and any(
             one.layer.meaning("average_weight") for one in self.snapshot.tables.values()

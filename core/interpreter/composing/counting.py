@@ -23,6 +23,14 @@ def counted_measure(draft: Draft) -> Measure:
     for mention in draft.of("category"):
         is_counted = mention.cued("count", "rank", "distinct", "kinds") and not mention.cued("in")
         if is_counted and mention is not draft.focus:
+            after = draft.mentions[draft.mentions.index(mention) + 1 :][:1]
+            if (
+                after
+                and after[0].cued("adjoining")
+                and after[0].is_plural
+                and not mention.is_plural
+            ):
+                raise unclear("what to count")  # "Risk trees" are not the different risks.
             draft.mentions.remove(mention)
             return draft.measure("distinct", mention.field)
     if draft.of_creatures and draft.request.has("count") and draft.figures:

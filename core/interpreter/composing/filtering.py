@@ -215,8 +215,9 @@ def _checked_unit(test: Test, held: Field) -> str | None:
 def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     if test.name is None:
         if test.scale == "size" and test.unit and units.kind_of(test.unit) in ("area", "volume"):
-            return binder.by_unit(test.unit, None) or binder.on_scale("size")
-        return binder.on_scale(test.scale or "size")
+            if held := binder.by_unit(test.unit, None):
+                return held
+        return binder.on_scale_above(test.scale or "size") or binder.on_scale(test.scale or "size")
     options = binder.candidates(test.name, below=True)
     fitting = [(cost, f) for cost, f in options if any_kind or f.column.is_number]
     fitting = [(cost, f) for cost, f in fitting if f.column.name != ROW_NUMBER or test.name.sorts]

@@ -129,7 +129,7 @@ def _refuse_a_statement(draft: Draft) -> None:
     is_an_entry = draft.subject.log and sum(one.is_figure for one in said) > 1
     if is_an_entry and not (is_asked or draft.names_rows or draft.request.has("any", "with")):
         raise UnreadableError("To record that, begin with “add”.", Telling.UNDERSTOOD)
-    if is_one and draft.request.has("had") and not (is_asked or said):
+    if draft.filter.pins() and draft.request.has("had") and not (is_asked or said):
         raise UnreadableError("I could not tell what to do with it.", Telling.SPECIFIC)
     if (
         is_one

@@ -299,7 +299,11 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
         says_what = (
             draft.names_subject or draft.of_creatures or draft.request.has("count", "common")
         )
-        if rank.scale == "amount" and not (says_what or draft.filter.tests or draft.of("category")):
+        # "Which division produced the most" is not about how many blocks it has.
+        is_of_amounts = rank.scale == "amount" or (
+            draft.request.has("had") and not draft.subject.time
+        )
+        if is_of_amounts and not (says_what or draft.filter.tests or draft.of("category")):
             raise unclear("what to rank")
         by = counted_measure(draft)
         draft.stats = [stat for stat in draft.stats if stat != "sum"]

@@ -213,6 +213,25 @@ def _single(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _in_one(line: Sentence, at: int) -> int | None:
+    """ "Over 50 kg in one feeding" is not about a total."""
+    is_one = line.at(at + 1) is not None and is_listed(line.at(at + 1), "also_a_number")
+    noun = line.at(at + 1 + is_one)
+    if not (line.says(at, "in") and isinstance(noun, Name)) or noun.is_plural:
+        return None
+    tables = line.snapshot.tables
+    is_a_row = noun.sorts or any(tables[s.layer].log and not s.column for s in noun.senses)
+    is_bounded = isinstance(line.at(at - 1), Number | Unit) or isinstance(
+        line.at(at - 2), Number | Unit
+    )
+    if is_a_row and is_bounded and (is_one or line.is_one_of_many(at + 1)):
+        line.items[at : at + 1 + is_one] = [
+            replace(line.at(at), role=role) for role in ("ever", "in")
+        ]
+        return at + 2
+    return None
+
+
 def _cause(line: Sentence, at: int) -> int | None:
     """ "What did they die of" is not how many died."""
     noun = line.at(at)
@@ -255,5 +274,5 @@ def another_number(line: Sentence, at: int) -> int | None:
 IDIOMS = (
     _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
-    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing,
+    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing, _in_one,
 )  # fmt: skip

@@ -198,10 +198,10 @@ def join_list(line: Sentence, at: int) -> int | None:
 def name_the_kind(line: Sentence, at: int) -> int | None:
     """ "How many steers were treated" counts animals, and never their treatments."""
     test, after = line.at(at), line.at(at + 1)
-    is_asked_for = line.says(skip(line.items, at - 1, -1, "distinct", "of"), "count", "which")
-    is_verb = line.says(at + 1, "be", "was", "have", "had", "scale") or (
-        isinstance(after, Test) and after.scale is not None
-    )
+    lead = skip(line.items, at - 1, -1, "distinct", "of", "all")
+    is_bounded = isinstance(after, Test) and after.op != "=" and bool(after.scale or after.unit)
+    is_asked_for = line.says(lead, "count", "which", "show") or (lead < 0 and is_bounded)
+    is_verb = line.says(at + 1, "be", "was", "have", "had", "scale", "with") or is_bounded
     if not (isinstance(test, Test) and test.options and is_asked_for and is_verb):
         return None
     least = min(option.cost for option in test.options)
