@@ -27,6 +27,7 @@ from .phrases import UnreadableError
 _TIE = 0.15
 _MOST_TRIED = 4
 _WHICH = "That could mean more than one thing. Which do you mean?"
+_IF_RIGHT = "If it is right, choose it below."
 _UNDO = re.compile(
     r"(please )?(?P<tool>undo|redo)"
     r"( (that|it|(the |my |that )?last( change| edit| import)?))?,?( please)?"
@@ -157,9 +158,11 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
         # A change is never guessed at, not even between a likely and a less likely reading.
         differ = len({_choice_words(parser.snapshot, one) for one in tied}) > 1
         if tied[0].doubts and not differ:
-            asks = " ".join([*tied[0].doubts, "If it is right, choose it below."])
+            asks = " ".join([*tied[0].doubts, _IF_RIGHT])
             return _ask_back(memo, parser.snapshot, tied[:1], asks)
         return _ask_back(memo, parser.snapshot, tied) if differ else _run(memo, tied[:1])
+    if tied[0].doubts:
+        return _ask_back(memo, parser.snapshot, tied, " ".join([*tied[0].doubts, _IF_RIGHT]))
     liked = [reading for reading in tied if reading.sources & memo.preferred]
     if len(tied) > 1 and len(liked) == 1:
         memo.notes.append("Taken as you chose before.")

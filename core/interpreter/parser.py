@@ -42,6 +42,9 @@ from .wording.teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
+_FAR_FETCHED = 4
+"""A reading that costs this much more than its words alone is as often wrong as right."""
+_UNSURE = "I am not sure that I have understood."
 _SAME_LAYER = 0.3
 _TAKEN_BY = {
     "target_weight": ("harvest_date", "days_to_harvest", "earliest_harvest", "latest_harvest"),
@@ -59,7 +62,7 @@ class Reading:
     sources: frozenset[str] = frozenset()
     """The layers and columns that it rests on."""
     doubts: tuple[str, ...] = ()
-    """Why an edit may be a slip, and so is asked about before it is proposed."""
+    """Why it may be a slip or a misreading, and so is asked about before it is run."""
 
     @property
     def is_edit(self) -> bool:
@@ -294,6 +297,10 @@ class Parser:
         if least > min(refused, default=least) + _FAR_BEHIND:
             return []
         close = [reading for reading in found.values() if reading.cost <= least + CLOSE]
+        if close and least > taggings[0].cost + _FAR_FETCHED:
+            close = [replace(one, doubts=(*one.doubts, _UNSURE)) for one in close]
+        if refused and is_word(taggings[0].tags, 0, "record", "add"):
+            close = [one for one in close if one.is_edit or one.cost < min(refused)]
         return sorted(close, key=lambda reading: reading.cost)
 
     def _note(self, error: FieldhandError, cost: float, is_of_the_words: bool = False) -> None:

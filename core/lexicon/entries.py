@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from weakref import WeakKeyDictionary
 
 from ..project.catalogue import Column
@@ -137,10 +138,13 @@ def _flag_entries(
     yield from ((key, option) for key in spelt_out(name))
     if len(name) == 1:  # "unpaid"
         yield (vocabulary["denying_prefix"] + name[0],), replace(option, cost=0.3, negated=True)
-    for word, denied in vocabulary["opposites"].items():  # "vents shut", under `vents_open`
-        if denied in name:
-            opposite = singulars(tuple(word if one == denied else one for one in name))
-            yield opposite, replace(option, cost=0.3, negated=True)
+    if len(name) == 2:  # "vents were shut", under `vents_open`
+        states = [(name[1], False)]
+        states += [
+            (word, True) for word, denied in vocabulary["opposites"].items() if denied == name[1]
+        ]
+        for (state, negated), verb in product(states, [(), *phrases(vocabulary["copulas"])]):
+            yield singulars((name[0], *verb, state)), replace(option, negated=negated)
     if name in phrases(vocabulary["not_living"]):
         living = replace(option, cost=0.5, negated=True)
         yield from ((key, living) for key in phrases(vocabulary["living"]))

@@ -33,6 +33,8 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     yield words, 0.2
     if dated := _NAME_AND_YEAR.fullmatch(layer.name.lower()):  # `census2018`
         yield from ((key, 0.1) for key in (dated.groups(), dated.groups()[::-1]))
+    if layer.key:
+        yield from ((words + key, 0.4) for key in phrases(sections()["things"]["registers"]))
     if not layer.shape:  # "shearing records"
         yield from ((words + key, 0.2) for key in phrases(sections()["things"]["entries"]))
     # `rabbit_fence` is a fence, not a rabbit; but `tree_inventory` holds trees.
@@ -89,6 +91,12 @@ def produce_keys(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Colum
     if is_of_a_dairy and len(amounts) == 1 and units.kind_of(amounts[0].unit or "") == "volume":
         is_unnamed = amounts[0].meaning is None and len(name_words(amounts[0].name)) == 1
         yield from [(phrases(sections()["things"]["produce"])[0], amounts[0])] * is_unnamed
+    if any(
+        (word,) in phrases(sections()["things"]["waterings"])
+        for word in singulars(tuple(name_words(layer.name)))
+    ):
+        poured = [c for c in layer.columns if units.kind_of(c.unit or "") in ("volume", "length")]
+        yield from ((("water",), column) for column in poured if len(poured) == 1)
     for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
         named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
         meant = [column for column in named if column.is_quantity] or amounts
@@ -133,3 +141,13 @@ def unnamed_keys(table: Table) -> Iterator[Key]:
     for animals, signs in sections()["things"]["unnamed"].items():
         if words & set(phrases(signs)):
             yield from phrases(animals)
+
+
+def young_column(layer: Layer, key: Key) -> Column | None:
+    """ "Fingerlings" are the `fingerlings_stocked`, and not the fish that are left of them."""
+    if key not in phrases(sections()["things"]["young"]):
+        return None
+    named = [
+        c for c in layer.columns if c.is_quantity and key[0] in singulars(tuple(name_words(c.name)))
+    ]
+    return named[0] if len(named) == 1 and named[0].meaning is None and not named[0].unit else None

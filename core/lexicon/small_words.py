@@ -11,6 +11,10 @@ SMALL_ROLES = frozenset(
 )
 _FOLLOW_AN_AMOUNT = {"in", "with", "be", "scale", "or_more"}
 _BEFORE_A_NOUN = {"article", "highest", "lowest", "of", "for", "all", "any", "show", "stat"}
+_FOLLOW_A_NOUN = {
+    "have", "had", "be", "was", "with", "in", "by", "compare", "from", "lacking", "between", "each",
+    "higher", "lower", "scale",
+}  # fmt: skip
 _FOLLOW_A_VERB = {"filler", "article", "them", "these", "it", "not", "any", "all"}
 
 
@@ -102,15 +106,7 @@ class Spot:
         if self._is_stressed and not self._follows_a_number:
             return True
         # No verb ends a question or comes before another: "how many does have we".
-        is_no_verb = self._ends_a_phrase or self._next_roles & {
-            "have",
-            "had",
-            "be",
-            "was",
-            "with",
-            "in",
-            "by",
-        }
+        is_no_verb = self._ends_a_phrase or self._next_roles & _FOLLOW_A_NOUN
         is_no_verb = is_no_verb or self._follows_a_number or _roles(self.before) & _BEFORE_A_NOUN
         if len(self.said) > 3 and self.said.lower().endswith("s") and is_no_verb:
             return True

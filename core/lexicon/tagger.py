@@ -203,6 +203,10 @@ class Lexicon:
         columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
         return any(column and column.is_quantity for column in columns)
 
+    def _only_dates(self, name: Name) -> bool:
+        columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
+        return name.meaning == "head_count" and all(one and one.is_time for one in columns)
+
     def _tags(self, key: Key, said: str) -> Iterator[Tag]:
         if len(key) == 1 and said[0] in '"“' and len(said) > 1:
             options = self.entries.find(plain_key(said[1:-1]), said[1:-1], False)
@@ -238,7 +242,10 @@ class Lexicon:
                     tag = replace(tag, cost=1.2 * len(key))  # A hall may be called Main.
                 yield replace(tag, cost=3) if gives_way else tag
         if verb := trade_verb(key):
-            yield replace(verb, cost=3 if (name and name.senses) or options else 0.5)
+            is_named = (options or (name and name.senses)) and not (
+                name and name.senses and self._only_dates(name)
+            )
+            yield replace(verb, cost=3 if is_named else 0.5)
         if name:
             lacking = 0 if name.senses or name.sorts else 1
             # "Tilted trees" have a yes under `tilted`, sooner than any value there at all.

@@ -181,7 +181,7 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
             return words, None
         meaning = _named(rest)
         is_weighed = unit == "t" and rest[-1] in ("weight", "wt", "mass", "load", "net", "gross")
-        is_spelt_out = "".join(words[-length:]).startswith("deg")
+        is_spelt_out = "".join(words[-length:]).startswith(("deg", "hours", "hrs"))
         if unit in _DOUBTFUL_UNITS and not (is_weighed or is_spelt_out or _bears_out(rest, unit)):
             continue
         is_plural = words[-1] in ("acres", "hectares")
@@ -271,7 +271,7 @@ def find_meaning(
         return known()["basal_area_per_area"]
     if meaning is known()["head_count"] and _LOSSES & set(own):
         meaning = known()["deaths"]
-    if holds == "text" and words == ["fish"]:
+    if holds == "text" and (words == ["fish"] or (words == ["s"] and "tree" in own)):
         meaning = known()["species"]
     if meaning is None and holds == "text" and words[-1:] == ["by"]:
         meaning = known()["person"]

@@ -31,6 +31,8 @@ def holds_events(table: Table) -> bool:
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
+    if field.adds_up is None and mentions(field.column.name, things["poured"]):
+        return field.column.unit != "%" and "/" not in (field.column.unit or "")
     if (
         field.adds_up is False
         or field.column.unit == "%"

@@ -178,6 +178,7 @@ class Binder:
         columns += self.subject.layer.columns if self.subject.log else ()
         names = [self.subject.name, *(field.table.name for field in self.used)]
         names += [field.formula for field in self.used]
+        names += [one.meaning for one in self.subject.layer.columns if one.meaning == "planted"]
         names += [name for column in columns for name in (column.name, column.meaning or "")]
         spelt = [word for name in names for word in name_words(name)]
         words = {(word,) for word in singulars((*spelt, *in_english(spelt)))}

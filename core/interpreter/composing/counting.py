@@ -52,6 +52,7 @@ def counted_measure(draft: Draft) -> Measure:
         return draft.measure("sum", draft.binder.pick_field(heads))
     is_unnamed = not (draft.names_subject or draft.request.has("times", "common"))
     is_of_losses = mentions(draft.subject.name, sections()["meanings"]["deaths"])
+    is_of_losses &= draft.describes_rows or draft.request.has("had") or not draft.of_creatures
     if (
         is_unnamed
         and is_of_losses
@@ -77,7 +78,8 @@ def _is_weighed_one_by_one(draft: Draft, held: Field) -> bool:
     said = [m for m in draft.of("quantity") if m.field and m.field.column == held.column]
     is_plural_header = any(singular(word) != word for word in split_unit(held.column.name)[0])
     is_counted = any(m.is_plural for m in said) and not (is_plural_header or draft.request.unit)
-    return is_counted and held.column.unit is not None and held.column.meaning is None
+    are_deeds = any(m.noun.tag.text.lower().endswith("ings") for m in said)  # "feedings"
+    return is_counted and held.column.unit is not None and (are_deeds or not held.column.meaning)
 
 
 def _count_with_figure(draft: Draft, held: Field) -> Measure:
@@ -186,6 +188,14 @@ def _check_rows_are_meant(draft: Draft) -> None:
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
     own = [held for held in described if held.table is draft.subject]
     if not own and not request.has("these"):
+        if (
+            request.has("had", "have")
+            and request.rank
+            and not draft.filter.tests
+            and not draft.subject.log
+            and not draft.binder.by_meaning("diameter")
+        ):
+            raise unclear("what to count")
         draft.binder.cost += _UNNAMED_ROWS_COST
     # "How many tilapia" is not the number of a log's entries about tilapia.
     by_species = any(

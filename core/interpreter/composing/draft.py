@@ -13,7 +13,7 @@ from .amounts import holds_events, is_flow, mentions
 from .binding import Binder
 from .compounds import join_compounds
 from .filtering import Bound, Filter, bind_filter
-from .formulating import take_formulas, without_census_years
+from .formulating import take_formulas, without_census_years, without_header_year
 from .mentioning import Mention, Mentioner, unclear
 
 _FOCUS_CUES = {"which", "what", "show", "count", "limit", "rank", "kinds", "distinct"}
@@ -28,7 +28,7 @@ class Draft:
     """
 
     def __init__(self, binder: Binder, request: Request) -> None:
-        request = without_census_years(binder, request)
+        request = without_header_year(binder, without_census_years(binder, request))
         self.binder, self.request, self.subject = binder, request, binder.subject
         self.formulas: list[Measure] = []
         self.parts: dict[str, Any] = {}
@@ -216,7 +216,10 @@ class Draft:
 
     def require(self, held: Field) -> None:
         """Keep the rows that have some: an amount over zero, or a state that is not blank."""
-        op, values = (">", (0,)) if is_flow(held) else ("not blank", ())
+        column = held.column
+        is_a_tally = column.kind == "integer" and not (column.unit or column.meaning)
+        is_a_tally = is_a_tally and not self.subject.log and not held.own.blank.any()
+        op, values = (">", (0,)) if is_flow(held) or is_a_tally else ("not blank", ())
         self.filter.tests.append(Bound(Test(), held, op, values))
 
     def group(self, mention: Mention) -> Group:
@@ -235,7 +238,8 @@ class Draft:
             stat = "mean"  # "Lambs per ewe, for each breed"
         if stat == "sum" and held:
             held = self._to_add_up(held)
-            self.binder.cost += bool(held.path)  # It would be added once for each row below it.
+            if held.path:  # It would be added once for each row below it.
+                raise unclear("whose total is meant")
         per = self.per if stat in ("count", "sum", "distinct") else None
         is_of_trees = self.binder.by_meaning("diameter") and not holds_events(self.subject)
         is_standing = per or (stat == "sum" and held and held.adds_up)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...lexicon.tags import Name
-from ...lexicon.vocabulary import phrases, sections
+from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...query.conditions import in_period
 from ...query.fields import Field, names_things, own_field
 from ...query.joins import paths_from
@@ -14,7 +14,7 @@ from ...words import units
 from ...words.text import name_words
 from ..grammar.periods import period_of
 from ..phrases import Request, Span, Telling, Test, UnreadableError, Whereabouts, stray
-from .amounts import fits_unit, is_flow
+from .amounts import fits_unit, is_flow, mentions
 from .binding import Binder
 from .identifying import identified
 
@@ -115,6 +115,7 @@ def bind_filter(
             found.places.append((outside, test.start))
         else:
             found.tests.append(first)
+    found.tests = _each_once(found.tests)
     _refuse_contradictions(found.tests)
     for where in request.places:
         _bind_place(binder, where, found)
@@ -122,6 +123,16 @@ def bind_filter(
     if not request.frame:
         _refuse_unclear_average(found)
     return found
+
+
+def _each_once(tests: Sequence[Bound]) -> list[Bound]:
+    """ "Change elm to ash for all the elm stems" names the elms twice."""
+    said = [(one.field and one.field.address, one.op, one.values, one.unit) for one in tests]
+    return [
+        one
+        for at, one in enumerate(tests)
+        if one.alternatives or one.op != "=" or said[at] not in said[:at]
+    ]
 
 
 def _refuse_unclear_average(found: Filter) -> None:
@@ -161,6 +172,9 @@ def _bind(
         held, values = identified(binder, test)
     elif op in ("blank", "none", "contains"):
         held = _named_field(binder, test, any_kind=True)
+        is_unpaid = test.name and is_listed(test.name, "paying") and held.column.is_quantity
+        if is_unpaid and not mentions(held.column.name, sections()["shades"]["paying"]):
+            raise binder.lacks("payment")  # An invoice's amount does not say whether it was paid.
         if op == "none":
             # Where a tally has zeros and no blanks, "none" can only be a zero.
             has_zeros = held.column.unit is None and bool((held.own.data == 0).any())
@@ -214,9 +228,10 @@ def _checked_unit(test: Test, held: Field) -> str | None:
 
 def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     if test.name is None:
-        if test.scale == "size" and test.unit and units.kind_of(test.unit) in ("area", "volume"):
-            if held := binder.by_unit(test.unit, None):
-                return held
+        kind = test.scale, units.kind_of(test.unit or "")
+        is_told_by_unit = kind in (("size", "area"), ("size", "volume"), ("length", "duration"))
+        if is_told_by_unit and (held := binder.by_unit(str(test.unit), None)):
+            return held
         return binder.on_scale_above(test.scale or "size") or binder.on_scale(test.scale or "size")
     options = binder.candidates(test.name, below=True)
     fitting = [(cost, f) for cost, f in options if any_kind or f.column.is_number]

@@ -8,7 +8,8 @@ from ...measures.pairing import pair_of
 from ...query import summaries
 from ...query.query import Measure
 from ...words.meanings import TAXA
-from ..phrases import Request, Telling, UnreadableError
+from ...words.text import name_words
+from ..phrases import Noun, Request, Telling, UnreadableError
 from .binding import Binder
 from .mentioning import unclear
 
@@ -53,6 +54,26 @@ def without_census_years(binder: Binder, request: Request) -> Request:
                 f"I can compare only the last two censuses: {pair.words}.", Telling.UNDERSTOOD
             )
     return replace(request, spans=[])
+
+
+def without_header_year(binder: Binder, request: Request) -> Request:
+    """The year of "yielded most in 2025" is that of `yield_2025`, and picks no rows."""
+    span = request.spans[0] if len(request.spans) == 1 else None
+    days = span.first if span and span.first == span.last and not span.name else None
+    if days is None or (days.last - days.first).days < 364:
+        return request
+
+    def of_that_year(noun: Noun) -> Noun | None:
+        senses = tuple(
+            replace(sense, cost=min(sense.cost, 1))
+            for sense in getattr(noun.tag, "senses", ())
+            if sense.layer == binder.subject.name
+            if str(days.first.year) in name_words(sense.column or "")
+        )
+        return replace(noun, tag=replace(noun.tag, senses=senses)) if senses else None
+
+    nouns = [of_that_year(noun) or noun for noun in request.nouns]
+    return replace(request, nouns=nouns, spans=[]) if any(map(of_that_year, nouns)) else request
 
 
 def take_formulas(draft: "Draft") -> None:

@@ -102,8 +102,10 @@ def _count(draft: Draft) -> bool:
     has_statistic = any(mention.noun.stats for mention in draft.of("quantity"))
     if has_statistic and draft.request.has("count") and draft.request.has("and"):
         raise UnreadableError("Ask for the number and the other figure one at a time.")
+    if draft.request.opening == "scale" and draft.figures:
+        raise unclear("what to count")
     draft.stats = [stat for stat in draft.stats if stat != "sum"]
-    is_a_tally = bool(draft.figures) and adds_up(draft.figures[0])
+    is_a_tally = any(adds_up(held) or held.adds_up is None for held in draft.figures[:1])
     if draft.stats and not (draft.groups or draft.of_creatures or is_a_tally):
         raise unclear("which measure is meant")
     _require_kinds(draft)

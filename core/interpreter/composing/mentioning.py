@@ -9,7 +9,7 @@ from ...query.joins import paths_from
 from ...words.text import name_words, singular
 from ..following.referring import is_quantity
 from ..phrases import Noun, Request, Telling, UnreadableError
-from .amounts import holds_events
+from .amounts import holds_events, mentions
 from .binding import Binder, Role
 from .filtering import year_fields
 
@@ -112,7 +112,11 @@ class Mentioner:
         elif (
             role == "category"
             and held
-            and (self._is_one_kind(tag, held) or self._says_whose(noun, held))
+            and (
+                self._is_one_kind(tag, held)
+                or self._says_whose(noun, held)
+                or self._are_events(noun, held)
+            )
         ):
             role, held = "subject", None
         return Mention(noun, role, held)
@@ -178,6 +182,16 @@ class Mentioner:
             if test.end + 1 == name.start
             for option in test.options
         )
+
+    def _are_events(self, noun: Noun, held: Field) -> bool:
+        """ "What did treatments cost" is about a log's rows, and not its kinds of `treatment`."""
+        is_own = self.subject.log and not held.path and getattr(noun.tag, "is_plural", False)
+        if not (is_own and mentions(noun.tag.text, sections()["things"]["events"])):
+            return False
+        has_figure = any(is_quantity(self.binder.snapshot, one) for one in self.request.nouns)
+        asks_kinds = {"which", "each", "by", "distinct", "kinds", "limit", "sorted"}
+        asks_kinds |= set() if has_figure else {"what", "show"}
+        return not (noun.cues & asks_kinds or self.request.has("common"))
 
     def _says_whose(self, noun: Noun, held: Field) -> bool:
         """In a layer of vet visits, "vet costs" does not ask who the vet was."""

@@ -301,7 +301,8 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
         )
         # "Which division produced the most" is not about how many blocks it has.
         is_of_amounts = rank.scale == "amount" or (
-            draft.request.has("had") and not draft.subject.time
+            draft.request.has("had")
+            and not (draft.subject.time or draft.binder.by_meaning("diameter"))
         )
         if is_of_amounts and not (says_what or draft.filter.tests or draft.of("category")):
             raise unclear("what to rank")

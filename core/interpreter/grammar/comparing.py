@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import CREATURES, Name, Number, Quoted, Unit, Word
-from ...lexicon.vocabulary import is_listed, scale_meanings
+from ...lexicon.vocabulary import is_listed, roles_of, scale_meanings
 from ...project.catalogue import Column
 from ...query.query import AVERAGE, Op
 from ...words import units
@@ -64,6 +64,9 @@ def join_amount(line: Sentence, at: int) -> int | None:
         and len(unit.text) > 3
     ):
         return line.put(at + 1, at + 2, Number(1, unit.symbol))  # "over a metre"
+    is_an_id = isinstance(line.at(at - 1), Name) and not line.is_quantity(line.at(at - 1))
+    if is_an_id and isinstance(unit, Unit) and "in" in roles_of(unit.text):  # "Which is tag 7 in"
+        return line.put(at + 1, at + 2, Word("in")) + 1
     if isinstance(number, Number) and not number.unit and isinstance(unit, Unit):
         return line.put(at, at + 2, replace(number, unit=unit.symbol))
     if (

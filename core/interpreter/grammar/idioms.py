@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from ...lexicon.keys import STAND_IN
 from ...lexicon.tags import Name, Named, Number, Unit, Word
-from ...lexicon.vocabulary import is_listed, roles_of
+from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
 from ...query.conditions import OPPOSITE
 from ...words import units
 from ..phrases import (
@@ -60,6 +61,8 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
     if at == 0 and line.says(0, "has_set") and line.items[-1].text != "?":
         line.items[0] = replace(line.at(0), role="set")
         line.is_edit = True
+    if at == 0 and is_listed(line.at(0), "entering") and line.is_layer(line.at(1)):
+        line.items[0] = replace(line.at(0), role="record", value=None)  # "Put on the feed sheet"
     if line.says(at, "leave_out") and at == skip(line.items, 0, 1, "and", "now"):
         line.items[at] = replace(line.at(at), role="except")
     return None
@@ -232,6 +235,17 @@ def _in_one(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _herd_size(line: Sentence, at: int) -> int | None:
+    """ "How big is the herd" asks how many, where each row is one animal."""
+    noun = line.at(skip(line.items, at + 1, 1, "be", "of"))
+    if line.at(at) != Word("scale", "size") or not line.is_layer(noun) or noun.is_plural:
+        return None
+    is_loose = all(sense.cost >= STAND_IN for sense in noun.senses)
+    if is_loose and (noun.text.lower(),) in phrases(sections()["things"]["groups"]):
+        line.items[at : line.items.index(noun)] = [replace(line.at(at), role="count", value=None)]
+    return None
+
+
 def _cause(line: Sentence, at: int) -> int | None:
     """ "What did they die of" is not how many died."""
     noun = line.at(at)
@@ -274,5 +288,5 @@ def another_number(line: Sentence, at: int) -> int | None:
 IDIOMS = (
     _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
-    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing, _in_one,
+    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing, _in_one, _herd_size,
 )  # fmt: skip

@@ -25,6 +25,7 @@ from .comparing import (
     join_times,
 )
 from .contrasting import join_difference
+from .headers import join_header
 from .idioms import IDIOMS, another_number
 from .judging import join_limit
 from .locating import join_near, join_place
@@ -44,13 +45,14 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
     line.apply(
         *IDIOMS,
         join_difference,
+        join_header,
         join_decade,
         join_ratio,
         join_amount,
         join_times,
         another_number,
     )
-    line.items = join_periods(line.items, lambda name: line.names_column(name, lambda c: c.is_time))
+    line.items = join_periods(line.items, line.names_a_date)
     line.apply(refuse_year_as_id)
     line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
     line.apply(join_equality, join_blank, join_contains, join_place, _negation)

@@ -155,6 +155,9 @@ def _is_enclosure(line: Sentence, at: int, target: _Target) -> bool:
 def _join_distance(line: Sentence, at: int) -> None:
     """The last place named is what the distance is to; the rest says what it is from."""
     items = line.items
+    if at == 4 and line.says(1, "to") and line.says(3, "comma"):
+        del items[3]
+        at -= 1
     if at >= 3 and line.says(at, "distance") and line.says(at - 2, "to") and _target(line, at - 3):
         items.insert(at - 3, items.pop(at))  # "A to B distance"
         at -= 3

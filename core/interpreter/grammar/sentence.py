@@ -98,6 +98,11 @@ class Sentence:
             if sense.column and sense.column != CREATURES
         )
 
+    def names_a_date(self, name: Name) -> bool:
+        """ "Dispatched" does, by `dispatch_date`, but "dispatches" are the rows."""
+        are_rows = name.is_plural and any(not (one.column or one.cost) for one in name.senses)
+        return not are_rows and self.names_column(name, lambda column: column.is_time)
+
     def holds_years(self, name: Any) -> bool:
         senses = name.senses if isinstance(name, Name) else ()
         held = (
