@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date, time, timedelta
 from functools import cache
 
-from .tags import Clock, Days, Number, Tag
+from .tags import Clock, Days, Number, Tag, Word
 from .vocabulary import Key, phrases, sections, singulars
 
 ANY_YEAR = 2000  # A leap year, so that 29 February can be said.
@@ -185,6 +185,16 @@ def _relative_dates(words: Sequence[str], at: int, today: date) -> Found:
         step = time_step((words[at + 1],))
         if step in _STEP_DAYS:
             yield end, (_containing(_back(today, step, count), "day"),)
+    for edge, said in vocabulary["how_long_ago"].items():  # "more than 2 years ago"
+        start = _take(words, at, said) or len(words)
+        count, step = _whole(words, start, 1, 9999), time_step(tuple(words[start + 1 : start + 2]))
+        if (
+            count
+            and step
+            and step != "hour"
+            and (end := _take(words, start + 2, vocabulary["ago"]))
+        ):
+            yield end, (Word(edge), _containing(_back(today, step, count), "day"))
     this, previous, past = (_take(words, at, vocabulary[w]) for w in ("this", "previous", "past"))
     start = past or previous or this or at
     if (weekday := _place_in(vocabulary["weekdays"], words, start)) is not None:

@@ -33,7 +33,10 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     doubt = PART * (bare == ("area",) and layer.shape == "polygon" and not column.unit)
     yield from ((key, doubt) for key in spellings(column.name) | {bare})
     yield plain_key(layer.label_of(column)), doubt + 0.1
-    yield from ((key, doubt + cost) for key, cost in _synonyms(column, bare))
+    # The number sold or dispatched is not "the stock".
+    events = phrases(sections()["things"]["events"])
+    is_gone = column.meaning == "head_count" and singulars(plain_key(layer.name))[-1:] in events
+    yield from ((key, doubt + cost + is_gone) for key, cost in _synonyms(column, bare))
     yield from _identifier_keys(layer, column, bare)
     yield from _spelt_out_keys(layer, column, bare)
     yield from _qualified_keys(layer, column, bare)
@@ -61,6 +64,16 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from (
             (key, 0.2 if key[1:] else PART) for key in phrases(sections()["things"]["stocked"])
         )
+    headers = {(word,) for one in layer.columns for word in name_words(one.name)}
+    is_money = column.meaning == "cost" or bare[-1:] in phrases(sections()["things"]["currencies"])
+    if (
+        is_money
+        and column.is_quantity
+        and headers & set(phrases(sections()["things"]["takings"]))
+        and "per" not in bare
+        and "price" not in bare
+    ):
+        yield from ((key, STAND_IN) for key in phrases(sections()["things"]["revenue"]))
     if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
         yield bare[:1], 0.2
     is_own = column.is_quantity or (column.kind == "text" and not column.link)

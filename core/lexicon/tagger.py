@@ -205,7 +205,7 @@ class Lexicon:
 
     def _only_dates(self, name: Name) -> bool:
         columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
-        return name.meaning == "head_count" and all(one and one.is_time for one in columns)
+        return all(one and one.is_time for one in columns)
 
     def _tags(self, key: Key, said: str) -> Iterator[Tag]:
         if len(key) == 1 and said[0] in '"“' and len(said) > 1:
@@ -242,8 +242,10 @@ class Lexicon:
                     tag = replace(tag, cost=1.2 * len(key))  # A hall may be called Main.
                 yield replace(tag, cost=3) if gives_way else tag
         if verb := trade_verb(key):
-            is_named = (options or (name and name.senses)) and not (
-                name and name.senses and self._only_dates(name)
+            is_named = any(option.cost < ROOT for option in options) or (
+                not self._only_dates(name)
+                if name and name.meaning == "head_count"
+                else bool(options or (name and name.senses))
             )
             yield replace(verb, cost=3 if is_named else 0.5)
         if name:

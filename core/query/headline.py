@@ -121,7 +121,8 @@ def of_figures(
         and first.column
         and scope.field(first.column).column.meaning == "head_count"
     ):
-        label = "stocking density" if first.per else "head count"
+        is_a_tally = scope.subject.log and not query.latest  # of those sold, or released
+        label = "stocking density" if first.per else label if is_a_tally else "head count"
     elif first.per and first.column and scope.field(first.column).column.meaning == "biomass":
         label = "stocking density"
     last = label.split()[-1]

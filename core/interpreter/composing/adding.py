@@ -90,8 +90,9 @@ def _new_row(binder: Binder, edit: Edit) -> dict[str, Value | None]:
 
 def _when(table: Table, dated: Column, moment: str) -> list[tuple[str, str]]:
     day, _, clock = moment.partition(" ")
-    apart = clock_column(table) if clock and dated.kind == "date" else None
-    return [(dated.name, day), (apart, clock[:5])] if apart else [(dated.name, moment)]
+    if not (clock and (apart := clock_column(table))):
+        return [(dated.name, moment)]
+    return [(dated.name, day if dated.kind == "date" else moment), (apart, clock[:5])]
 
 
 def _existing_names(table: Table, values: dict[str, Any]) -> list[str]:

@@ -114,7 +114,8 @@ class Binder:
         wanted = scale_meanings(scale)
         if scale == "size" and mentions(self.subject.layer.noun, sections()["things"]["groups"]):
             wanted = ["head_count", *wanted]
-        wanted = [one for one in wanted if not (of_creatures and one in ("area", "volume"))]
+        theirs = ("area", "volume", *["length"] * (self.subject.layer.shape == "line"))
+        wanted = [one for one in wanted if not (of_creatures and one in theirs)]
         for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
             if field := self.pick_field(self.by_meaning(meaning)):
                 return field
@@ -137,7 +138,9 @@ class Binder:
         )
         if field := self.pick_field((0.8 + 1.5 * is_elsewhere, f) for f in alike):
             return field
-        raise self.lacks(likeliest.label if likeliest else scale)
+        is_of_trunks = any(one.layer.meaning("diameter") for one in self.snapshot.tables.values())
+        is_named = likeliest and (scale != "size" or is_of_trunks)
+        raise self.lacks(likeliest.label if likeliest and is_named else scale)
 
     def on_scale_above(self, scale: str) -> Field | None:
         """For a log with no such column, that of what it is about: "ponds deeper than 2 m"."""
@@ -175,7 +178,9 @@ class Binder:
     def unfit_verb(self, tags: Sequence[Tag]) -> Word | None:
         """A verb such as "laid", where nothing that the reading rests on is about eggs."""
         columns = [field.column for field in self.used]
-        columns += self.subject.layer.columns if self.subject.log else ()
+        columns += (
+            self.subject.layer.columns if self.subject.log else filter(None, [self.subject.time])
+        )
         names = [self.subject.name, *(field.table.name for field in self.used)]
         names += [field.formula for field in self.used]
         names += [one.meaning for one in self.subject.layer.columns if one.meaning == "planted"]

@@ -8,7 +8,7 @@ from ...query.fields import Field, own_field
 from ...query.inputs import columns_for
 from ...query.query import Measure
 from ...words import units
-from ...words.meanings import split_unit
+from ...words.meanings import TAXA, split_unit
 from ...words.text import singular
 from ..phrases import Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, is_liveweight, mentions
@@ -183,6 +183,17 @@ def _check_rows_are_meant(draft: Draft) -> None:
         and not (draft.groups or is_named)
     ):
         raise unclear("what to count")  # "How many beeches" is never one, of the list of species.
+    taxa = [t for t in draft.filter.tests if t.field and t.field.column.meaning in TAXA]
+    is_a_verb = all(not m.is_plural and not m.cued("in") for m in draft.of("subject"))
+    is_of_events = holds_events(draft.subject) and not draft.binder.by_meaning("diameter")
+    if (
+        taxa
+        and is_a_verb
+        and is_of_events
+        and request.opening == "count"
+        and not request.has("times")
+    ):
+        raise unclear("what to count")  # "How many oysters did we harvest" counts no harvests.
     if draft.names_subject or request.has("times"):
         return
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]

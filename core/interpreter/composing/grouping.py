@@ -223,9 +223,10 @@ def take_absence(draft: Draft) -> None:
 def _not_since(draft: Draft, denied_at: int) -> Period | None:
     """ "Not checked since May" is "checked before May", where every row has its one date."""
     period, spans = draft.filter.period, draft.request.spans
-    if not (period and period.start and period.column) or draft.subject.log or len(spans) > 1:
+    if not (period and period.start) or draft.subject.log or len(spans) != 1 or not spans[0].name:
         return None
-    dated = draft.subject.values.get(period.column)
+    main = draft.subject.time.name if draft.subject.time else ""
+    dated = draft.subject.values.get(period.column or main)
     is_open = period.end in (None, draft.binder.today) and not (period.after or period.before)
     if dated is None or dated.blank.any() or not is_open or spans[0].start < denied_at:
         return None

@@ -243,6 +243,12 @@ def _is_extent(held: Field) -> bool:
     return fits_unit(held, "L") or fits_unit(held, "ha")
 
 
+def _is_a_run(held: Field) -> bool:
+    """A length of line, fence or road."""
+    is_along = held.table.layer.shape == "line" and held.column.meaning in (None, "length")
+    return is_along and fits_unit(held, "m")
+
+
 def _means_total(draft: Draft) -> bool:
     """Whether a bare "feed in June" asks for the total, rather than for each row."""
     request, subject = draft.request, draft.subject
@@ -251,7 +257,9 @@ def _means_total(draft: Draft) -> bool:
         for held in draft.figures
     )
     is_in_units = bool(request.unit) and request.has("much", "count") and request.opening != "scale"
-    adds = adds or (is_in_units and all(map(is_liveweight, draft.figures)))
+    adds = adds or (
+        is_in_units and all(is_liveweight(one) or _is_a_run(one) for one in draft.figures)
+    )
     picks_rows = draft.filter.pins() or draft.each_row or (draft.wants_latest and subject.log)
     picks_rows = picks_rows or (request.opening == "scale" and not request.has("all"))
     if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():

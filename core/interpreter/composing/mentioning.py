@@ -185,8 +185,9 @@ class Mentioner:
 
     def _are_events(self, noun: Noun, held: Field) -> bool:
         """ "What did treatments cost" is about a log's rows, and not its kinds of `treatment`."""
-        is_own = self.subject.log and not held.path and getattr(noun.tag, "is_plural", False)
-        if not (is_own and mentions(noun.tag.text, sections()["things"]["events"])):
+        are_many = getattr(noun.tag, "is_plural", False) or noun.tag.text.endswith("ed")
+        is_own = self.subject.log and not held.path and not name_words(held.column.name)[1:]
+        if not (are_many and is_own and mentions(held.column.name, sections()["things"]["events"])):
             return False
         has_figure = any(is_quantity(self.binder.snapshot, one) for one in self.request.nouns)
         asks_kinds = {"which", "each", "by", "distinct", "kinds", "limit", "sorted"}

@@ -9,9 +9,9 @@ from ...query.fields import Field
 from ...query.plots import expansion_column
 from ...query.query import Group, Measure
 from ...words import units
-from ...words.meanings import known, split_unit
+from ...words.meanings import TAXA, known, split_unit
 from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
-from .amounts import adds_up, is_flow, mentions
+from .amounts import adds_up, holds_events, is_flow, mentions
 from .counting import counted_measure, ratio_measure
 from .draft import Draft
 from .measuring import is_daily, take_unsaid_figure
@@ -120,7 +120,8 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
             and ranked[0].column.unit in (None, "%")
         ):
             return ranked[0], rank.end  # "The heaviest canopy cover"
-        return draft.binder.on_scale(rank.scale, draft.of_creatures), rank.end
+        of_creatures = draft.of_creatures or _is_of_its_stock(draft)
+        return draft.binder.on_scale(rank.scale, of_creatures), rank.end
     is_bare = not (draft.figures or draft.of_creatures or draft.focus_groups)
     if is_bare and draft.request.has("holding") and not draft.binder.by_meaning("head_count"):
         return draft.binder.pick_field(draft.binder.by_meaning("volume")), rank.end
@@ -136,6 +137,17 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
     if rank.scale == "merit" and any(one.name in _BETTER_HIGHER for one in draft.formulas):
         return held, rank.end
     return held, _best_end(held, rank.end) if rank.scale == "merit" else rank.end
+
+
+def _is_of_its_stock(draft: Draft) -> bool:
+    """ "Which pond has the biggest carp" is not about the pond's own size."""
+    verb_at = max(draft.request.said.get(role, -1) for role in ("have", "had"))
+    taxa = [t.test for t in draft.filter.tests if t.field and t.field.column.meaning in TAXA]
+    is_last = all(noun.tag.start < verb_at for noun in draft.request.nouns)
+    holds_them = not draft.binder.by_meaning("diameter") and (
+        holds_events(draft.subject) or mentions(draft.subject.name, sections()["things"]["holders"])
+    )
+    return holds_them and is_last and any(0 <= verb_at < test.start for test in taxa)
 
 
 def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
@@ -302,7 +314,11 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
         # "Which division produced the most" is not about how many blocks it has.
         is_of_amounts = rank.scale == "amount" or (
             draft.request.has("had")
-            and not (draft.subject.time or draft.binder.by_meaning("diameter"))
+            and not (
+                draft.subject.log
+                or holds_events(draft.subject)
+                or draft.binder.by_meaning("diameter")
+            )
         )
         if is_of_amounts and not (says_what or draft.filter.tests or draft.of("category")):
             raise unclear("what to rank")

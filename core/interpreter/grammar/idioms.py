@@ -224,6 +224,7 @@ def _in_one(line: Sentence, at: int) -> int | None:
         return None
     tables = line.snapshot.tables
     is_a_row = noun.sorts or any(tables[s.layer].log and not s.column for s in noun.senses)
+    is_a_row = is_a_row or noun.text.endswith("ing")
     is_bounded = isinstance(line.at(at - 1), Number | Unit) or isinstance(
         line.at(at - 2), Number | Unit
     )

@@ -73,7 +73,13 @@ def join_value(line: Sentence, at: int) -> int | None:
     is_a_verb = fitting and all(sense.cost >= ROOT for sense in after.senses)  # "Ann attends"
     if fitting and not ((after.is_plural and not is_a_verb) or is_asked_for):
         return line.put(at, at + 2, Test(fitting))
-    return line.put(at, at + 1, Test(named.options))
+    # "Ann's cages" are those that she keeps, and not those that she wrote about.
+    whose = {
+        sense.layer for sense in getattr(after, "senses", ()) if not (sense.column or sense.cost)
+    }
+    its_own = tuple(one for one in named.options if one.layer in whose and one.cost < ROOT)
+    is_adjoining = after is not None and after.start <= named.end + len("'s ")
+    return line.put(at, at + 1, Test(its_own if its_own and is_adjoining else named.options))
 
 
 def _names_a_date(line: Sentence, named: Named) -> bool:
@@ -262,9 +268,9 @@ def _of_one_column(one: Test, other: Test) -> list[tuple[Option, Option]]:
 
 
 def _names_a_log(line: Sentence, name: Name) -> bool:
-    """A log's rows have no IDs, so in "reading P6" the ID is what it is about."""
+    """In "reading P6" and "harvest L2", an ID that is not the log's own is what it is about."""
     tables = [line.snapshot.tables[sense.layer] for sense in name.senses if sense.column is None]
-    return bool(tables) and all(table.log and not table.layer.key for table in tables)
+    return bool(tables) and all(table.log for table in tables)
 
 
 def _looks_like_id(text: str) -> bool:
