@@ -25,6 +25,7 @@ from .composing.changing import compose_edit
 from .composing.questions import compose_question
 from .following.recognising import in_context, rows_referred_to
 from .following.referring import Before
+from .following.shifting import shifted
 from .grammar.editing import VERBS, read_edit, verb_of
 from .grammar.gathering import gather
 from .grammar.joining import phrases_of
@@ -123,6 +124,8 @@ class Parser:
         last = before.result.query if before and before.result else None
         if before and last and (anew := in_place_of(last.given, text)):
             return [Reading("query", last.arguments() | {"given": anew}, request=before.request)]
+        if before and last and (moved := shifted(text, last, before.request)):
+            return [Reading("query", moved[0].arguments(), request=moved[1])]
         given = given_in(self.snapshot, text)
         try:
             return self._given_readings(given, before)

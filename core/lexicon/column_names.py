@@ -88,7 +88,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield (bare[0][0], bare[0][1:]), PART  # "E. coli", for `ecoli_cfu`
     yield from _doer_keys(layer, column, bare)
     if len(bare) == 2 and bare[1:] in phrases(sections()["things"]["tally_words"]):
-        yield bare[:1], PART - 0.2  # `shoot_count` is the number of shoots.
+        # `shoot_count` is the number of shoots, and `log_count` is no count of a log's rows.
+        yield bare[:1], 0.3 if bare[:1] in phrases(sections()["things"]["log_rows"]) else PART - 0.2
     whole = tuple(word for word in bare if (word,) not in phrases(sections()["things"]["gathered"]))
     if column.is_quantity and len(bare) == 2 and len(whole) == 1:
         endings = [(), *phrases(sections()["things"]["tally_words"]) * (column.kind == "integer")]
@@ -250,6 +251,7 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
         for part in combinations(bare, size):
             is_creature = column.is_number and singulars(part) in creatures and not is_event
             is_slight = all(w.isdecimal() or len(w) < 2 or _is_grammar(w) for w in part)
+            is_slight |= "per" in bare and bare.index("per") < bare.index(part[0])  # `price_per_kg`
             if not (is_creature or is_slight):
                 doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)
                 yield part, PART + 0.2 * (len(bare) - size - 1) + doubt

@@ -70,6 +70,7 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
             column.meaning not in TAXA
         )
         stock += phrases(sections()["values"]["particles"])
+        stock += tuple((word,) for word in singulars(tuple(name_words(column.name))))
         partial = _by_one_word(worded, replace(blank, cost=2))
         yield from ((key, option) for key, option in partial if key not in stock)
         yield from _denials(worded, replace(blank, cost=1, negated=True))
@@ -145,6 +146,14 @@ def _flag_entries(
         ]
         for (state, negated), verb in product(states, [(), *phrases(vocabulary["copulas"])]):
             yield singulars((name[0], *verb, state)), replace(option, negated=negated)
+        for denial in phrases(vocabulary["denials"]):
+            yield singulars((name[0], *denial, name[1])), replace(option, negated=True)
+        if name[1].endswith(("ed", "en")):  # "a marked queen"
+            yield singulars(name[::-1]), option
+            yield (
+                singulars((vocabulary["denying_prefix"] + name[1], name[0])),
+                replace(option, negated=True),
+            )
     if name in phrases(vocabulary["not_living"]):
         living = replace(option, cost=0.5, negated=True)
         yield from ((key, living) for key in phrases(vocabulary["living"]))
@@ -193,7 +202,17 @@ def _by_one_word(worded: Worded, blank: Option) -> Iterator[tuple[Key, Option]]:
             for word in set(singulars(key)):
                 if len(word) > 2 and word.isalpha() and (word,) not in grammar_words():
                     holders.setdefault(word, []).append(value)
+    every = {value for _, value, _ in worded}
+    openings: dict[Key, list[Value]] = {}
+    for key, value, _ in worded:
+        if len(key) > 2 and all(
+            word.isalpha() and (word,) not in grammar_words() for word in key[:2]
+        ):
+            openings.setdefault(singulars(key[:2]), []).append(value)
+    yield from ((key, replace(blank, values=tuple(held))) for key, held in openings.items())
     for word, held in holders.items():
+        if len(every) > 2 and set(held) == every and word not in every_word():
+            continue  # The "ranger" of every ranger district picks out none.
         for key in ((word,), *_alike((word,))):
             yield key, replace(blank, values=tuple(held), cost=blank.cost + (key != (word,)))
 

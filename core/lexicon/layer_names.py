@@ -45,8 +45,17 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
             head,
             PART + 0.5 if is_collection and layer.meaning("date") and not layer.shape else SYNONYM,
         )
-    if len(words) == 2 and head in phrases(sections()["things"]["trees"]):
+    is_a_column = any(singulars(tuple(name_words(c.name)))[:1] == words[:1] for c in layer.columns)
+    if len(words) == 2 and head in phrases(sections()["things"]["trees"]) and not is_a_column:
         yield words[:1], PART + 0.5  # `veteran_trees` are "the veterans".
+    for first, *rest in (name_words(c.name) for c in layer.columns if name_words(c.name)):
+        is_a_sort = tuple(rest) in phrases(sections()["things"]["kind_words"]) and not layer.shape
+        if (
+            is_a_sort
+            and (first,) in phrases(sections()["things"]["events"])
+            and (first,) not in phrases(sections()["things"]["produce"])
+        ):
+            yield from ((key, SYNONYM) for key in ((first,), (*words, first)))  # by its `cut_type`
     if is_collection:
         yield words[-1:], STAND_IN
         rows = f"{sections()['things']['entries']}|{sections()['things']['logged']}"

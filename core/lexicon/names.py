@@ -87,6 +87,7 @@ class Names:
             for column in table.layer.columns
             if column.is_time and column != table.time
         }
+        self._logs = {name for name, table in snapshot.tables.items() if table.log}
         self._by_root: dict[Key, Senses] = {}
         self._by_initials: dict[Key, list[Key]] = {}
         for key, senses in self._senses.items():
@@ -169,6 +170,15 @@ class Names:
 
     def _is_a_layer(self, key: Key) -> bool:
         return any(not (column or cost) for (_, column), cost in self._senses.get(key, {}).items())
+
+    def log_of(self, deed: str) -> Name | None:
+        """The one log of events that is named for it, where there are several logs."""
+        senses = self._by_root.get(_roots((deed,)), {})
+        logs = [layer for layer, column in senses if column is None and layer in self._logs]
+        is_one = len(logs) == 1 < len(self._logs) and (deed,) not in phrases(
+            sections()["shades"]["of_any_log"]
+        )
+        return Name((Sense(logs[0], None, 0.3),)) if is_one else None
 
     def find(self, said: Key, by_root: bool) -> Name | None:
         key = singulars(said)

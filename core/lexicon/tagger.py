@@ -18,7 +18,7 @@ from .keys import ROOT, STAND_IN, SYNONYM, plain_key, without_marks
 from .names import Names
 from .shortening import short_form
 from .small_words import SMALL_ROLES, Spot
-from .tags import CREATURES, Days, Name, Named, Number, Option, Quoted, Tag, Unknown, Word
+from .tags import CREATURES, Days, Name, Named, Number, Option, Quoted, Sense, Tag, Unknown, Word
 from .vocabulary import (
     Key,
     Token,
@@ -203,6 +203,10 @@ class Lexicon:
         columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
         return any(column and column.is_quantity for column in columns)
 
+    def _is_a_flag(self, sense: Sense) -> bool:
+        held = self.snapshot.tables[sense.layer].values.get(sense.column or "")
+        return held is not None and not held.has_more_distinct_than(3)
+
     def _only_dates(self, name: Name) -> bool:
         columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
         return all(one and one.is_time for one in columns)
@@ -229,13 +233,18 @@ class Lexicon:
         if len(key) == 2 and roles_of(key[0]) & {"highest", "lowest"}:  # "the most high risk trees"
             is_a_value |= any(one.cost < 0.4 for one in self.entries.find(key[1:], "", False))
         is_part = name is not None and len(key) == 1 and self._names_a_figure(name)
+        is_done = len(key) == 1 and key[0].endswith(("ed", "en")) and grammar == [Word("filler")]
+        if is_done and name is None and (log := self.names.log_of(key[0])):
+            yield log  # "Graded" is not idle beside a log of gradings.
+            grammar = [replace(grammar[0], cost=1.5)]
+        is_part |= is_done and any(self._is_a_flag(one) for one in (name.senses if name else ()))
         for tag in grammar:
             if tag == Word("by_weight"):  # Sooner a column of weights, where there is one.
                 tag = replace(tag, cost=4)
             # A word that names something here is never ignored.
             if not (is_ours and tag == Word("filler") and len(said) > 2):
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
-                gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 4
+                gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 3
                 if isinstance(tag, Word) and tag.role == "formula":
                     gives_way &= name is None or self._names_a_figure(name)
                 if isinstance(tag, Word) and tag.role in ("highest", "lowest") and is_a_value:
@@ -305,6 +314,11 @@ def _cheapest(taggings: list[Tagging]) -> list[Tagging]:
 
 def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[list[Edge]]:
     """ "At least one" is never "at", "least" and "one"."""
+    for at, starting in enumerate(edges):  # Nor is "last month" the last of anything.
+        if any(end == at + 2 and isinstance(tags[0], Days) for end, tags in starting) and time_step(
+            (words[at + 1],)
+        ):
+            edges[at] = [edge for edge in starting if edge[0] > at + 1]
     for at in range(len(words) - 2):
         if (words[at], words[at + 1]) in phrases(sections()["shades"]["whole_bounds"]):
             edges[at + 1] = [edge for edge in edges[at + 1] if edge[0] > at + 2]

@@ -23,8 +23,13 @@ def holds_events(table: Table) -> bool:
         table.name, things["measurings"]
     )
     is_deal = (has_dealer or is_numbered) and table.time is not None and table.shapes is None
-    return mentions(table.name, things["events"]) or (
-        is_deal and not table.layer.meaning("diameter")
+    is_produce = len(name_words(table.layer.noun.removesuffix(" entry"))) <= 1 and mentions(
+        table.name, things["clipped"]
+    )
+    return (
+        mentions(table.name, things["events"])
+        or is_produce
+        or (is_deal and not table.layer.meaning("diameter"))
     )
 
 

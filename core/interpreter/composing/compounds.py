@@ -5,11 +5,12 @@ from itertools import pairwise, permutations, zip_longest
 from typing import TYPE_CHECKING
 
 from ...lexicon.tags import Name, Word
+from ...lexicon.vocabulary import phrases, sections
 from ...query.fields import names_things
 from ...words.meanings import TAXA
 from ...words.text import name_words, singular
 from ..phrases import Noun
-from .amounts import is_flow
+from .amounts import holds_events, is_flow
 from .mentioning import Mention
 
 if TYPE_CHECKING:
@@ -52,6 +53,17 @@ def _drop_whose(draft: "Draft") -> None:
         is_whose = mention is not figures[0] and mention.noun.cues <= {"of"}
         if is_whose and figures[0].noun.stats and mention.field and is_flow(mention.field):
             draft.mentions.remove(mention)  # "The average thickness of the cork"
+            continue
+        said = mention.noun.tag.text.lower()
+        is_done = said.endswith("ed") or (said,) in phrases(sections()["things"]["past_forms"])
+        if (
+            is_done
+            and mention is not figures[0]
+            and not mention.cued("joined", "by", "rank", "much")
+            and figures[0].noun.stats
+            and holds_events(draft.subject)
+        ):
+            draft.mentions.remove(mention)  # "The average length of the fry that we sold"
             continue
         is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
         is_of_layer = draft.binder.snapshot.find(mention.noun.tag.text) is draft.subject

@@ -31,6 +31,8 @@ def counted_measure(draft: Draft) -> Measure:
                 and not mention.is_plural
             ):
                 raise unclear("what to count")  # "Risk trees" are not the different risks.
+            if draft.is_fixed(mention):
+                continue
             draft.mentions.remove(mention)
             return draft.measure("distinct", mention.field)
     if draft.of_creatures and draft.request.has("count") and draft.figures:

@@ -81,9 +81,10 @@ class Draft:
 
     def refuse_unjoined(self, fields: list[Field]) -> None:
         """Two figures with no "and" between them are more likely one, misread."""
-        if len({held.address for held in fields}) > 1 and not self.request.has(
-            "and", "comma", "versus", "with"
-        ):
+        is_joined = self.request.has("and", "versus", "with") or any(
+            mention.cued("joined") for mention in self.mentions
+        )
+        if len({held.address for held in fields}) > 1 and not is_joined:
             raise unclear("which measure is meant")
 
     def _bind_tests(self) -> Filter:
@@ -298,11 +299,28 @@ class Draft:
         """Columns named only to be looked at."""
         return [m for m in self.of("category", "time") if not self.is_setting(m)]
 
+    def is_fixed(self, mention: Mention) -> bool:
+        """Whether it is a column of words to which a test has given one value."""
+        return any(
+            test.field
+            and mention.field
+            and test.field.address == mention.field.address
+            and test.op == "="
+            and len(test.values) == 1
+            and not (test.is_thing or test.alternatives)
+            for test in self.filter.tests
+        )
+
     def is_setting(self, mention: Mention) -> bool:
         """ "In all ponds" says where, and changes nothing."""
         if mention.field is None or mention.role != "category" or mention is self.focus:
             return False
+        if self.is_fixed(mention) and not mention.cued("what", "which", "show", "joined"):
+            return True  # "Wet litter in the remarks"
         named = mention.field.linked()
+        is_anyone = named.column.meaning == "person" and mention.is_plural and not mention.noun.cues
+        if is_anyone and self.measures and not self.groups:
+            return True  # "The total due from buyers"
         if mention.cued("all") and not mention.cued("what", "which", "show"):
             is_tested = any(
                 t.field and t.field.column == mention.field.column for t in self.filter.tests

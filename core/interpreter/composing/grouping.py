@@ -197,6 +197,8 @@ def take_absence(draft: Draft) -> None:
     if at is None and not _asks_what_is_not_there(draft):
         return
     later = [test for test in tests if test.test.start > (at or 0)]
+    if request.has("paying") and not later:
+        raise draft.binder.lacks("payment")
     lacked = [mention for mention in draft.mentions if mention.cued("lacking", "never")]
     below = [test.field.table.name for test in later if test.field and test.field.path is None]
     heads = draft.binder.by_meaning("head_count")

@@ -60,6 +60,12 @@ def _is_a_cell(draft: Draft, focus: Mention) -> bool:
 
 def _measure_groups(draft: Draft, focus: Mention | None) -> None:
     request, found = draft.request, draft.filter
+    if (
+        draft.stats == ["sum"]
+        and not (draft.figures or draft.unit or request.has("count", "much", "each"))
+        and sum(t.is_figure for t in found.tests) > 1
+    ):
+        draft.stats = []  # "Low oxygen and high ammonia together"
     counts_within = request.has("count") and not (focus and focus.cued("count"))
     asks_amount = (
         draft.stats

@@ -191,7 +191,12 @@ class FollowUp:
         """The "trees" that "how many of those are dead" leaves out."""
         new, old, asked = self.new, self.old, asked_nouns(self.new)
         is_log = self.snapshot.tables[self.before.layer].log is not None
-        if asked != self.figures(asked) or (asked and is_log):
+        were_rows = any(
+            "count" in noun.cues and Sense(self.before.layer) in getattr(noun.tag, "senses", ())
+            for noun in old.nouns
+        )
+        counts_them = were_rows and new.has("count") and new.has("them", "these") and not new.unit
+        if asked != self.figures(asked) or (asked and is_log and not counts_them):
             return []
         counted = [noun for noun in old.nouns if noun.cues & {"count", "which", "show"}]
         counted = [noun for noun in counted if noun not in self.figures(counted)]
@@ -209,7 +214,7 @@ class FollowUp:
             tag = counted[0].tag
             if new.rank and isinstance(tag, Name):  # "Which of those is the biggest" asks for one.
                 tag = replace(tag, is_plural=False)
-            return [Noun(tag, frozenset(cues or {"of"}))]
+            return [Noun(tag, frozenset({"count"} if counts_them else cues or {"of"}))]
         if asked or rows.tests:
             return []
         return [Noun(Name((Sense(self.before.layer),), is_plural=True), frozenset({"of"}))]

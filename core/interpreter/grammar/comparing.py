@@ -291,6 +291,13 @@ def join_equality(line: Sentence, at: int) -> int | None:
     if not is_stated and _is_only_an_id(line, at):
         return None
     test = Test(values=(number.value,), unit=number.unit)
+    is_an_age = units.kind_of(number.unit or "") == "duration" and line.says(at - 1, "in")
+    if (
+        is_an_age
+        and is_listed(line.at(at - 1), "at_an_age")
+        and not line.is_quantity(line.at(at + 1))
+    ):
+        return line.put(at - 1, at + 1, replace(test, scale="age"))  # "the weight at 21 days"
     is_year = not number.unit and line.holds_years(
         line.at(skip(line.items, at - 2, -1, "be", "was"))
     )

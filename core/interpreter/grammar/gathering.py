@@ -43,8 +43,8 @@ _FLAGS = (
     "difference",
 )  # fmt: skip
 _SHADES = {
-    "latest": ("presently", "lately"), "had": ("stocking",), "ever": ("so_far",), "and": ("plus",),
-    "which": ("which_one",), "have": ("holding",),
+    "latest": ("presently", "lately"), "had": ("stocking", "paying"), "ever": ("so_far",),
+    "and": ("plus",), "which": ("which_one",), "have": ("holding",),
 }  # fmt: skip
 """Words that are noted under their shade as well as their role."""
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")

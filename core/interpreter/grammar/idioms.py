@@ -247,6 +247,23 @@ def _herd_size(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _names_of(line: Sentence, at: int) -> int | None:
+    """ "The names of the buyers" are the buyers."""
+    is_names = getattr(line.at(at), "meaning", None) == "identifier" and line.says(at + 1, "of")
+    if is_names and is_listed(line.at(at), "names") and _is_of_words(line, line.at(at + 2)) and line.at(at + 2).is_plural:
+        return line.put(at, at + 2, Word("which"))
+    return None
+
+
+def _between_kinds(line: Sentence, at: int) -> int | None:
+    """ "Compare the heights between the plots" """
+    noun = line.at(at + 1)
+    is_last = skip(line.items, at + 2, 1, "stop") == len(line.items)
+    if line.says(0, "versus") and line.says(at, "between") and isinstance(noun, Name) and is_last:
+        line.items[at] = replace(line.at(at), role="each")
+    return None
+
+
 def _cause(line: Sentence, at: int) -> int | None:
     """ "What did they die of" is not how many died."""
     noun = line.at(at)
@@ -289,5 +306,6 @@ def another_number(line: Sentence, at: int) -> int | None:
 IDIOMS = (
     _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
-    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing, _in_one, _herd_size,
+    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing, _in_one,
+    _herd_size, _names_of, _between_kinds,
 )  # fmt: skip

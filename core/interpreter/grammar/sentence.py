@@ -44,6 +44,8 @@ class Sentence:
                 and not is_literal
             ):
                 self.items[at] = Word("it", **covering([item]))
+            elif self.says(at - 1, "of") and is_listed(item, "pronoun_and_verb") and not is_literal:
+                self.items[at : at + 1] = [Word(role, **covering([item])) for role in ("it", "be")]
         for at in range(len(self.items) - 2, 0, -1) if not is_literal else ():
             name = self.items[at + 1]  # "How many visits has that pond had?"
             is_that = is_listed(self.items[at], "also_a_pronoun")
@@ -75,7 +77,10 @@ class Sentence:
     def is_spare(self, at: int, shade: str) -> bool:
         """Whether it is one of these words, and names nothing in this project."""
         item = self.at(at)
-        is_free = isinstance(item, Unknown) or (isinstance(item, Name) and not item.senses)
+        is_free = isinstance(item, Unknown) or (
+            isinstance(item, Name) and all(sense.cost > 2 for sense in item.senses)
+        )
+        is_free |= isinstance(item, Word) and item.role == "had" and item.value is not None
         return is_free and is_listed(item, shade)
 
     def has_idle_after(self, at: int) -> bool:
