@@ -22,6 +22,7 @@ from ..words import units
 from ..words.text import listed
 from .composing.binding import CLOSE, Binder, attempts
 from .composing.changing import compose_edit
+from .composing.fitting import misfit
 from .composing.questions import compose_question
 from .following.recognising import in_context, rows_referred_to
 from .following.referring import Before
@@ -341,8 +342,8 @@ class Parser:
             cost = (
                 tagging.cost + binder.cost - _SAME_LAYER * (request.follows == binder.subject.name)
             )
-            if not isinstance(built, FieldhandError) and (verb := binder.unfit_verb(tagging.tags)):
-                built = binder.lacks(f"“{verb.text}”")
+            if not isinstance(built, FieldhandError):
+                built = misfit(binder, tagging.tags) or built
             if isinstance(built, FieldhandError):
                 self._note(built, cost + 3 * _out_of_reach(binder, request))
             else:

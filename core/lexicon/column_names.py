@@ -185,7 +185,7 @@ def _doer_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, f
     if bare[0].endswith("er") and column.meaning is None:
         yield (bare[0][:-1] + "d",), STAND_IN + ROOT
     is_person = bare not in phrases(sections()["things"]["not_doers"]) and column.meaning is None
-    if is_person and not layer.meaning("person") and column.name != layer.key:
+    if is_person and column.name != layer.key:
         yield from ((key, STAND_IN) for key in phrases(sections()["meanings"]["person"])[:2])
 
 

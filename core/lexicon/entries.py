@@ -94,6 +94,9 @@ def _compounds(
     ):
         for number, said in enumerate(sections()["values"]["litter_sizes"], 1):
             yield from ((key, replace(blank, values=(number,), cost=ROOT)) for key in phrases(said))
+    for sex, said in sections()["values"]["sexes"].items() if column.meaning == "sex" else ():
+        held = tuple(value for key, value, _ in worded if singulars(key) in phrases(said))
+        yield from [((sex,), replace(blank, values=held, cost=ROOT))] * bool(held)
     names = [
         name,
         *spelt_out(name),
@@ -209,10 +212,12 @@ def _by_one_word(worded: Worded, blank: Option) -> Iterator[tuple[Key, Option]]:
             word.isalpha() and (word,) not in grammar_words() for word in key[:2]
         ):
             openings.setdefault(singulars(key[:2]), []).append(value)
-    yield from ((key, replace(blank, values=tuple(held))) for key, held in openings.items())
+    yield from (
+        (key, replace(blank, values=tuple(held), cost=ROOT)) for key, held in openings.items()
+    )
     for word, held in holders.items():
-        if len(every) > 2 and set(held) == every and word not in every_word():
-            continue  # The "ranger" of every ranger district picks out none.
+        if len(every) > 2 and set(held) == every:  # The "ranger" of every ranger district
+            yield (word,), replace(blank, values=tuple(held), cost=SYNONYM)
         for key in ((word,), *_alike((word,))):
             yield key, replace(blank, values=tuple(held), cost=blank.cost + (key != (word,)))
 

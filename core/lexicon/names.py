@@ -33,7 +33,13 @@ def _initials(key: Key) -> Key:
 
 
 def _is_short_for(short: str, word: str) -> bool:
-    return len(short) > 1 and len(word) > 4 and word.startswith(short) and word not in every_word()
+    return (
+        len(short) > 1
+        and len(word) > 4
+        and word.isalpha()
+        and word.startswith(short)
+        and word not in every_word()
+    )
 
 
 def _is_cryptic(word: str) -> bool:
@@ -71,7 +77,7 @@ class Names:
                     self._add(
                         phrases(sections()["expansion"]["said"])[0], layer.name, column.name, 0
                     )
-                elif column.name != ROW_NUMBER or not layer.key:
+                elif column.name != ROW_NUMBER or not layer.key or column in layer.columns:
                     # A stored diameter comes before one worked out from the girth.
                     extra = 0.1 * (column in derived)
                     for key, cost in column_keys(layer, column):
@@ -172,12 +178,10 @@ class Names:
         return any(not (column or cost) for (_, column), cost in self._senses.get(key, {}).items())
 
     def log_of(self, deed: str) -> Name | None:
-        """The one log of events that is named for it, where there are several logs."""
+        """The one log of events that is named for it."""
         senses = self._by_root.get(_roots((deed,)), {})
         logs = [layer for layer, column in senses if column is None and layer in self._logs]
-        is_one = len(logs) == 1 < len(self._logs) and (deed,) not in phrases(
-            sections()["shades"]["of_any_log"]
-        )
+        is_one = len(logs) == 1 and (deed,) not in phrases(sections()["shades"]["of_any_log"])
         return Name((Sense(logs[0], None, 0.3),)) if is_one else None
 
     def find(self, said: Key, by_root: bool) -> Name | None:

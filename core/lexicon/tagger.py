@@ -14,7 +14,7 @@ from ..words.numbers import read_number
 from ..words.text import listed, plural, singular
 from .calendar import find_times, time_step
 from .entries import MOST_WORDS, Entries
-from .keys import ROOT, STAND_IN, SYNONYM, plain_key, without_marks
+from .keys import PART, ROOT, STAND_IN, SYNONYM, plain_key, without_marks
 from .names import Names
 from .shortening import short_form
 from .small_words import SMALL_ROLES, Spot
@@ -160,6 +160,9 @@ class Lexicon:
                     tags = spot.settle(tags)
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
+            is_whose = at + 1 < len(found) and _is_clipped(text, found[at + 1])
+            if is_whose and any(isinstance(tags[0], Named) for _, tags in edges[at]):  # "April's"
+                edges[at] = [edge for edge in edges[at] if not isinstance(edge[1][0], Days)]
             edges[at] = self._as_an_id(edges[at], words, at)
         return _with_codes_whole(text, found, _with_bounds_whole(words, edges))
 
@@ -245,6 +248,9 @@ class Lexicon:
             if not (is_ours and tag == Word("filler") and len(said) > 2):
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
                 gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 3
+                gives_way &= not (
+                    tag == Word("blank") and key in phrases(sections()["shades"]["vacant"])
+                )
                 if isinstance(tag, Word) and tag.role == "formula":
                     gives_way &= name is None or self._names_a_figure(name)
                 if isinstance(tag, Word) and tag.role in ("highest", "lowest") and is_a_value:
@@ -299,6 +305,14 @@ def _without_stand_ins(
     options = tuple(
         one for one in options if one.cost < 2 or not (is_a_header or one.layer in exact)
     )
+    if (
+        name
+        and name.is_plural
+        and (own := {s.layer for s in name.senses if not (s.column or s.cost)})
+    ):
+        # "Farrowings" are that layer's rows, and neither a kind of shed nor part of a header.
+        options = tuple(one for one in options if one.layer in own)
+        name = replace(name, senses=tuple(s for s in name.senses if s.cost < PART or not s.column))
     if name and any(
         s.layer in exact and s.column is None and s.cost >= STAND_IN for s in name.senses
     ):

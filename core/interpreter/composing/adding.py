@@ -16,7 +16,7 @@ from ..phrases import (
     Telling,
     UnreadableError,
 )
-from .amounts import fits_unit
+from .amounts import fits_unit, holds_events
 from .binding import Binder
 from .valuing import moment_of, new_value, own_column
 
@@ -38,6 +38,10 @@ def compose_addition(binder: Binder, edit: Edit, columns: Sequence[Field]) -> To
                 "That one is already there. To change it, say “set … to …”.", Telling.SPECIFIC
             )
         return "update_records", {"layer": subject.name, "where": where, "values": values}
+    figures = [c for c in map(subject.layer.column, values) if c.is_quantity]
+    is_stock = [column.meaning for column in figures] == ["head_count"] and holds_events(subject)
+    if is_stock and not (request.nouns or request.layer):  # "Add 500 fish" is no harvest.
+        raise UnreadableError(f"To add a {subject.layer.noun}, say so.", Telling.SPECIFIC)
     if subject.log:
         binder.cost -= 0.6  # New figures go in the log rather than in the register.
         if subject.log.time.name not in values:

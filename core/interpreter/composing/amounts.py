@@ -45,6 +45,12 @@ def is_flow(field: Field) -> bool:
     ):
         return False
     is_event = holds_events(field.table)
+    if (
+        not field.column.meaning
+        and field.column.unit
+        and mentions(field.table.name, things["spot_checks"])
+    ):
+        return False
     if field.column.meaning:
         return is_event or field.column.meaning in _FLOWS
     is_amount = (

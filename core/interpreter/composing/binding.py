@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal, TypeVar
 
 from ...errors import FieldhandError
-from ...lexicon.tags import CREATURES, Name, Option, Tag, Word
+from ...lexicon.tags import CREATURES, Name, Option, Word
 from ...lexicon.vocabulary import is_listed, phrases, scale_meanings, sections, singulars
 from ...project.snapshot import Snapshot, Table
 from ...query import joins
@@ -15,7 +15,6 @@ from ...query.derived import needs_of
 from ...query.fields import Field, age_field, derived_of, names_things, own_field, reference
 from ...query.query import AGE, ROW_NUMBER
 from ...words import meanings, units
-from ...words.glossary import in_english
 from ...words.text import listed, name_words
 from ..phrases import Telling, UnreadableError
 from .amounts import fits_unit, holds_events, mentions
@@ -46,6 +45,8 @@ class Binder:
     notes: list[str] = default(default_factory=list)
     doubts: list[str] = default(default_factory=list)
     used: list[Field] = default(default_factory=list)
+    unnamed_date: Field | None = None
+    """The column that a period was taken to be about, where the question did not say."""
 
     def pick(
         self, options: Iterable[tuple[float, T]], same: Callable[[T], object] = lambda one: one
@@ -116,6 +117,10 @@ class Binder:
             wanted = ["head_count", *wanted]
         theirs = ("area", "volume", *["length"] * (self.subject.layer.shape == "line"))
         wanted = [one for one in wanted if not (of_creatures and one in theirs)]
+        is_an_event = scale == "size" and holds_events(self.subject)
+        if is_an_event:  # A sale's size is not that of its fish, nor theirs its whole weight.
+            others = ("weight", "volume") if of_creatures else ("length", "average_weight")
+            wanted = [one for one in wanted if one not in others]
         for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
             if field := self.pick_field(self.by_meaning(meaning)):
                 return field
@@ -175,32 +180,6 @@ class Binder:
             f"No {what} is recorded for the {layer.nouns}. They have: {has}.", Telling.SPECIFIC
         )
 
-    def unfit_verb(self, tags: Sequence[Tag]) -> Word | None:
-        """A verb such as "laid", where nothing that the reading rests on is about eggs."""
-        columns = [field.column for field in self.used]
-        columns += (
-            self.subject.layer.columns if self.subject.log else filter(None, [self.subject.time])
-        )
-        names = [self.subject.name, *(field.table.name for field in self.used)]
-        names += [field.formula for field in self.used]
-        names += [one.meaning for one in self.subject.layer.columns if one.meaning == "planted"]
-        names += [name for column in columns for name in (column.name, column.meaning or "")]
-        spelt = [word for name in names for word in name_words(name)]
-        words = {(word,) for word in singulars((*spelt, *in_english(spelt)))}
-        doers = [column.name.lower() for column in columns if column.meaning == "person"]
-        words |= {(doer.removesuffix("er").removesuffix("i"),) for doer in doers}  # A hauler hauls.
-        verbs = (tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value)
-        if any(field.formula and field.column.meaning == "head_count" for field in self.used):
-            # What is left of the fish is not what was stocked.
-            stocking = (
-                tag
-                for tag in tags
-                if isinstance(tag, Word) and tag.value and "stocking" in str(tag.value)
-            )
-            if verb := next(stocking, None):
-                return verb
-        return next((verb for verb in verbs if not words & set(phrases(verb.value))), None)
-
     def subject_cost(self, name: Name) -> float | None:
         costs = [
             sense.cost + 0.1 * bool(sense.column)
@@ -211,10 +190,17 @@ class Binder:
         is_a_list = is_listed(name, "individuals") and (
             self.subject.layer.noun == "species" or self.subject.layer.shape == "polygon"
         )
-        costs += [0.6] * ("rows" in name.sorts and not (is_of_heads or is_a_list))
+        is_a_column = any(  # An orchard's rows are its own.
+            s.column and not s.cost and self.snapshot.tables[s.layer].layer.find(s.column)
+            for s in name.senses
+        )
+        costs += [0.6 + is_a_column] * ("rows" in name.sorts and not (is_of_heads or is_a_list))
+        is_another = any(s.column is None and s.cost < 1 for s in name.senses) and not costs
         if "log_rows" in name.sorts and self.subject.time:
             # A layer of harvests has dates too, but its rows are hardly "readings".
-            costs.append(1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject))
+            costs.append(
+                1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject) + is_another
+            )
         return min(costs, default=None)
 
     def creature_cost(self, name: Name) -> float | None:

@@ -119,6 +119,15 @@ def _check_adjoining(draft: "Draft") -> None:
     """ "Crown height" is not a crown and a height."""
     for before, after in pairwise(draft.mentions):
         is_a_kind = before.role == "category" and after.role == "creatures"
+        is_above = after.role == "category" and after.field and after.field.path and after.is_plural
+        if (
+            before.role == "subject"
+            and before.cued("in")
+            and not before.is_plural
+            and is_above
+            and after.cued("adjoining")
+        ):
+            raise draft.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
         if (
             is_a_kind
             and after.cued("adjoining")

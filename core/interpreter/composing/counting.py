@@ -9,7 +9,7 @@ from ...query.inputs import columns_for
 from ...query.query import Measure
 from ...words import units
 from ...words.meanings import TAXA, split_unit
-from ...words.text import singular
+from ...words.text import name_words, singular
 from ..phrases import Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, is_liveweight, mentions
 from .draft import Draft
@@ -106,7 +106,11 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
         return draft.measure("count")
     is_weighing = held.column.meaning == "weight" and not (draft.request.unit or draft.per)
     is_weighing &= not is_flow(held)
-    if held.adds_up is False or is_weighing:
+    ratings = sections()["things"]["ratings"]
+    is_rated = mentions(held.column.name, ratings) and not any(
+        mentions(t.text, ratings) for t in said
+    )
+    if held.adds_up is False or is_weighing or is_rated:
         raise UnreadableError(f"{held.label} is measured, not counted.")
     return draft.measure("sum", held)
 
@@ -131,12 +135,13 @@ def _points_to_subject(draft: Draft) -> bool:
     by_own_column = (
         any("." not in group.column for group in draft.groups) and not draft.groups_are_owner()
     )
-    return bool(draft.names_subject or is_told or by_own_column)
+    is_kept = draft.request.has("have") and not is_told  # "Who looks after the most fish"
+    return bool(draft.names_subject or is_told or (by_own_column and not is_kept))
 
 
 def _counts_heads(draft: Draft) -> bool:
     """Where each row has a head count: "how many fish", as against "how many ponds"."""
-    if draft.request.has("times"):
+    if draft.request.has("times", "often"):
         return False
     # "Batches per raceway" counts batches; "which pond has the most" ranks by head count.
     is_tally = draft.request.has("count") or bool(draft.groups and not draft.request.rank)
@@ -200,15 +205,27 @@ def _check_rows_are_meant(draft: Draft) -> None:
         return
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
     own = [held for held in described if held.table is draft.subject]
+    said = [name_words(one.test.text)[-1:] for one in draft.filter.tests if one.field in own]
+    others = {table.layer.nouns for table in draft.binder.snapshot.tables.values()}
+    if any(word in others for words in said for word in words):
+        raise unclear("what to count")
+    is_holder = draft.subject.layer.shape == "polygon" or mentions(
+        draft.subject.name, sections()["things"]["holders"]
+    )
+    if request.has("had") or any(word != singular(word) for words in said for word in words):
+        # "How many pines" are trees sooner than stands, and "dry sows" are no sheds.
+        draft.binder.cost += 2 * is_holder
+    is_ranked = request.rank and not (
+        draft.filter.tests or draft.filter.period or draft.filter.places
+    )
+    is_of_trees = draft.binder.by_meaning("diameter") or draft.binder.by_meaning("girth")
+    is_plain = request.has("common", "them", "these") and draft.subject.layer.noun != "species"
+    is_plain |= request.has("have") and not (
+        is_holder or draft.subject.log or request.has("quality")
+    )
+    if is_ranked and not (is_of_trees or is_plain):
+        raise unclear("what to count")
     if not own and not request.has("these"):
-        if (
-            request.has("had", "have")
-            and request.rank
-            and not draft.filter.tests
-            and not draft.subject.log
-            and not draft.binder.by_meaning("diameter")
-        ):
-            raise unclear("what to count")
         draft.binder.cost += _UNNAMED_ROWS_COST
     # "How many tilapia" is not the number of a log's entries about tilapia.
     by_species = any(

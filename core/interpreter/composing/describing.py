@@ -10,7 +10,14 @@ from .binding import Binder
 def compose_description(binder: Binder, request: Request) -> dict[str, Any]:
     """The arguments of `describe`."""
     names = [noun.tag for noun in request.nouns] + [request.layer] * bool(request.layer)
-    if request.tests or request.spans or request.places or request.stats or request.rank:
+    if (
+        request.has("had", "much")
+        or request.tests
+        or request.spans
+        or request.places
+        or request.stats
+        or request.rank
+    ):
         raise UnreadableError("I could not tell what to describe.", Telling.VAGUE)
     for name in names:
         if not isinstance(name, Name) or binder.role(name)[0] != "subject":

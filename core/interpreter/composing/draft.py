@@ -1,6 +1,7 @@
 """A Query in the making: the request's nouns and tests, bound to one subject layer."""
 
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from ...lexicon.tags import Name, Word
@@ -63,12 +64,23 @@ class Draft:
             m for m in self.mentions if not any(m.noun.tag is tag for tag in self._spare)
         ]
         self.filter = self._bind_tests()
+        self._refuse_undated_deed()
         if self._is_per_already():
             self.per = None
         self._weigh_whole_herds()
         by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
         self.figures = list(by_column.values())
         take_formulas(self)
+
+    def _refuse_undated_deed(self) -> None:
+        """That a tree is dead, and was measured this year, does not say that it died this year."""
+        for one, span in product(self.filter.tests, self.request.spans):
+            is_a_deed = one.test.options and one.test.text.endswith("ed") and not span.name
+            is_then = 0 < span.start - one.test.end <= len(" during ")
+            held = one.field
+            if is_a_deed and is_then and held and not (held.table.log or holds_events(held.table)):
+                why = f"The {held.table.layer.nouns} have no date for “{one.test.text}”."
+                raise UnreadableError(why, Telling.SPECIFIC)
 
     def _is_per_already(self) -> bool:
         """Whether the column is per area itself, so that there is nothing to divide."""
@@ -172,7 +184,7 @@ class Draft:
     def _leads(self, first: Mention) -> bool:
         # "Of the families with 50 trees, which is tallest?"
         is_choice = self.request.opening == "of" and self.request.rank is not None
-        if is_choice and not any(mention.cued("which") for mention in self.mentions):
+        if is_choice and not any(mention.cued("which", "what") for mention in self.mentions):
             return True
         # "Which Jerseys have had no health event" does not ask for the events.
         is_led_by_a_test = first.cued("have", "lacking", "never") and bool(self.request.tests)
@@ -191,7 +203,7 @@ class Draft:
             return False
         if first.cued("sorted") and first.is_plural:  # "Rank all the ponds by …"
             return True
-        return not first.cued("in", "of", "all") and not first.noun.stats
+        return not first.cued("in", "of", "all", "setting") and not first.noun.stats
 
     @property
     def focus_groups(self) -> bool:
@@ -239,6 +251,8 @@ class Draft:
             stat = "mean"  # "Lambs per ewe, for each breed"
         if stat == "sum" and held:
             held = self._to_add_up(held)
+            if held.formula and held.column.meaning == "head_count" and self.filter.period:
+                raise unclear("which number is meant")  # It is what is left now.
             if held.path:  # It would be added once for each row below it.
                 raise unclear("whose total is meant")
         per = self.per if stat in ("count", "sum", "distinct") else None

@@ -374,6 +374,7 @@ def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
         _bind_years(binder, spans, found)
         return
     period = period_of(spans, held.own, binder.today)
+    binder.unnamed_date = None if names else held
     if period and _is_another_census(binder, held, period):
         binder.cost += 1
     is_main = held.path == () and held.column == binder.subject.time

@@ -313,6 +313,8 @@ def _keep_empty_groups(draft: Draft, earlier: list[Bound]) -> None:
             "That asks what they have and what they lack at once. Ask in two steps.",
             Telling.SPECIFIC,
         )
+    if draft.of_creatures and draft.subject.log and not (draft.figures or draft.names_subject):
+        raise draft.binder.lacks("head count")
     flow = next(filter(is_flow, draft.figures), None)
     counted = next(iter(draft.figures), None)
     draft.measures = [draft.measure("sum", flow) if flow else draft.measure("count", counted)]

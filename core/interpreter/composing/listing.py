@@ -100,6 +100,11 @@ def list_rows(draft: Draft) -> None:
         and not draft.filter.period
     ):
         raise unclear("whose figure is meant")  # A buck's weight is not that of his litters.
+    is_picked = draft.filter.pins() or draft.wants_latest or draft.each_row
+    if draft.request.has("much") and any(map(is_flow, draft.figures)) and not is_picked:
+        raise unclear("what to add up")
+    if draft.request.has("when") and not (tests or draft.mentions or draft.filter.period):
+        raise unclear("what is asked for")
     draft.refuse_unjoined(draft.figures)
     _show_instead_of_testing(draft)
     _refuse_a_statement(draft)
@@ -116,6 +121,13 @@ def list_rows(draft: Draft) -> None:
         if draft.subject.time is None:
             raise draft.binder.lacks("date of recording")
         show.insert(0, draft.subject.time.name)
+    homes = [column.name for column in draft.subject.layer.columns if column.link]
+    if (
+        draft.request.has("locating")
+        and draft.subject.shapes is None
+        and not (show or draft.subject.log)
+    ):
+        show = homes
     if not (show or draft.names_subject):
         if not draft.filter.tests:
             raise unclear("what is asked for")
@@ -132,7 +144,16 @@ def _refuse_a_statement(draft: Draft) -> None:
     ]
     is_one = draft.filter.pins() and all(len(t.values) == 1 for t in draft.filter.tests)
     is_asked = draft.figures or draft.shown() or draft.request.has("which", "what", "show", "when")
-    is_an_entry = draft.subject.log and sum(one.is_figure for one in said) > 1
+    period = draft.filter.period
+    is_news = period and period.start == period.end and any(t.is_thing for t in draft.filter.tests)
+    is_an_entry = draft.subject.log and sum(one.is_figure for one in said) > (not is_news)
+    is_told = (
+        draft.request.has("now")
+        and draft.request.has("be", "have")
+        and draft.request.opening in ("", "all")
+    )
+    if is_told and said and not is_asked:
+        raise UnreadableError("To change that, say “set … to …”.", Telling.UNDERSTOOD)
     if is_an_entry and not (is_asked or draft.names_rows or draft.request.has("any", "with")):
         raise UnreadableError("To record that, begin with “add”.", Telling.UNDERSTOOD)
     if draft.filter.pins() and draft.request.has("had") and not (is_asked or said):

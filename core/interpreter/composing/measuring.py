@@ -174,6 +174,7 @@ def take_unsaid_figure(draft: Draft) -> None:
         draft.figures
         or draft.measures
         or draft.formulas
+        or {"range", "std"} & set(draft.stats)
         or not (draft.request.has("much") or draft.unit)
     ):
         return
@@ -216,7 +217,9 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         others = [
             one
             for one in draft.binder.quantities()
-            if not (draft.of_creatures and mentions(one.column.name, "feed"))
+            if not (
+                draft.of_creatures and mentions(f"{one.column.name} {one.column.meaning}", "feed")
+            )
             and one.column not in columns_for(draft.subject.layer, "stocked_weight")
         ]
         is_stock = (
@@ -322,7 +325,7 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
     if draft.figures and (is_flow(draft.figures[0]) or is_done):
         draft.require(draft.figures.pop(0))
     refuse_both(draft)
-    if focus.role == "category" and _names_its_rows(draft, focus):
+    if focus.role == "category" and (_names_its_rows(draft, focus) or draft.is_fixed(focus)):
         draft.mentions.remove(focus)
         draft.measures = [draft.measure("count")]
     elif focus.role == "category":
@@ -333,6 +336,10 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
         is_bare = not (draft.filter.tests or draft.filter.period or draft.names_subject)
         # "How many ponds" is for the layer of ponds to say, not for a table that links to it.
         draft.binder.cost += bool(is_bare and focus.field and focus.field.column.link)
+    elif focus.role == "time" and not mentions(
+        focus.noun.tag.text, sections()["time"]["date_words"]
+    ):
+        raise unclear("what to count")
     elif draft.groups:
         raise UnreadableError("I can count days for one at a time.", Telling.SPECIFIC)
     else:

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 
 from ...lexicon.tags import Name, Sense, Word
-from ...lexicon.vocabulary import phrases, sections, singulars
+from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...query.fields import Field, names_things, own_field
 from ...query.joins import paths_from
+from ...words.meanings import split_unit
 from ...words.text import name_words, singular
 from ..following.referring import is_quantity
 from ..phrases import Noun, Request, Telling, UnreadableError
-from .amounts import holds_events, mentions
+from .amounts import holds_events, is_flow, mentions
 from .binding import Binder, Role
 from .filtering import year_fields
 
@@ -87,7 +88,7 @@ class Mentioner:
             repeated := self._repeated_id(tag)
         ):
             return Mention(noun, "category", repeated)
-        if stuff := binder.pick_field(self._as_stuff(noun, tag)):
+        if "kinds" not in noun.cues and (stuff := binder.pick_field(self._as_stuff(noun, tag))):
             return Mention(noun, "quantity", stuff)
         kinds = [
             one
@@ -107,8 +108,14 @@ class Mentioner:
         if kinds and self.subject.time and asks_kind and binder.subject_cost(tag) is not None:
             return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
         role, held = binder.role(tag, is_amount and not is_counted, asks_which)
+        if held and is_listed(tag, "prices") and held.column.meaning == "cost" and is_flow(held):
+            binder.cost += 3 * ("sum" not in noun.stats)  # An invoice's amount is no price.
+        if role == "quantity" and kinds and "which" in noun.cues and noun is self.request.nouns[0]:
+            return Mention(noun, "category", binder.pick_field(kinds))  # "Which feed"
         if role == "quantity" and held and self._is_grade(noun, held):
             role = "category"
+        elif role == "category" and self._is_the_one_ranked(noun, tag):
+            role, held = "subject", None
         elif (
             role == "category"
             and held
@@ -121,6 +128,12 @@ class Mentioner:
             role, held = "subject", None
         return Mention(noun, role, held)
 
+    def _is_the_one_ranked(self, noun: Noun, name: Name) -> bool:
+        """ "The biggest tree" is a row, even where the rows are stems and a column names trees."""
+        is_a_row = any(s.layer == self.subject.name and s.column is None for s in name.senses)
+        is_one = "rank" in noun.cues and not (name.is_plural or self.request.has("common"))
+        return is_a_row and is_one and noun is not self.request.nouns[0]
+
     def _repeated_id(self, name: Name) -> Field | None:
         """ "Different tags" are fewer than the rows, where several stems share one."""
         own = [f for cost, f in self.binder.candidates(name) if cost < 0.15 and f.path == ()]
@@ -129,8 +142,6 @@ class Mentioner:
     def _kind_of(self, name: Name) -> Field | None:
         """The column that "kinds of tree" is about."""
         binder = self.binder
-        if binder.subject_cost(name) is None and binder.creature_cost(name) is None:
-            return None
         headers = phrases(sections()["things"]["kinds"])
         alike = [
             (0, own_field(binder.snapshot, self.subject, column.name))
@@ -142,6 +153,8 @@ class Mentioner:
             for one in binder.candidates(name)
             if one[1].column.kind == "text" and not (one[1].path or one[1].is_key)
         ]
+        if binder.subject_cost(name) is None and binder.creature_cost(name) is None:
+            return binder.pick_field(own)
         named = binder.by_meaning("species") or binder.by_meaning("common_name")
         if kind := binder.pick_field(own or named or alike):
             return kind
@@ -220,7 +233,11 @@ class Mentioner:
         is_of_others = bool(names) and all(self.binder.subject_cost(name) is None for name in names)
         of_creatures = any(map(self.binder.creature_cost, names))
         of_creatures |= is_of_others and word.value == "weight" and not holds_events(self.subject)
-        return Mention(noun, "quantity", self.binder.on_scale(word.value, of_creatures))
+        held = self.binder.on_scale(word.value, of_creatures)
+        is_qualified = held.column.meaning is None and len(split_unit(held.column.name)[0]) > 1
+        if is_qualified and self.subject.log and not names and not holds_events(self.subject):
+            raise unclear("whose figure is meant")  # A raceway's length is not its fish's.
+        return Mention(noun, "quantity", held)
 
     def _time_step(self, noun: Noun, word: Word) -> Mention:
         began = self.subject.layer.meaning("planted") or self.subject.layer.meaning("birth")
@@ -245,6 +262,8 @@ class Mentioner:
             return Mention(
                 noun, "quantity", own_field(self.binder.snapshot, self.subject, began.name)
             )
+        if word.value == "hour" and "count" in noun.cues:
+            raise unclear("what to count")
         if self.subject.time is None or word.value == "fortnight":
             raise self.binder.lacks("date of recording")
         dated = own_field(self.binder.snapshot, self.subject, self.subject.time.name)

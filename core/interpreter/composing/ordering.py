@@ -47,6 +47,14 @@ def is_in_time_order(draft: Draft) -> bool:
     says_more = draft.figures or draft.groups or draft.filter.tests or draft.focus_groups
     picks_rows |= is_one and not (says_more or draft.stats or request.has("count", "each"))
     picks_rows |= _is_the_last_event(draft)
+    is_of_all = not (
+        draft.filter.tests
+        or draft.groups
+        or draft.stats
+        or request.has("each", "by")
+        or request.rank
+    )
+    picks_rows |= is_one and is_of_all and holds_events(draft.subject)
     is_several = any(mention.is_plural or mention.cued("each") for mention in draft.mentions)
     picks_rows |= (
         request.has("lately") and request.has("which") and not (draft.figures or is_several)

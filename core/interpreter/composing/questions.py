@@ -140,7 +140,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         "share": any(measure.stat == "share" for measure in measures),
         "count": measures or draft.groups or parts.get("order_by"),
         "sorted": request.opening != "what" or parts.get("order") or draft.groups,
-        "when": not measures
+        "when": not (measures or draft.groups)
         or any(isinstance(one.step, str) for one in draft.groups)
         or any(held.column.is_time for held in draft.binder.used),
         "last": draft.wants_latest or _goes_by_a_date(draft) or not draft.subject.log,

@@ -87,6 +87,10 @@ def _asks_who_did_most(draft: Draft) -> bool:
     is_a_verb = all(text.endswith("ed") or (text,) in past for text in named) and (
         named or draft.request.has("had")
     )
+    is_a_verb = is_a_verb or any(  # "the most harvest"
+        one.cued("rank") and not one.is_plural and draft.request.has("had")
+        for one in draft.of("subject")
+    )
     is_counted = (
         draft.of_creatures or draft.request.has("times", "common") or len(draft.of("category")) > 1
     )
@@ -125,6 +129,16 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
     is_bare = not (draft.figures or draft.of_creatures or draft.focus_groups)
     if is_bare and draft.request.has("holding") and not draft.binder.by_meaning("head_count"):
         return draft.binder.pick_field(draft.binder.by_meaning("volume")), rank.end
+    counts_rows = any(
+        m.cued("rank") and m.is_plural and m is not draft.focus for m in draft.of("subject")
+    )
+    if (
+        counts_rows
+        and rank.scale == "number"
+        and held is None
+        and not all(map(is_flow, draft.figures))
+    ):
+        raise unclear("what to rank")
     if held is None and len(draft.figures) == 1:
         held = draft.figures[0]
     if (
@@ -261,6 +275,18 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     asks_more = focus or draft.figures or draft.shown() or draft.request.has("which", "when")
     if not (describes_a_row or asks_more or _is_a_list(draft) or draft.request.skip):
         draft.measures = [draft.measure(STAT_OF_END[end], held)]
+        log = draft.subject.log
+        is_of_days = log and is_flow(held) and draft.request.has("in_a_day")
+        if (
+            log
+            and is_of_days
+            and not (is_daily(draft) and any(t.is_thing for t in draft.filter.tests))
+        ):
+            draft.groups, draft.measures = (
+                [Group(column=log.time.name, step="day")],
+                [draft.measure("sum", held)],
+            )
+            draft.parts |= {"order": end, "limit": 1}
         return
     draft.parts |= {
         "show": draft.take_shown(),
@@ -286,6 +312,8 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
     )
     within = [] if picks_a_class else list(draft.groups)
     if draft.focus and draft.focus_groups:
+        if draft.is_fixed(draft.focus):
+            raise unclear("what to rank")
         draft.groups.append(draft.group(draft.focus))
     elif (
         not within
@@ -351,7 +379,8 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     is_of_people |= (
         rank.scale == "size" and held.column.meaning == "cost" and draft.request.has("had")
     )
-    is_plain = (rank.scale in _PLAIN_SCALES or is_of_people) and not is_of_one_time
+    is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
+    is_plain = (rank.scale in _PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time
     return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
 
 

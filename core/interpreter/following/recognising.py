@@ -63,6 +63,8 @@ def in_context(
         old, nouns = before.request, [Noun(noun.tag) for noun in request.nouns]
         said = old.said | {"when" if request.has("when") else "which": 0}
         return replace(old, nouns=old.nouns + nouns, said=said)
+    if before and (ranked := _ranked_by_the_last_figure(snapshot, before.request, request)):
+        return ranked
     if before and _is_only_a_measure(snapshot, request, before.request):
         return FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
     if before is None and request.tests and request.has("own_rows"):
@@ -128,6 +130,24 @@ def _picks_among_them(snapshot: Snapshot, before: Before, new: Request) -> bool:
     is_bare = all(is_quantity(snapshot, noun) for noun in new.nouns)
     is_own = not any(names_a_thing(snapshot, test) for test in new.tests)
     return bool(was_a_list and is_bare and is_own and new.has("which_one") and before.request.tests)
+
+
+def _ranked_by_the_last_figure(snapshot: Snapshot, old: Request, new: Request) -> Request | None:
+    """ "Which pond most?" after "total feed in May"."""
+    figures = [noun for noun in old.nouns if is_quantity(snapshot, noun)]
+    rest = new.without("which", "what", "have", "had", "be", "was", "and", "stop")
+    is_bare = replace(new, nouns=[], rank=None, said=rest) == Request(opening=new.opening)
+    asks = len(new.nouns) == 1 and new.nouns[0].cues & {"which", "what"}
+    is_open = new.rank and new.rank.scale in ("number", "amount") and not old.rank
+    if not (is_bare and asks and is_open and len(figures) == 1) or is_quantity(
+        snapshot, new.nouns[0]
+    ):
+        return None
+    if any(names_a_thing(snapshot, test) for test in old.tests) or old.has("share", *NEGATIVES):
+        return None
+    nouns = [*new.nouns, Noun(figures[0].tag, frozenset({"rank"}), figures[0].stats)]
+    said = old.without("count", "much", "each", "by", "what") | {"which": 0}
+    return replace(old, nouns=nouns, rank=new.rank, said=said, opening=new.opening)
 
 
 def _only_narrows(before: Before, new: Request) -> bool:
@@ -204,7 +224,8 @@ def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
 def _asks_whose_extreme(before: Before, new: Request) -> bool:
     """ "Which goat?" or "when was that?" after "the highest yield"."""
     query = before.result.query if before.result else None
-    if query is None or query.group_by or not (query.measures and before.request.rank):
+    is_one = query and (query.measures or (query.limit == 1 and new.has("when") and not new.nouns))
+    if query is None or query.group_by or not (is_one and before.request.rank):
         return False
     rest = new.without("which", "which_one", "when", "with", "it", "in", "stop", "and", *VERBS)
     is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)

@@ -8,7 +8,7 @@ from ...lexicon.vocabulary import is_listed, roles_of, scale_meanings
 from ...project.catalogue import Column
 from ...query.query import AVERAGE, Op
 from ...words import units
-from ...words.text import name_words
+from ...words.text import name_words, plural
 from ..phrases import STAT_OF_END, Telling, Test, UnreadableError, covering, skip, stray
 from .sentence import Sentence, about
 
@@ -101,7 +101,13 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     after = line.at(follow)
     starts_another = _bounds(line, skip(line.items, follow + 1, 1, "be", "of")) is not None
     is_numbered = follow > end and isinstance(line.at(follow + 1), Number)  # "in zone 2"
-    follows = line.is_quantity(after) and not (starts_another or is_numbered)
+    are_rows = (
+        line.is_layer(after)
+        and after.is_plural
+        and not test.unit
+        and not line.is_quantity(_likely(after))
+    )
+    follows = line.is_quantity(after) and not (starts_another or is_numbered or are_rows)
     if test.scale and follows and isinstance(after, Name):  # "bigger than 30 cm in girth"
         return line.put(at, follow + 1, replace(test, name=after))
     whose = skip(line.items, at - 1, -1, "be", "was")
@@ -124,6 +130,10 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     else:
         first, test = _measure_before(line, lead, at, test) or (at, _counted(line, end, test))
     return line.put(skip(line.items, first - 1, -1, "moves") + 1, end, test)
+
+
+def _likely(name: Name) -> Name:
+    return replace(name, senses=tuple(sense for sense in name.senses if sense.cost <= 2))
 
 
 def _is_stock(name: Any) -> bool:
@@ -185,6 +195,9 @@ def _counted(line: Sentence, at: int, test: Test) -> Test:
     if not isinstance(noun, Name):  # "At least 10 heifers"
         is_plural = at > first and line.at(at - 1).options and line.at(at - 1).text.endswith("s")
         return replace(test, counts=True) if is_plural else test
+    is_one = not noun.is_plural and plural(noun.text) != noun.text and test.values != (1,)
+    if is_one and line.names_column(noun, lambda c: c.kind == "text") and not line.is_layer(noun):
+        return test  # "Under 4 condition" counts no conditions.
     del line.items[at]
     return replace(test, name=noun, counts=True)
 

@@ -43,8 +43,9 @@ _FLAGS = (
     "difference",
 )  # fmt: skip
 _SHADES = {
-    "latest": ("presently", "lately"), "had": ("stocking", "paying"), "ever": ("so_far",),
-    "and": ("plus",), "which": ("which_one",), "have": ("holding",),
+    "latest": ("presently", "lately"), "had": ("stocking", "paying"), "and": ("plus",),
+    "ever": ("so_far", "in_a_day"), "which": ("which_one",), "have": ("holding",),
+    "common": ("often",), "show": ("locating",),
 }  # fmt: skip
 """Words that are noted under their shade as well as their role."""
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
@@ -122,6 +123,8 @@ class _Gatherer:
                     raise stray(item)
         if self.items and is_listed(self.items[0], "asks_where") and self.says(1, *_VERBS):
             self.request.said["where"] = 0
+        if self.says(0, "last") and is_listed(self.items[0], "last_time"):
+            self.request.said["when"] = 0
         if isinstance(first := item_at(self.items, 0), Test) and first.negated:
             self.request.said["leaving_out"] = 0
         self._settle_ranks()
@@ -181,7 +184,9 @@ class _Gatherer:
 
     def _take_test(self, test: Test) -> None:
         self.request.tests.append(test)
-        self.cues -= {"in", "by", "of"}
+        if self.cues & {"in", "from"} and self.request.has("count", "much"):
+            self.cues.add("setting")  # "How many birches in spruce stands" counts no stands.
+        self.cues -= {"in", "by", "of", "from"}
         if test.unit and _is_spread(test.unit):
             self.request.per = test.unit.split("/")[1]
 
@@ -280,6 +285,9 @@ class _Gatherer:
         leads_on = isinstance(self.items[at + 1], Unit | Test)
         return not (leads_on or self.says(at + 1, "stop", "count", "stat", "each", "all", "which"))
 
+    def _after(self, start: int) -> Tag | None:
+        return next((item for item in self.items if item.start > start), None)
+
     def _note(self, role: str, start: int) -> None:
         request = self.request
         if role in NEGATIVES and request.has(*NEGATIVES):
@@ -293,6 +301,8 @@ class _Gatherer:
             self.cues -= {"count", "each", "by"}
             if role in ("have", "had") and request.tests and not request.nouns:
                 self.cues -= {"which", "what"}  # "Which Jerseys have …" asks for the Jerseys.
+        if role in ("from", "to") and isinstance(self._after(start), Test):
+            self.cues.add("from")
         if role in _CUES or role in _OTHER_CUES:
             self.cues.add(_OTHER_CUES.get(role, role))
         if role in ("be", "was", "have", "had", "counting") and request.has("share"):

@@ -1,10 +1,8 @@
 """A header whose words the question has pulled apart: "head were stocked", for `Head Stocked`."""
 
-from dataclasses import replace
-
-from ...lexicon.keys import PART
 from ...lexicon.tags import Name, Sense
-from ...words.text import name_words, singular
+from ...words.meanings import split_unit
+from ...words.text import singular, stem
 from ..phrases import skip
 from .sentence import Sentence
 
@@ -12,15 +10,21 @@ from .sentence import Sentence
 def join_header(line: Sentence, at: int) -> int | None:
     end = skip(line.items, at + 1, 1, "be", "was", "in")
     one, other = line.at(at), line.at(end)
-    if not (isinstance(one, Name) and isinstance(other, Name) and at + 1 < end <= at + 2):
+    is_a_word = isinstance(other, Name) or line.says(end, "had", "have", "remaining")
+    if not ((isinstance(one, Name) or line.says(at, "remaining")) and is_a_word and end <= at + 2):
         return None
-    said = {singular(name.text.lower()) for name in (one, other)}
-    shared = [
-        Sense(sense.layer, sense.column, 0.3)
-        for sense in one.senses
-        if sense.column and sense.cost >= PART and len(said) == 2
-        if said <= set(map(singular, name_words(sense.column)))
-    ]
-    return (
-        line.put(at, end + 1, replace(one, senses=tuple(shared), meaning=None)) if shared else None
+    said = {_root(one.text), _root(other.text)}
+    senses = tuple(
+        Sense(table.name, column.name, 0.3)
+        for table in line.snapshot.tables.values()
+        for column in table.layer.columns
+        if column.is_quantity and len(said) == 2
+        if said == set(map(_root, split_unit(column.name)[0]))
     )
+    is_apart = other.start > one.end + 1
+    name = Name(senses, is_plural=getattr(one, "is_plural", False))
+    return line.put(at, end + 1, name) if senses and is_apart else None
+
+
+def _root(word: str) -> str:
+    return stem(singular(word.lower()))

@@ -1,10 +1,11 @@
 """Turns of speech whose words lack their usual roles, put plainly before the rest is read."""
 
 from dataclasses import replace
+from datetime import time
 
 from ...lexicon.keys import STAND_IN
-from ...lexicon.tags import Name, Named, Number, Unit, Word
-from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
+from ...lexicon.tags import Clock, Name, Named, Number, Unit, Word
+from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...query.conditions import OPPOSITE
 from ...words import units
 from ..phrases import (
@@ -135,17 +136,6 @@ def _than_the_rest(line: Sentence, at: int) -> int | None:
     return None
 
 
-def _doing(line: Sentence, at: int) -> int | None:
-    """The "do" of "how many visits did Ann do" is no dissolved oxygen."""
-    noun = line.at(at)
-    is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)
-    follows_did = any(is_listed(one, "before_a_subject") for one in line.items[:at])
-    is_counted = line.says(0, "count") and not line.says(1, "times", "step")
-    if is_do and follows_did and is_counted and not line.says(at + 1, "moves", "compare", "had"):
-        raise stray(noun)
-    return None
-
-
 def _way_round(line: Sentence, at: int) -> int | None:
     """ "How much fence would go round it once" is no forecast, and asks for nothing near."""
     is_supposed = line.says(at, "future") and is_listed(line.at(at), "supposing")
@@ -162,7 +152,7 @@ def _pronoun(line: Sentence, at: int) -> int | None:
     is_relative = is_listed(word, "relative") and isinstance(line.at(at - 1), Name | Named)
     if is_relative and line.says(at + 1, "have", "be", "was", "had"):
         line.items[at] = Word("with", **covering([word]))
-    is_counting = line.says(at - 1, "only", "compare", "by", "with", "have")
+    is_counting = line.says(at - 1, "only", "compare", "by", "with", "have", "in")
     is_one = line.says(at, "them") and is_listed(word, "also_a_number")
     if is_one and is_counting and isinstance(line.at(at + 1), Name):
         raise stray(word)
@@ -250,8 +240,35 @@ def _herd_size(line: Sentence, at: int) -> int | None:
 def _names_of(line: Sentence, at: int) -> int | None:
     """ "The names of the buyers" are the buyers."""
     is_names = getattr(line.at(at), "meaning", None) == "identifier" and line.says(at + 1, "of")
-    if is_names and is_listed(line.at(at), "names") and _is_of_words(line, line.at(at + 2)) and line.at(at + 2).is_plural:
+    if (
+        is_names
+        and is_listed(line.at(at), "names")
+        and _is_of_words(line, line.at(at + 2))
+        and line.at(at + 2).is_plural
+    ):
         return line.put(at, at + 2, Word("which"))
+    return None
+
+
+def _amount_of(line: Sentence, at: int) -> int | None:
+    """ "The amount of fry" is not the column of money that is called `amount`."""
+    what = line.at(at + 2)
+    is_stuff = line.says(at + 2, "had") or (
+        isinstance(what, Name) and not line.is_layer(what) and not _is_of_words(line, what)
+    )
+    if is_listed(line.at(at), "amounts") and line.says(at + 1, "of") and is_stuff:
+        del line.items[at : at + 2]
+        return at
+    return None
+
+
+def _mornings(line: Sentence, at: int) -> int | None:
+    """ "How many mornings" counts days, however many readings each had."""
+    part = line.at(at + 1)
+    if line.says(at, "count") and isinstance(part, Clock) and part.text.endswith("s"):
+        if part.until and time() < part.until < part.at:
+            raise UnreadableError("A night has two dates. Ask how many days.", Telling.UNDERSTOOD)
+        line.items.insert(at + 1, Word("step", "day", **covering([part])))
     return None
 
 
@@ -304,8 +321,8 @@ def another_number(line: Sentence, at: int) -> int | None:
 
 
 IDIOMS = (
-    _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
+    _in_one, _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
-    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest, _doing, _in_one,
-    _herd_size, _names_of, _between_kinds,
+    _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest,
+    _herd_size, _names_of, _between_kinds, _amount_of, _mornings,
 )  # fmt: skip

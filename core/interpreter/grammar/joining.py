@@ -25,6 +25,7 @@ from .comparing import (
     join_times,
 )
 from .contrasting import join_difference
+from .false_friends import refuse_false_friends
 from .headers import join_header
 from .idioms import IDIOMS, another_number
 from .judging import join_limit
@@ -42,6 +43,7 @@ _OPPOSITE_PLACE: dict[Relation, Relation] = {
 
 def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False) -> list[Tag]:
     line = Sentence(snapshot, tags, is_literal)
+    refuse_false_friends(line, tags)
     line.apply(
         *IDIOMS,
         join_difference,

@@ -1,0 +1,76 @@
+"""Words that a reading passed over, and that show it to be about something else."""
+
+from collections.abc import Sequence
+
+from ...lexicon.tags import Tag, Word
+from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
+from ...project.catalogue import Column
+from ...words.glossary import in_english
+from ...words.text import name_words, stem
+from ..phrases import Telling, UnreadableError
+from .amounts import holds_events
+from .binding import Binder
+
+
+def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
+    verbs = [tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value]
+    if verb := next((one for one in verbs if not _suits(binder, one)), None):
+        return binder.lacks(f"“{verb.text}”")
+    return _other_date(binder, tags)
+
+
+def _words(names: Sequence[str]) -> set[tuple[str]]:
+    spelt = [word for name in names for word in name_words(name)]
+    return {(word,) for word in singulars((*spelt, *in_english(spelt)))}
+
+
+def _column_words(columns: Sequence[Column]) -> set[tuple[str]]:
+    doers = [column.name.lower() for column in columns if column.meaning == "person"]
+    hauls = {(doer.removesuffix("er").removesuffix("i"),) for doer in doers}  # A hauler hauls.
+    return hauls | _words([name for one in columns for name in (one.name, one.meaning or "")])
+
+
+def _suits(binder: Binder, verb: Word) -> bool:
+    """ "Laid" does only where something that the reading rests on is about eggs."""
+    layer, signs = binder.subject.layer, set(phrases(verb.value))
+    used = [held.column for held in binder.used]
+    is_stock_now = any(held.formula and held.column.meaning == "head_count" for held in binder.used)
+    if is_stock_now and ("stocking",) in signs:
+        return False  # What is left of the fish is not what was stocked.
+    figures = [column for column in used if column.is_quantity]
+    if figures and is_listed(verb, "of_money"):
+        return bool(_column_words(figures) & signs)
+    people = [column for column in used if column.meaning == "person"]
+    doers = [c for c in layer.columns if c.kind == "text" and c not in used and not c.link]
+    doers = [c for c in doers if c.name.lower().endswith(("er", "or"))]
+    if people and _column_words(doers) & signs and not _column_words(used) & signs:
+        return False  # It is the `carrier` who carted it, and not the `customer`.
+    dated = [c for c in layer.columns if c.meaning == "planted" or c == binder.subject.time]
+    names = [
+        layer.name,
+        *(name for held in binder.used for name in (held.table.name, held.formula)),
+    ]
+    columns = [*used, *(layer.columns if binder.subject.log else dated)]
+    return bool((_words(names) | _column_words(columns)) & signs)
+
+
+def _other_date(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
+    """ "Cows tested in May" are not those that calved then, though that is their only date."""
+    dated = binder.unnamed_date
+    if dated is None or dated.table.log or dated.column.meaning == "date":
+        return None
+    header = name_words(dated.column.name)
+    events = {stem(word)[:4] for word in (*header, *in_english(header))}
+    said = {stem(word)[:4] for tag in tags for word in name_words(tag.text)}
+    deeds = [
+        tag.text
+        for tag in tags
+        if isinstance(tag, Word) and tag.role in ("filler", "had", "have") and not tag.value
+        if tag.text.endswith("ed") or is_listed(tag, "kept")
+        if (tag.text,) not in phrases(sections()["shades"]["of_any_log"])
+    ]
+    if not deeds or events & said or holds_events(dated.table):
+        return None
+    nouns = dated.table.layer.nouns
+    why = f"The {nouns} have a {dated.label}, but no date for “{deeds[0]}”."
+    return UnreadableError(why, Telling.SPECIFIC)

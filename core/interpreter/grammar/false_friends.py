@@ -1,0 +1,83 @@
+"""Words that are idle in most places, but not in these. Each refuses the tagging that has it so."""
+
+from collections.abc import Sequence
+
+from ...lexicon.keys import STAND_IN
+from ...lexicon.tags import Days, Name, Named, Number, Tag
+from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
+from ..phrases import is_word, item_at, skip, stray
+from .sentence import Sentence
+
+
+def refuse_false_friends(line: Sentence, tags: Sequence[Tag]) -> None:
+    for at, tag in enumerate(tags):
+        if _lacks_its_object(tags, at):
+            raise stray(tag)
+    for at, item in enumerate(line.items):
+        if any(rule(line, at) for rule in (_is_a_state, _compares, _is_a_verb, _is_a_mob)):
+            raise stray(item)
+
+
+def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
+    """ "Marked dead" is dead, but "were marked" is something of its own."""
+    if not (is_word(tags, at, "filler") and is_listed(tags[at], "need_an_object")):
+        return False
+    after = skip(tags, at + 1, 1, "article", "filler")
+    is_said = isinstance(item_at(tags, after), Named | Number) or is_word(
+        tags,
+        after,
+        "as",
+        "compare",
+        "compare_on",
+        "blank",
+        "with",
+        "for",
+        "highest",
+        "lowest",
+        "by",
+    )
+    return not is_said and is_word(tags, at - 1, "be", "was")
+
+
+def _is_a_state(line: Sentence, at: int) -> bool:
+    """are in use; are running; are off feed; are left"""
+    word = line.at(at)
+    is_last = skip(line.items, at + 1, 1, "stop", "now", "latest") == len(line.items)
+    if line.says(at, "have", "had") and not word.value:
+        is_going_on = line.says(at - 1, "be") and word.text.endswith("ing")
+        is_close = at > 0 and word.start == line.at(at - 1).end + 1
+        return is_last and is_close and (is_going_on or line.says(at - 1, "in"))
+    is_told = line.says(at - 1, "be", "was") or (at == 1 and isinstance(line.at(0), Named))
+    return is_told and line.says(at, "from", "had") and is_listed(word, "states")
+
+
+def _compares(line: Sentence, at: int) -> bool:
+    """up on last week"""
+    return is_listed(line.at(at), "set_against") and isinstance(line.at(at + 1), Days)
+
+
+def _is_a_verb(line: Sentence, at: int) -> bool:
+    """The "do" of "how many visits did Ann do" is no dissolved oxygen."""
+    noun = line.at(at)
+    is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)
+    follows_did = any(is_listed(one, "before_a_subject") for one in line.items[:at])
+    is_counted = line.says(0, "count") and not line.says(1, "times", "step")
+    return is_do and follows_did and is_counted and not line.says(at + 1, "moves", "compare", "had")
+
+
+def _is_a_mob(line: Sentence, at: int) -> bool:
+    """ "The herd" may be the cows, but "the biggest herd" is no cow."""
+    noun = line.at(at)
+    if not line.is_layer(noun) or any(sense.cost < STAND_IN for sense in noun.senses):
+        return False
+    layers = [line.snapshot.tables[one.layer].layer for one in noun.senses if one.column is None]
+    is_one_each = any(one.meaning("sex") or one.find("breed") for one in layers) and not any(
+        one.meaning("head_count") or one.noun in _things("holders") for one in layers
+    )
+    is_a_group = noun.text.lower().removesuffix("s") in _things("groups")
+    is_one_of_several = noun.is_plural or line.says(at - 1, "highest", "lowest", "each", "which")
+    return is_one_each and is_a_group and is_one_of_several
+
+
+def _things(sort: str) -> list[str]:
+    return [" ".join(key) for key in phrases(sections()["things"][sort])]
