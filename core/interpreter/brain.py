@@ -243,7 +243,7 @@ def _agree(one: Result, other: Result) -> bool:
         return True  # The same winner, by its code and by its name.
     if one.row_count != other.row_count or not (one.columns and other.columns):
         return False
-    width = None if one.query and one.query.measures else 1
+    width = None if all(each.query and each.query.measures for each in (one, other)) else 1
     return [row[:width] for row in one.rows(slice(500))] == [
         row[:width] for row in other.rows(slice(500))
     ]

@@ -126,6 +126,14 @@ def creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
         yield from kinds & {(word,) for word in singulars(tuple(words))}  # `birds_now`
     about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
     about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
+    homes = [snapshot.tables.get(one.link.layer) for one in layer.columns if one.link]
+    about += [  # Pens of smolts hold fish.
+        word
+        for one in (layer, *(home.layer for home in homes if home))
+        for column in one.columns
+        for word in singulars(tuple(name_words(column.name)))
+        if (word,) in phrases(things["fish"])
+    ]
     spelt = [word for name in about for word in name_words(name)]
     words = {(word,) for word in singulars((*spelt, *in_english(spelt)))}
     for creatures, homes in sections()["things"]["creatures"].items():

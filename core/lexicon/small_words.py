@@ -94,7 +94,8 @@ class Spot:
         is_asked = self.said.lower() == "hours" and (
             self.is_first or _roles(self.before) & {"count", "stat"}
         )
-        is_led = is_led or self.next_word == "/"
+        is_one = "article" in _roles(self.before) and "scale" in self._next_roles  # "a year old"
+        is_led = is_led or is_one or self.next_word == "/"
         return bool(is_asked) or (is_led and (is_closed or roles <= {"share"}))
 
     def _must_be_a_unit(self, roles: set[str]) -> bool:

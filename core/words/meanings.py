@@ -257,6 +257,9 @@ def find_meaning(
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
     if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.
         meaning = known()["head_count"]
+    is_money = any(sign in header for sign in "$£€") or bool(_CURRENCIES & set(name_words(header)))
+    if meaning is None and holds == "number" and is_money and {"value", "invoice"} & set(words):
+        meaning = None if "per" in words else known()["cost"]
     if meaning is None and words == ["capacity"] and units.comparable(unit, "m3"):
         meaning = known()["volume"]
     if meaning is None and units.comparable(unit, "°C") and _is_of_the_water(words):

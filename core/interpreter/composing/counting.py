@@ -31,7 +31,10 @@ def counted_measure(draft: Draft) -> Measure:
                 and not mention.is_plural
             ):
                 raise unclear("what to count")  # "Risk trees" are not the different risks.
-            if draft.is_fixed(mention):
+            is_a_group = mention.field and any(
+                one.column == mention.field.column.name for one in draft.groups
+            )
+            if draft.is_fixed(mention) or is_a_group:
                 continue
             draft.mentions.remove(mention)
             return draft.measure("distinct", mention.field)
@@ -184,11 +187,7 @@ def _check_rows_are_meant(draft: Draft) -> None:
         for m in draft.of("subject")
         if isinstance(m.noun.tag, Name)
     )
-    if (
-        draft.subject.layer.noun == "species"
-        and draft.filter.tests
-        and not (draft.groups or is_named)
-    ):
+    if draft.subject.layer.noun == "species" and draft.filter.tests and not is_named:
         raise unclear("what to count")  # "How many beeches" is never one, of the list of species.
     taxa = [t for t in draft.filter.tests if t.field and t.field.column.meaning in TAXA]
     is_a_verb = all(not m.is_plural and not m.cued("in") for m in draft.of("subject"))

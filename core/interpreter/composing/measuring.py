@@ -227,9 +227,11 @@ def _unsaid_options(draft: Draft) -> list[Field]:
             and (draft.of_creatures or draft.per or draft.describes_rows)
             and fits_unit(biomass[0], draft.unit)
         )
-        return (
-            biomass if is_stock else [one for one in others + biomass if fits_unit(one, draft.unit)]
-        )
+        fitting = [one for one in others + biomass if fits_unit(one, draft.unit)]
+        sound = [
+            one for one in fitting if not mentions(one.column.name, sections()["things"]["spoilt"])
+        ]
+        return biomass if is_stock else sound or fitting
     is_logged = draft.subject.log or holds_events(draft.subject)
     amounts = [
         held

@@ -6,6 +6,7 @@ from ...lexicon.tags import Name, Sense, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...query.fields import Field, names_things, own_field
 from ...query.joins import paths_from
+from ...words import units
 from ...words.meanings import split_unit
 from ...words.text import name_words, singular
 from ..following.referring import is_quantity
@@ -114,9 +115,7 @@ class Mentioner:
             return Mention(noun, "category", binder.pick_field(kinds))  # "Which feed"
         if role == "quantity" and held and self._is_grade(noun, held):
             role = "category"
-        elif role == "category" and self._is_the_one_ranked(noun, tag):
-            role, held = "subject", None
-        elif (
+        elif (role == "category" and self._is_the_one_ranked(noun, tag)) or (
             role == "category"
             and held
             and (
@@ -233,6 +232,10 @@ class Mentioner:
         is_of_others = bool(names) and all(self.binder.subject_cost(name) is None for name in names)
         of_creatures = any(map(self.binder.creature_cost, names))
         of_creatures |= is_of_others and word.value == "weight" and not holds_events(self.subject)
+        if word.value == "size" and units.comparable(self.request.unit, "ha"):
+            if area := self.binder.pick_field(self.binder.by_meaning("area")):
+                return Mention(noun, "quantity", area)
+            raise self.binder.lacks("area")
         held = self.binder.on_scale(word.value, of_creatures)
         is_qualified = held.column.meaning is None and len(split_unit(held.column.name)[0]) > 1
         if is_qualified and self.subject.log and not names and not holds_events(self.subject):

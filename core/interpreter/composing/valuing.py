@@ -61,6 +61,11 @@ def new_value(binder: Binder, assignment: Assignment) -> tuple[str, Value | None
         is_text &= not is_a_key(binder.snapshot, given) or mentions(
             held.column.name if held else "", sections()["things"]["parents"]
         )
+        if held and held.column.meaning != "person":  # Nobody's name is a kind of feed.
+            layers = binder.snapshot.tables
+            is_text &= all(
+                layers[o.layer].layer.column(o.column).meaning != "person" for o in given.options
+            )
         if held and is_text and all(one.column != held.column.name for one in given.options):
             return held.column.name, given.text  # The word is known only from another column.
         return _known_value(binder, held, given)

@@ -215,6 +215,13 @@ def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
             opening=new.opening
         )
         return is_terse and len(new.nouns) == 1 and is_quantity(snapshot, new.nouns[0])
+    names = [[noun.tag for noun in one.nouns if is_quantity(snapshot, noun)] for one in (old, new)]
+    if (new.stats or new.rank) and old.stats and old.tests and names[0] == names[1] and names[0]:
+        # "What is the highest weight?" after "the average weight of the steers"
+        rest = replace(
+            new, nouns=[], stats=[], rank=None, said=new.without("stop", "what", "be", "was")
+        )
+        return len(new.nouns) == 1 and rest == Request(opening=new.opening)
     idle = ("stop", "and", "them", "also_this") if old.stats and not old.rank else ("stop",)
     is_bare = replace(new, nouns=[], said=new.without(*idle)) == Request(opening=new.opening)
     are_measures = bool(new.nouns) and all(is_quantity(snapshot, noun) for noun in new.nouns)

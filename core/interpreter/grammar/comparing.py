@@ -86,6 +86,8 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     is_crop = (isinstance(crop, Test) and crop.options) or line.says(at + 1, "each")
     if line.says(at, "compare") and is_crop and is_listed(line.at(at), "under_a_crop"):
         return line.put(at, at + 1, Word("with"))  # "the area under teak"
+    if line.says(at, "compare") and line.says(at + 2, "of") and line.at(at + 3) == line.at(at):
+        return line.put(at, at + 1, Word("have"))  # "reached a girth of at least"
     found = _bounds(line, at)
     if found is None:
         return None
@@ -243,6 +245,8 @@ def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
     is_named = line.is_quantity(noun)
     if not isinstance(number, Number) or not line.says(at + 1 + is_named, "or_more"):
         return None
+    if isinstance(line.at(at + 2 + is_named), Number):
+        raise stray(line.at(at + 1 + is_named))  # "10 and over 25" has two bounds.
     test = Test(op=line.at(at + 1 + is_named).value, values=(number.value,), unit=number.unit)
     return at + 2 + is_named, about(test, noun) if is_named else test
 
@@ -297,7 +301,8 @@ def join_equality(line: Sentence, at: int) -> int | None:
         and not number.unit
     ):
         return None  # "The diameter of the 10 thickest"
-    is_stated = line.is_edit or line.says(at - 1, "be", "was", "not")
+    is_its_year = line.is_quantity(line.at(at + 1)) and line.says(at + 2, "of", "for")
+    is_stated = (line.is_edit and not is_its_year) or line.says(at - 1, "be", "was", "not")
     is_of_years = any(line.holds_years(line.at(at + step)) for step in (-3, -2, -1, 1))
     if line.is_a_year_on_record(number) and not (is_stated or is_of_years):
         return None  # "The 2021 basal area" is not one of 2,021 m².
@@ -314,13 +319,13 @@ def join_equality(line: Sentence, at: int) -> int | None:
     is_year = not number.unit and line.holds_years(
         line.at(skip(line.items, at - 2, -1, "be", "was"))
     )
-    lead = skip(line.items, at - 1, -1, "be", "was", "of", "not", *(["in"] * is_year))
+    lead = skip(line.items, at - 1, -1, "be", "was", "of", "not", "except", *(["in"] * is_year))
     is_a_year = not number.unit and number.value > 1800 and line.holds_years(line.at(at + 1))
     if line.is_quantity(line.at(lead)) and not (line.says(at + 1, "times") or is_a_year):
         end = at + 1  # "parity 1 or 2"
         while line.says(end, "or") and isinstance(more := line.at(end + 1), Number):
             test, end = replace(test, values=(*test.values, more.value), unit=more.unit), end + 2
-        test = replace(about(test, line.at(lead)), negated=line.says(at - 1, "not"))
+        test = replace(about(test, line.at(lead)), negated=line.says(at - 1, "not", "except"))
         return line.put(lead, end, test)
     other = line.at(at + 2)
     if line.says(at + 1, "or") and isinstance(other, Number) and line.is_quantity(line.at(at + 3)):

@@ -59,6 +59,14 @@ def _compares(line: Sentence, at: int) -> bool:
 def _is_a_verb(line: Sentence, at: int) -> bool:
     """The "do" of "how many visits did Ann do" is no dissolved oxygen."""
     noun = line.at(at)
+    if line.says(at, "had") and is_listed(noun, "growing"):
+        return not isinstance(line.at(at + 1), Named)  # "Leases that grow oysters"
+    if line.says(at, "count") and at and line.says(at - 1, "them", "each"):
+        return (
+            is_listed(noun, "a_count")
+            and not isinstance(line.at(at + 1), Name | Named)
+            and is_listed(line.at(at - 1), "before_a_count")
+        )
     is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)
     follows_did = any(is_listed(one, "before_a_subject") for one in line.items[:at])
     is_counted = line.says(0, "count") and not line.says(1, "times", "step")

@@ -201,6 +201,10 @@ class _Gatherer:
         for shade in _SHADES.get(word.role, ()):
             if is_listed(word, shade):
                 self.request.said[shade] = word.start
+        if word.role == "each" and any(
+            roles_of(one) & {"it", "them", "these", "with"} for one in word.text.lower().split()
+        ):
+            self.request.said["also_this"] = word.start  # "Split that by …"
         others = (one for one in self.items if is_word([one], 0, "stat") and one != word)
         if is_listed(word, "adverbs") and any(not is_listed(one, "adverbs") for one in others):
             return  # "The average of A and B together"
@@ -357,6 +361,9 @@ class _Gatherer:
         is_noun = isinstance(item_at(items, ahead), Name) or self.says(ahead, "step")
         counts_things = is_noun or (ahead > at + 1 and not is_place)
         is_ranked = any(self.says(i, *_PICKING, "sorted") for i in range(len(items)))
+        counts_things |= self.says(at - 1, "which") and self.says(
+            at + 1, "have", "had", "be", "was"
+        )
         return counts_things and (is_ranked or bool(self.cues & {"show", "which"}))
 
     def _take_rank(self, word: Word, at: int) -> None:

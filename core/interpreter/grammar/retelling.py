@@ -70,7 +70,8 @@ def retold(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[str]:
         is_stated = is_stated or (value and items[value - 1].text.endswith("ed"))  # "scanned empty"
         is_stated = is_stated or bool(getattr(items[value], "name", None))
         if is_id and is_stated and len(facts) == 2:
-            named = text[subject.start : subject.end]
+            days = [one for one in items if isinstance(one, Span) and one is not items[value]]
+            named = " ".join(text[one.start : one.end] for one in (subject, *days))
             said = (
                 said.split()[-1] if isinstance(items[value], Span) and said[-4:].isdigit() else said
             )

@@ -7,7 +7,7 @@ from ...lexicon.vocabulary import roles_of, sections, tokens
 from ..grammar.editing import VERBS
 from ..phrases import is_word
 from .rephrasing import end_of, has_any, start_of
-from .splitting import OPENERS, has_content
+from .splitting import OPENERS, asks_only_for_names, has_content
 
 _NARROWING = (
     "only", "except", "not", "lacking", "never", "them", "these", "with", "compare", "compare_on",
@@ -26,6 +26,8 @@ def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
         remark = text[start:end].strip(" .!:")
         is_apart = has_content(rest) and not any(is_word([tag], 0, "these") for tag in rest)
         is_apart &= start > 0 or not any(is_word([tag], 0, "it", "them") for tag in rest)
+        if start and text[start - 1] == "." and asks_only_for_names(said):
+            return text[:start], ""
         if is_apart and "?" not in remark and _is_a_remark(remark, said):
             return (text[:start] + text[end:]).strip(), remark
         if not start and "?" not in remark and (named := _named_in_full(text, said, rest)):

@@ -57,7 +57,7 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     is_bare = is_word(rest, 0, "which", "show") and len(rest) <= 2
     is_bare &= all(isinstance(tag, Name) for tag in rest[1:])
     is_bare &= all(one.column is None for tag in rest[1:] for one in getattr(tag, "senses", ())[:1])
-    if _asks_only_for_names(rest):
+    if asks_only_for_names(rest):
         asks = [tag for tag in first if is_word([tag], 0, "which", "show", "any", "count", "much")]
         return bool(asks) and not is_word(asks, 0, "count", "much")
     is_whether = any(is_word([tag], 0, "any") for tag in first)
@@ -67,9 +67,13 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     return is_bare and is_whether and not any(is_word([tag], 0, "count") for tag in first)
 
 
-def _asks_only_for_names(tags: Sequence[Tag]) -> bool:
+def asks_only_for_names(tags: Sequence[Tag]) -> bool:
     """ "House names please" and "give the IDs"."""
-    nouns = [tag for tag in tags if not is_word([tag], 0, "which", "show", "had", "only")]
+    nouns = [
+        tag
+        for tag in tags
+        if not is_word([tag], 0, "which", "show", "had", "only", "filler", "article", "stop")
+    ]
     words = singulars(tuple(word for tag in nouns for word in name_words(tag.text)))
     are_names = all(isinstance(tag, Name) for tag in nouns) and 0 < len(words) <= 2
     is_of_a_layer = len(words) == 1 or any(
