@@ -209,6 +209,9 @@ def _relative_dates(words: Sequence[str], at: int, today: date) -> Found:
         part := _part_of_day(words[start], is_loose=words[start] == next(iter(vocabulary["parts"])))
     ):
         yield start + 1, (Days(today, today), part)
+    if previous and _take(words, start, vocabulary["night"]):
+        yesterday = _containing(today - timedelta(days=1), "day")
+        yield start + 1, (yesterday, Clock(time(vocabulary["parts"]["evening"][0]), time()))
     count = _whole(words, start, 1, 9999)
     step = time_step(tuple(words[start + bool(count) :][:1]))
     end = start + bool(count) + 1

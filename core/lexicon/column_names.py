@@ -186,7 +186,7 @@ def _doer_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, f
         yield (bare[0][:-1] + "d",), STAND_IN + ROOT
     is_person = bare not in phrases(sections()["things"]["not_doers"]) and column.meaning is None
     if is_person and column.name != layer.key:
-        yield from ((key, STAND_IN) for key in phrases(sections()["meanings"]["person"])[:2])
+        yield from ((key, SYNONYM + 0.5) for key in phrases(sections()["meanings"]["person"])[:2])
 
 
 def _synonyms(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:

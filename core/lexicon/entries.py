@@ -83,6 +83,8 @@ def _compounds(
     things, name = sections()["things"], singulars(tuple(name_words(column.name)))
     if len(distinct) > _MOST_BREEDS:
         return
+    sexed = phrases("|".join(sections()["values"]["sexes"].values()))
+    is_of_sexes = column.meaning == "sex" or all(singulars(key) in sexed for key, _, _ in worded)
     if column.meaning in TAXA or name in phrases(things["breeds"]):
         named = singulars(tuple(name_words(blank.layer)))
         stock = [one for one in phrases(things["stock_words"]) if one[0] not in named]
@@ -94,9 +96,18 @@ def _compounds(
     ):
         for number, said in enumerate(sections()["values"]["litter_sizes"], 1):
             yield from ((key, replace(blank, values=(number,), cost=ROOT)) for key in phrases(said))
-    for sex, said in sections()["values"]["sexes"].items() if column.meaning == "sex" else ():
+    for sex, said in sections()["values"]["sexes"].items() if is_of_sexes else ():
         held = tuple(value for key, value, _ in worded if singulars(key) in phrases(said))
-        yield from [((sex,), replace(blank, values=held, cost=ROOT))] * bool(held)
+        option = replace(blank, values=held, cost=ROOT)
+        yield from ((key, option) for key in _alike((sex,)) if held)
+    nothing = tuple(
+        value for key, value, _ in worded if key in phrases(sections()["values"]["nothing"])
+    )
+    if nothing and len(name) == 1 and len(distinct) > 2:  # "Damaged", where `damage` may be none
+        yield (
+            (name[0].removesuffix("e") + "ed",),
+            replace(blank, values=nothing, cost=0.5, negated=True),
+        )
     names = [
         name,
         *spelt_out(name),
@@ -138,6 +149,7 @@ def _flag_entries(
         return
     vocabulary, option = sections()["values"], replace(blank, values=yes)
     name = tuple(word for word in name_words(column.name) if not roles_of(word) & {"be", "have"})
+    name = name[:-1] if name[1:] and name[-1:] in phrases(vocabulary["flag_endings"]) else name
     yield from ((key, option) for key in (singulars(name), _roots(name)) if name)
     yield from ((key, option) for key in spelt_out(name))
     if len(name) == 1:  # "unpaid"
@@ -157,6 +169,10 @@ def _flag_entries(
                 singulars((vocabulary["denying_prefix"] + name[1], name[0])),
                 replace(option, negated=True),
             )
+    if len(name) == 3 and roles_of(name[1]) & {"to", "for"}:  # `marked_to_fell`
+        yield from (
+            ((name[0], joint, name[2] + "ing"), option) for joint in vocabulary["joints"].split("|")
+        )
     if name in phrases(vocabulary["not_living"]):
         living = replace(option, cost=0.5, negated=True)
         yield from ((key, living) for key in phrases(vocabulary["living"]))

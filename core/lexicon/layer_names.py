@@ -33,6 +33,7 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     yield words, 0.2
     if dated := _NAME_AND_YEAR.fullmatch(layer.name.lower()):  # `census2018`
         yield from ((key, 0.1) for key in (dated.groups(), dated.groups()[::-1]))
+        yield dated.groups()[:1], SYNONYM
     if layer.key:
         yield from ((words + key, 0.4) for key in phrases(sections()["things"]["registers"]))
     if not layer.shape:  # "shearing records"
@@ -72,6 +73,8 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     headers = {singular(word) for column in layer.columns for word in name_words(column.name)}
     if layer.key and any((word,) in phrases(sections()["things"]["parents"]) for word in headers):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["offspring"]))
+    if words[-1:] in phrases(sections()["values"]["sexes"]["female"]):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["females"]))
     yield from ((key, 0.3) for key in spelt_out(words))
     for said, signs in sections()["things"]["row_names"].items():
         if not layer.shape and any((word,) in phrases(signs) for word in headers):

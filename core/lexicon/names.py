@@ -1,5 +1,7 @@
 """The nouns of a project: its layers and columns, under every name that people give them."""
 
+from collections import Counter
+
 from ..project.snapshot import Snapshot
 from ..query.fields import area_field, derived_of
 from ..query.joins import paths_from
@@ -136,8 +138,10 @@ class Names:
         ]
         for table in tables:
             for key in set(unnamed_keys(table)) - named:
-                for home in counted or [table]:
-                    self._add(key, home.name, CREATURES if counted else None, STAND_IN + 0.4)
+                is_a_holder = (table.layer.noun,) in phrases(sections()["things"]["holders"])
+                homes = counted or (list(tables) if is_a_holder else [])
+                for home in homes or [table]:
+                    self._add(key, home.name, CREATURES if homes else None, STAND_IN + 0.4)
 
     def _add_plots(self, snapshot: Snapshot) -> None:
         """Whatever the one layer that trees are measured in is called, it holds plots."""
@@ -224,5 +228,9 @@ class Names:
         if senses and self._meanings.get(key) == "person" and min(senses.values()) == 0:
             # Where a column is called `crew`, the owner is no crew.
             senses = {place: cost + PART * bool(cost) for place, cost in senses.items()}
+        if senses and len(key) == 1 and min(senses.values()) >= PART:
+            # A "queen" is none of `queen_year`, `queen_breed` and `queen_marked`.
+            shares = Counter(layer for layer, column in senses if column)
+            senses = {place: cost + 2.5 * (shares[place[0]] > 2) for place, cost in senses.items()}
         found = tuple(Sense(*place, cost + extra) for place, cost in (senses or {}).items())
         return Name(found, self._meanings.get(key), sorts, is_plural=key != said)

@@ -227,14 +227,29 @@ class Lexicon:
         if Word("times") in grammar:  # "How many times" is never about a `time` column.
             name = None
         name, options = _without_stand_ins(name, options)
+        if (
+            name
+            and all(one.column == CREATURES for one in name.senses)
+            and any(
+                self.snapshot.tables[one.layer].layer.column(one.column).meaning == "sex"
+                for one in options
+            )
+        ):
+            name = None  # Beside drakes, "hens" are not all the birds.
         is_our_name = name is not None and any(sense.cost < 0.3 for sense in name.senses)
         is_our_noun = name is not None and any(sense.cost <= 0.3 for sense in name.senses)
         is_a_value = any(option.cost < 0.4 for option in options)
         is_ours = is_our_name or is_a_value
         if len(key) > 1 and Word("filler") in grammar and key[-1:] not in grammar_words():
             is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
+        if len(key) == 2 and grammar == [Word("filler")] and "article" in roles_of(key[0]):
+            last = self.names.find(key[1:], by_root=False)  # "The census", beside `census2018`
+            if last and any(one.column is None and one.cost <= SYNONYM for one in last.senses):
+                grammar = [replace(grammar[0], cost=2.5)]
         if len(key) == 2 and roles_of(key[0]) & {"highest", "lowest"}:  # "the most high risk trees"
             is_a_value |= any(one.cost < 0.4 for one in self.entries.find(key[1:], "", False))
+        if len(key) == 2 and key[0].endswith("ing") and self.entries.find(key[:1], "", False):
+            grammar = [tag for tag in grammar if tag != Word("have")]  # "still living in plot A"
         is_part = name is not None and len(key) == 1 and self._names_a_figure(name)
         is_done = len(key) == 1 and key[0].endswith(("ed", "en")) and grammar == [Word("filler")]
         if is_done and name is None and (log := self.names.log_of(key[0])):
@@ -329,9 +344,9 @@ def _cheapest(taggings: list[Tagging]) -> list[Tagging]:
 def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[list[Edge]]:
     """ "At least one" is never "at", "least" and "one"."""
     for at, starting in enumerate(edges):  # Nor is "last month" the last of anything.
-        if any(end == at + 2 and isinstance(tags[0], Days) for end, tags in starting) and time_step(
-            (words[at + 1],)
-        ):
+        if any(end == at + 2 and isinstance(tags[0], Days) for end, tags in starting) and roles_of(
+            words[at]
+        ) & {"last", "these"}:
             edges[at] = [edge for edge in starting if edge[0] > at + 1]
     for at in range(len(words) - 2):
         if (words[at], words[at + 1]) in phrases(sections()["shades"]["whole_bounds"]):

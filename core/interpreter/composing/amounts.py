@@ -1,6 +1,9 @@
 """Whether a column's values add up (feed) or replace one another (pH)."""
 
+import numpy as np
+
 from ...lexicon.vocabulary import phrases, sections, singulars
+from ...project.catalogue import Column
 from ...project.snapshot import Table
 from ...query.fields import Field
 from ...words import units
@@ -63,6 +66,12 @@ def is_flow(field: Field) -> bool:
     )
 
 
+def is_state(field: Field) -> bool:
+    """Whether each row of a log replaces the last: a pH, or that a tree is alive."""
+    is_a_status = field.column.meaning in ("status", "health") and not holds_events(field.table)
+    return is_a_status or (field.column.is_quantity and not is_flow(field))
+
+
 def _may_be_an_amount(field: Field) -> bool:
     """Of a harvest's columns, `bins` and `qty` are, but `brix` and `SCC` are not."""
     if field.column.unit:
@@ -79,6 +88,20 @@ def adds_up(field: Field) -> bool:
     has_trunks = any(map(field.table.layer.meaning, ("diameter", "girth")))
     is_census = has_trunks and bool(field.adds_up)
     return is_flow(field) or is_census or (not field.table.log and (field.adds_up or is_tally))
+
+
+def repeated_for(field: Field) -> Column | None:
+    """The `stratum`, for a `stratum_area` that each of its plots repeats."""
+    table, words = field.table, singulars(tuple(name_words(field.column.name)))
+    if field.formula or field.column.name not in table.values or len(words) < 2:
+        return None
+    for column in table.layer.columns:
+        is_whose = singulars(tuple(name_words(column.name))) == words[:1] and not column.is_quantity
+        if is_whose and not (owners := table.values[column.name]).is_unique:
+            pairs = np.column_stack([owners.classes[0], field.own.classes[0]])
+            if len(np.unique(pairs, axis=0)) == len(np.unique(owners.classes[0])):
+                return column
+    return None
 
 
 def is_liveweight(field: Field) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import Name, Word
+from ...project.catalogue import Column
 from ...project.snapshot import Table
 from ...query.fields import Field, names_things
 from ...query.query import Condition, Rows, Value
@@ -119,7 +120,11 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
         raise UnreadableError(f"Name the one {binder.subject.layer.noun} that is to have that ID.")
     if (key := binder.subject.layer.key) in values and _is_taken(binder.subject, key, values[key]):
         raise UnreadableError(f"There is already a {binder.subject.layer.noun} {values[key]}.")
-    if (log := binder.subject.log) and _names_only_the_owner(edit.request, rows, found):
+    if (
+        (log := binder.subject.log)
+        and _names_only_the_owner(edit.request, rows, found)
+        and not _is_moved(log.owner, values, found)
+    ):
         # "Set pond B's pH" may be a new reading or a correction, and both are offered.
         binder.cost -= 0.2
         if binder.pick([(0, "new"), (0, "correction")]) == "new":
@@ -168,3 +173,9 @@ def _names_only_the_owner(request: Request, rows: Rows, found: Filter) -> bool:
     says_which = rows.period or rows.latest or rows.selected or request.has("all", "each")
     says_which = says_which or found.pins()
     return all(test.is_thing for test in found.tests) and not (says_which or is_plural)
+
+
+def _is_moved(owner: Column | None, values: dict[str, Value | None], found: Filter) -> bool:
+    """ "Move Y8 to pen B1" changes whose that row is, and is no new reading."""
+    is_tested = any(test.field and test.field.column == owner for test in found.tests)
+    return owner is not None and owner.name in values and not is_tested

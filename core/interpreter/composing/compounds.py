@@ -10,7 +10,7 @@ from ...query.fields import names_things
 from ...words.meanings import TAXA
 from ...words.text import name_words, singular
 from ..phrases import Noun
-from .amounts import holds_events, is_flow
+from .amounts import holds_events, is_flow, repeated_for
 from .mentioning import Mention
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def join_compounds(draft: "Draft") -> None:
     _name_by_lookup(draft)
     _drop_the_vaguer(draft)
     _check_adjoining(draft)
+    _take_its_own(draft)
 
 
 def _drop_the_second_who(draft: "Draft") -> None:
@@ -151,3 +152,22 @@ def _check_adjoining(draft: "Draft") -> None:
             and before.field.column != after.field.column
         ):
             raise draft.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
+
+
+def _take_its_own(draft: "Draft") -> None:
+    """ "The area of stratum 2" is its `stratum_area`, and not that of its plots."""
+    request = draft.request
+    said = [one.name.text for one in request.tests if one.name] + [
+        m.noun.tag.text for m in draft.of("category")
+    ]
+    whose = {singular(text.lower()) for text in said}
+    for at, mention in enumerate(draft.mentions):
+        if mention.role != "quantity" or not mention.field or draft.of("subject"):
+            continue
+        for held in draft.binder.quantities():
+            words = tuple(map(singular, name_words(held.column.name)))
+            is_its = (
+                len(words) == 2 and words[0] in whose and words[1] == mention.field.column.meaning
+            )
+            if is_its and repeated_for(held):
+                draft.mentions[at] = replace(mention, field=held)

@@ -10,9 +10,10 @@ from ...query.query import Measure
 from ...words import units
 from ...words.meanings import TAXA, split_unit
 from ...words.text import name_words, singular
-from ..phrases import Telling, UnreadableError
+from ..phrases import Telling, Test, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, is_liveweight, mentions
 from .draft import Draft
+from .filtering import Bound
 from .mentioning import Mention, unclear
 
 _UNNAMED_ROWS_COST = 1.5
@@ -34,6 +35,8 @@ def counted_measure(draft: Draft) -> Measure:
             is_a_group = mention.field and any(
                 one.column == mention.field.column.name for one in draft.groups
             )
+            if draft.is_fixed(mention) and mention.cued("count") and not draft.of_creatures:
+                return draft.measure("count")  # "How many nylon nets"
             if draft.is_fixed(mention) or is_a_group:
                 continue
             draft.mentions.remove(mention)
@@ -64,6 +67,14 @@ def counted_measure(draft: Draft) -> Measure:
         and (dead := draft.binder.pick_field(draft.binder.by_meaning("deaths")))
     ):
         return draft.measure("sum", dead)  # "How many died of fungus"
+    if (
+        any(m.noun.cues == {"have"} for m in draft.of("creatures"))
+        and draft.names_rows
+        and not (draft.filter.tests or draft.subject.log)
+    ):
+        if not heads:
+            raise draft.binder.lacks("head count")
+        draft.filter.tests.append(Bound(Test(), heads[0][1], ">", (0,)))  # "Ponds that have fish"
     _check_rows_are_meant(draft)
     return draft.measure("count")
 
@@ -83,7 +94,7 @@ def _is_weighed_one_by_one(draft: Draft, held: Field) -> bool:
     said = [m for m in draft.of("quantity") if m.field and m.field.column == held.column]
     is_plural_header = any(singular(word) != word for word in split_unit(held.column.name)[0])
     is_counted = any(m.is_plural for m in said) and not (is_plural_header or draft.request.unit)
-    are_deeds = any(m.noun.tag.text.lower().endswith("ings") for m in said)  # "feedings"
+    are_deeds = any(m.noun.tag.text.lower().endswith(("ings", "feeds")) for m in said)  # "feedings"
     return is_counted and held.column.unit is not None and (are_deeds or not held.column.meaning)
 
 
@@ -115,6 +126,20 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
     )
     if held.adds_up is False or is_weighing or is_rated:
         raise UnreadableError(f"{held.label} is measured, not counted.")
+    things = sections()["things"]
+    is_seen_again = mentions(draft.subject.name, things["lookings"]) and not mentions(
+        held.column.name, f"{things['flows']}|{things['spoilt']}"
+    )
+    is_now = not (
+        draft.filter.period or draft.request.stats or draft.request.has("was", "had", "ever")
+    )
+    if (
+        is_seen_again
+        and is_now
+        and held.column.meaning is None
+        and any(t.is_thing for t in draft.filter.tests)
+    ):
+        draft.wants_latest = True  # Each inspection finds the same frames of brood.
     return draft.measure("sum", held)
 
 
@@ -180,7 +205,7 @@ def _check_rows_are_meant(draft: Draft) -> None:
     # Rows that have an average weight are lots of fish, and "how many fry" does not count lots.
     is_a_setting = all(one.cued("in") for one in draft.of("subject")) and not draft.focus_groups
     is_of_lots = draft.subject.layer.meaning("average_weight") and draft.filter.tests
-    if is_of_lots and is_a_setting and not (request.has("them", "these") or draft.groups):
+    if is_of_lots and is_a_setting and not (request.has("them", "these", "times") or draft.groups):
         raise draft.binder.lacks("head count")
     is_named = any(
         singular(m.noun.tag.text.lower()) in ("species", "kind") or m.noun.tag.sorts
@@ -228,11 +253,14 @@ def _check_rows_are_meant(draft: Draft) -> None:
         draft.binder.cost += _UNNAMED_ROWS_COST
     # "How many tilapia" is not the number of a log's entries about tilapia.
     by_species = any(
-        held.column.meaning == "species" or held.table.layer.meaning("average_weight")
+        held.column.meaning in ("species", "sex") or held.table.layer.meaning("average_weight")
         for held in described
     )
     is_log = draft.subject.log and not draft.binder.by_meaning("diameter")
     holds_many = is_log or mentions(draft.subject.name, sections()["things"]["holders"])
+    by_species &= not any(t.is_figure and t.field in own for t in draft.filter.tests) or any(
+        held.column.meaning != "sex" for held in described
+    )
     if by_species and (holds_many or not own) and not draft.focus_groups:
         raise unclear("what to count")
 

@@ -8,9 +8,9 @@ from ...lexicon.tags import Name, Word
 from ...lexicon.vocabulary import is_listed, sections
 from ...query.fields import Field, names_things, own_field
 from ...query.query import ROW_NUMBER, Group, Measure
-from ...words.text import name_words
+from ...words.text import name_words, plural
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
-from .amounts import holds_events, is_flow, mentions
+from .amounts import holds_events, is_flow, mentions, repeated_for
 from .binding import Binder
 from .compounds import join_compounds
 from .filtering import Bound, Filter, bind_filter
@@ -58,6 +58,7 @@ class Draft:
         self.names_subject = bool(rows or request.layer or by_event)
         self.names_rows = any(mention.is_plural or mention.cued("count") for mention in rows)
         self.of_creatures = bool(self.of("creatures"))
+        self._refuse_a_borrowed_name()
         self._spare: list[object] = []
         self.focus = self._find_focus()
         self.mentions = [
@@ -69,8 +70,19 @@ class Draft:
             self.per = None
         self._weigh_whole_herds()
         by_column = {m.field.column.name: m.field for m in self.of("quantity") if m.field}
-        self.figures = list(by_column.values())
+        grouped = self.focus.field.column.name if self.focus and self.focus.field else None
+        self.figures = [held for name, held in by_column.items() if name != grouped]
         take_formulas(self)
+
+    def _refuse_a_borrowed_name(self) -> None:
+        for mention in self.of("category"):
+            if (
+                mention.cued("count")
+                and mention.field
+                and mention.field.path
+                and self.only_describes(mention)
+            ):
+                raise unclear("what to count")
 
     def _refuse_undated_deed(self) -> None:
         """That a tree is dead, and was measured this year, does not say that it died this year."""
@@ -181,6 +193,13 @@ class Draft:
         ]
         return True
 
+    def only_describes(self, mention: Mention) -> bool:
+        """The "street" of "how many street trees" is not what is counted."""
+        said = mention.noun.tag.text.lower()
+        later = self.mentions[self.mentions.index(mention) + 1 :][:1]
+        is_bare = any(one.is_plural and one.noun.cues <= {"adjoining"} for one in later)
+        return is_bare and not mention.is_plural and plural(said) != said
+
     def _leads(self, first: Mention) -> bool:
         # "Of the families with 50 trees, which is tallest?"
         is_choice = self.request.opening == "of" and self.request.rank is not None
@@ -249,10 +268,21 @@ class Draft:
         is_per_row = self.each_row and bool(self.groups) and self.subject.log is None
         if stat == "sum" and held and is_per_row and not (self.request.stats or self.per):
             stat = "mean"  # "Lambs per ewe, for each breed"
+        if stat == "sum" and held and (whose := repeated_for(held)):
+            tested = [t for t in self.filter.tests if t.field and t.field.column == whose]
+            is_one = any(t.op == "=" and len(t.values) == 1 for t in tested)
+            if not (is_one or any(group.column == whose.name for group in self.groups)):
+                raise UnreadableError(
+                    f"Each row repeats its {held.label}, so they do not add up.", Telling.UNDERSTOOD
+                )
+            stat = "max"
         if stat == "sum" and held:
             held = self._to_add_up(held)
             if held.formula and held.column.meaning == "head_count" and self.filter.period:
                 raise unclear("which number is meant")  # It is what is left now.
+            is_of_some = self.filter.fields_below() and not self.names_subject
+            if held.column.meaning == "head_count" and is_of_some:
+                raise unclear("which number is meant")  # One sick steer is not its whole pen.
             if held.path:  # It would be added once for each row below it.
                 raise unclear("whose total is meant")
         per = self.per if stat in ("count", "sum", "distinct") else None
@@ -269,6 +299,8 @@ class Draft:
         if log is None or log.owner is None or self.request.has("ever"):
             return False
         is_tagged = tally.trees is not None if tally else not log.owner.link
+        home = log.owner.link.layer if log.owner.link else ""
+        is_tagged |= stat == "count" and mentions(home, sections()["things"]["trees"])
         when = log.time
         by_time = self.of("time", "step") or any(one.column == when.name for one in self.groups)
         named = (mention.noun.tag.text for mention in self.of("subject"))

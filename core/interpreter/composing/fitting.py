@@ -50,7 +50,10 @@ def _suits(binder: Binder, verb: Word) -> bool:
         layer.name,
         *(name for held in binder.used for name in (held.table.name, held.formula)),
     ]
-    columns = [*used, *(layer.columns if binder.subject.log else dated)]
+    columns = [
+        *used,
+        *(layer.columns if binder.subject.log or holds_events(binder.subject) else dated),
+    ]
     return bool((_words(names) | _column_words(columns)) & signs)
 
 

@@ -123,6 +123,17 @@ def take_having(draft: Draft) -> None:
             if [group.step for group in draft.groups] != ["day"] or not is_daily(draft):
                 raise unclear("which average is meant")
             draft.groups = []  # "Goats that average over 3 litres a day"
+        is_unnamed = test.is_figure and not (test.test.name or test.test.scale or test.test.stat)
+        if (
+            is_unnamed
+            and draft.request.has("be")
+            and not (
+                draft.request.has("have", "had") or draft.stats or draft.per or draft.subject.shapes
+            )
+        ):
+            draft.binder.cost += (
+                2  # Hives that "are under 25 kg" weigh that; they did not yield it.
+            )
         if test.op == "not between":
             raise stray(test.test)
         if test.field is None and test.test.name is None:  # "harvested at least 3 times"
@@ -313,6 +324,10 @@ def _keep_empty_groups(draft: Draft, earlier: list[Bound]) -> None:
             "That asks what they have and what they lack at once. Ask in two steps.",
             Telling.SPECIFIC,
         )
+    if draft.focus and not (
+        draft.focus.is_plural or draft.focus.noun.cues or draft.request.has("any", "with")
+    ):
+        raise unclear("what is asked for")
     if draft.of_creatures and draft.subject.log and not (draft.figures or draft.names_subject):
         raise draft.binder.lacks("head count")
     flow = next(filter(is_flow, draft.figures), None)

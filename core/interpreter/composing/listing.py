@@ -152,7 +152,8 @@ def _refuse_a_statement(draft: Draft) -> None:
         and draft.request.has("be", "have")
         and draft.request.opening in ("", "all")
     )
-    if is_told and said and not is_asked:
+    is_done = is_news and draft.filter.pins() and not (draft.subject.log or draft.request.opening)
+    if ((is_told and said) or is_done) and not is_asked:
         raise UnreadableError("To change that, say “set … to …”.", Telling.UNDERSTOOD)
     if is_an_entry and not (is_asked or draft.names_rows or draft.request.has("any", "with")):
         raise UnreadableError("To record that, begin with “add”.", Telling.UNDERSTOOD)

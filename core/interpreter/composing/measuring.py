@@ -11,7 +11,7 @@ from ...query.inputs import columns_for
 from ...query.query import Threshold
 from ...words.text import name_words
 from ..phrases import Telling, UnreadableError
-from .amounts import adds_up, fits_unit, holds_events, is_flow, is_liveweight, mentions
+from .amounts import adds_up, fits_unit, holds_events, is_flow, is_liveweight, is_state, mentions
 from .counting import counted_measure, ratio_measure
 from .draft import Draft
 from .mentioning import Mention, unclear
@@ -205,7 +205,7 @@ def take_unsaid_figure(draft: Draft) -> None:
     )
     costed = ((0.5 + (not adds_up(held)), held) for held in options)
     held = draft.binder.pick_field(costed) if is_about_subject else None
-    if held is None:
+    if held is None or (held.column.meaning == "harvest" and draft.request.has("using")):
         raise unclear("which measure is meant")
     draft.figures = [held]
 
@@ -238,7 +238,12 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         for held in draft.binder.quantities() + (biomass if draft.of_creatures else [])
         if adds_up(held) and (is_logged or held.column.meaning == "biomass")
     ]
-    spoilt = sections()["things"]["spoilt"]
+    things = sections()["things"]
+    if not mentions(draft.subject.name, f"{things['events']}|{things['clipped']}") and not any(
+        mentions(column.name, things["dealers"]) for column in draft.subject.layer.columns
+    ):  # What a sick steer weighed is no amount of anything.
+        amounts = [held for held in amounts if held.column.meaning != "weight"]
+    spoilt = things["spoilt"]
     amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
     measured = [held for held in amounts if held.column.unit not in (None, "%")]
     return measured or amounts * (len(amounts) == 1)
@@ -266,7 +271,12 @@ def _means_total(draft: Draft) -> bool:
         is_in_units and all(is_liveweight(one) or _is_a_run(one) for one in draft.figures)
     )
     picks_rows = draft.filter.pins() or draft.each_row or (draft.wants_latest and subject.log)
-    picks_rows = picks_rows or (request.opening == "scale" and not request.has("all"))
+    is_one_stretch = draft.figures[0].column.meaning == "area" and not (
+        draft.names_subject or request.has("it")
+    )
+    picks_rows = picks_rows or (
+        request.opening == "scale" and not (request.has("all") or is_one_stretch)
+    )
     if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():
         return False
     is_whose = any(mention.cued("adjoining") for mention in draft.of("quantity"))  # "sales amount"
@@ -327,6 +337,9 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
     if draft.figures and (is_flow(draft.figures[0]) or is_done):
         draft.require(draft.figures.pop(0))
     refuse_both(draft)
+    says_nothing = not (draft.filter.tests or draft.filter.period or draft.names_subject)
+    if draft.only_describes(focus) or (draft.of_creatures and draft.subject.log and says_nothing):
+        raise unclear("what to count")
     if focus.role == "category" and (_names_its_rows(draft, focus) or draft.is_fixed(focus)):
         draft.mentions.remove(focus)
         draft.measures = [draft.measure("count")]
@@ -382,7 +395,7 @@ def judge_at_latest(draft: Draft, focus: Mention) -> None:
     states = [
         test.test
         for test in draft.filter.tests
-        if test.is_figure and test.field and test.field.path == () and not is_flow(test.field)
+        if test.field and test.field.path == () and is_state(test.field) and "blank" not in test.op
     ]
     past_verbs = phrases(sections()["time"]["past_verbs"])
     has_moved = any((word,) in past_verbs for one in states for word in name_words(one.text))

@@ -109,6 +109,8 @@ class Mentioner:
         if kinds and self.subject.time and asks_kind and binder.subject_cost(tag) is not None:
             return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
         role, held = binder.role(tag, is_amount and not is_counted, asks_which)
+        if held and held.path and is_listed(tag, "relative") and not self.request.has("have"):
+            binder.cost += 3 * bool(self.subject.log)  # Who keeps a shed need not have weighed it.
         if held and is_listed(tag, "prices") and held.column.meaning == "cost" and is_flow(held):
             binder.cost += 3 * ("sum" not in noun.stats)  # An invoice's amount is no price.
         if role == "quantity" and kinds and "which" in noun.cues and noun is self.request.nouns[0]:
@@ -238,7 +240,13 @@ class Mentioner:
             raise self.binder.lacks("area")
         held = self.binder.on_scale(word.value, of_creatures)
         is_qualified = held.column.meaning is None and len(split_unit(held.column.name)[0]) > 1
-        if is_qualified and self.subject.log and not names and not holds_events(self.subject):
+        is_pinned = any(
+            one.layer == self.subject.name and not self.subject.layer.column(one.column).link
+            for test in self.request.tests
+            for one in test.options
+        )
+        is_said = names or is_pinned or self.request.has("it", "them") or self.request.spans
+        if (is_qualified or holds_events(self.subject)) and self.subject.log and not is_said:
             raise unclear("whose figure is meant")  # A raceway's length is not its fish's.
         return Mention(noun, "quantity", held)
 
@@ -288,4 +296,5 @@ class Mentioner:
             # "Catch per trap" does not make groups of the number of `traps`.
             why = f"I cannot divide by “{noun.tag.text}”. Define that as a measure of your own."
             raise UnreadableError(why, Telling.UNDERSTOOD)
-        return len(held.own.classes[1]) <= _MOST_GRADES
+        is_a_year = held.column.meaning in ("planted", "birth")
+        return is_a_year or len(held.own.classes[1]) <= _MOST_GRADES

@@ -1,5 +1,6 @@
 """Questions that put rows in order of distance or of date."""
 
+from ...lexicon.tags import Word
 from ...query.query import DISTANCE, Measure
 from .amounts import holds_events, is_flow
 from .draft import Draft
@@ -54,7 +55,7 @@ def is_in_time_order(draft: Draft) -> bool:
         or request.has("each", "by")
         or request.rank
     )
-    picks_rows |= is_one and is_of_all and holds_events(draft.subject)
+    picks_rows |= is_one and is_of_all and (holds_events(draft.subject) or _asks_who(draft))
     is_several = any(mention.is_plural or mention.cued("each") for mention in draft.mentions)
     picks_rows |= (
         request.has("lately") and request.has("which") and not (draft.figures or is_several)
@@ -62,6 +63,10 @@ def is_in_time_order(draft: Draft) -> bool:
     if request.has("last") and not picks_rows:  # "The last pH" is the latest reading.
         draft.wants_latest = True
     return picks_rows and request.has("last", "latest")
+
+
+def _asks_who(draft: Draft) -> bool:
+    return bool(draft.focus and draft.focus.field and draft.focus.field.column.meaning == "person")
 
 
 def _is_the_last_event(draft: Draft) -> bool:
@@ -114,7 +119,10 @@ def by_time(draft: Draft) -> None:
     ):  # A column of years.
         name = draft.binder.ref(draft.figures.pop())
     if not name:
-        if request.limit or not request.has("latest"):
+        is_of_rows = not (
+            draft.figures or draft.shown() or draft.of_creatures or draft.filter.tests
+        )
+        if request.limit or is_of_rows or not request.has("latest"):
             raise draft.binder.lacks("date of recording")
         # A register holds nothing but the current state.
         if not sum_up(draft):
@@ -126,6 +134,10 @@ def by_time(draft: Draft) -> None:
         raise unclear()
     if dated and dated.field and dated.field.path and draft.subject.log:
         raise unclear("whose date is meant")
+    if any(
+        m.noun.tag != Word("step", "day") and not m.cued("which", "what") for m in draft.of("step")
+    ):
+        raise unclear("which period is meant")  # "The first week" is no first row.
     draft.mentions = [m for m in draft.mentions if m is not dated and m.role != "step"]
     draft.wants_latest = False
     earliest = request.has("first", "earliest")
@@ -135,6 +147,8 @@ def by_time(draft: Draft) -> None:
         draft.figures = []
         draft.measures = [Measure(stat="min" if earliest else "max", column=name)]
         return
+    if request.opening == "what" and request.has("had") and not (draft.figures or draft.shown()):
+        draft.figures = list(filter(is_flow, draft.binder.quantities()))  # "What did it yield last"
     draft.parts |= {
         "show": [name] * request.has("when") + draft.take_shown(),
         "order_by": name,

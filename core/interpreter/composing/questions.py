@@ -9,7 +9,7 @@ from ...lexicon.vocabulary import sections
 from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
 from ..phrases import Request, Telling, UnreadableError, stray
-from .amounts import adds_up, is_flow, mentions
+from .amounts import adds_up, is_state, mentions
 from .binding import Binder
 from .checking import compose_limits, is_about_limits
 from .describing import compose_description
@@ -135,7 +135,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         "distance": _measures_distance(draft),
         "difference": any(test.joined_by == "versus" for test in request.tests),
         "common": request.rank and draft.groups,
-        "times": measures or parts.get("having"),
+        "times": parts.get("having") or (measures and _counts_occasions(draft)),
         "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),
         "share": any(measure.stat == "share" for measure in measures),
         "count": measures or draft.groups or parts.get("order_by"),
@@ -171,6 +171,11 @@ def _refuse_leftovers(draft: Draft) -> None:
         raise unclear()
 
 
+def _counts_occasions(draft: Draft) -> bool:
+    is_dated = draft.subject.time is not None or bool(draft.groups)
+    return is_dated and not any(one.stat == "distinct" for one in draft.measures)
+
+
 def _goes_by_a_date(draft: Draft) -> bool:
     named = [draft.parts.get("order_by"), *(measure.column for measure in draft.measures)]
     dated = {column.name for column in draft.subject.layer.columns if column.is_time}
@@ -188,7 +193,7 @@ def _weigh_log(draft: Draft) -> None:
         binder.cost += 0.3 * (is_a_part and not draft.names_subject)
         return
     read_out = [held.column for held in binder.used if held.path == () and held.column.is_quantity]
-    figures = [held for held in binder.used if held.column.is_quantity]
+    figures = [held for held in binder.used if held.column.is_quantity or held.column.is_time]
     figures += [test.field for test in found.tests if test.field and test.field.column.is_quantity]
     is_borrowed = figures and all(held.path for held in figures)
     if is_borrowed and not (draft.names_subject or draft.describes_rows):
@@ -220,10 +225,7 @@ def _is_copied(binder: Binder, column: Column) -> bool:
 
 
 def _is_latest(draft: Draft) -> bool:
-    tests_a_state = any(
-        held.table.log and held.column.is_quantity and not is_flow(held)
-        for held in draft.filter.fields_below()
-    )
+    tests_a_state = any(held.table.log and is_state(held) for held in draft.filter.fields_below())
     if not tests_a_state:
         return draft.wants_latest and draft.subject.log is not None
     is_past = draft.filter.period or draft.request.has("ever", "never", "was", "had")

@@ -83,7 +83,10 @@ def _asks_who_did_most(draft: Draft) -> bool:
     named = [mention.noun.tag.text.lower() for mention in draft.of("subject")]
     named += [one.name.text for one in draft.request.spans if one.name and one.name.text[-1] == "s"]
     past = phrases(sections()["things"]["past_forms"])
-    has_amounts = any(map(is_flow, draft.binder.quantities()))
+    unused = ("cost", "weight") if draft.request.has("using") else ()
+    has_amounts = any(
+        is_flow(one) and one.column.meaning not in unused for one in draft.binder.quantities()
+    )
     is_a_verb = all(text.endswith("ed") or (text,) in past for text in named) and (
         named or draft.request.has("had")
     )
@@ -97,7 +100,7 @@ def _asks_who_did_most(draft: Draft) -> bool:
     return bool(
         is_a_verb
         and has_amounts
-        and draft.subject.log
+        and (draft.subject.log or holds_events(draft.subject))
         and not is_counted
         and not draft.describes_rows
     )
@@ -187,7 +190,7 @@ def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
 def _suits(held: Field, scale: str) -> bool:
     kinds = {known()[name].measures for name in scale_meanings(scale) if name in known()}
     return held.column.unit is not None and (
-        None in kinds or units.kind_of(held.column.unit) in kinds
+        kinds == {None} or units.kind_of(held.column.unit) in kinds
     )
 
 

@@ -168,6 +168,9 @@ class FollowUp:
             were_rows = result and result.query and not result.query.group_by
             kept = [] if were_rows or self.things([named]) else self.things(old.tests)
             rows = replace(new, tests=[named, *map(_earlier, kept), *new.tests])
+        elif self._asks_of_the_winner():
+            asked = [Noun(noun.tag, frozenset({"joined"})) for noun in new.nouns]
+            return replace(old, nouns=[*old.nouns, *asked], unit=new.unit)
         elif old.has(*NEGATIVES, "share") or old.limit or self._points_at_picked_rows():
             raise cannot_refer()
         else:
@@ -180,6 +183,16 @@ class FollowUp:
         return replace(
             new, nouns=nouns, tests=rows.tests, places=rows.places, spans=rows.spans, said=said
         )
+
+    def _asks_of_the_winner(self) -> bool:
+        """ "What species is it?" after "the tallest tree", where trees have no IDs."""
+        new, result = self.new, self.before.result
+        query = result.query if result and result.row_count == 1 else None
+        is_plain = not (
+            new.tests or new.spans or new.places or new.stats or new.rank or new.has("count")
+        )
+        is_one = query is not None and query.limit == 1 and not (query.group_by or query.show)
+        return is_one and is_plain and bool(self.old.rank) and len(new.nouns) == 1
 
     def _points_at_picked_rows(self) -> bool:
         """Whether the old tests alone would take in more rows than the last answer gave."""

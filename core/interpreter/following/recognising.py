@@ -40,6 +40,17 @@ def in_context(
     ):
         each = Noun(request.nouns[0].tag, frozenset({"each"}))  # "Do that for all the beds"
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
+    if before and _asks_where_they_are(before, request):
+        old = before.request
+        nouns = [Noun(one.tag, frozenset({"have"}), one.stats) for one in old.nouns]
+        asked = Noun(request.nouns[0].tag, frozenset({"which"}))
+        return replace(
+            old,
+            nouns=[asked, *nouns],
+            said=old.without("count") | {"which": 0},
+            opening="which",
+            follows=before.layer,
+        )
     if before and _picks_among_them(snapshot, before, request):
         request = replace(request, said=request.said | {"them": 0})
     if before and _asks_of_the_one_found(before, request):
@@ -77,6 +88,14 @@ def in_context(
         and not follows_a_refusal
     ):
         request = replace(request, said=request.without("it"))  # "The hottest it has been in H10"
+    is_of_a_place = bool(request.tests) and all(
+        names_a_thing(snapshot, one) for one in request.tests
+    )
+    if is_of_a_place and request.has("count") and not (request.nouns or request.unit):
+        if follows_a_refusal:
+            raise cannot_refer()
+        if before and before.request.tests and not request.has(*PRONOUNS, "times"):
+            return FollowUp(snapshot, before, request).whole()  # "How many in plot B?"
     if not _leans_on_before(request):
         return request
     says_more = request.tests or request.stats or request.rank or request.nouns or request.unit
@@ -121,6 +140,29 @@ def _asks_which_they_are(before: Before, new: Request) -> bool:
         and all(one.stat == "count" for one in before.result.query.measures)
     )
     return bool(is_bare and new.has("which", "show") and is_a_count and counts_rows)
+
+
+def _asks_where_they_are(before: Before, new: Request) -> bool:
+    """ "In which pens?" after "how many died"."""
+    query, old = before.result.query if before.result else None, before.request
+    rest = new.without("which", "in", "from", "and", "stop")
+    is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
+    is_above = len(new.nouns) == 1 and all(
+        sense.layer != before.layer or sense.column
+        for sense in getattr(new.nouns[0].tag, "senses", ())
+    )
+    were_some = query is not None and bool(query.where or query.places or query.period)
+    is_plain = not (
+        old.stats or old.rank or old.frame or old.has("share", "each", "by", *NEGATIVES)
+    )
+    return (
+        is_bare
+        and new.has("which")
+        and is_above
+        and were_some
+        and is_plain
+        and not (query and query.group_by)
+    )
 
 
 def _picks_among_them(snapshot: Snapshot, before: Before, new: Request) -> bool:

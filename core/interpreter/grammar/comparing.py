@@ -93,7 +93,8 @@ def join_comparison(line: Sentence, at: int) -> int | None:
         return None
     end, test = found
     again = end + line.is_quantity(line.at(end))
-    if line.says(again, "or_more") and line.at(again).value == test.op:  # "reached 35 cm or more"
+    is_again = line.says(again, "or_more") and not isinstance(line.at(again + 1), Number)
+    if is_again and line.at(again).value == test.op:  # "reached 35 cm or more"
         del line.items[again]
     if line.says(end, "times") and not test.unit:
         return line.put(at, end + 1, replace(test, counts=True))
@@ -380,6 +381,12 @@ def join_blank(line: Sentence, at: int) -> int | None:
         is_entered = end > at + 1 and line.speaks_of_entries and line.is_quantity(name)
         if _is_column(line, name) or unlinked or is_entered:
             end += 1 + _is_rows(line, end + 1)
+            if (
+                is_listed(line.at(at), "vacant")
+                and name.text.endswith("s")
+                and line.is_quantity(name)
+            ):
+                raise stray(line.at(at))  # "Empty trays" may be blanks or zeros.
             is_unwritten = line.speaks_of_entries and line.names_column(
                 name, lambda c: bool(c.unit)
             )

@@ -30,7 +30,8 @@ _ALLOWED = {
     "all", "each", "it", "them", "these", "selection", "latest", "last", "now", "only", "be", "was",
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
-    "stocking", "lately", "presently", "holding", "leaving_out", "plus", "inclusive", "paying",
+    "stocking", "lately", "presently", "holding", "leaving_out", "plus", "inclusive",
+    "paying", "using",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 

@@ -52,8 +52,11 @@ def _is_a_state(line: Sentence, at: int) -> bool:
 
 
 def _compares(line: Sentence, at: int) -> bool:
-    """up on last week"""
-    return is_listed(line.at(at), "set_against") and isinstance(line.at(at + 1), Days)
+    """up on last week; going up in pond A; the same paddock as"""
+    if line.says(at, "also_this") and isinstance(line.at(at + 1), Name):
+        return line.says(at + 2, "as")
+    is_against = line.says(at - 1, "moves") or isinstance(line.at(at + 1), Days)
+    return is_listed(line.at(at), "set_against") and is_against
 
 
 def _is_a_verb(line: Sentence, at: int) -> bool:

@@ -43,7 +43,7 @@ _FLAGS = (
     "difference",
 )  # fmt: skip
 _SHADES = {
-    "latest": ("presently", "lately"), "had": ("stocking", "paying"), "and": ("plus",),
+    "latest": ("presently", "lately"), "had": ("stocking", "paying", "using"), "and": ("plus",),
     "ever": ("so_far", "in_a_day"), "which": ("which_one",), "have": ("holding",),
     "common": ("often",), "show": ("locating",),
 }  # fmt: skip
@@ -72,7 +72,9 @@ def _opens_falsely(items: Sequence[Tag]) -> bool:
     if is_word(items, 0, "be"):
         return is_word(items, 1, "with") and is_word(items, 2, "had", "have", "was", "be")
     if is_word(items, 0, "with"):
-        return "when" in roles_of(items[0].text.lower()) and is_word(items, 1, "was", "be")
+        return "when" in roles_of(items[0].text.lower()) and (
+            is_word(items, 1, "was", "be", "last", "first")
+        )
     return (
         is_word(items, 0, "had") and is_listed(items[0], "moving") and Word("sorted") not in items
     )

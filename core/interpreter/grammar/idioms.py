@@ -152,7 +152,7 @@ def _pronoun(line: Sentence, at: int) -> int | None:
     is_relative = is_listed(word, "relative") and isinstance(line.at(at - 1), Name | Named)
     if is_relative and line.says(at + 1, "have", "be", "was", "had"):
         line.items[at] = Word("with", **covering([word]))
-    is_counting = line.says(at - 1, "only", "compare", "by", "with", "have", "in")
+    is_counting = at == 0 or line.says(at - 1, "only", "compare", "by", "with", "have", "in")
     is_one = line.says(at, "them") and is_listed(word, "also_a_number")
     if is_one and is_counting and isinstance(line.at(at + 1), Name):
         raise stray(word)

@@ -208,6 +208,12 @@ def name_the_kind(line: Sentence, at: int) -> int | None:
     is_bounded = isinstance(after, Test) and after.op != "=" and bool(after.scale or after.unit)
     is_asked_for = line.says(lead, "count", "which", "show") or (lead < 0 and is_bounded)
     is_verb = line.says(at + 1, "be", "was", "have", "had", "scale", "with") or is_bounded
+    is_verb |= (
+        isinstance(after, Name)
+        and isinstance(test, Test)
+        and line.has_idle_after(at)
+        and test.text.endswith("s")
+    )
     if not (isinstance(test, Test) and test.options and is_asked_for and is_verb):
         return None
     least = min(option.cost for option in test.options)

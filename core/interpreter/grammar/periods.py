@@ -16,6 +16,7 @@ from ...words import dates
 from ..phrases import Span, Telling, UnreadableError, covering, is_word, item_at, skip, stray
 
 _EVENING = time(18)
+_DAWN = 5 * 3600
 _A_DAY = timedelta(days=1)
 _LONG_AGO = timedelta(days=180)
 _EDGES = {"since": ">=", "from": ">=", "after": ">", "before": "<", "until": "<=", "to": "<="}
@@ -160,6 +161,11 @@ def period_of(spans: Sequence[Span], values: Values, today: date) -> Period | No
     parts: dict[str, date | time] = {}
     for span in spans:
         found: dict[str, date | time | None] = {"after": span.after, "before": span.before}
+        if is_listed(span, "last_night") and np.any(
+            (recorded % dates.DAY > 0) & (recorded % dates.DAY < _DAWN)
+        ):
+            why = "Last night has two dates. Ask about yesterday evening, or this morning."
+            raise UnreadableError(why, Telling.UNDERSTOOD)
         if span.is_loose and not np.any(recorded % dates.DAY):
             continue
         if span.is_a_part and span.after == _EVENING and not span.before and len(recorded):

@@ -106,7 +106,11 @@ class Sentence:
     def names_a_date(self, name: Name) -> bool:
         """ "Dispatched" does, by `dispatch_date`, but "dispatches" are the rows."""
         are_rows = name.is_plural and any(not (one.column or one.cost) for one in name.senses)
-        return not are_rows and self.names_column(name, lambda column: column.is_time)
+        own = replace(name, senses=tuple(one for one in name.senses if one.cost < 0.3))
+        is_a_figure = self.names_column(own, lambda column: column.is_quantity)
+        return not (are_rows or is_a_figure) and self.names_column(
+            name, lambda column: column.is_time
+        )
 
     def holds_years(self, name: Any) -> bool:
         senses = name.senses if isinstance(name, Name) else ()
