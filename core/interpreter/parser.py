@@ -37,7 +37,7 @@ from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
 from .wording.remarks import without_remark
 from .wording.rephrasing import rates
-from .wording.splitting import only_asks_to_list, questions_in, without_chat
+from .wording.splitting import only_asks_to_list, only_narrows, questions_in, without_chat
 from .wording.stated import form_factor
 from .wording.sums import read_sum
 from .wording.teaching import read_teaching
@@ -113,8 +113,11 @@ class Parser:
         parts = questions_in(text, self._likeliest_tags(text))
         if len(parts) == 2 and only_asks_to_list(*map(self._likeliest_tags, parts)):
             return parts[:1]
-        # "Use a form factor of 0.5." belongs to the question before it.
-        if len(parts) > 1 and not given_in(self.snapshot, parts[-1]).text.strip(" ."):
+        # "Use a form factor of 0.5." belongs to the question before it, as does "Not the dead."
+        if len(parts) > 1 and (
+            not given_in(self.snapshot, parts[-1]).text.strip(" .")
+            or only_narrows(self._likeliest_tags(parts[-1]))
+        ):
             parts[-2:] = [f"{parts[-2].rstrip('?')}, {parts[-1]}"]
         return parts
 

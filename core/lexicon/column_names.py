@@ -77,7 +77,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
         yield bare[:1], 0.2
     is_own = column.is_quantity or (column.kind == "text" and not column.link)
-    if is_own and " " in layer.noun and (whose := layer.noun.split()[0]) not in bare:
+    whose = layer.noun.split()[0]
+    if is_own and " " in layer.noun and whose not in bare and "every" not in roles_of(whose):
         yield (whose, *bare), 0.4  # "milk fat"
         if column.is_quantity:
             yield from (((whose, *key), cost) for key, cost in _synonyms(column, bare))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..project.catalogue import Column, Layer
 from ..project.snapshot import Snapshot, Table
+from ..query.inputs import columns_for
 from ..words import units
 from ..words.glossary import in_english
 from ..words.text import name_words, singular
@@ -120,28 +121,28 @@ def creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
     """Ponds hold fish, and so a log of ponds is about fish too."""
     things = sections()["things"]
     kinds = {key for said in (*things["creatures"], things["stock_words"]) for key in phrases(said)}
-    for column in layer.columns:
-        home = snapshot.tables.get(column.link.layer) if column.link else None
-        heads = home.layer.meaning("head_count") if home else None
-        if heads and not layer.find(heads.name):  # The `eels` or `fish_count` of the tanks
-            yield from kinds & {(word,) for word in singulars(tuple(name_words(heads.name)))}
-    if (heads := layer.meaning("head_count")) and len(words := name_words(heads.name)) > 1:
-        yield from kinds & {(word,) for word in singulars(tuple(words))}  # `birds_now`
-    about = [layer.name, *(column.link.layer for column in layer.columns if column.link)]
+    linked = [column.link.layer for column in layer.columns if column.link]
+    homes = [snapshot.tables[name].layer for name in linked if name in snapshot.tables]
+    for home in (layer, *homes):
+        heads = home.meaning("head_count")
+        is_its_own = home is layer or (heads and layer.find(heads.name))
+        if heads and (not is_its_own or (home is layer and name_words(heads.name)[1:])):
+            yield from kinds & _words_of([heads.name])  # The `eel_count` of the tanks
+        stocked = [column.name for column in columns_for(home, "stocked")]
+        yield from set(phrases(things["stock_words"])) & _words_of(stocked)
+    about = [layer.name, *linked]
     about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
-    homes = [snapshot.tables.get(one.link.layer) for one in layer.columns if one.link]
-    about += [  # Pens of smolts hold fish.
-        word
-        for one in (layer, *(home.layer for home in homes if home))
-        for column in one.columns
-        for word in singulars(tuple(name_words(column.name)))
-        if (word,) in phrases(things["fish"])
-    ]
     spelt = [word for name in about for word in name_words(name)]
-    words = {(word,) for word in singulars((*spelt, *in_english(spelt)))}
-    for creatures, homes in sections()["things"]["creatures"].items():
-        if words & set(phrases(homes)):
+    headers = [column.name for home in (layer, *homes) for column in home.columns]
+    words = _words_of([*spelt, *in_english(spelt)])
+    words |= _words_of(headers) & set(phrases(things["fish"]))  # Pens of smolts hold fish.
+    for creatures, signs in things["creatures"].items():
+        if words & set(phrases(signs)):
             yield from phrases(creatures)
+
+
+def _words_of(names: list[str]) -> set[Key]:
+    return {(singular(word),) for name in names for word in name_words(name)}
 
 
 def unnamed_keys(table: Table) -> Iterator[Key]:

@@ -226,6 +226,12 @@ class Lexicon:
         name, options = self._of_the_project(key, said, by_root=not grammar)
         if Word("times") in grammar:  # "How many times" is never about a `time` column.
             name = None
+        if len(said) > 4 and not options and grammar in ([Word("had")], [Word("filler")]):
+            # "Assist" is not idle beside a column `assisted`.
+            options = tuple(
+                one for one in self.entries.find(key, said, True) if one.cost < STAND_IN
+            )
+            grammar = [replace(grammar[0], cost=2.5 * bool(options))]
         name, options = _without_stand_ins(name, options)
         if (
             name

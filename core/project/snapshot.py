@@ -109,6 +109,8 @@ class Table:
                 and (not self.layer.key or self._is_named_for_its_time())
             ):
                 return Log(self.time, owner)
+            if self.numbering and (self.shapes or self.layer.meaning("diameter")):
+                return None  # Tree 6 of each transect is a tree of its own, measured once.
             owners, names = self.values[owner.name].classes
             visits = len(np.unique(owners * (len(self) + 1) + when.classes[0]))
             if visits >= max(0.8 * len(self), 1.3 * len(names)):

@@ -39,6 +39,8 @@ def holds_events(table: Table) -> bool:
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
+    if is_takings(field):
+        return True
     if field.adds_up is None and mentions(field.column.name, things["poured"]):
         return field.column.unit != "%" and "/" not in (field.column.unit or "")
     if (
@@ -64,6 +66,16 @@ def is_flow(field: Field) -> bool:
         or is_amount
         or mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
     )
+
+
+def is_takings(field: Field) -> bool:
+    """The price of a sale is what it brought in, where each sale is of one thing."""
+    layer = field.table.layer
+    if field.column.meaning != "price" or "per" in name_words(field.column.name):
+        return False
+    others = [one for one in layer.columns if one.is_quantity and one != field.column]
+    is_of_one = all(units.kind_of(one.unit or "") == "length" for one in others)
+    return is_of_one and "/" not in field.column.name and holds_events(field.table)
 
 
 def is_state(field: Field) -> bool:

@@ -128,13 +128,19 @@ class Binder:
         likeliest = meanings.known().get(wanted[0]) if wanted else None
         headers = {scale, *(likeliest.headers if likeliest else ())}
         alike = [f for f in self.quantities() if headers & set(name_words(f.column.name))]
+        alike *= of_creatures or not is_an_event
         if (
             not alike
             and (scale == "weight" or (scale == "size" and holds_events(self.subject)))
             and not of_creatures
         ):
             masses = [f for f in self.quantities() if fits_unit(f, "kg")]
-            alike = [f for f in masses if f.column.meaning != "feed"]
+            alike = [
+                f
+                for f in masses
+                if f.column.meaning not in ("feed", "average_weight")
+                and not (is_an_event and f.column.unit == "g")
+            ]
         if not alike and scale == "size" and len(self.quantities()) == 1:
             alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
         alike = [f for f in alike if not self._is_outranked(f)]
@@ -312,12 +318,21 @@ class Binder:
                 0.4
                 + _PREFERENCE * (field.column.unit != unit)
                 + 0.3 * (field.column.meaning is None)
+                + _is_far_above(field, value, unit)
                 + 2 * (field.column.meaning == "feed" and has_stock),  # "fish of 1 kg or more"
                 field,
             )
             for field in fitting
             if field.column.meaning not in ("easting", "northing") and _could_be(field, value, unit)
         )
+
+
+def _is_far_above(field: Field, value: float | None, unit: str) -> bool:
+    """ "Over 50 t" is not about the size of the fish, though that is a weight too."""
+    recorded, own = field.own.data[~field.own.blank], field.column.unit
+    if value is None or not (own and len(recorded) and units.comparable(own, unit)):
+        return False
+    return units.convert(value, unit, own) > 100 * recorded.max()
 
 
 def _could_be(field: Field, value: float | None, unit: str) -> bool:

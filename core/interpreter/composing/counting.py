@@ -40,6 +40,12 @@ def counted_measure(draft: Draft) -> Measure:
             if draft.is_fixed(mention) or is_a_group:
                 continue
             draft.mentions.remove(mention)
+            if (
+                not mention.cued("distinct", "kinds")
+                and mention.field
+                and draft.leave_out_none(mention.field)
+            ):
+                return draft.measure("count")  # "The most defects"
             return draft.measure("distinct", mention.field)
     if draft.of_creatures and draft.request.has("count") and draft.figures:
         weighed = draft.figures[0].column
@@ -152,7 +158,10 @@ def _tally_of_creatures(draft: Draft) -> Field | None:
     is_stocked = is_stocked and (names or not draft.names_subject)
     if is_stocked and (stocked := columns_for(draft.subject.layer, "stocked")):
         return own_field(draft.binder.snapshot, draft.subject, stocked[0].name)
-    if not names or not draft.request.has("had"):
+    if not names or not (
+        draft.request.has("had")
+        or (draft.request.has("have") and mentions(names[0].text, sections()["things"]["born"]))
+    ):
         return None
     found = draft.binder.candidates(names[0])
     return draft.binder.pick_field((cost, f) for cost, f in found if not f.path and adds_up(f))
@@ -231,7 +240,15 @@ def _check_rows_are_meant(draft: Draft) -> None:
     own = [held for held in described if held.table is draft.subject]
     said = [name_words(one.test.text)[-1:] for one in draft.filter.tests if one.field in own]
     others = {table.layer.nouns for table in draft.binder.snapshot.tables.values()}
-    if any(word in others for words in said for word in words):
+    stock = phrases(
+        f"{'|'.join(sections()['values']['sexes'].values())}|{sections()['things']['stock_words']}"
+    )
+    are_stock = any((singular(word),) in stock for words in said for word in words) and mentions(
+        draft.subject.name, sections()["things"]["holders"]
+    )
+    if any(word in others for words in said for word in words) or (
+        are_stock and request.has("count")
+    ):
         raise unclear("what to count")
     is_holder = draft.subject.layer.shape == "polygon" or mentions(
         draft.subject.name, sections()["things"]["holders"]
@@ -292,7 +309,8 @@ def _density(draft: Draft) -> Measure:
         draft.mentions.remove(kind)
         return draft.measure("distinct", kind.field)
     measure = counted_measure(draft)
-    if measure.stat == "count" and draft.subject.layer.shape == "polygon":
+    is_of_events = holds_events(draft.subject) and not draft.names_rows
+    if measure.stat == "count" and (draft.subject.layer.shape == "polygon" or is_of_events):
         raise unclear("what to count")
     return measure
 

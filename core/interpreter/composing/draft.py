@@ -10,10 +10,10 @@ from ...query.fields import Field, names_things, own_field
 from ...query.query import ROW_NUMBER, Group, Measure
 from ...words.text import name_words, plural
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
-from .amounts import holds_events, is_flow, mentions, repeated_for
+from .amounts import holds_events, is_flow, is_takings, mentions, repeated_for
 from .binding import Binder
 from .compounds import join_compounds
-from .filtering import Bound, Filter, bind_filter
+from .filtering import Bound, Filter, bind_filter, words_for_none
 from .formulating import take_formulas, without_census_years, without_header_year
 from .mentioning import Mention, Mentioner, unclear
 
@@ -87,7 +87,11 @@ class Draft:
     def _refuse_undated_deed(self) -> None:
         """That a tree is dead, and was measured this year, does not say that it died this year."""
         for one, span in product(self.filter.tests, self.request.spans):
-            is_a_deed = one.test.options and one.test.text.endswith("ed") and not span.name
+            is_a_deed = (
+                one.test.options
+                and not span.name
+                and any(str(word).endswith("ed") for word in (one.test.text, *one.values))
+            )
             is_then = 0 < span.start - one.test.end <= len(" during ")
             held = one.field
             if is_a_deed and is_then and held and not (held.table.log or holds_events(held.table)):
@@ -222,6 +226,9 @@ class Draft:
             return False
         if first.cued("sorted") and first.is_plural:  # "Rank all the ponds by …"
             return True
+        is_plain = not (first.noun.cues or self.request.rank or self.request.has("sorted", "each"))
+        if is_plain and any(one.cued("count") for one in self.mentions[1:]):
+            return False  # "Ann's ponds, how many fish died"
         return not first.cued("in", "of", "all", "setting") and not first.noun.stats
 
     @property
@@ -252,7 +259,16 @@ class Draft:
         is_a_tally = column.kind == "integer" and not (column.unit or column.meaning)
         is_a_tally = is_a_tally and not self.subject.log and not held.own.blank.any()
         op, values = (">", (0,)) if is_flow(held) or is_a_tally else ("not blank", ())
-        self.filter.tests.append(Bound(Test(), held, op, values))
+        if not self.leave_out_none(held):
+            self.filter.tests.append(Bound(Test(), held, op, values))
+
+    def leave_out_none(self, held: Field) -> bool:
+        """ "None" is no defect, and so not the commonest one. False if the column has no such."""
+        is_own = held.column.kind == "text" and not (held.path or names_things(held))
+        nothing = words_for_none(held) if is_own and len(held.own.distinct) > 2 else ()
+        if nothing:
+            self.filter.tests.append(Bound(Test(), held, "!=", nothing))
+        return bool(nothing)
 
     def group(self, mention: Mention) -> Group:
         assert mention.field is not None
@@ -325,9 +341,13 @@ class Draft:
                 f"Took {held.column.name} to be of the whole {noun}. If it is one animal's, set "
                 "its meaning to average weight in the layer's settings."
             )
-        if held.adds_up is not False and held.column.unit != "%":
+        if is_takings(held) or (held.adds_up is not False and held.column.unit != "%"):
             return held
-        if meaning == "price" and not held.table.time and "per" not in name_words(held.column.name):
+        if (
+            meaning == "price"
+            and not (held.table.log or holds_events(held.table))
+            and "per" not in name_words(held.column.name)
+        ):
             return held  # What each fish or animal would fetch.
         if meaning == "average_weight" and (lots := self.binder.by_meaning("biomass")):
             return lots[0][1]

@@ -182,7 +182,7 @@ def _bind(
             is_amount = is_flow(held) or held.column.meaning == "head_count" or only_zeros
             is_amount = is_amount and (bool((held.own.data == 0).any()) or not held.own.blank.any())
             op, values = ("=", (0,)) if held.column.is_quantity and is_amount else ("blank", ())
-            if held.column.kind == "text" and (nothing := _words_for_none(held)):
+            if held.column.kind == "text" and (nothing := words_for_none(held)):
                 op, values = "=", nothing
     elif test.counts and test.name:
         held = _counted_field(binder, test.name, spare)
@@ -327,6 +327,9 @@ def _bind_place(binder: Binder, where: Whereabouts, found: Filter) -> None:
     layer, column, values = target
     if layer == binder.subject.name and not values and needs_outline:
         raise stray(where)
+    if (numbering := tables[layer].numbering) and column == numbering[0].name:
+        why = f"Each {numbering[1].name} has its own {column} numbers, so that is not one place."
+        raise UnreadableError(why, Telling.UNDERSTOOD)
     column = None if column == tables[layer].layer.key else column
     place = Place(
         relation=where.relation,
@@ -418,7 +421,8 @@ def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     found.tests.append(Bound(Test(text=span.text), years[0], "between", (low, high)))
 
 
-def _words_for_none(held: Field) -> tuple[str, ...]:
+def words_for_none(held: Field) -> tuple[str, ...]:
     """Where a column says "none", that is what "no defect" means, and a blank is unknown."""
     said = phrases(sections()["values"]["nothing"])
-    return tuple(one for one in map(str, held.own.distinct) if (one.lower(),) in said)
+    said += tuple((*one, *name_words(held.column.name)) for one in said)
+    return tuple(one for one in map(str, held.own.distinct) if tuple(name_words(one)) in said)

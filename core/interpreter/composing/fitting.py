@@ -38,7 +38,7 @@ def _suits(binder: Binder, verb: Word) -> bool:
     if is_stock_now and ("stocking",) in signs:
         return False  # What is left of the fish is not what was stocked.
     figures = [column for column in used if column.is_quantity]
-    if figures and is_listed(verb, "of_money"):
+    if is_listed(verb, "money") or (figures and is_listed(verb, "of_money")):
         return bool(_column_words(figures) & signs)
     people = [column for column in used if column.meaning == "person"]
     doers = [c for c in layer.columns if c.kind == "text" and c not in used and not c.link]
@@ -48,7 +48,11 @@ def _suits(binder: Binder, verb: Word) -> bool:
     dated = [c for c in layer.columns if c.meaning == "planted" or c == binder.subject.time]
     names = [
         layer.name,
-        *(name for held in binder.used for name in (held.table.name, held.formula)),
+        *(
+            name
+            for held in binder.used
+            for name in (held.table.name, held.formula * (not is_stock_now))
+        ),
     ]
     columns = [
         *used,

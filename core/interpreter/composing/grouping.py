@@ -277,6 +277,8 @@ def _keep_vacant(draft: Draft) -> None:
     if focus is None or draft.subject.log or draft.request.has(*NEGATIVES) or draft.figures:
         raise unclear("what “empty” means")
     if focus.role == "subject" and heads:
+        if heads[0][1].own.blank.any():
+            raise unclear("what “empty” means")
         draft.filter.tests.append(Bound(Test(), heads[0][1], "=", (0,)))
     elif (
         focus.field

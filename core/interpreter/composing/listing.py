@@ -155,6 +155,12 @@ def _refuse_a_statement(draft: Draft) -> None:
     is_done = is_news and draft.filter.pins() and not (draft.subject.log or draft.request.opening)
     if ((is_told and said) or is_done) and not is_asked:
         raise UnreadableError("To change that, say “set … to …”.", Telling.UNDERSTOOD)
+    who = (
+        said[0].field.column.meaning == "person" and said[0].test.start == 0
+        if said and said[0].field
+        else False
+    )
+    is_an_entry = is_an_entry or (draft.subject.log and is_news and who and len(said) > 1)
     if is_an_entry and not (is_asked or draft.names_rows or draft.request.has("any", "with")):
         raise UnreadableError("To record that, begin with “add”.", Telling.UNDERSTOOD)
     if draft.filter.pins() and draft.request.has("had") and not (is_asked or said):

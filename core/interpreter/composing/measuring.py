@@ -14,6 +14,7 @@ from ..phrases import Telling, UnreadableError
 from .amounts import adds_up, fits_unit, holds_events, is_flow, is_liveweight, is_state, mentions
 from .counting import counted_measure, ratio_measure
 from .draft import Draft
+from .filtering import words_for_none
 from .mentioning import Mention, unclear
 
 
@@ -106,7 +107,10 @@ def _count(draft: Draft) -> bool:
         raise unclear("what to count")
     draft.stats = [stat for stat in draft.stats if stat != "sum"]
     is_a_tally = any(adds_up(held) or held.adds_up is None for held in draft.figures[:1])
-    if draft.stats and not (draft.groups or draft.of_creatures or is_a_tally):
+    is_for_one = any(
+        not m.is_plural and m.field and m.field.linked().is_key for m in draft.of("category")
+    )
+    if draft.stats and not (draft.groups or draft.of_creatures or is_a_tally or is_for_one):
         raise unclear("which measure is meant")
     _require_kinds(draft)
     measure = counted_measure(draft)
@@ -126,7 +130,21 @@ def _require_kinds(draft: Draft) -> None:
     for mention in draft.of("category", "time"):
         held = mention.field
         is_had = mention.noun.cues == {"have"} and not mention.is_plural and draft.names_rows
-        if is_had and held and held.path == () and held.own.blank.any():
+        is_had = is_had or (
+            draft.names_rows
+            and not mention.noun.cues
+            and not mention.is_plural
+            and held
+            and held.column.kind == "text"
+            and bool(words_for_none(held))
+            and not draft.is_fixed(mention)
+        )
+        if (
+            is_had
+            and held
+            and held.path == ()
+            and (held.own.blank.any() or (held.column.kind == "text" and words_for_none(held)))
+        ):
             draft.require(held)
             draft.mentions.remove(mention)
 
@@ -167,6 +185,15 @@ def _asks_for_states(draft: Draft) -> bool:
 
 def take_unsaid_figure(draft: Draft) -> None:
     """ "How many hectares" and "how much was harvested" leave the measure unsaid."""
+    money = draft.binder.by_meaning("cost") or draft.binder.by_meaning("price")
+    is_open = not (draft.figures or draft.measures or draft.unit or draft.request.has("count"))
+    if (
+        is_open
+        and draft.request.has("of_money")
+        and money
+        and (draft.stats or draft.request.has("much"))
+    ):
+        draft.figures = list(filter(None, [draft.binder.pick_field(money)]))
     is_weighed = draft.unit and any(fits_unit(one, draft.unit) for one in draft.binder.quantities())
     if is_weighed and [held.column.meaning for held in draft.figures] == ["head_count"]:
         draft.figures, draft.names_subject = [], True  # "Kilos of crabs" is not their number.
@@ -220,6 +247,7 @@ def _unsaid_options(draft: Draft) -> list[Field]:
             if not (
                 draft.of_creatures and mentions(f"{one.column.name} {one.column.meaning}", "feed")
             )
+            and one.column.meaning not in ("elevation", "easting", "northing")
             and one.column not in columns_for(draft.subject.layer, "stocked_weight")
         ]
         is_stock = (
@@ -295,7 +323,13 @@ def _means_total(draft: Draft) -> bool:
 
 
 def _statistics(draft: Draft) -> None:
-    if draft.subject.log and any(held.path for held in draft.figures):
+    if (
+        draft.of_creatures
+        and "mean" in draft.stats
+        and any(held.column.meaning == "weight" and is_flow(held) for held in draft.figures)
+    ):
+        raise draft.binder.lacks("average weight")  # A load's weight is not a bird's.
+    if (draft.subject.log or not draft.names_subject) and any(held.path for held in draft.figures):
         # A sheep that was treated twice would weigh twice in the mean.
         raise unclear("whose figure is meant")
     steps = [group for group in draft.groups if isinstance(group.step, str)]
@@ -335,6 +369,10 @@ def is_daily(draft: Draft) -> bool:
 def _count_groups(draft: Draft, focus: Mention) -> None:
     is_done = any(m.noun.tag.text.lower().endswith("ed") for m in draft.of("quantity"))  # weighed
     if draft.figures and (is_flow(draft.figures[0]) or is_done):
+        young = sections()["things"]["born"]
+        is_said = any(mentions(noun.tag.text, young) for noun in draft.request.nouns)
+        if mentions(draft.figures[0].column.name, young) and not is_said:
+            raise unclear("what to count")  # A ewe that lost a lamb did not die.
         draft.require(draft.figures.pop(0))
     refuse_both(draft)
     says_nothing = not (draft.filter.tests or draft.filter.period or draft.names_subject)

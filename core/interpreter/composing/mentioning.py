@@ -113,7 +113,8 @@ class Mentioner:
             binder.cost += 3 * bool(self.subject.log)  # Who keeps a shed need not have weighed it.
         if held and is_listed(tag, "prices") and held.column.meaning == "cost" and is_flow(held):
             binder.cost += 3 * ("sum" not in noun.stats)  # An invoice's amount is no price.
-        if role == "quantity" and kinds and "which" in noun.cues and noun is self.request.nouns[0]:
+        is_which = "which" in noun.cues or self.request.said.get("what") == tag.start - len("what ")
+        if role == "quantity" and kinds and is_which and noun is self.request.nouns[0]:
             return Mention(noun, "category", binder.pick_field(kinds))  # "Which feed"
         if role == "quantity" and held and self._is_grade(noun, held):
             role = "category"
@@ -246,7 +247,14 @@ class Mentioner:
             for one in test.options
         )
         is_said = names or is_pinned or self.request.has("it", "them") or self.request.spans
-        if (is_qualified or holds_events(self.subject)) and self.subject.log and not is_said:
+        is_its_id = any(
+            t.name and self.binder.subject_cost(t.name) is not None for t in self.request.tests
+        )
+        is_of_its_place = (
+            word.value == "size" and held.column.meaning == "diameter" and not is_its_id
+        )
+        is_of_a_log = (is_qualified or holds_events(self.subject)) and self.subject.log
+        if (is_of_a_log or is_of_its_place) and not is_said:
             raise unclear("whose figure is meant")  # A raceway's length is not its fish's.
         return Mention(noun, "quantity", held)
 

@@ -317,6 +317,8 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
     if draft.focus and draft.focus_groups:
         if draft.is_fixed(draft.focus):
             raise unclear("what to rank")
+        if by is None and end == "highest" and draft.focus.field and rank_limit(draft) == 1:
+            draft.leave_out_none(draft.focus.field)
         draft.groups.append(draft.group(draft.focus))
     elif (
         not within

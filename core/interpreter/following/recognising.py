@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import sections
 from ...project.snapshot import Snapshot
+from ...words.meanings import TAXA
 from ..grammar.judging import UNRESOLVED
 from ..phrases import (
     NEGATIVES,
@@ -68,7 +69,9 @@ def in_context(
         request = replace(request, nouns=[], opening="only")
     if before and request.has("them"):
         request = _of_the_last_measure(snapshot, before, request)
-    if before and _counts_among_them(before, request):
+    if before and (
+        _counts_among_them(before, request) or _counts_their_kinds(snapshot, before, request)
+    ):
         request = replace(request, said=request.said | {"them": 0})
     if before and _asks_whose_extreme(before, request):
         old, nouns = before.request, [Noun(noun.tag) for noun in request.nouns]
@@ -293,19 +296,18 @@ def _besides_who(request: Request) -> list[Noun]:
 def _asks_of_the_one_found(before: Before, new: Request) -> bool:
     """ "Who was the driver?" after "which load was heaviest"."""
     query, asked = before.result.query if before.result else None, _besides_who(new)
+    is_a_winner = query is not None and bool(query.group_by and query.limit)
+    is_a_row = query is not None and not (query.group_by or query.measures)
     found_one = (
-        query is not None
-        and not query.group_by
-        and before.result is not None
-        and before.result.row_count == 1
-        and not query.measures
+        (is_a_winner or is_a_row) and before.result is not None and before.result.row_count == 1
     )
     is_bare = replace(
         new, nouns=[], said=new.without("which", "what", "be", "was", "stop", "and")
     ) == Request(opening=new.opening)
     is_one = len(asked) == 1 and isinstance(asked[0].tag, Name) and not asked[0].tag.is_plural
     is_its = is_one and any(
-        s.layer == before.layer and s.column for s in getattr(asked[0].tag, "senses", ())
+        (is_a_winner or s.layer == before.layer) and s.column
+        for s in getattr(asked[0].tag, "senses", ())
     )
     return found_one and is_bare and is_its and new.has("be", "was")
 
@@ -317,6 +319,21 @@ def _counts_among_them(before: Before, new: Request) -> bool:
     is_told = is_bare and verb_at is not None and verb_at < new.tests[0].start
     is_plain = bool(before.request.tests) and not (before.request.rank or before.request.stats)
     return is_told and is_plain and new.has("count", "share") and not new.has("in", "inside")
+
+
+def _counts_their_kinds(snapshot: Snapshot, before: Before, new: Request) -> bool:
+    """ "How many species?" after "how many trees of that family"."""
+    is_bare = replace(new, nouns=[], said=new.without("count", "distinct", "stop")) == Request(
+        opening=new.opening
+    )
+    tag = new.nouns[0].tag if len(new.nouns) == 1 else None
+    layer = snapshot.tables[before.layer].layer
+    columns = (
+        layer.find(s.column or "") for s in getattr(tag, "senses", ()) if s.layer == layer.name
+    )
+    is_a_taxon = any(one and one.meaning in TAXA for one in columns)
+    is_plain = bool(before.request.tests) and not (before.request.rank or before.request.stats)
+    return is_bare and new.has("count") and is_a_taxon and is_plain
 
 
 def _only_excludes(request: Request) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ...lexicon.tags import CREATURES, Option, Word
 from ...project.snapshot import Snapshot
 from ...query.fields import names_things, own_field
+from ...query.inputs import YEAR
 from ...query.result import Result
 from ...words.meanings import TAXA
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
@@ -12,6 +13,7 @@ from ..phrases import Noun, Request, Telling, Test, UnreadableError
 EARLIER = -20_000
 """The place in the text of a test that was carried over: before every word of the follow-up."""
 _THING = "thing"
+_YEARS = range(1900, 2101)
 _MOST_REFERRED = 200
 
 
@@ -124,6 +126,8 @@ def _bound_of_bare_number(test: Test, old: list[Test]) -> Test | None:
     """ "And 550?" after "girth over 500", where no ID was given by number."""
     is_bare = not (test.options or test.name or test.scale) and test.op == "="
     bounds = [one for one in old if _is_figure(one) and one.op in ("<", "<=", ">", ">=")]
+    years = [one for one in old if _is_figure(one) and one.values[0] in _YEARS]
+    bounds = years if is_bare and YEAR.fullmatch(str(test.values[0])) and years else bounds
     has_ids = any(one.name and not _is_figure(one) for one in old)
     is_number = is_bare and (_is_figure(test) or str(test.values[0]).isdecimal())
     return bounds[0] if is_number and len(bounds) == 1 and not has_ids else None

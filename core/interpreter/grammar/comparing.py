@@ -132,6 +132,8 @@ def join_comparison(line: Sentence, at: int) -> int | None:
             first, test = lead, replace(test, stat=line.at(lead).value)  # "average over 30 kg"
     else:
         first, test = _measure_before(line, lead, at, test) or (at, _counted(line, end, test))
+    ever = [one for one in line.items[first:at] if one == Word("ever")]
+    line.items[end:end] = ever  # "DO was ever under 4" is not about now.
     return line.put(skip(line.items, first - 1, -1, "moves") + 1, end, test)
 
 

@@ -18,6 +18,7 @@ from ..phrases import (
     is_word,
     item_at,
     skip,
+    stray,
 )
 from .gathering import gather
 
@@ -31,7 +32,7 @@ _ALLOWED = {
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
     "stocking", "lately", "presently", "holding", "leaving_out", "plus", "inclusive",
-    "paying", "using",
+    "paying", "using", "of_money",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -106,6 +107,10 @@ def _gives_a_figure(item: Tag) -> bool:
 def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) -> Edit:
     items = _without_apology([item for item in phrases if not is_word([item], 0, "stop")])
     assignments: list[Assignment] = []
+    if verb == "delete" and (
+        other := next((one for one in items if is_word([one], 0, "set", "add")), None)
+    ):
+        raise stray(other)  # In "delete the transfer records", it says which.
     if verb == "set":
         items = _with_destination(_with_value_last(items))
         assignments = _assignments(snapshot, items, text)
@@ -120,6 +125,8 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
         if len(strangers) == 1:
             stranger = strangers[0].text
             items.remove(strangers[0])
+    while is_word(items, len(items) - 1, "and", "comma"):  # Left by the values that were taken out
+        items.pop()
     request = gather(items)
     sums_up = (
         request.formulas
@@ -205,6 +212,10 @@ def _assignments(snapshot: Snapshot, items: list[Tag], text: str) -> list[Assign
             at > 0 and is_word(items, at, "set") and not is_word(items, at - 1, "comma", "and")
         )
         leads_to_value = is_copula or is_word(items, at, "to", "as")
+        # In "… to 7 on the visit to pond B", the second "to" gives no value.
+        leads_to_value &= not (
+            found and _column_before(items, at) is None and isinstance(item_at(items, at - 1), Name)
+        )
         if leads_to_value and (assignment := _take_assignment(items, at, text)):
             found.append(assignment)
             at = 0
@@ -297,8 +308,12 @@ def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
         end = len(items)
     elif isinstance(given, Unknown) and (renamed := _renamed(items, at)):
         name, given = renamed, Quoted(given.text, **covering([given]))
-    elif name and isinstance(given, Unknown) and not given.text.isalpha():
-        given = Quoted(given.text, **covering([given]))  # A code that is new to the column.
+    elif (
+        name
+        and isinstance(given, Unknown)
+        and (not given.text.isalpha() or is_word(items, end, "for"))
+    ):
+        given = Quoted(given.text, **covering([given]))  # A code or word that is new to the column.
     elif is_word(items, at + 1, "blank"):
         given = None
     elif not isinstance(given, Test | Number | Span | Quoted):
@@ -323,6 +338,12 @@ def _take_statements(snapshot: Snapshot, items: list[Tag]) -> list[Assignment]:
     figures = [test for test in tests if not test.options and not isinstance(test.values[0], str)]
     refers = any(is_word(items, at, "it", "them", "these") for at in range(len(items)))
     new_values = figures or (tests if refers else tests[1:])[-1:]
+    new_values = new_values + [  # "… height 7.5 and grade Choice"
+        test
+        for test in tests
+        if figures and test.options and " " in test.text and test.start > figures[0].start
+        if is_word(items, items.index(test) - 1, "and", "comma") and not is_a_key(snapshot, test)
+    ]
     if len(tests) > 1 and not figures and _is_appointed(items, tests):
         new_values = tests[:1]
     elif len(tests) == 2 and not figures:

@@ -70,9 +70,19 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
             and not isinstance(line.at(at + 1), Name | Named)
             and is_listed(line.at(at - 1), "before_a_count")
         )
+    if line.says(at, "lacking") and is_listed(noun, "needing"):
+        return isinstance(line.at(at + 1), Named)  # "Need a permit" does not deny the permit.
+    if at == 0 and isinstance(noun, Named) and noun.text.isalpha() and line.says(1, "all"):
+        return True  # "Cull all the trees" is an order.
+    if line.says(at, "highest") and is_listed(noun, "most_of_a_kind"):
+        return getattr(line.at(at + 1), "is_plural", False)  # "The most big trees" counts them.
+    if line.says(at - 1, "for") and is_listed(noun, "on_offer"):
+        return True
     is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)
     follows_did = any(is_listed(one, "before_a_subject") for one in line.items[:at])
-    is_counted = line.says(0, "count") and not line.says(1, "times", "step")
+    is_counted = (line.says(0, "count") or line.says(1, "share")) and not line.says(
+        1, "times", "step"
+    )
     return is_do and follows_did and is_counted and not line.says(at + 1, "moves", "compare", "had")
 
 

@@ -43,7 +43,8 @@ _FLAGS = (
     "difference",
 )  # fmt: skip
 _SHADES = {
-    "latest": ("presently", "lately"), "had": ("stocking", "paying", "using"), "and": ("plus",),
+    "latest": ("presently", "lately"), "and": ("plus",),
+    "had": ("stocking", "paying", "using", "of_money"),
     "ever": ("so_far", "in_a_day"), "which": ("which_one",), "have": ("holding",),
     "common": ("often",), "show": ("locating",),
 }  # fmt: skip
@@ -72,8 +73,9 @@ def _opens_falsely(items: Sequence[Tag]) -> bool:
     if is_word(items, 0, "be"):
         return is_word(items, 1, "with") and is_word(items, 2, "had", "have", "was", "be")
     if is_word(items, 0, "with"):
+        asks = any(is_word([one], 0, *_ASKING, "stat", *STAT_OF_END) for one in items)
         return "when" in roles_of(items[0].text.lower()) and (
-            is_word(items, 1, "was", "be", "last", "first")
+            is_word(items, 1, "was", "be") or not asks
         )
     return (
         is_word(items, 0, "had") and is_listed(items[0], "moving") and Word("sorted") not in items
@@ -136,9 +138,21 @@ class _Gatherer:
     def _settle_which_one(self) -> None:
         """ "Of the readings for each pond, which one is highest" asks for a pond."""
         request, at = self.request, self.request.said.get("which_one", 0)
+        for i, word in enumerate(self.items):  # "…, which has the lowest"
+            is_bare = self.says(i, "which") and self.says(i + 1, "have", "had", "be", "was")
+            is_bare |= (
+                self.says(i - 1, "comma")
+                and word.text.lower().startswith("which ")
+                and self.says(i, "with")
+            )
+            at = at or word.start * is_bare
         groups = [noun for noun in request.nouns if "each" in noun.cues and noun.tag.start < at]
         if len(groups) == 1 and request.rank:
-            others = [noun for noun in request.nouns if noun is not groups[0]]
+            others = [
+                replace(one, cues=one.cues - {"which"})
+                for one in request.nouns
+                if one is not groups[0]
+            ]
             request.nouns = [Noun(groups[0].tag, frozenset({"which"})), *others]
             request.said = request.without("each")
 
@@ -147,6 +161,12 @@ class _Gatherer:
         if self.says(at, "every") and self.says(at - 1, *STAT_OF_END):  # "the highest daily rain"
             nouns.append(Noun(tag, frozenset({"which"})))
             return
+        if (
+            self.says(at, "every")
+            and is_listed(tag, "on_a_usual_day")
+            and self.request.has("count", "much")
+        ):
+            self.request.stats = self.request.stats or ["mean"]  # "How many do we sell a day"
         if self.says(at, "every") or self.says(at + 1, "wise"):
             nouns.append(Noun(tag, frozenset({"each"})))
             self.request.said |= {"each": tag.start} if isinstance(tag, Name) else {}
@@ -250,6 +270,9 @@ class _Gatherer:
 
     def _speaks_of_every_row(self, at: int) -> bool:
         """ "Plots with only teak" and "are all the trees healthy" are not just lists."""
+        is_last = skip(self.items, at + 1, 1, "stop") == len(self.items)
+        if self.says(at, "all") and is_last and self.says(0, "have") and self.says(at - 1, "for"):
+            return True  # "Have they paid for everything?"
         if self.says(at, "all") and is_listed(self.items[at], "every_one"):
             is_check = any(self.says(i, "safe", "unsafe") for i in range(len(self.items)))
             asks_whether = at == 1 and self.says(0, "be", "was") and not is_check

@@ -64,6 +64,23 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
         line.is_edit = True
     if at == 0 and is_listed(line.at(0), "entering") and line.is_layer(line.at(1)):
         line.items[0] = replace(line.at(0), role="record", value=None)  # "Put on the feed sheet"
+    last = skip(line.items, len(line.items) - 1, -1, "stop")
+    is_handed = (
+        line.says(last - 1, "to")
+        and isinstance(line.at(last), Named)
+        and line.items[-1].text != "?"
+    )
+    is_one = isinstance(line.at(1), Named) or (
+        line.says(1, "all") and isinstance(line.at(2), Named)
+    )
+    if (
+        at == 0
+        and is_listed(line.at(0), "handing")
+        and is_handed
+        and is_one
+        and not line.has_idle_after(0)
+    ):
+        line.items[0], line.is_edit = replace(line.at(0), role="set"), True  # "Give P5 to Ann"
     if line.says(at, "leave_out") and at == skip(line.items, 0, 1, "and", "now"):
         line.items[at] = replace(line.at(at), role="except")
     return None
@@ -272,6 +289,21 @@ def _mornings(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _clear_of(line: Sentence, at: int) -> int | None:
+    if line.says(at, "clear_of"):
+        line.items[at : at + 1] = [replace(line.at(at), role=role) for role in ("not", "touching")]
+    return None
+
+
+def _below_zero(line: Sentence, at: int) -> int | None:
+    """In "make tag 7 -40 mm", the stroke is a minus sign and not a "to"."""
+    sign, number = line.at(at), line.at(at + 1)
+    is_signed = sign.text == "-" and isinstance(number, Number) and number.start == sign.end
+    if line.is_edit and is_signed and at and line.at(at - 1).end < sign.start:
+        line.items[at + 1] = replace(number, value=-number.value)
+    return None
+
+
 def _between_kinds(line: Sentence, at: int) -> int | None:
     """ "Compare the heights between the plots" """
     noun = line.at(at + 1)
@@ -324,5 +356,5 @@ IDIOMS = (
     _in_one, _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
     _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest,
-    _herd_size, _names_of, _between_kinds, _amount_of, _mornings,
+    _herd_size, _names_of, _between_kinds, _amount_of, _mornings, _clear_of, _below_zero,
 )  # fmt: skip

@@ -57,7 +57,11 @@ def join_value(line: Sentence, at: int) -> int | None:
         negated = any(line.says(i, "not") for i in range(lead + 1, at))
         return line.put(lead, at + 1, Test(fitting, negated=negated))
     is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)
-    if is_its_id and _looks_like_id(named.text) and not name.is_plural:
+    if (
+        is_its_id
+        and _looks_like_id(named.text)
+        and not (name.is_plural or name.text.endswith("ed"))
+    ):
         return line.put(lead, at + 1, Test(name=name, values=(named.text,)))
     is_its_role = line.says(at + 1, "be", "was") and line.says(at + 3, "of", "for")
     is_its_role &= not (line.is_edit or isinstance(line.at(at + 4), Name | Named))

@@ -51,6 +51,14 @@ def without_chat(text: str, tags: Sequence[Tag]) -> str:
     ).strip(" ,")
 
 
+def only_narrows(tags: Sequence[Tag]) -> bool:
+    said = [tag for tag in tags if not is_word([tag], 0, "filler", "article", "stop")]
+    is_marked = is_word(said, 0, "except", "only") or is_word(said, len(said) - 1, "only")
+    return (
+        is_marked and tags[-1].text != "?" and not any(is_word([tag], 0, *OPENERS) for tag in said)
+    )
+
+
 def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     """ "Is pH out of range anywhere? List the ponds" does not ask for every pond."""
     rest = [tag for tag in second if not is_word([tag], 0, "filler", "article", "stop", "them")]
