@@ -73,7 +73,7 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
         stock += tuple((word,) for word in singulars(tuple(name_words(column.name))))
         partial = _by_one_word(worded, replace(blank, cost=2))
         yield from ((key, option) for key, option in partial if key not in stock)
-        yield from _denials(worded, replace(blank, cost=1, negated=True))
+        yield from _denials(column, worded, replace(blank, cost=1, negated=True))
 
 
 def _compounds(
@@ -105,7 +105,7 @@ def _compounds(
     )
     if nothing and len(name) == 1 and len(distinct) > 2:  # "Damaged", where `damage` may be none
         yield (
-            (name[0].removesuffix("e") + "ed",),
+            (name[0].removesuffix("ing").removesuffix("e") + "ed",),
             replace(blank, values=nothing, cost=0.5, negated=True),
         )
     names = [
@@ -197,7 +197,7 @@ def _worded(column: Column, distinct: list[Value]) -> Worded:
     return worded + [((word,), value, 0.3) for word, value in spelt if word]
 
 
-def _denials(worded: Worded, denial: Option) -> Iterator[tuple[Key, Option]]:
+def _denials(column: Column, worded: Worded, denial: Option) -> Iterator[tuple[Key, Option]]:
     """ "Unhealthy" is all but healthy, and "living" all but dead."""
     vocabulary = sections()["values"]
     said = {key: value for key, value, _ in worded}
@@ -206,7 +206,11 @@ def _denials(worded: Worded, denial: Option) -> Iterator[tuple[Key, Option]]:
             yield (word,), replace(denial, values=(said[denied,],))
     lifeless = tuple(said[key] for key in phrases(vocabulary["not_living"]) if key in said)
     alive = set(said) - set(phrases(vocabulary["not_living"]))
-    if lifeless and alive and alive <= set(phrases(vocabulary["states_of_life"])):
+    doubtful = phrases(f"{vocabulary['not_living']}|{vocabulary['perhaps_living']}")
+    are_ills = column.meaning == "health" and not any(
+        (word,) in doubtful for key in alive for word in key
+    )
+    if lifeless and alive and (are_ills or alive <= set(phrases(vocabulary["states_of_life"]))):
         yield from (
             (key, replace(denial, values=lifeless)) for key in phrases(vocabulary["living"])
         )

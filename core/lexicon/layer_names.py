@@ -8,6 +8,7 @@ from ..project.snapshot import Snapshot, Table
 from ..query.inputs import columns_for
 from ..words import units
 from ..words.glossary import in_english
+from ..words.meanings import TAXA
 from ..words.text import name_words, singular
 from .keys import (
     PART,
@@ -136,6 +137,9 @@ def creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
     headers = [column.name for home in (layer, *homes) for column in home.columns]
     words = _words_of([*spelt, *in_english(spelt)])
     words |= _words_of(headers) & set(phrases(things["fish"]))  # Pens of smolts hold fish.
+    is_a_tally = layer.meaning("head_count") and any(map(layer.meaning, TAXA))
+    if is_a_tally and _words_of(linked + headers) & set(phrases(things["plots"])):
+        yield from phrases(things["trees"])
     for creatures, signs in things["creatures"].items():
         if words & set(phrases(signs)):
             yield from phrases(creatures)
@@ -171,4 +175,6 @@ def young_column(layer: Layer, key: Key) -> Column | None:
     named = [
         c for c in layer.columns if c.is_quantity and key[0] in singulars(tuple(name_words(c.name)))
     ]
+    stocked = [one for one in columns_for(layer, "stocked") if ("fish",) in _words_of([one.name])]
+    named = named or stocked * (key in phrases(sections()["things"]["fish"]))
     return named[0] if len(named) == 1 and named[0].meaning is None and not named[0].unit else None

@@ -77,7 +77,8 @@ class Spot:
     @property
     def _follows_a_number(self) -> bool:
         ends_an_id = any(isinstance(tag, Named) for tag in self.before)
-        return any(isinstance(tag, Number) for tag in self.before) and not ends_an_id
+        is_spelt = self.said == "in" and (self.last_word or "").isalpha()  # "is that one in?"
+        return any(isinstance(tag, Number) for tag in self.before) and not (ends_an_id or is_spelt)
 
     @property
     def _is_stressed(self) -> bool:

@@ -269,9 +269,15 @@ class Lexicon:
             if not (is_ours and tag == Word("filler") and len(said) > 2):
                 gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
                 gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 3
-                gives_way &= not (
-                    tag == Word("blank") and key in phrases(sections()["shades"]["vacant"])
-                )
+                if (
+                    gives_way
+                    and tag == Word("blank")
+                    and key in phrases(sections()["shades"]["vacant"])
+                ):
+                    tag, gives_way = (
+                        replace(tag, cost=0.3),
+                        False,
+                    )  # An empty shed has no empty sows.
                 if isinstance(tag, Word) and tag.role == "formula":
                     gives_way &= name is None or self._names_a_figure(name)
                 if isinstance(tag, Word) and tag.role in ("highest", "lowest") and is_a_value:
@@ -299,8 +305,11 @@ class Lexicon:
             is_far = min(option.cost for option in options) >= ROOT and is_our_noun
             yield Named(options, cost=0.1 * bool(name) + 0.5 * is_far + 0.3 * bool(grammar))
         if unit := unit_tag(key):
+            is_a_layer = name and any(not (one.column or one.cost) for one in name.senses)  # yards
             # Foresters' megagram, which folding has made a milligram.
-            yield replace(unit, cost=0.2, symbol="t" if said == "Mg" else unit.symbol)
+            yield replace(
+                unit, cost=1.5 if is_a_layer else 0.2, symbol="t" if said == "Mg" else unit.symbol
+            )
         if step := time_step(key):
             yield Word("step", step, cost=2.5 * bool(is_our_name and name and name.is_plural))
         if len(key) == 1 and (tagged := self.entries.numbered(said)):

@@ -16,6 +16,7 @@ from .shapes import Shapes, local_plane
 from .values import Values
 
 _VISITS = ("measured", "survey", "cruise", "check", "inspection", "visit")
+_VISITS = {"census", "visit", "survey", "round", "year", "measurement"}
 _SAMPLE = 30_000
 """This many of a layer's rows show what sort of layer it is."""
 
@@ -88,8 +89,12 @@ class Table:
     def log(self) -> Log | None:
         if self.time is None:
             return None
+        if self.layer.key and self.layer.shape in ("polygon", "line"):
+            return None  # A plot is no visit to its compartment, whenever it was measured.
         if len(self) > _SAMPLE:
             return self._sample.log
+        if (self.shapes or self.layer.meaning("diameter")) and self._is_numbered_once():
+            return None  # Tree 6 of each transect is a tree of its own, measured once.
         when = self.values[self.time.name]
         candidates = [c for c in self.layer.columns if c.name != self.layer.key and _may_own(c)]
         # A column of flags that is mostly blank says nothing of whose reading it is.
@@ -109,8 +114,6 @@ class Table:
                 and (not self.layer.key or self._is_named_for_its_time())
             ):
                 return Log(self.time, owner)
-            if self.numbering and (self.shapes or self.layer.meaning("diameter")):
-                return None  # Tree 6 of each transect is a tree of its own, measured once.
             owners, names = self.values[owner.name].classes
             visits = len(np.unique(owners * (len(self) + 1) + when.classes[0]))
             if visits >= max(0.8 * len(self), 1.3 * len(names)):
@@ -164,6 +167,11 @@ class Table:
         rows = np.unique(runs[:, None] + np.arange(_SAMPLE // 10))
         values = {name: held.take(rows) for name, held in self.values.items()}
         return Table(self.layer, self.fids[rows], values, self.shapes and self.shapes.take(rows))
+
+    def _is_numbered_once(self) -> bool:
+        """Whether its numbering is by place. One that starts again at each census is not."""
+        place = self.numbering[1] if self.numbering else None
+        return place is not None and not place.is_time and not _VISITS & set(name_words(place.name))
 
     def _is_named_for_its_time(self) -> bool:
         """`harvests` with `harvested_on` holds events, even though each has a lot number."""

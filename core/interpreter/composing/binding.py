@@ -157,7 +157,15 @@ class Binder:
         """For a log with no such column, that of what it is about: "ponds deeper than 2 m"."""
         log, wanted = self.subject.log, scale_meanings(scale)
         link = log.owner.link if log and log.owner else None
-        if link is None or scale in ("weight", "age") or any(map(self.by_meaning, wanted)):
+        has_its_own = holds_events(self.subject) and any(
+            fits_unit(f, "m") and f.column.unit for f in self.quantities()
+        )
+        if (
+            link is None
+            or has_its_own
+            or scale in ("weight", "age")
+            or any(map(self.by_meaning, wanted))
+        ):
             return None
         above = Binder(self.snapshot, self.snapshot.tables[link.layer], self.today)
         found = (held for meaning in wanted for _, held in above.by_meaning(meaning))
@@ -194,7 +202,7 @@ class Binder:
         ]
         is_of_heads = is_listed(name, "individuals") and self.subject.layer.meaning("head_count")
         is_a_list = is_listed(name, "individuals") and (
-            self.subject.layer.noun == "species" or self.subject.layer.shape == "polygon"
+            self.subject.layer.noun in ("species", "plot") or self.subject.layer.shape == "polygon"
         )
         is_a_column = any(  # An orchard's rows are its own.
             s.column and not s.cost and self.snapshot.tables[s.layer].layer.find(s.column)

@@ -20,6 +20,7 @@ from ..phrases import (
 from .adding import ToolCall, compose_addition
 from .binding import Binder
 from .filtering import Filter, bind_filter
+from .numbering import not_one, tests_on
 from .valuing import moment_of, new_value
 
 
@@ -50,6 +51,10 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
         found.period = None  # "Found C7 dead this morning"
     if any(test.is_on_groups for test in found.tests) or request.has("lacking"):
         raise UnreadableError("I could not tell exactly which records to change.")
+    if subject.numbering and not subject.log and not request.has("all", "each"):
+        numbered, placed = (tests_on(subject, one.name, found.tests) for one in subject.numbering)
+        if numbered and not placed and len(found.tests) == 1:
+            raise not_one(subject)
     latest, selected = request.has("latest", "last"), request.has("selection")
     if latest and not subject.log:
         raise UnreadableError(f"The {subject.layer.nouns} have no latest one.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ...lexicon.tags import Name, Word
 from ...lexicon.vocabulary import phrases, sections
 from ...query.fields import names_things
-from ...words.meanings import TAXA
+from ...words.meanings import TAXA, split_unit
 from ...words.text import name_words, singular
 from ..phrases import Noun
 from .amounts import holds_events, is_flow, repeated_for
@@ -120,6 +120,19 @@ def _check_adjoining(draft: "Draft") -> None:
     """ "Crown height" is not a crown and a height."""
     for before, after in pairwise(draft.mentions):
         is_a_kind = before.role == "category" and after.role == "creatures"
+        is_a_qualifier = (
+            before.role == "category"
+            and after.role == "subject"
+            and after.cued("adjoining")
+            and after.is_plural
+        )
+        if (
+            is_a_qualifier
+            and before.field
+            and before.noun.cues <= {"of", "have"}
+            and not (before.is_plural or before.field.path or names_things(before.field.linked()))
+        ):
+            raise draft.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
         is_above = after.role == "category" and after.field and after.field.path and after.is_plural
         if (
             before.role == "subject"
@@ -165,7 +178,7 @@ def _take_its_own(draft: "Draft") -> None:
         if mention.role != "quantity" or not mention.field or draft.of("subject"):
             continue
         for held in draft.binder.quantities():
-            words = tuple(map(singular, name_words(held.column.name)))
+            words = tuple(map(singular, split_unit(held.column.name)[0]))
             is_its = (
                 len(words) == 2 and words[0] in whose and words[1] == mention.field.column.meaning
             )

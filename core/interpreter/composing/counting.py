@@ -66,7 +66,7 @@ def counted_measure(draft: Draft) -> Measure:
         return draft.measure("sum", draft.binder.pick_field(heads))
     is_unnamed = not (draft.names_subject or draft.request.has("times", "common"))
     is_of_losses = mentions(draft.subject.name, sections()["meanings"]["deaths"])
-    is_of_losses &= draft.describes_rows or draft.request.has("had") or not draft.of_creatures
+    is_of_losses &= draft.describes_rows or draft.request.has("killing") or not draft.of_creatures
     if (
         is_unnamed
         and is_of_losses
@@ -158,6 +158,9 @@ def _tally_of_creatures(draft: Draft) -> Field | None:
     is_stocked = is_stocked and (names or not draft.names_subject)
     if is_stocked and (stocked := columns_for(draft.subject.layer, "stocked")):
         return own_field(draft.binder.snapshot, draft.subject, stocked[0].name)
+    is_told = draft.names_subject or draft.describes_rows
+    if names and is_told and draft.subject.log and len(handled := _heads_handled(draft)) == 1:
+        return handled[0]
     if not names or not (
         draft.request.has("had")
         or (draft.request.has("have") and mentions(names[0].text, sections()["things"]["born"]))
@@ -165,6 +168,18 @@ def _tally_of_creatures(draft: Draft) -> Field | None:
         return None
     found = draft.binder.candidates(names[0])
     return draft.binder.pick_field((cost, f) for cost, f in found if not f.path and adds_up(f))
+
+
+def _heads_handled(draft: Draft) -> list[Field]:
+    """`head_treated` and `birds_weighed`, in a log that counts nothing else."""
+    counted, spoilt = (sections()["things"][name] for name in ("counted", "spoilt"))
+    return [
+        held
+        for held in draft.binder.quantities()
+        if held.column.kind == "integer" and not (held.column.unit or held.column.meaning)
+        if mentions(held.column.name, counted) and not mentions(held.column.name, spoilt)
+        if name_words(held.column.name)[-1].endswith("ed")
+    ]
 
 
 def _points_to_subject(draft: Draft) -> bool:
@@ -207,7 +222,12 @@ def _check_rows_are_meant(draft: Draft) -> None:
         not draft.names_subject or is_a_place or holds_events(draft.subject)
     ):
         raise draft.binder.lacks("head count")
-    if draft.filter.pins() and not draft.names_rows:
+    only_says_where = all(one.cued("in", "setting") for one in draft.of("subject")) and draft.of(
+        "subject"
+    )
+    if (draft.filter.pins() and not draft.names_rows) or (
+        only_says_where and draft.filter.fields_below() and not draft.focus
+    ):
         raise unclear("what to count")
     if request.has("times") and draft.subject.time is None and not draft.filter.fields_below():
         raise draft.binder.lacks("date of recording")
@@ -351,6 +371,13 @@ def _share(draft: Draft) -> Measure:
     if held is None and not draft.names_rows:
         held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
     if held is None:
+        is_stuff = draft.of("subject") and not any(one.is_plural for one in draft.of("subject"))
+        if (
+            is_stuff
+            and holds_events(draft.subject)
+            and any(map(is_flow, draft.binder.quantities()))
+        ):
+            raise unclear("what the percentage is of")  # "Of the cork" is not of its tickets.
         if draft.of_creatures and not draft.names_subject:
             raise draft.binder.lacks("head count")
         return Measure(stat="share")

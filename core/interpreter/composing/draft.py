@@ -207,7 +207,9 @@ class Draft:
     def _leads(self, first: Mention) -> bool:
         # "Of the families with 50 trees, which is tallest?"
         is_choice = self.request.opening == "of" and self.request.rank is not None
-        if is_choice and not any(mention.cued("which", "what") for mention in self.mentions):
+        if is_choice and not any(
+            one.cued("which", "what") for one in self.of("category", "subject", "step", "time")
+        ):
             return True
         # "Which Jerseys have had no health event" does not ask for the events.
         is_led_by_a_test = first.cued("have", "lacking", "never") and bool(self.request.tests)

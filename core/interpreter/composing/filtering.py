@@ -4,19 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...query.conditions import in_period
 from ...query.fields import Field, names_things, own_field
+from ...query.inputs import columns_for
 from ...query.joins import paths_from
 from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Condition, Period, Place, Value
-from ...words import units
+from ...words import dates, units
 from ...words.text import name_words
 from ..grammar.periods import period_of
 from ..phrases import Request, Span, Telling, Test, UnreadableError, Whereabouts, stray
 from .amounts import fits_unit, is_flow, mentions
 from .binding import Binder
 from .identifying import identified
+from .numbering import numbered_row
 
 _SPREAD_OVER = {"mass/volume": "biomass", "mass/area": "biomass", "area/area": "basal_area"}
 
@@ -115,10 +119,10 @@ def bind_filter(
             found.places.append((outside, test.start))
         else:
             found.tests.append(first)
-    found.tests = _each_once(found.tests)
-    _refuse_contradictions(found.tests)
     for where in request.places:
         _bind_place(binder, where, found)
+    found.tests = _each_once(found.tests)
+    _refuse_contradictions(found.tests)
     _bind_spans(binder, request.spans, found)
     if not request.frame:
         _refuse_unclear_average(found)
@@ -242,7 +246,10 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     )
     if held is None:
         raise binder.lacks(f"“{test.name.text}”", test.name.meaning)
-    if held.column.meaning == "head_count" and units.comparable(test.unit, "kg"):  # "fish of 1 kg"
+    is_heads = held.column.meaning == "head_count" or held.column in columns_for(
+        held.table.layer, "stocked"
+    )
+    if is_heads and units.comparable(test.unit, "kg"):  # "fish of 1 kg"
         return binder.on_scale("weight", of_creatures=True)
     return held
 
@@ -327,9 +334,13 @@ def _bind_place(binder: Binder, where: Whereabouts, found: Filter) -> None:
     layer, column, values = target
     if layer == binder.subject.name and not values and needs_outline:
         raise stray(where)
-    if (numbering := tables[layer].numbering) and column == numbering[0].name:
-        why = f"Each {numbering[1].name} has its own {column} numbers, so that is not one place."
-        raise UnreadableError(why, Telling.UNDERSTOOD)
+    names = [one.name for one in tables[layer].numbering or ()]
+    if (
+        column
+        and column in names
+        and (row := numbered_row(tables[layer], column, values, where, found.tests))
+    ):
+        column, values = ROW_NUMBER, (row,)
     column = None if column == tables[layer].layer.key else column
     place = Place(
         relation=where.relation,
@@ -376,6 +387,7 @@ def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     if held is None:
         _bind_years(binder, spans, found)
         return
+    spans = _without_sessions(binder, held, spans, found)
     period = period_of(spans, held.own, binder.today)
     binder.unnamed_date = None if names else held
     if period and _is_another_census(binder, held, period):
@@ -384,6 +396,25 @@ def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     found.period = period and period.model_copy(
         update={"column": None if is_main else binder.ref(held)}
     )
+
+
+def _without_sessions(
+    binder: Binder, dated: Field, spans: Sequence[Span], found: Filter
+) -> Sequence[Span]:
+    """Where rows have no times, "morning" is the AM of a column of sessions."""
+    parts = [span for span in spans if span.is_a_part]
+    if len(parts) != 1 or dated.path or np.any(dated.own.data[~dated.own.blank] % dates.DAY):
+        return spans
+    halves = [phrases(said) for said in sections()["time"]["sessions"]]
+    for column in (one for one in binder.subject.layer.columns if one.kind == "text"):
+        held = own_field(binder.snapshot, binder.subject, column.name)
+        said = {(str(one).lower(),): str(one) for one in held.own.distinct[:3]}
+        morning, later = ([said[key] for key in half if key in said] for half in halves)
+        if len(morning) == len(later) == 1 and len(said) == 2:
+            values = later if parts[0].after else morning
+            found.tests.append(Bound(Test(text=parts[0].text), held, "=", tuple(values)))
+            return [span for span in spans if span is not parts[0]]
+    return spans
 
 
 def _is_another_census(binder: Binder, dated: Field, period: Period) -> bool:

@@ -1,8 +1,9 @@
 """Words that a reading passed over, and that show it to be about something else."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from ...lexicon.tags import Tag, Word
+from ...lexicon.tags import Named, Tag, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...project.catalogue import Column
 from ...words.glossary import in_english
@@ -13,7 +14,12 @@ from .binding import Binder
 
 
 def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
-    verbs = [tag for tag in tags if isinstance(tag, Word) and tag.role == "had" and tag.value]
+    verbs = [
+        tag
+        for before, tag in pairwise([None, *tags])
+        if isinstance(tag, Word) and tag.role == "had" and tag.value
+        if not (isinstance(before, Named) and is_listed(tag, "sort_word"))  # "private land"
+    ]
     if verb := next((one for one in verbs if not _suits(binder, one)), None):
         return binder.lacks(f"“{verb.text}”")
     return _other_date(binder, tags)

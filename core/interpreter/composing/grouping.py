@@ -179,11 +179,16 @@ def _measure_to_test(draft: Draft, test: Bound) -> None:
 
 def take_both(draft: Draft) -> None:
     """ "Which plots have both teak and mahogany": those with two of those two species."""
-    wanted = [t for t in draft.filter.tests if t.wants_all]
+    says_both = draft.request.has("both")  # "In both plot 1 and plot 2"
+    wanted = [
+        t for t in draft.filter.tests if t.wants_all or (says_both and t.test.joined_by == "and")
+    ]
     is_listing = not (draft.request.rank or draft.stats or draft.figures or draft.groups)
     if len(wanted) == 1 and draft.focus_groups and is_listing and "having" not in draft.parts:
         test = wanted[0]
-        if len(test.values) == test.test.listed:  # Not so where "oak" names several species.
+        if (
+            test.is_thing or len(test.values) == test.test.listed
+        ):  # Not so where "oak" names several species.
             draft.filter.tests.remove(test)
             draft.filter.tests.append(replace(test, test=replace(test.test, joined_by="or")))
             draft.measures = [draft.measure("distinct", test.field)]

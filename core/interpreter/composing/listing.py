@@ -103,6 +103,8 @@ def list_rows(draft: Draft) -> None:
     is_picked = draft.filter.pins() or draft.wants_latest or draft.each_row
     if draft.request.has("much") and any(map(is_flow, draft.figures)) and not is_picked:
         raise unclear("what to add up")
+    if draft.request.has("much") and not draft.figures:
+        raise unclear("which measure is meant")
     if draft.request.has("when") and not (tests or draft.mentions or draft.filter.period):
         raise unclear("what is asked for")
     draft.refuse_unjoined(draft.figures)
@@ -152,7 +154,11 @@ def _refuse_a_statement(draft: Draft) -> None:
         and draft.request.has("be", "have")
         and draft.request.opening in ("", "all")
     )
-    is_done = is_news and draft.filter.pins() and not (draft.subject.log or draft.request.opening)
+    is_done = (
+        is_news
+        and not (draft.request.opening or draft.names_rows)
+        and ((draft.filter.pins() and not draft.subject.log) or bool(period and period.column))
+    )
     if ((is_told and said) or is_done) and not is_asked:
         raise UnreadableError("To change that, say “set … to …”.", Telling.UNDERSTOOD)
     who = (

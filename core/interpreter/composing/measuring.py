@@ -159,7 +159,7 @@ def _settle_groups(draft: Draft) -> None:
     if len(draft.stats) == 1 and draft.groups:  # "The average number of trees per plot"
         by_time = any(isinstance(group.step, str) for group in draft.groups)
         is_even = stat == "share" and not (draft.part or draft.part_places)
-        if is_even or not (by_time or draft.request.has("each", "by")):
+        if is_even or len(draft.groups) > 1 or not (by_time or draft.request.has("each", "by")):
             raise unclear("which measure is meant")
         draft.parts["overall"] = draft.stats.pop()
 
@@ -206,7 +206,7 @@ def take_unsaid_figure(draft: Draft) -> None:
     ):
         return
     options = _unsaid_options(draft)
-    if not (options or draft.unit) and any(
+    if not (options or draft.unit or draft.request.has("quality")) and any(
         m.cued("much") and m.is_plural for m in draft.of("subject")
     ):
         draft.request = replace(draft.request, said=draft.request.without("much") | {"count": 0})

@@ -27,7 +27,10 @@ def by_distance(draft: Draft) -> None:
     of_its_kind = rank and all(
         place.layer == draft.subject.name for place, _ in draft.filter.places
     )
-    if draft.request.has("count") or not (draft.names_subject or draft.filter.tests or of_its_kind):
+    is_own = any(
+        one.field and not (one.field.path or one.field.column.link) for one in draft.filter.tests
+    )
+    if draft.request.has("count") or not (draft.names_subject or is_own or of_its_kind):
         raise unclear("what to measure from")
     draft.parts["show"] = draft.take_shown()
     if rank:
@@ -121,6 +124,9 @@ def by_time(draft: Draft) -> None:
     if not name:
         is_of_rows = not (
             draft.figures or draft.shown() or draft.of_creatures or draft.filter.tests
+        )
+        is_of_rows |= not (
+            draft.filter.tests or draft.groups or draft.stats or request.has("count", "each")
         )
         if request.limit or is_of_rows or not request.has("latest"):
             raise draft.binder.lacks("date of recording")

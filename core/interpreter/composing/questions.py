@@ -58,6 +58,10 @@ def compose_query(binder: Binder, request: Request) -> Query:
     take_having(draft)
     take_absence(draft)
     take_both(draft)
+    if any(
+        test.wants_all and test.field and test.field.path is None for test in draft.filter.tests
+    ):
+        raise unclear("which have both")
     check_change(draft)
     _take_what_is_asked(draft)
     _take_settings(draft)

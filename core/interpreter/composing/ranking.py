@@ -10,6 +10,7 @@ from ...query.plots import expansion_column
 from ...query.query import Group, Measure
 from ...words import units
 from ...words.meanings import TAXA, known, split_unit
+from ...words.text import name_words
 from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, mentions
 from .counting import counted_measure, ratio_measure
@@ -58,6 +59,8 @@ def by_rank(draft: Draft) -> None:
             draft.request = replace(request, said=request.said | {"much": 0})
         take_unsaid_figure(draft)
     held, end = _ranked_by(draft, rank)
+    if held and _is_the_other_end(draft, held, end):
+        draft.binder.cost += 3
     tested, draft.measures = draft.measures, []
     given = ratio_measure(draft)
     if given is None and tested and held is None and rank.scale != "number":
@@ -76,6 +79,13 @@ def by_rank(draft: Draft) -> None:
         draft.measures += tested
         having = draft.parts["having"]
         draft.parts["having"] = [one.model_copy(update={"measure": 1}) for one in having]
+
+
+def _is_the_other_end(draft: Draft, held: Field, end: End) -> bool:
+    """ "The lowest temperature" is not among the days' `max_temp`."""
+    other = STAT_OF_END["lowest" if end == "highest" else "highest"]
+    said = [word for one in draft.of("quantity") for word in name_words(one.noun.tag.text)]
+    return other in name_words(held.column.name) and not any(w.startswith(other) for w in said)
 
 
 def _asks_who_did_most(draft: Draft) -> bool:
@@ -270,6 +280,8 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     is_own_figure = focus and focus.role == "subject" and is_ranked_by and not draft.subject.log
     if draft.stats and not (is_own_figure and draft.stats in (["sum"], ["mean"])):
         raise unclear("what to rank")
+    if draft.request.has("using") and draft.names_subject and draft.subject.log:
+        raise unclear("what to rank")  # "Which drench do we use most" is no one drenching.
     draft.stats = []
     names_figure = any(mention.cued("rank") for mention in draft.of("quantity"))
     describes_a_row = rank.scale not in _PLAIN_SCALES and not names_figure

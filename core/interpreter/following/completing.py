@@ -66,6 +66,7 @@ class FollowUp:
         return [test for test in tests if names_a_thing(self.snapshot, test)]
 
     def whole(self) -> Request:
+        self._name_the_bounds()
         if ranked := self._groups_ranked():
             return ranked
         self._place_bare_figure()
@@ -91,6 +92,21 @@ class FollowUp:
             moved = replace(self.old.places[0], test=new.tests[0], name=None)
             rows = replace(rows, tests=self.old.tests, places=[moved])
         return replace(self._same_question(rows), follows=self.before.layer)
+
+    def _name_the_bounds(self) -> None:
+        """The "below 5" of "oxygen readings below 5" stays about oxygen when its noun is gone."""
+        old, figures = self.old, self.figures(self.old.nouns)
+        is_bare = [
+            not (t.name or t.scale or t.options or t.stat or t.counts) and t.op[0] in "<>"
+            for t in old.tests
+        ]
+        name = figures[0].tag if len(figures) == 1 and not (old.stats or old.rank) else None
+        if isinstance(name, Name) and any(is_bare) and self.refers and self.new.has(*ASKS):
+            tests = [
+                replace(t, name=name) if bare else t
+                for t, bare in zip(old.tests, is_bare, strict=True)
+            ]
+            self.before = replace(self.before, request=replace(old, tests=tests))
 
     def _place_bare_figure(self) -> None:
         """ "And 15 m?" takes the place of the one distance or bound that was given."""
@@ -170,7 +186,11 @@ class FollowUp:
             rows = replace(new, tests=[named, *map(_earlier, kept), *new.tests])
         elif self._asks_of_the_winner():
             asked = [Noun(noun.tag, frozenset({"joined"})) for noun in new.nouns]
-            return replace(old, nouns=[*old.nouns, *asked], unit=new.unit)
+            return replace(
+                old,
+                nouns=[*(one for one in old.nouns if one.cues != {"joined"}), *asked],
+                unit=new.unit,
+            )
         elif old.has(*NEGATIVES, "share") or old.limit or self._points_at_picked_rows():
             raise cannot_refer()
         else:
@@ -191,7 +211,7 @@ class FollowUp:
         is_plain = not (
             new.tests or new.spans or new.places or new.stats or new.rank or new.has("count")
         )
-        is_one = query is not None and query.limit == 1 and not (query.group_by or query.show)
+        is_one = query is not None and query.limit == 1 and not query.group_by
         return is_one and is_plain and bool(self.old.rank) and len(new.nouns) == 1
 
     def _points_at_picked_rows(self) -> bool:
@@ -208,6 +228,7 @@ class FollowUp:
             "count" in noun.cues and Sense(self.before.layer) in getattr(noun.tag, "senses", ())
             for noun in old.nouns
         )
+        were_rows &= all(noun.tag.start > new.said.get("them", 0) for noun in asked)
         counts_them = were_rows and new.has("count") and new.has("them", "these") and not new.unit
         if asked != self.figures(asked) or (asked and is_log and not counts_them):
             return []

@@ -102,12 +102,16 @@ def in_context(
     if not _leans_on_before(request):
         return request
     says_more = request.tests or request.stats or request.rank or request.nouns or request.unit
-    if before and request.opening == "now" and says_more:  # "Now pond C" means "next".
+    is_next = request.opening == "now" or (
+        request.tests and not request.has("latest", "be", "have")
+    )
+    if before and is_next and says_more:  # "Now pond C" means "next".
         request = replace(request, said=request.without("now"))
     is_whole = bool(request.nouns and (request.tests or len(_besides_who(request)) > 1))
     is_whole = (is_whole or (bool(request.formulas) and before is None)) and not request.has(
         "these"
     )
+    is_whole &= not (follows_a_refusal and request.opening == "only")
     if before and not (is_whole and _refers_within(request)):
         return FollowUp(snapshot, before, request).whole()
     if not is_whole and (
@@ -172,9 +176,22 @@ def _picks_among_them(snapshot: Snapshot, before: Before, new: Request) -> bool:
     """ "Which one has the most cover?" after a list of some paddocks."""
     query = before.result.query if before.result else None
     was_a_list = query and (query.having or not query.measures) and not query.limit
-    is_bare = all(is_quantity(snapshot, noun) for noun in new.nouns)
+    is_bare = all(is_quantity(snapshot, noun) or "rank" in noun.cues for noun in new.nouns)
+    is_open = (
+        new.has("which")
+        and new.rank
+        and not new.tests
+        and all("rank" in noun.cues for noun in new.nouns)
+        and new.has("have", "had")
+    )
     is_own = not any(names_a_thing(snapshot, test) for test in new.tests)
-    return bool(was_a_list and is_bare and is_own and new.has("which_one") and before.request.tests)
+    return bool(
+        was_a_list
+        and is_bare
+        and is_own
+        and (new.has("which_one") or is_open)
+        and before.request.tests
+    )
 
 
 def _ranked_by_the_last_figure(snapshot: Snapshot, old: Request, new: Request) -> Request | None:
@@ -305,11 +322,14 @@ def _asks_of_the_one_found(before: Before, new: Request) -> bool:
         new, nouns=[], said=new.without("which", "what", "be", "was", "stop", "and")
     ) == Request(opening=new.opening)
     is_one = len(asked) == 1 and isinstance(asked[0].tag, Name) and not asked[0].tag.is_plural
-    is_its = is_one and any(
-        (is_a_winner or s.layer == before.layer) and s.column
-        for s in getattr(asked[0].tag, "senses", ())
+    is_its = is_one and (
+        new.has("which")
+        or any(
+            (is_a_winner or s.layer == before.layer) and s.column
+            for s in getattr(asked[0].tag, "senses", ())
+        )
     )
-    return found_one and is_bare and is_its and new.has("be", "was")
+    return found_one and is_bare and is_its and new.has("be", "was", "which", "what")
 
 
 def _counts_among_them(before: Before, new: Request) -> bool:
@@ -331,7 +351,9 @@ def _counts_their_kinds(snapshot: Snapshot, before: Before, new: Request) -> boo
     columns = (
         layer.find(s.column or "") for s in getattr(tag, "senses", ()) if s.layer == layer.name
     )
-    is_a_taxon = any(one and one.meaning in TAXA for one in columns)
+    is_a_taxon = getattr(tag, "meaning", None) in TAXA or bool(
+        snapshot.tables[before.layer].log and any(one and one.is_quantity for one in columns)
+    )
     is_plain = bool(before.request.tests) and not (before.request.rank or before.request.stats)
     return is_bare and new.has("count") and is_a_taxon and is_plain
 

@@ -154,6 +154,8 @@ def answered_things(snapshot: Snapshot, result: Result | None) -> Test | None:
     table = snapshot.tables[query.layer] if query else None
     if is_extreme and table and not table.log and result.columns[1].name == table.layer.key:
         query, column = None, result.columns[1]
+    if query and table and not (query.group_by or query.measures or table.layer.key or table.log):
+        return None  # Its rows have no names, and its first column is only what was asked for.
     by_state = query and query.latest and query.where and not query.show
     is_picked = query is None or query.limit or query.having or by_state
     if not is_picked or column.values.kind not in ("text", "integer"):

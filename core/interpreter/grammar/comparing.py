@@ -104,12 +104,7 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     after = line.at(follow)
     starts_another = _bounds(line, skip(line.items, follow + 1, 1, "be", "of")) is not None
     is_numbered = follow > end and isinstance(line.at(follow + 1), Number)  # "in zone 2"
-    are_rows = (
-        line.is_layer(after)
-        and after.is_plural
-        and not test.unit
-        and not line.is_quantity(_likely(after))
-    )
+    are_rows = line.is_layer(after) and not test.unit and not line.is_quantity(_likely(after))
     follows = line.is_quantity(after) and not (starts_another or is_numbered or are_rows)
     if test.scale and follows and isinstance(after, Name):  # "bigger than 30 cm in girth"
         return line.put(at, follow + 1, replace(test, name=after))
@@ -360,6 +355,22 @@ def _is_column(line: Sentence, name: Any) -> bool:
     )
 
 
+def _is_a_last_date(line: Sentence, name: Any) -> bool:
+    """`last_thinned`, which is blank where that was never done."""
+    tables = line.snapshot.tables
+    return line.names_column(name, lambda column: column.is_time) and all(
+        sense.column and not tables[sense.layer].log for sense in name.senses
+    )
+
+
+def _holds_the_word(line: Sentence, name: Any, word: str) -> bool:
+    senses = name.senses if isinstance(name, Name) else ()
+    held = (line.snapshot.tables[one.layer].values.get(one.column or "") for one in senses)
+    return any(
+        one is not None and one.kind == "text" and word.lower() in one.by_identity for one in held
+    )
+
+
 def _is_rows(line: Sentence, at: int) -> bool:
     return isinstance(name := line.at(at), Name) and bool(name.sorts)
 
@@ -367,6 +378,8 @@ def _is_rows(line: Sentence, at: int) -> bool:
 def join_blank(line: Sentence, at: int) -> int | None:
     """no height; height is missing; with a height"""
     is_undone = line.says(at, "never") and line.says(skip(line.items, at + 1, 1, "was"), "scale")
+    done = line.at(skip(line.items, at + 1, 1, "was"))
+    is_undone |= line.says(at, "never") and _is_a_last_date(line, done)
     if line.says(at, "blank", "lacking") or is_undone:  # "never weighed"
         end = skip(line.items, at + 1, 1, "any", "have", "it", "them", "was")
         end += line.says(end, "had") and is_listed(line.at(end), "of_entries")
@@ -389,6 +402,8 @@ def join_blank(line: Sentence, at: int) -> int | None:
                 and line.is_quantity(name)
             ):
                 raise stray(line.at(at))  # "Empty trays" may be blanks or zeros.
+            if is_listed(line.at(at), "vacant") and _holds_the_word(line, name, line.at(at).text):
+                raise stray(line.at(at))
             is_unwritten = line.speaks_of_entries and line.names_column(
                 name, lambda c: bool(c.unit)
             )

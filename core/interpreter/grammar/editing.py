@@ -32,7 +32,7 @@ _ALLOWED = {
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
     "stocking", "lately", "presently", "holding", "leaving_out", "plus", "inclusive",
-    "paying", "using", "of_money",
+    "paying", "using", "of_money", "both",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 

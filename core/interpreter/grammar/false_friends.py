@@ -76,6 +76,10 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
         return True  # "Cull all the trees" is an order.
     if line.says(at, "highest") and is_listed(noun, "most_of_a_kind"):
         return getattr(line.at(at + 1), "is_plural", False)  # "The most big trees" counts them.
+    if line.says(at, "stat") and is_listed(noun, "all_of"):  # "In all plots" is no total.
+        return line.is_layer(line.at(at + 1)) and line.at(at + 1).start == noun.end + 1
+    if at == 0 and line.says(0, "had") and is_listed(noun, "repeats"):
+        return True
     if line.says(at - 1, "for") and is_listed(noun, "on_offer"):
         return True
     is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)

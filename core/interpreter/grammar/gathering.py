@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...lexicon.tags import Name, Number, Tag, Unit, Unknown, Word
 from ...lexicon.vocabulary import is_listed, roles_of
 from ...words import units
+from ...words.meanings import TAXA
 from ..phrases import (
     NEGATIVES,
     STAT_OF_END,
@@ -44,9 +45,9 @@ _FLAGS = (
 )  # fmt: skip
 _SHADES = {
     "latest": ("presently", "lately"), "and": ("plus",),
-    "had": ("stocking", "paying", "using", "of_money"),
+    "had": ("stocking", "paying", "using", "of_money", "killing"),
     "ever": ("so_far", "in_a_day"), "which": ("which_one",), "have": ("holding",),
-    "common": ("often",), "show": ("locating",),
+    "common": ("often",), "all": ("both",), "show": ("locating",),
 }  # fmt: skip
 """Words that are noted under their shade as well as their role."""
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
@@ -206,7 +207,7 @@ class _Gatherer:
 
     def _take_test(self, test: Test) -> None:
         self.request.tests.append(test)
-        if self.cues & {"in", "from"} and self.request.has("count", "much"):
+        if self.cues & {"in", "from"} and (self.request.has("count", "much") or self.request.stats):
             self.cues.add("setting")  # "How many birches in spruce stands" counts no stands.
         self.cues -= {"in", "by", "of", "from"}
         if test.unit and _is_spread(test.unit):
@@ -276,11 +277,25 @@ class _Gatherer:
         if self.says(at, "all") and is_listed(self.items[at], "every_one"):
             is_check = any(self.says(i, "safe", "unsafe") for i in range(len(self.items)))
             asks_whether = at == 1 and self.says(0, "be", "was") and not is_check
-            return asks_whether or (self.request.has("which") and self.says(at - 1, "have", "with"))
+            is_everywhere = self.says(at - 1, "in") and self._only_lists()  # "species in all plots"
+            return (
+                asks_whether
+                or is_everywhere
+                or (self.request.has("which") and self.says(at - 1, "have", "with"))
+            )
         if isinstance(after := item_at(self.items, at + 1), Test) and after.counts:
             return False  # "only one tree"
         has_beside = self.says(at - 1, "have", "had", "with") or self.says(at + 1, "have", "had")
+        has_beside |= self.says(at + 1, "in") and self._only_lists()  # "found only in the swamp"
         return self.says(at, "only") and has_beside and bool(self.request.nouns)
+
+    def _only_lists(self) -> bool:
+        """Whether it asks which kinds there are, such as species."""
+        asked = self.request.nouns[0].tag if self.request.nouns else None
+        sums_up = any(is_word([one], 0, "stat", "much", "each", *STAT_OF_END) for one in self.items)
+        return getattr(asked, "meaning", None) in TAXA and not (
+            sums_up or self.request.has("count", "show")
+        )
 
     def _picks_one(self) -> bool:
         """ "Which plot is bigger" does; "which trees are bigger" leaves out than what."""
@@ -361,6 +376,12 @@ class _Gatherer:
         if is_whole and not number.text.startswith("0") and self._is_a_limit(at):
             self.request.limit = int(number.value)
             self.cues.add("limit")
+        elif (
+            at
+            and is_listed(self.items[at - 1], "all_of")
+            and getattr(item_at(self.items, at + 1), "is_plural", False)
+        ):
+            raise stray(number)  # "In all 50 plots" is not plot 50.
         elif is_whole and number.text[0].isdigit():
             bare_id = Test(values=(number.text,), text=number.text, start=number.start, cost=2)
             self.request.tests.append(bare_id)
@@ -396,6 +417,7 @@ class _Gatherer:
         only_sorts = self.says(at + 1, "first") or self.says(at - 1, "starting_with")
         self.ranks.append((Rank(end, word.value, only_sorts or is_listed(word, "directions")), at))
         if not self.ranks[-1][0].only_sorts:
+            self.cues -= {"in"} if word.value == "number" else set()  # "found in the most plots"
             self.cues.add("rank")
 
     def _ranks_are_statistics(self) -> bool:

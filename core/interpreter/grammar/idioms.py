@@ -5,7 +5,7 @@ from datetime import time
 
 from ...lexicon.keys import STAND_IN
 from ...lexicon.tags import Clock, Name, Named, Number, Unit, Word
-from ...lexicon.vocabulary import is_listed, phrases, sections
+from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
 from ...query.conditions import OPPOSITE
 from ...words import units
 from ..phrases import (
@@ -289,6 +289,23 @@ def _mornings(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _which_is(line: Sentence, at: int) -> int | None:
+    """At the start, "which has" asks, and does not describe."""
+    word = line.at(at)
+    if (
+        at == 0
+        and line.says(0, "with")
+        and len(said := word.text.lower().split()) == 2
+        and "which" in roles_of(said[0])
+    ):
+        verb = "have" if "have" in roles_of(said[1]) else "be"
+        line.items[:1] = [
+            replace(word, role="which"),
+            replace(word, role=verb, start=word.start + 1),
+        ]
+    return None
+
+
 def _clear_of(line: Sentence, at: int) -> int | None:
     if line.says(at, "clear_of"):
         line.items[at : at + 1] = [replace(line.at(at), role=role) for role in ("not", "touching")]
@@ -345,7 +362,7 @@ def another_number(line: Sentence, at: int) -> int | None:
     figure = 2 + line.says(2, "compare")
     rest = line.items[2 : skip(line.items, figure + 1, 1, "stop")]
     is_said = at == 0 and line.says(0, "set") and is_listed(line.at(0), "repeats")
-    is_bare = rest == line.items[2:] and isinstance(line.at(figure), Number)
+    is_bare = rest == line.items[2:] and isinstance(line.at(figure), Number | Unit)
     if is_said and is_bare and line.says(1, "it", "with"):
         line.items[:2] = [Word("also_this", **covering(line.items[:2]))]
         line.is_edit = False
@@ -356,5 +373,5 @@ IDIOMS = (
     _in_one, _direction, _told_as_done, _everywhere, _list_of, _how_extreme, _said_for_nothing,
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
     _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest,
-    _herd_size, _names_of, _between_kinds, _amount_of, _mornings, _clear_of, _below_zero,
+    _herd_size, _names_of, _between_kinds, _amount_of, _mornings, _clear_of, _below_zero, _which_is,
 )  # fmt: skip

@@ -161,6 +161,9 @@ def _join_distance(line: Sentence, at: int) -> None:
     if at >= 3 and line.says(at, "distance") and line.says(at - 2, "to") and _target(line, at - 3):
         items.insert(at - 3, items.pop(at))  # "A to B distance"
         at -= 3
+    if line.says(0, "be") and isinstance(line.at(1), Test) and line.says(2, "comma", "stop"):
+        items.insert(1, Word("in"))  # "I am standing at A, which …"
+        at += 1
     if (
         line.says(0, "be")
         and line.says(1, "in")

@@ -16,7 +16,7 @@ from ...words import dates
 from ..phrases import Span, Telling, UnreadableError, covering, is_word, item_at, skip, stray
 
 _EVENING = time(18)
-_DAWN = 5 * 3600
+_DAWN = time(6)
 _A_DAY = timedelta(days=1)
 _LONG_AGO = timedelta(days=180)
 _EDGES = {"since": ">=", "from": ">=", "after": ">", "before": "<", "until": "<=", "to": "<="}
@@ -156,14 +156,18 @@ def _evening_of(clocks: np.ndarray) -> time:
     return early if is_early else _EVENING
 
 
+def _is_split_by_midnight(clocks: np.ndarray) -> bool:
+    """Whether a night's readings are in the small hours, and not just in the evening."""
+    is_early = (clocks > 0) & (clocks < dates.clock_seconds(_DAWN))
+    return bool(is_early.any()) or not np.any(clocks >= dates.clock_seconds(_EVENING))
+
+
 def period_of(spans: Sequence[Span], values: Values, today: date) -> Period | None:
     recorded = np.sort(values.data[~values.blank])
     parts: dict[str, date | time] = {}
     for span in spans:
         found: dict[str, date | time | None] = {"after": span.after, "before": span.before}
-        if is_listed(span, "last_night") and np.any(
-            (recorded % dates.DAY > 0) & (recorded % dates.DAY < _DAWN)
-        ):
+        if is_listed(span, "last_night") and _is_split_by_midnight(recorded % dates.DAY):
             why = "Last night has two dates. Ask about yesterday evening, or this morning."
             raise UnreadableError(why, Telling.UNDERSTOOD)
         if span.is_loose and not np.any(recorded % dates.DAY):

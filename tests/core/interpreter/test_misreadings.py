@@ -56,7 +56,49 @@ D3,2026-03-02,B3,Moor Estate,30,12""",
 Oak,500,20
 Ash,300,40""",
 }
-SITES = {"herd": HERD, "cages": CAGES, "nursery": NURSERY}
+FOREST = {
+    "transects": """transect,habitat
+T1,swamp
+T2,ridge""",
+    "trees": "transect,tree,genus,dbh_cm,damage,date\n"
+    + "\n".join(
+        f"T{at},{tree},{genus},{10 * tree + at},{damage},2012-0{at}-01"
+        for at in (1, 2)
+        for tree, genus, damage in (
+            (1, "Inga", "none"),
+            (2, "Inga", "none"),
+            (3, "Virola" if at == 1 else "Ocotea", "borer"),
+            (4, "Inga", "wind" if at == 1 else "none"),
+        )
+    ),
+    "plots": """plot,stratum,stratum_area_ha,plot_area_m2
+1,2,45,800
+2,2,45,800
+3,4,51,800""",
+}
+PIGS = {
+    "sheds": """shed,shed_type,sow_places,access
+Ash,dry sow,40,permit
+Elm,farrowing,10,open
+Oak,farrowing,10,open""",
+    "sows": """sow_tag,shed,breed,status,date_of_birth,tail_marked
+S1,Ash,Duroc,culled,2024-01-01,yes
+S2,Ash,Duroc,pregnant,2026-01-01,no
+S3,Elm,Landrace,lactating,2023-01-01,no""",
+    "farrowings": """litter_no,farrow_date,sow_tag,born_alive,litter_wt_kg,assisted,stockman
+F1,2026-01-05,S1,10,15,yes,Isla
+F2,2026-06-05,S1,12,18,no,Isla
+F3,2026-06-09,S3,14,21,no,Rab""",
+    "milkings": """date,session,sow_tag,milk_l
+2026-06-29,AM,S3,1
+2026-06-30,AM,S3,2
+2026-06-30,PM,S3,4""",
+    "sales": """receipt,sale_date,customer,payment,price_usd
+R1,2026-06-01,Hill Farm,transfer,100
+R2,2026-06-02,Moor Estate,cash,70
+R3,2026-06-03,Moor Estate,cash,60""",
+}
+SITES = {"herd": HERD, "cages": CAGES, "nursery": NURSERY, "forest": FOREST, "pigs": PIGS}
 
 
 @pytest.fixture(scope="module")
@@ -101,6 +143,26 @@ def sites(tmp_path_factory):
         ("nursery", "how many hazel do we have", 800),
         ("nursery", "revenue in June", 98),
         ("nursery", "total eggs", 800),
+        ("cages", "feed on 28 June >> and the day after", 55),
+        ("cages", "total feed for C1 >> C2 now", 65),
+        ("cages", "how much did we feed yesterday", 55),
+        ("cages", "average daily feed", 72.5),
+        ("cages", "most feed in one day", 90),
+        ("cages", "how many feedings with at least 1 death and over 6 kg of feed", 1),
+        ("cages", "average feed with poor appetite >> what is the highest feed", 40),
+        ("forest", "how many trees in T1", 4),
+        ("forest", "how many trees are damaged", 3),
+        ("forest", "how many Inga >> how many in T2", 3),
+        ("forest", "area of stratum 2", 45),
+        ("pigs", "how many dry sows", 2),
+        ("pigs", "how many sows in the farrowing sheds", 1),
+        ("pigs", "how many sows have had more than 1 litter", 1),
+        ("pigs", "average litter size", 12),
+        ("pigs", "how many farrowings did Isla assist", 1),
+        ("pigs", "how many sows have a marked tail", 1),
+        ("pigs", "how many sows are under a year old", 1),
+        ("pigs", "how much milk this morning", 2),
+        ("pigs", "how much did Moor Estate spend", 130),
     ],
 )
 def test_one_figure(sites, site, questions, value):
@@ -114,6 +176,12 @@ def test_one_figure(sites, site, questions, value):
         ("cages", "which cage got the most fingerlings", ["C2"]),
         ("cages", "which cages are floating? Cage numbers please", ["C1", "C3"]),
         ("nursery", "which batch has the most in stock", ["B2"]),
+        ("forest", "most common damage", ["borer"]),
+        ("forest", "which genera are in both T1 and T2", ["Inga"]),
+        ("forest", "which genus is found in the most transects", ["Inga"]),
+        ("forest", "how many trees have wind damage >> in which transects", ["T1"]),
+        ("pigs", "which customer has spent the most", ["Moor Estate"]),
+        ("cages", "list the floating cages >> which has the most fingerlings", ["C3"]),
         ("nursery", "which batch yielded the most in 2025", ["B2"]),
         ("nursery", "which house has fewer eggs than all the others", ["Ash"]),
         ("nursery", "mean height for each condition class", ["good", "poor"]),
@@ -130,6 +198,19 @@ def test_which(sites, site, questions, wanted):
         ("cages", "which keeper produced the most"),
         ("cages", "total annual fee of the feed sheet entries"),
         ("nursery", "which customers haven't paid"),
+        ("cages", "which cages are off feed"),
+        ("cages", "is oxygen going up in C1"),
+        ("cages", "deaths in the first week for C2"),
+        ("cages", "C2 had 4 deaths today"),
+        ("forest", "which genera are found only in the swamp"),
+        ("forest", "which genera occur in all transects"),
+        ("forest", "set the dbh of tree 3 to 80"),
+        ("forest", "total area of the strata"),
+        ("pigs", "how many sows were culled this month"),
+        ("pigs", "how many sows were flagged"),
+        ("pigs", "which sheds need a permit"),
+        ("pigs", "cull all the sows in Ash"),
+        ("pigs", "make the born alive of F1 -4"),
     ],
 )
 def test_what_cannot_be_told_is_not_answered(sites, site, question):
@@ -146,6 +227,16 @@ def test_what_cannot_be_told_is_not_answered(sites, site, question):
 def test_a_new_keeper_is_never_the_condition(sites, question, changed):
     rows = answer(sites["cages"], question)["change"]["rows"]
     assert {row["id"]: row["new"]["keeper"] for row in rows} == changed
+
+
+def test_a_word_that_may_be_a_verb_is_never_dropped_from_a_deletion(sites):
+    change = answer(sites["pigs"], "delete the transfer sales")["change"]
+    assert [row["id"] for row in change["rows"]] == ["R1"]
+
+
+def test_a_tree_is_found_by_its_number_and_its_transect(sites):
+    [row] = answer(sites["forest"], "set the dbh of tree 3 in T2 to 33")["change"]["rows"]
+    assert (row["old"]["dbh_cm"], row["new"]["dbh_cm"]) == (32, 33)
 
 
 def test_a_time_goes_in_its_own_column(sites):
