@@ -73,7 +73,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         and "per" not in bare
         and "price" not in bare
     ):
-        yield from ((key, STAND_IN) for key in phrases(sections()["things"]["revenue"]))
+        for key in phrases(sections()["things"]["revenue"]):
+            yield from ((said, STAND_IN) for said in (key, (*layer.noun.split()[:1], *key)))
     if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
         yield bare[:1], 0.2
     is_own = column.is_quantity or (column.kind == "text" and not column.link)
@@ -114,6 +115,7 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
     things = sections()["things"]
     if len(bare) > 1 and bare[:1] in phrases(things["numbering"]) and column.is_quantity:
         yield in_english(bare[1:]), PART
+        yield (*phrases(things["id_words"])[0], *bare[1:]), 0.3  # `no_of_fish`
         yield bare[1:], 0.25 if bare[-1].endswith("ed") else PART  # `n_sampled`
     if column.unit and units.kind_of(column.unit) == "length" and column.meaning != "length":
         is_size = bare[-1:] in phrases(sections()["meanings"]["diameter"])

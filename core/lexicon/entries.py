@@ -70,7 +70,7 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
             column.meaning not in TAXA
         )
         stock += phrases(sections()["values"]["particles"])
-        stock += tuple((word,) for word in singulars(tuple(name_words(column.name))))
+        stock += tuple((word,) for word in singulars(tuple(name_words(f"{column.name} {layer}"))))
         partial = _by_one_word(worded, replace(blank, cost=2))
         yield from ((key, option) for key, option in partial if key not in stock)
         yield from _denials(column, worded, replace(blank, cost=1, negated=True))

@@ -60,6 +60,9 @@ class Spot:
             if roles and not (is_closed and _roles(self.before) & {"be", "to"}):
                 tags = [tag for tag in tags if tag is not named]
         noun = next((tag for tag in tags if isinstance(tag, Name)), None)
+        is_a_layer = noun and noun.is_plural and any(not (s.column or s.cost) for s in noun.senses)
+        if noun and is_a_layer and roles & SMALL_ROLES and self._is_no_verb:
+            return [replace(noun, cost=0)]  # "How many does are there"
         return self._noun_or_word(noun, tags) if noun and roles & SMALL_ROLES else tags
 
     @property
@@ -79,6 +82,12 @@ class Spot:
         ends_an_id = any(isinstance(tag, Named) for tag in self.before)
         is_spelt = self.said == "in" and (self.last_word or "").isalpha()  # "is that one in?"
         return any(isinstance(tag, Number) for tag in self.before) and not (ends_an_id or is_spelt)
+
+    @property
+    def _is_no_verb(self) -> bool:
+        """None ends a question or comes before another: "how many does have we"."""
+        is_led = self._follows_a_number or _roles(self.before) & _BEFORE_A_NOUN
+        return bool(is_led or self._ends_a_phrase or self._next_roles & _FOLLOW_A_NOUN)
 
     @property
     def _is_stressed(self) -> bool:
@@ -107,10 +116,7 @@ class Spot:
     def _must_be_a_value(self, named: Named) -> bool:
         if self._is_stressed and not self._follows_a_number:
             return True
-        # No verb ends a question or comes before another: "how many does have we".
-        is_no_verb = self._ends_a_phrase or self._next_roles & _FOLLOW_A_NOUN
-        is_no_verb = is_no_verb or self._follows_a_number or _roles(self.before) & _BEFORE_A_NOUN
-        if len(self.said) > 3 and self.said.lower().endswith("s") and is_no_verb:
+        if len(self.said) > 3 and self.said.lower().endswith("s") and self._is_no_verb:
             return True
         # In "trees a metre tall", the "a" is not one of the trees.
         is_article = self.said.islower() and not self._ends_a_phrase

@@ -161,8 +161,13 @@ class Lexicon:
                 edges[at] += [(end, (tag,)) for tag in tags]
             edges[at] = _without_false_friends(edges[at], at)
             is_whose = at + 1 < len(found) and _is_clipped(text, found[at + 1])
+            is_whose |= at > 0 and bool(roles_of(words[at - 1]) & {"be", "was", "by"})
             if is_whose and any(isinstance(tags[0], Named) for _, tags in edges[at]):  # "April's"
-                edges[at] = [edge for edge in edges[at] if not isinstance(edge[1][0], Days)]
+                edges[at] = [
+                    edge
+                    for edge in edges[at]
+                    if edge[0] > at + 1 or not isinstance(edge[1][0], Days)
+                ]
             edges[at] = self._as_an_id(edges[at], words, at)
         return _with_codes_whole(text, found, _with_bounds_whole(words, edges))
 

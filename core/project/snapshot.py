@@ -15,8 +15,8 @@ from .notes import Note
 from .shapes import Shapes, local_plane
 from .values import Values
 
-_VISITS = ("measured", "survey", "cruise", "check", "inspection", "visit")
-_VISITS = {"census", "visit", "survey", "round", "year", "measurement"}
+_VISITS = ("inventory", "measured", "survey", "cruise", "check", "inspection", "visit")
+_ROUNDS = {"census", "visit", "survey", "round", "year", "measurement"}
 _SAMPLE = 30_000
 """This many of a layer's rows show what sort of layer it is."""
 
@@ -171,7 +171,7 @@ class Table:
     def _is_numbered_once(self) -> bool:
         """Whether its numbering is by place. One that starts again at each census is not."""
         place = self.numbering[1] if self.numbering else None
-        return place is not None and not place.is_time and not _VISITS & set(name_words(place.name))
+        return place is not None and not place.is_time and not _ROUNDS & set(name_words(place.name))
 
     def _is_named_for_its_time(self) -> bool:
         """`harvests` with `harvested_on` holds events, even though each has a lot number."""

@@ -53,6 +53,7 @@ def _paired(edit: Edit, columns: Sequence[Field]) -> tuple[Edit, Sequence[Field]
     """ "Weighed G2 today, 58 kg" names the column apart from its figure."""
     tests = edit.request.tests
     given = {(s.layer, s.column) for one in tests if one.name for s in one.name.senses}
+    given |= {(option.layer, option.column) for one in tests for option in one.options}
     columns = [one for one in columns if one.address not in given]  # "Weighed it: weight 2 kg"
     bare = [one for one in tests if one.unit and not (one.name or one.scale)]
     if (
@@ -105,7 +106,7 @@ def _existing_names(table: Table, values: dict[str, Any]) -> list[str]:
     ids = [c.name for c in table.layer.columns if c.meaning == "identifier" and not c.link]
     if key and key not in values:
         key = next((name for name in ids if name in values and table.values[name].is_unique), key)
-    names = [key] if key and not table.log else [column.name for column in table.numbering or ()]
+    names = [key] if key else [column.name for column in table.numbering or ()]
     if (table.log and not key) or not names or not all(name in values for name in names):
         return []
     rows = zip(*(map(identity, table.values[name].cells()) for name in names), strict=True)

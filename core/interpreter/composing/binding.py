@@ -157,6 +157,12 @@ class Binder:
         """For a log with no such column, that of what it is about: "ponds deeper than 2 m"."""
         log, wanted = self.subject.log, scale_meanings(scale)
         link = log.owner.link if log and log.owner else None
+        if scale == AGE and not (log or self.by_meaning(AGE)):  # "trees in stands older than 80"
+            above = (
+                self.snapshot.tables[name] for name in joins.paths_from(self.snapshot, self.subject)
+            )
+            aged = (self.reach(t.name, c.name) for t in above if (c := t.layer.meaning(AGE)))
+            return self.pick_field(filter(None, aged))
         has_its_own = holds_events(self.subject) and any(
             fits_unit(f, "m") and f.column.unit for f in self.quantities()
         )

@@ -5,7 +5,7 @@ from itertools import pairwise, permutations, zip_longest
 from typing import TYPE_CHECKING
 
 from ...lexicon.tags import Name, Word
-from ...lexicon.vocabulary import phrases, sections
+from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...query.fields import names_things
 from ...words.meanings import TAXA, split_unit
 from ...words.text import name_words, singular
@@ -120,6 +120,14 @@ def _check_adjoining(draft: "Draft") -> None:
     """ "Crown height" is not a crown and a height."""
     for before, after in pairwise(draft.mentions):
         is_a_kind = before.role == "category" and after.role == "creatures"
+        is_one_sort = before.role == "creatures" and is_listed(before.noun.tag, "not_just_fish")
+        if (
+            is_one_sort
+            and after.cued("adjoining")
+            and after.role in ("subject", "category")
+            and after.is_plural
+        ):
+            raise draft.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
         is_a_qualifier = (
             before.role == "category"
             and after.role == "subject"

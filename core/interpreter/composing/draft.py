@@ -211,6 +211,10 @@ class Draft:
             one.cued("which", "what") for one in self.of("category", "subject", "step", "time")
         ):
             return True
+        if self.request.opening == "of" and any(
+            one.cued("which", "what") for one in self.of("category")
+        ):
+            return False
         # "Which Jerseys have had no health event" does not ask for the events.
         is_led_by_a_test = first.cued("have", "lacking", "never") and bool(self.request.tests)
         if (

@@ -123,7 +123,7 @@ def bind_filter(
         _bind_place(binder, where, found)
     found.tests = _each_once(found.tests)
     _refuse_contradictions(found.tests)
-    _bind_spans(binder, request.spans, found)
+    _bind_spans(binder, [_of_the_young(binder, request, span) for span in request.spans], found)
     if not request.frame:
         _refuse_unclear_average(found)
     return found
@@ -350,6 +350,19 @@ def _bind_place(binder: Binder, where: Whereabouts, found: Filter) -> None:
         metres=where.metres,
     )
     found.places.append((place, where.start))
+
+
+def _of_the_young(binder: Binder, request: Request, span: Span) -> Span:
+    """Calves are born on the day of their calving, and not on their dam's birthday."""
+    is_of_births = binder.subject.time and mentions(
+        binder.subject.name, sections()["things"]["births"]
+    )
+    if not (is_of_births and span.name and span.name.meaning == "birth"):
+        return span
+    mothers = {sense.layer for sense in span.name.senses} - {binder.subject.name}
+    senses = (sense for noun in request.nouns for sense in getattr(noun.tag, "senses", ()))
+    is_theirs = any(sense.layer in mothers and sense.column is None for sense in senses)
+    return span if is_theirs else replace(span, name=None)
 
 
 def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | None:

@@ -171,7 +171,11 @@ def _measure_to_test(draft: Draft, test: Bound) -> None:
         raise UnreadableError("I can test groups on one measure at a time.", Telling.SPECIFIC)
     draft.measures = [measure]
     if not draft.figures:  # "Over 150 deaths in total" has said its statistic.
-        draft.stats = [stat for stat in draft.stats if stat != measure.stat]
+        draft.stats = [
+            stat
+            for stat in draft.stats
+            if stat != measure.stat and (stat, measure.stat) != ("sum", "count")
+        ]
     period = draft.filter.period
     if not test.is_on_groups and not (period and period.start == period.end):
         draft.binder.notes.append(f"Took “{test.test.text}” to be about the total.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...lexicon.tags import Word
-from ...lexicon.vocabulary import grammar_words, phrases, sections
+from ...lexicon.vocabulary import grammar_words, is_listed, phrases, sections
 from ...query.fields import Field, names_things
 from ...query.inputs import columns_for
 from ...query.query import Threshold
@@ -187,9 +187,10 @@ def take_unsaid_figure(draft: Draft) -> None:
     """ "How many hectares" and "how much was harvested" leave the measure unsaid."""
     money = draft.binder.by_meaning("cost") or draft.binder.by_meaning("price")
     is_open = not (draft.figures or draft.measures or draft.unit or draft.request.has("count"))
+    is_owed = any(is_listed(test.test, "owing") for test in draft.filter.tests)
     if (
         is_open
-        and draft.request.has("of_money")
+        and (draft.request.has("of_money") or is_owed)
         and money
         and (draft.stats or draft.request.has("much"))
     ):

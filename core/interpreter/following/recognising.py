@@ -105,7 +105,7 @@ def in_context(
     is_next = request.opening == "now" or (
         request.tests and not request.has("latest", "be", "have")
     )
-    if before and is_next and says_more:  # "Now pond C" means "next".
+    if before and is_next and (says_more or request.spans):  # "Now pond C" means "next".
         request = replace(request, said=request.without("now"))
     is_whole = bool(request.nouns and (request.tests or len(_besides_who(request)) > 1))
     is_whole = (is_whole or (bool(request.formulas) and before is None)) and not request.has(

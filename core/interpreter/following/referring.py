@@ -128,7 +128,7 @@ def _bound_of_bare_number(test: Test, old: list[Test]) -> Test | None:
     bounds = [one for one in old if _is_figure(one) and one.op in ("<", "<=", ">", ">=")]
     years = [one for one in old if _is_figure(one) and one.values[0] in _YEARS]
     bounds = years if is_bare and YEAR.fullmatch(str(test.values[0])) and years else bounds
-    has_ids = any(one.name and not _is_figure(one) for one in old)
+    has_ids = any(not (one.options or _is_figure(one)) and one.op == "=" for one in old)
     is_number = is_bare and (_is_figure(test) or str(test.values[0]).isdecimal())
     return bounds[0] if is_number and len(bounds) == 1 and not has_ids else None
 
@@ -138,7 +138,12 @@ def _last_like(test: Test, old: list[Test]) -> Test | None:
     if test.options or test.name or test.scale:
         return None
     is_figure = _is_figure(test)
-    alike = [one for one in old if _is_figure(one) == is_figure and (one.name or is_figure)]
+    alike = [
+        one
+        for one in old
+        if _is_figure(one) == is_figure
+        and (one.name or is_figure or (one.values and not one.options))
+    ]
     if not alike or test.unit not in (None, alike[-1].unit):
         return None
     return replace(alike[-1], options=(), alternatives=test.alternatives)

@@ -428,6 +428,18 @@ def join_contains(line: Sentence, at: int) -> int | None:
     """remarks mention "fungus" """
     lead = skip(line.items, at - 1, -1, "be", "not", "with", "lacking")
     word, given = line.at(at), line.at(at + 1)
+    if line.says(at, "contains", "mentioned"):
+        # "mention harvest in their notes"; "harvest mentioned in the notes"
+        said = at + 1 if word.role == "contains" else at - 1
+        column = skip(line.items, max(at, said) + 1, 1, "in", "them", "it")
+        is_text = line.names_column(line.at(column), lambda one: one.kind == "text")
+        if is_text and line.says(max(at, said) + 1, "in") and line.at(said):
+            test = Test(
+                name=line.at(column), op="contains", values=(line.at(said).text.strip('"“”'),)
+            )
+            return line.put(min(at, said), column + 1, test)
+    if line.says(at, "contains") and line.is_layer(line.at(lead)):
+        raise stray(word)
     is_verb = line.says(at, "contains") or (line.says(at, "have") and isinstance(given, Quoted))
     if is_verb and given and line.names_column(line.at(lead), lambda column: column.kind == "text"):
         text = given.value if isinstance(given, Quoted) else given.text

@@ -80,6 +80,8 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
         return line.is_layer(line.at(at + 1)) and line.at(at + 1).start == noun.end + 1
     if at == 0 and line.says(0, "had") and is_listed(noun, "repeats"):
         return True
+    if line.says(at, "in") and noun.text.lower().startswith("grow"):  # "grow in diameter"
+        return line.is_quantity(line.at(at + 1)) and not line.is_layer(line.at(at + 1))
     if line.says(at - 1, "for") and is_listed(noun, "on_offer"):
         return True
     is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)

@@ -207,7 +207,9 @@ class _Gatherer:
 
     def _take_test(self, test: Test) -> None:
         self.request.tests.append(test)
-        if self.cues & {"in", "from"} and (self.request.has("count", "much") or self.request.stats):
+        if self.cues & {"in", "from", "of"} and (
+            self.request.has("count", "much") or self.request.stats
+        ):
             self.cues.add("setting")  # "How many birches in spruce stands" counts no stands.
         self.cues -= {"in", "by", "of", "from"}
         if test.unit and _is_spread(test.unit):

@@ -362,7 +362,9 @@ def another_number(line: Sentence, at: int) -> int | None:
     figure = 2 + line.says(2, "compare")
     rest = line.items[2 : skip(line.items, figure + 1, 1, "stop")]
     is_said = at == 0 and line.says(0, "set") and is_listed(line.at(0), "repeats")
-    is_bare = rest == line.items[2:] and isinstance(line.at(figure), Number | Unit)
+    is_bare = rest == line.items[2:] and (
+        isinstance(line.at(figure), Number | Unit) or line.says(figure, "stat")
+    )
     if is_said and is_bare and line.says(1, "it", "with"):
         line.items[:2] = [Word("also_this", **covering(line.items[:2]))]
         line.is_edit = False
