@@ -60,7 +60,7 @@ class Interpreter:
             return _unanswered(Memo([], None, frozenset()), turn.steps[0])
         last = conversation.turns[-2].answer if len(conversation.turns) > 1 else None
         has_selection = any(map(len, run.selection.values()))
-        was_refused = last is not None and last.status in ("declined", "failed")
+        was_refused = last is not None and last.status in ("declined", "clarify", "failed")
         parser = Parser(run.project.refresh(), run.today, has_selection, was_refused)
         try:
             if turn.memo is None:

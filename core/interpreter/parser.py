@@ -44,8 +44,8 @@ from .wording.teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
-_FAR_FETCHED = 4
-"""A reading that costs this much more than its words alone is as often wrong as right."""
+_FAR_FETCHED = 3.5
+"""A reading that costs this much more than its words alone is too often wrong to run unasked."""
 _UNSURE = "I am not sure that I have understood."
 _SAME_LAYER = 0.3
 _TAKEN_BY = {

@@ -170,6 +170,7 @@ def _flag_entries(
                 replace(option, negated=True),
             )
     if len(name) == 3 and roles_of(name[1]) & {"to", "for"}:  # `marked_to_fell`
+        yield from ((key, replace(option, cost=0.3)) for key in (name[:1], name[1:]))
         yield from (
             ((name[0], joint, name[2] + "ing"), option) for joint in vocabulary["joints"].split("|")
         )

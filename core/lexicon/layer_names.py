@@ -131,6 +131,10 @@ def creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
             yield from kinds & _words_of([heads.name])  # The `eel_count` of the tanks
         stocked = [column.name for column in columns_for(home, "stocked")]
         yield from set(phrases(things["stock_words"])) & _words_of(stocked)
+    if layer.meaning("head_count") and not layer.meaning("species"):  # by the `pigs_treated`
+        every = [c.name for table in snapshot.tables.values() for c in table.layer.columns]
+        stock = set(phrases(things["stock_words"])) & _words_of(every)
+        yield from stock if len(stock) == 1 else ()
     about = [layer.name, *linked]
     about += [c.name for c in layer.columns if c.kind == "text" or c.meaning == "head_count"]
     spelt = [word for name in about for word in name_words(name)]

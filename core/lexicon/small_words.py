@@ -87,6 +87,9 @@ class Spot:
     def _is_no_verb(self) -> bool:
         """None ends a question or comes before another: "how many does have we"."""
         is_led = self._follows_a_number or _roles(self.before) & _BEFORE_A_NOUN
+        is_led = is_led or (
+            "count" in _roles(self.before) and (self.next_word or "").endswith("ed")
+        )
         return bool(is_led or self._ends_a_phrase or self._next_roles & _FOLLOW_A_NOUN)
 
     @property

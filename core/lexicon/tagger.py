@@ -198,6 +198,7 @@ class Lexicon:
         if not is_trimmed or key.count("(") != key.count(")"):
             return None, ()
         by_root = by_root and time_step(plain) is None
+        by_root &= plain not in phrases(sections()["shades"]["not_by_root"])
         by_root &= len(plain) == 1 or not roles_of(plain[-1]) & set(SMALL_ROLES)  # "taps on"
         options = self.entries.find(plain, said, by_root)
         if not options and len(plain) == 2 and all(len(word) > 2 for word in plain):

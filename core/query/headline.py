@@ -138,7 +138,8 @@ def _by_words(scope: Scope, query: Query) -> str:
 def _group_noun(scope: Scope, query: Query) -> str:
     """What one group is called, in a form that can be counted."""
     if len(query.group_by) > 1:
-        return "group"
+        meanings = [scope.field(group.column).column.meaning for group in query.group_by]
+        return "species" if meanings == ["genus", "species"] else "group"
     return "class" if isinstance(query.group_by[0].step, int | float) else _by_words(scope, query)
 
 

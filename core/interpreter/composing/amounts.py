@@ -116,6 +116,11 @@ def repeated_for(field: Field) -> Column | None:
     return None
 
 
+def is_a_flag(field: Field) -> bool:
+    said = {str(value).lower() for value in field.own.distinct[:3]}
+    return field.column.kind == "boolean" or said in ({"yes", "no"}, {"y", "n"})
+
+
 def is_liveweight(field: Field) -> bool:
     """Each animal's own, which adds up when a total is plainly wanted."""
     return field.column.meaning == "weight" and not field.table.log

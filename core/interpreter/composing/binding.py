@@ -118,6 +118,10 @@ class Binder:
         theirs = ("area", "volume", *["length"] * (self.subject.layer.shape == "line"))
         wanted = [one for one in wanted if not (of_creatures and one in theirs)]
         is_an_event = scale == "size" and holds_events(self.subject)
+        if scale == "size" and mentions(self.subject.name, sections()["things"]["births"]):
+            born = (f for f in self.quantities() if "born" in name_words(f.column.name))
+            if field := self.pick_field((0, f) for f in born if not f.column.unit):
+                return field
         if is_an_event:  # A sale's size is not that of its fish, nor theirs its whole weight.
             others = ("weight", "volume") if of_creatures else ("length", "average_weight")
             wanted = [one for one in wanted if one not in others]

@@ -300,7 +300,14 @@ class Draft:
             stat = "max"
         if stat == "sum" and held:
             held = self._to_add_up(held)
-            if held.formula and held.column.meaning == "head_count" and self.filter.period:
+            is_undated = self.binder.unnamed_date and not (
+                self.subject.log or holds_events(self.subject) or self.request.has("had")
+            )
+            if (
+                (held.formula or is_undated)
+                and held.column.meaning == "head_count"
+                and self.filter.period
+            ):
                 raise unclear("which number is meant")  # It is what is left now.
             is_of_some = self.filter.fields_below() and not self.names_subject
             if held.column.meaning == "head_count" and is_of_some:

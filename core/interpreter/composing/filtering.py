@@ -77,7 +77,12 @@ class Filter:
 
     def pins(self) -> bool:
         """Whether the rows are picked out by their own IDs."""
-        return any(
+        own = [
+            one.field for one in self.tests if one.op == "=" and one.field and one.field.path == ()
+        ]
+        numbering = own[0].table.numbering if own and not own[0].table.log else None
+        by_number = numbering and all(one in [held.column for held in own] for one in numbering)
+        return bool(by_number) or any(
             one.is_thing and one.field and one.field.is_key and one.field.path == ()
             for one in self.tests
         )

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...lexicon.tags import Named, Tag, Word
+from ...lexicon.tags import Name, Named, Tag, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...project.catalogue import Column
 from ...words.glossary import in_english
 from ...words.text import name_words, stem
-from ..phrases import Telling, UnreadableError
+from ..phrases import Telling, UnreadableError, is_word, item_at
 from .amounts import holds_events
 from .binding import Binder
 
@@ -20,7 +20,8 @@ def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
         if isinstance(tag, Word) and tag.role == "had" and tag.value
         if not (isinstance(before, Named) and is_listed(tag, "sort_word"))  # "private land"
     ]
-    if verb := next((one for one in verbs if not _suits(binder, one)), None):
+    is_what = is_word(tags, 0, "what") and not isinstance(item_at(tags, 1), Name)
+    if verb := next((one for one in verbs if not _suits(binder, one, is_what)), None):
         return binder.lacks(f"“{verb.text}”")
     return _other_date(binder, tags)
 
@@ -36,7 +37,7 @@ def _column_words(columns: Sequence[Column]) -> set[tuple[str]]:
     return hauls | _words([name for one in columns for name in (one.name, one.meaning or "")])
 
 
-def _suits(binder: Binder, verb: Word) -> bool:
+def _suits(binder: Binder, verb: Word, is_what: bool) -> bool:
     """ "Laid" does only where something that the reading rests on is about eggs."""
     layer, signs = binder.subject.layer, set(phrases(verb.value))
     used = [held.column for held in binder.used]
@@ -44,7 +45,7 @@ def _suits(binder: Binder, verb: Word) -> bool:
     if is_stock_now and ("stocking",) in signs:
         return False  # What is left of the fish is not what was stocked.
     figures = [column for column in used if column.is_quantity]
-    if is_listed(verb, "money") or (figures and is_listed(verb, "of_money")):
+    if is_listed(verb, "money") or ((figures or is_what) and is_listed(verb, "of_money")):
         return bool(_column_words(figures) & signs)
     people = [column for column in used if column.meaning == "person"]
     doers = [c for c in layer.columns if c.kind == "text" and c not in used and not c.link]

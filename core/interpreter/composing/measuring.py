@@ -11,9 +11,19 @@ from ...query.inputs import columns_for
 from ...query.query import Threshold
 from ...words.text import name_words
 from ..phrases import Telling, UnreadableError
-from .amounts import adds_up, fits_unit, holds_events, is_flow, is_liveweight, is_state, mentions
+from .amounts import (
+    adds_up,
+    fits_unit,
+    holds_events,
+    is_a_flag,
+    is_flow,
+    is_liveweight,
+    is_state,
+    mentions,
+)
 from .counting import counted_measure, ratio_measure
 from .draft import Draft
+from .epithets import genus_of
 from .filtering import words_for_none
 from .mentioning import Mention, unclear
 
@@ -192,7 +202,7 @@ def take_unsaid_figure(draft: Draft) -> None:
         is_open
         and (draft.request.has("of_money") or is_owed)
         and money
-        and (draft.stats or draft.request.has("much"))
+        and (draft.stats or draft.request.has("much") or draft.request.opening == "what")
     ):
         draft.figures = list(filter(None, [draft.binder.pick_field(money)]))
     is_weighed = draft.unit and any(fits_unit(one, draft.unit) for one in draft.binder.quantities())
@@ -382,6 +392,15 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
     if focus.role == "category" and (_names_its_rows(draft, focus) or draft.is_fixed(focus)):
         draft.mentions.remove(focus)
         draft.measures = [draft.measure("count")]
+    elif focus.field and is_a_flag(focus.field):
+        raise unclear("what to count")
+    elif focus.field and (genus := genus_of(draft, focus.field)):
+        if draft.groups:
+            raise UnreadableError(
+                "I can count those species for one place at a time.", Telling.UNDERSTOOD
+            )
+        draft.groups = [genus, draft.group(focus)]
+        draft.parts |= {"overall": "count", "having": [Threshold(op=">", value=0)]}
     elif focus.role == "category":
         draft.binder.cost += 1.5 * _could_be_its_own(draft, focus)
         draft.mentions.remove(focus)

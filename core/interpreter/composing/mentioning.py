@@ -254,7 +254,9 @@ class Mentioner:
             word.value == "size" and held.column.meaning == "diameter" and not is_its_id
         )
         is_of_a_log = (is_qualified or holds_events(self.subject)) and self.subject.log
-        if (is_of_a_log or is_of_its_place) and not is_said:
+        if (is_of_a_log and not is_said) or (
+            is_of_its_place and not (names or is_pinned or self.request.has("them"))
+        ):
             raise unclear("whose figure is meant")  # A raceway's length is not its fish's.
         return Mention(noun, "quantity", held)
 

@@ -1,6 +1,7 @@
 """Questions that put rows in order of distance or of date."""
 
 from ...lexicon.tags import Word
+from ...query.fields import own_field
 from ...query.query import DISTANCE, Measure
 from .amounts import holds_events, is_flow
 from .draft import Draft
@@ -134,6 +135,8 @@ def by_time(draft: Draft) -> None:
         if not sum_up(draft):
             list_rows(draft)
         return
+    if recorded and not dated:
+        draft.binder.unnamed_date = own_field(draft.binder.snapshot, draft.subject, recorded.name)
     if request.has("count", "much"):  # "How many were on the last load"
         take_unsaid_figure(draft)
     if (request.has("count") and not any(map(is_flow, draft.figures))) or draft.stats:

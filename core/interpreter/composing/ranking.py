@@ -15,6 +15,7 @@ from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, mentions
 from .counting import counted_measure, ratio_measure
 from .draft import Draft
+from .epithets import genus_of
 from .measuring import is_daily, take_unsaid_figure
 from .mentioning import unclear
 
@@ -58,6 +59,9 @@ def by_rank(draft: Draft) -> None:
         if _asks_who_did_most(draft):
             draft.request = replace(request, said=request.said | {"much": 0})
         take_unsaid_figure(draft)
+    if request.has("often") and len(draft.figures) == 1 and is_flow(draft.figures[0]):
+        draft.require(draft.figures.pop())  # "Who feeds most often"
+        draft.names_subject = True
     held, end = _ranked_by(draft, rank)
     if held and _is_the_other_end(draft, held, end):
         draft.binder.cost += 3
@@ -331,7 +335,8 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
             raise unclear("what to rank")
         if by is None and end == "highest" and draft.focus.field and rank_limit(draft) == 1:
             draft.leave_out_none(draft.focus.field)
-        draft.groups.append(draft.group(draft.focus))
+        genus = draft.focus.field and not within and genus_of(draft, draft.focus.field)
+        draft.groups += [*filter(None, [genus]), draft.group(draft.focus)]
     elif (
         not within
         and draft.request.limit
@@ -364,6 +369,13 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
                 or holds_events(draft.subject)
                 or draft.binder.by_meaning("diameter")
             )
+        )
+        says_what = says_what or bool(
+            draft.request.limit
+            and draft.focus
+            and draft.focus.field
+            and draft.focus.field.column.meaning in TAXA
+            and draft.binder.by_meaning("diameter")
         )
         if is_of_amounts and not (says_what or draft.filter.tests or draft.of("category")):
             raise unclear("what to rank")

@@ -44,12 +44,13 @@ def in_context(
     if before and _asks_where_they_are(before, request):
         old = before.request
         nouns = [Noun(one.tag, frozenset({"have"}), one.stats) for one in old.nouns]
-        asked = Noun(request.nouns[0].tag, frozenset({"which"}))
+        asks = "count" if request.has("count") else "which"
+        asked = Noun(request.nouns[0].tag, frozenset({asks}))
         return replace(
             old,
             nouns=[asked, *nouns],
-            said=old.without("count") | {"which": 0},
-            opening="which",
+            said=old.without("count") | {asks: 0},
+            opening=asks,
             follows=before.layer,
         )
     if before and _picks_among_them(snapshot, before, request):
@@ -152,7 +153,7 @@ def _asks_which_they_are(before: Before, new: Request) -> bool:
 def _asks_where_they_are(before: Before, new: Request) -> bool:
     """ "In which pens?" after "how many died"."""
     query, old = before.result.query if before.result else None, before.request
-    rest = new.without("which", "in", "from", "and", "stop")
+    rest = new.without("which", "in", "from", "and", "stop", *["count"] * (new.opening == "in"))
     is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
     is_above = len(new.nouns) == 1 and all(
         sense.layer != before.layer or sense.column
@@ -164,7 +165,7 @@ def _asks_where_they_are(before: Before, new: Request) -> bool:
     )
     return (
         is_bare
-        and new.has("which")
+        and new.has("which", "count")
         and is_above
         and were_some
         and is_plain

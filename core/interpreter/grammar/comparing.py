@@ -359,7 +359,10 @@ def _is_a_last_date(line: Sentence, name: Any) -> bool:
     """`last_thinned`, which is blank where that was never done."""
     tables = line.snapshot.tables
     return line.names_column(name, lambda column: column.is_time) and all(
-        sense.column and not tables[sense.layer].log for sense in name.senses
+        (held := tables[sense.layer].values.get(sense.column or "")) is not None
+        and held.blank.any()
+        and not tables[sense.layer].log
+        for sense in name.senses
     )
 
 

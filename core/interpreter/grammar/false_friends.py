@@ -36,7 +36,8 @@ def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
         "lowest",
         "by",
     )
-    return not is_said and is_word(tags, at - 1, "be", "was")
+    describes = isinstance(item_at(tags, at + 1), Name) and not is_word(tags, at - 1, "filler")
+    return not is_said and (describes or is_word(tags, at - 1, "be", "was"))
 
 
 def _is_a_state(line: Sentence, at: int) -> bool:

@@ -274,7 +274,12 @@ class _Gatherer:
     def _speaks_of_every_row(self, at: int) -> bool:
         """ "Plots with only teak" and "are all the trees healthy" are not just lists."""
         is_last = skip(self.items, at + 1, 1, "stop") == len(self.items)
-        if self.says(at, "all") and is_last and self.says(0, "have") and self.says(at - 1, "for"):
+        if (
+            self.says(at, "all")
+            and is_last
+            and self.says(0, "have", "which")
+            and is_listed(self.items[at], "everything")
+        ):
             return True  # "Have they paid for everything?"
         if self.says(at, "all") and is_listed(self.items[at], "every_one"):
             is_check = any(self.says(i, "safe", "unsafe") for i in range(len(self.items)))
