@@ -50,3 +50,12 @@ def column(assistant: Assistant, layer: str, name: str) -> list:
 def answer(assistant, turns):
     assistant.new_conversation()
     return [assistant.ask(question) for question in turns.split(" >> ")][-1].report()
+
+
+def project_of(folder: Path, files: dict[str, str]) -> Assistant:
+    """A project of these CSV texts, by layer name, in which nothing more is approved."""
+    with Assistant.open(folder / "p.gpkg", create=True, today=TODAY, approver=approve) as built:
+        for name, text in files.items():
+            (folder / f"{name}.csv").write_text(text)
+            imported(built, folder / f"{name}.csv")
+    return Assistant.open(folder / "p.gpkg", today=TODAY)

@@ -1,7 +1,7 @@
 """Finds every way to read a question's words, likeliest first. No word goes untagged."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
@@ -10,25 +10,22 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..project.snapshot import Snapshot
-from ..words.numbers import read_number
 from ..words.text import listed, plural, singular
-from .calendar import find_times, time_step
+from .calendar import find_times
 from .entries import MOST_WORDS, Entries
-from .keys import PART, ROOT, STAND_IN, SYNONYM, plain_key, without_marks
+from .glossing import Gloss
+from .keys import plain_key
 from .names import Names
 from .shortening import short_form
-from .small_words import SMALL_ROLES, Spot
-from .tags import CREATURES, Days, Name, Named, Number, Option, Quoted, Sense, Tag, Unknown, Word
+from .small_words import Spot
+from .tags import Days, Named, Number, Tag, Unknown, Word
 from .vocabulary import (
-    Key,
     Token,
     every_word,
-    grammar_words,
     phrases,
     roles_of,
     sections,
     tokens,
-    trade_verb,
     unit_tag,
 )
 
@@ -38,10 +35,7 @@ _WITHIN = 4.0
 _UNKNOWN_COST = 30.0
 _EACH_TAG = 1.2
 """So that "basal area" is one phrase rather than two."""
-_FIRM_ROLES = (*SMALL_ROLES, "count", "stat", "which", "highest", "lowest", "record", "set")
-"""Other words of the grammar give way to a column of the same name, such as `bins`."""
 _ENDS_A_SENTENCE = re.compile(r"\. [A-Z][a-z]+ [a-z]")
-_DECADE = re.compile(r"((?:18|19|20)[0-9]0)['’]?s")
 _CODE = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]*(?:-[A-Za-z]*[0-9]+[A-Za-z]?)+(?![\w.,]?\w)")
 
 Edge = tuple[int, tuple[Tag, ...]]
@@ -145,7 +139,8 @@ class Lexicon:
         for at in range(len(found)):
             for end in range(at + 1, min(at + MOST_WORDS + 4, len(found)) + 1):
                 said = text[found[at].start : found[end - 1].end]
-                tags: list[Tag] = list(self._tags(tuple(words[at:end]), said))
+                gloss = Gloss(self.snapshot, self.names, self.entries, tuple(words[at:end]), said)
+                tags: list[Tag] = list(gloss.tags())
                 if end > at + 1 and _ENDS_A_SENTENCE.match(text, found[end - 1].start):
                     tags = [tag for tag in tags if isinstance(tag, Word)]
                 if end == at + 1 and _is_clipped(text, found[at]):
@@ -188,173 +183,11 @@ class Lexicon:
             return [edge for edge in edges if not isinstance(edge[1][0], Number)]
         return edges
 
-    def _of_the_project(
-        self, key: Key, said: str, by_root: bool
-    ) -> tuple[Name | None, tuple[Option, ...]]:
-        """The noun and the values that these words name, punctuation inside them aside."""
-        plain = without_marks(key)
-        is_trimmed = plain[:1] == key[:1] and (plain[-1] == key[-1] or key[-1] in ")].")
-        is_trimmed &= key[-1] != "." or not any(map(str.isdigit, said))  # "… pond G8. What …"
-        if not is_trimmed or key.count("(") != key.count(")"):
-            return None, ()
-        by_root = by_root and time_step(plain) is None
-        by_root &= plain not in phrases(sections()["shades"]["not_by_root"])
-        by_root &= len(plain) == 1 or not roles_of(plain[-1]) & set(SMALL_ROLES)  # "taps on"
-        options = self.entries.find(plain, said, by_root)
-        if not options and len(plain) == 2 and all(len(word) > 2 for word in plain):
-            joined = self.entries.find(("".join(plain),), said, False)  # "grow-out", for `growout`
-            options = tuple(option for option in joined if option.cost < 1)
-        if "," in key and not any("," in str(value) for one in options for value in one.values):
-            return None, ()
-        return self.names.find(plain, by_root), options
-
-    def _names_a_figure(self, name: Name) -> bool:
-        columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
-        return any(column and column.is_quantity for column in columns)
-
-    def _is_a_flag(self, sense: Sense) -> bool:
-        held = self.snapshot.tables[sense.layer].values.get(sense.column or "")
-        return held is not None and not held.has_more_distinct_than(3)
-
-    def _only_dates(self, name: Name) -> bool:
-        columns = (self.snapshot.tables[s.layer].layer.find(s.column or "") for s in name.senses)
-        return all(one and one.is_time for one in columns)
-
-    def _tags(self, key: Key, said: str) -> Iterator[Tag]:
-        if len(key) == 1 and said[0] in '"“' and len(said) > 1:
-            options = self.entries.find(plain_key(said[1:-1]), said[1:-1], False)
-            yield from [Named(options)] * bool(options)
-            yield Quoted(said[1:-1], cost=0.5)
-            return
-        unhyphened = tuple(word for word in key if word != "-") if "-" in key[1:-1] else key
-        is_one_word = " -" not in said and "-" not in (key[0], key[-1])  # "lowest-lying"
-        grammar = grammar_words().get(key) or grammar_words().get(unhyphened, []) * is_one_word
-        name, options = self._of_the_project(key, said, by_root=not grammar)
-        if Word("times") in grammar:  # "How many times" is never about a `time` column.
-            name = None
-        if len(said) > 4 and not options and grammar in ([Word("had")], [Word("filler")]):
-            # "Assist" is not idle beside a column `assisted`.
-            options = tuple(
-                one for one in self.entries.find(key, said, True) if one.cost < STAND_IN
-            )
-            grammar = [replace(grammar[0], cost=2.5 * bool(options))]
-        name, options = _without_stand_ins(name, options)
-        if (
-            name
-            and all(one.column == CREATURES for one in name.senses)
-            and any(
-                self.snapshot.tables[one.layer].layer.column(one.column).meaning == "sex"
-                for one in options
-            )
-        ):
-            name = None  # Beside drakes, "hens" are not all the birds.
-        is_our_name = name is not None and any(sense.cost < 0.3 for sense in name.senses)
-        is_our_noun = name is not None and any(sense.cost <= 0.3 for sense in name.senses)
-        is_a_value = any(option.cost < 0.4 for option in options)
-        is_ours = is_our_name or is_a_value
-        if len(key) > 1 and Word("filler") in grammar and key[-1:] not in grammar_words():
-            is_ours |= any(option.cost < 0.4 for option in self.entries.find(key[-1:], "", False))
-        if len(key) == 2 and grammar == [Word("filler")] and "article" in roles_of(key[0]):
-            last = self.names.find(key[1:], by_root=False)  # "The census", beside `census2018`
-            if last and any(one.column is None and one.cost <= SYNONYM for one in last.senses):
-                grammar = [replace(grammar[0], cost=2.5)]
-        if len(key) == 2 and roles_of(key[0]) & {"highest", "lowest"}:  # "the most high risk trees"
-            is_a_value |= any(one.cost < 0.4 for one in self.entries.find(key[1:], "", False))
-        if len(key) == 2 and key[0].endswith("ing") and self.entries.find(key[:1], "", False):
-            grammar = [tag for tag in grammar if tag != Word("have")]  # "still living in plot A"
-        is_part = name is not None and len(key) == 1 and self._names_a_figure(name)
-        is_done = len(key) == 1 and key[0].endswith(("ed", "en")) and grammar == [Word("filler")]
-        if is_done and name is None and (log := self.names.log_of(key[0])):
-            yield log  # "Graded" is not idle beside a log of gradings.
-            grammar = [replace(grammar[0], cost=1.5)]
-        is_part |= is_done and any(self._is_a_flag(one) for one in (name.senses if name else ()))
-        for tag in grammar:
-            if tag == Word("by_weight"):  # Sooner a column of weights, where there is one.
-                tag = replace(tag, cost=4)
-            # A word that names something here is never ignored.
-            if not (is_ours and tag == Word("filler") and len(said) > 2):
-                gives_way = is_ours and isinstance(tag, Word) and tag.role not in _FIRM_ROLES
-                gives_way |= is_part and tag in (Word("filler"), Word("have")) and len(said) > 3
-                if (
-                    gives_way
-                    and tag == Word("blank")
-                    and key in phrases(sections()["shades"]["vacant"])
-                ):
-                    tag, gives_way = (
-                        replace(tag, cost=0.3),
-                        False,
-                    )  # An empty shed has no empty sows.
-                if isinstance(tag, Word) and tag.role == "formula":
-                    gives_way &= name is None or self._names_a_figure(name)
-                if isinstance(tag, Word) and tag.role in ("highest", "lowest") and is_a_value:
-                    tag = replace(tag, cost=1.2 * len(key))  # A hall may be called Main.
-                yield replace(tag, cost=3) if gives_way else tag
-        if verb := trade_verb(key):
-            is_named = any(option.cost < ROOT for option in options) or (
-                not self._only_dates(name)
-                if name and name.meaning == "head_count"
-                else bool(options or (name and name.senses))
-            )
-            yield replace(verb, cost=3 if is_named else 0.5)
-        if name:
-            lacking = 0 if name.senses or name.sorts else 1
-            # "Tilted trees" have a yes under `tilted`, sooner than any value there at all.
-            flags = {(option.layer, option.column) for option in options}
-            is_flag = any((sense.layer, sense.column) in flags for sense in name.senses)
-            lacking += 1.4 * (is_a_value and all(one.column == CREATURES for one in name.senses))
-            # Where `feed_type` has a "pellet", that is not just another word for feed.
-            valued = {option.layer for option in options if option.cost < 0.4 and not is_our_name}
-            stored = [one for one in name.senses if one.column not in (None, CREATURES)]
-            lacking += 0.8 * any(one.layer in valued and one.cost == SYNONYM for one in stored)
-            yield replace(name, cost=lacking + 0.5 * bool(grammar) + 0.7 * is_flag)
-        if options:
-            is_far = min(option.cost for option in options) >= ROOT and is_our_noun
-            yield Named(options, cost=0.1 * bool(name) + 0.5 * is_far + 0.3 * bool(grammar))
-        if unit := unit_tag(key):
-            is_a_layer = name and any(not (one.column or one.cost) for one in name.senses)  # yards
-            # Foresters' megagram, which folding has made a milligram.
-            yield replace(
-                unit, cost=1.5 if is_a_layer else 0.2, symbol="t" if said == "Mg" else unit.symbol
-            )
-        if step := time_step(key):
-            yield Word("step", step, cost=2.5 * bool(is_our_name and name and name.is_plural))
-        if len(key) == 1 and (tagged := self.entries.numbered(said)):
-            yield Named(tagged, cost=3)
-        if decade := _DECADE.fullmatch(said):
-            yield Word("decade", int(decade[1]))
-        if (number := _number(key)) is not None:
-            yield Number(number, cost=0.2 * bool(grammar))
-
 
 def _is_clipped(text: str, token: Token) -> bool:
     """The "s" of "who's" is no code for stallions."""
     before = text[max(token.start - 2, 0) : token.start]
     return before[:1].isalnum() and before[1:] in ("'", "’") and len(token.word) < 3
-
-
-def _without_stand_ins(
-    name: Name | None, options: tuple[Option, ...]
-) -> tuple[Name | None, tuple[Option, ...]]:
-    """Where some of the cattle are classed as cows, "cows" are those alone."""
-    exact = {option.layer for option in options if option.cost < 0.4}
-    is_a_header = name and any(sense.cost < 0.15 for sense in name.senses)
-    options = tuple(
-        one for one in options if one.cost < 2 or not (is_a_header or one.layer in exact)
-    )
-    if (
-        name
-        and name.is_plural
-        and (own := {s.layer for s in name.senses if not (s.column or s.cost)})
-    ):
-        # "Farrowings" are that layer's rows, and neither a kind of shed nor part of a header.
-        options = tuple(one for one in options if one.layer in own)
-        name = replace(name, senses=tuple(s for s in name.senses if s.cost < PART or not s.column))
-    if name and any(
-        s.layer in exact and s.column is None and s.cost >= STAND_IN for s in name.senses
-    ):
-        senses = tuple(s for s in name.senses if s.column not in (None, CREATURES))
-        name = replace(name, senses=senses) if senses else None
-    return name, options
 
 
 def _cheapest(taggings: list[Tagging]) -> list[Tagging]:
@@ -422,10 +255,3 @@ def _is_slip(word: str, known: str, typed: int) -> bool:
         or (len(word) >= 5 and len(word) != len(known) and word[-1] == known[-1])
         or (len(word) >= 5 and known[:-1] == word)
     )
-
-
-def _number(key: Key) -> float | None:
-    spelt = sections()["numbers"]
-    if key in phrases(spelt["words"]):
-        return phrases(spelt["words"]).index(key)
-    return spelt["others"].get(" ".join(key), read_number(key[0]) if len(key) == 1 else None)

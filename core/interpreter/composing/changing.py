@@ -19,7 +19,8 @@ from ..phrases import (
 )
 from .adding import ToolCall, compose_addition
 from .binding import Binder
-from .filtering import Filter, bind_filter
+from .bounds import Filter
+from .filtering import bind_filter
 from .numbering import not_one, tests_on
 from .valuing import moment_of, new_value
 

@@ -12,8 +12,9 @@ from ...words.text import name_words, plural
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
 from .amounts import holds_events, is_flow, is_takings, mentions, repeated_for
 from .binding import Binder
+from .bounds import Bound, Filter
 from .compounds import join_compounds
-from .filtering import Bound, Filter, bind_filter, words_for_none
+from .filtering import bind_filter, words_for_none
 from .formulating import take_formulas, without_census_years, without_header_year
 from .mentioning import Mention, Mentioner, unclear
 

@@ -1,107 +1,25 @@
 """Turns a request's tests, places and periods into the rows that it is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import is_listed, phrases, sections
-from ...query.conditions import in_period
-from ...query.fields import Field, names_things, own_field
+from ...query.fields import Field
 from ...query.inputs import columns_for
-from ...query.joins import paths_from
-from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Condition, Period, Place, Value
-from ...words import dates, units
+from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Place
+from ...words import units
 from ...words.text import name_words
-from ..grammar.periods import period_of
-from ..phrases import Request, Span, Telling, Test, UnreadableError, Whereabouts, stray
+from ..phrases import Request, Telling, Test, UnreadableError, stray
 from .amounts import fits_unit, is_flow, mentions
 from .binding import Binder
+from .bounds import Bound, Filter
+from .dating import bind_spans
 from .identifying import identified
-from .numbering import numbered_row
+from .placing import bind_place
 
 _SPREAD_OVER = {"mass/volume": "biomass", "mass/area": "biomass", "area/area": "basal_area"}
-
-
-@dataclass(frozen=True)
-class Bound:
-    """A test, with the column that it is about. With no column, it is on a count of rows."""
-
-    test: Test
-    field: Field | None
-    op: Any
-    values: tuple[Value, ...]
-    unit: str | None = None
-    alternatives: tuple["Bound", ...] = ()
-
-    @property
-    def is_thing(self) -> bool:
-        """It picks out particular things (plot A), rather than describing them (dead)."""
-        return self.field is not None and self.op == "=" and names_things(self.field.linked())
-
-    @property
-    def wants_all(self) -> bool:
-        """ "Teak and mahogany", which no one row can be."""
-        return self.test.joined_by == "and" and not self.is_thing and self.op == "="
-
-    @property
-    def is_figure(self) -> bool:
-        return self.field is not None and self.field.column.is_quantity and "blank" not in self.op
-
-    @property
-    def is_on_groups(self) -> bool:
-        return (
-            self.field is None
-            or self.test.stat is not None
-            or (self.test.counts and not self.is_figure)
-        )
-
-    def negated(self) -> "Bound":
-        if self.alternatives:
-            raise stray(self.test)
-        return replace(self, op=OPPOSITE[self.op])
-
-
-@dataclass
-class Filter:
-    tests: list[Bound] = field(default_factory=list)
-    places: list[tuple[Place, int]] = field(default_factory=list)
-    """Each with where it stood in the text."""
-    period: Period | None = None
-
-    def fields_below(self) -> list[Field]:
-        """The tested columns of layers whose rows belong to the subject's."""
-        return [test.field for test in self.tests if test.field and test.field.path is None]
-
-    def pins(self) -> bool:
-        """Whether the rows are picked out by their own IDs."""
-        own = [
-            one.field for one in self.tests if one.op == "=" and one.field and one.field.path == ()
-        ]
-        numbering = own[0].table.numbering if own and not own[0].table.log else None
-        by_number = numbering and all(one in [held.column for held in own] for one in numbering)
-        return bool(by_number) or any(
-            one.is_thing and one.field and one.field.is_key and one.field.path == ()
-            for one in self.tests
-        )
-
-    def conditions(self, binder: Binder, part: Sequence[Bound] = ()) -> list[list[Condition]]:
-        return [
-            [
-                Condition(
-                    column=binder.ref(one.field),
-                    op=one.op,
-                    values=list(one.values),
-                    unit=one.unit,
-                    share=test in part,
-                )
-                for one in (test, *test.alternatives)
-                if one.field
-            ]
-            for test in self.tests
-        ]
 
 
 def bind_filter(
@@ -125,10 +43,10 @@ def bind_filter(
         else:
             found.tests.append(first)
     for where in request.places:
-        _bind_place(binder, where, found)
+        bind_place(binder, where, found)
     found.tests = _each_once(found.tests)
     _refuse_contradictions(found.tests)
-    _bind_spans(binder, [_of_the_young(binder, request, span) for span in request.spans], found)
+    bind_spans(binder, request, found)
     if not request.frame:
         _refuse_unclear_average(found)
     return found
@@ -287,187 +205,6 @@ def _implied_field(
         raise UnreadableError(f"Say which measure “{test.text}” is about.", Telling.SPECIFIC)
     binder.notes.append(f"Took “{test.text}” to be about {held.label}.")
     return held
-
-
-def _target_options(
-    binder: Binder, where: Whereabouts
-) -> list[tuple[float, tuple[str, str | None, tuple[Value, ...]]]]:
-    snapshot, test = binder.snapshot, where.test
-    layers = (
-        {sense.layer: sense.cost for sense in where.name.senses if sense.column is None}
-        if where.name
-        else None
-    )
-    if test is None:
-        return [(cost, (layer, None, ())) for layer, cost in (layers or {}).items()]
-    if test.negated or test.op != "=" or test.alternatives:
-        raise stray(test)
-    found = [
-        (
-            o.cost + bool(snapshot.tables[o.layer].layer.column(o.column).link),
-            (o.layer, o.column, o.values),
-        )
-        for o in test.options
-        if not o.negated
-    ]
-    for table in snapshot.tables.values() if not test.options else ():
-        there = Binder(snapshot, table, binder.today)
-        try:
-            held, values = identified(there, test)
-        except UnreadableError:
-            continue
-        if held.path == () and not held.column.link:
-            found.append((there.cost, (table.name, held.column.name, values)))
-    return [(cost, target) for cost, target in found if layers is None or target[0] in layers]
-
-
-def _bind_place(binder: Binder, where: Whereabouts, found: Filter) -> None:
-    tables = binder.snapshot.tables
-    needs_outline = where.relation in ("inside", "outside")
-    options = _target_options(binder, where)
-    target = binder.pick(
-        (cost, one) for cost, one in options
-        if tables[one[0]].shapes and (tables[one[0]].layer.shape == "polygon" or not needs_outline)
-    )  # fmt: skip
-    if target is None:
-        raise UnreadableError(f"The map has nothing to place “{where.text}” by.", Telling.SPECIFIC)
-    if binder.subject.shapes is None:
-        is_linked = target[0] in paths_from(binder.snapshot, binder.subject)
-        if is_linked and where.relation == "inside" and not target[2] and binder.subject.log:
-            return  # Every reading is "in a pond".
-        raise UnreadableError(f"The {binder.subject.layer.nouns} have no positions on the map.")
-    layer, column, values = target
-    if layer == binder.subject.name and not values and needs_outline:
-        raise stray(where)
-    names = [one.name for one in tables[layer].numbering or ()]
-    if (
-        column
-        and column in names
-        and (row := numbered_row(tables[layer], column, values, where, found.tests))
-    ):
-        column, values = ROW_NUMBER, (row,)
-    column = None if column == tables[layer].layer.key else column
-    place = Place(
-        relation=where.relation,
-        layer=layer,
-        column=column,
-        values=list(values),
-        metres=where.metres,
-    )
-    found.places.append((place, where.start))
-
-
-def _of_the_young(binder: Binder, request: Request, span: Span) -> Span:
-    """Calves are born on the day of their calving, and not on their dam's birthday."""
-    is_of_births = binder.subject.time and mentions(
-        binder.subject.name, sections()["things"]["births"]
-    )
-    if not (is_of_births and span.name and span.name.meaning == "birth"):
-        return span
-    mothers = {sense.layer for sense in span.name.senses} - {binder.subject.name}
-    senses = (sense for noun in request.nouns for sense in getattr(noun.tag, "senses", ()))
-    is_theirs = any(sense.layer in mothers and sense.column is None for sense in senses)
-    return span if is_theirs else replace(span, name=None)
-
-
-def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | None:
-    subject = binder.subject
-    if name:
-        held = binder.pick_field(
-            (c, f) for c, f in binder.candidates(name, below=True) if f.column.is_time
-        )
-        if held is None:
-            raise binder.lacks(f"“{name.text}”")
-        return held
-    below = [one.field.table for one in found.tests if one.field and one.field.path is None]
-    for table in [*below, subject]:
-        if table.time:
-            return own_field(
-                binder.snapshot, table, table.time.name, () if table is subject else None
-            )
-    is_tallied = binder.by_meaning("diameter") and not any(c.is_time for c in subject.layer.columns)
-    # Trees were measured on the day that their plot was.
-    for layer, path in paths_from(binder.snapshot, subject).items() if is_tallied else ():
-        if len(path) == 1 and (dated := binder.snapshot.tables[layer].time):
-            return own_field(binder.snapshot, binder.snapshot.tables[layer], dated.name, path)
-    return None
-
-
-def _bind_spans(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
-    if not spans:
-        return
-    names = {span.name for span in spans if span.name}
-    if len(names) > 1:
-        raise UnreadableError(
-            "That sets two different dates at once. Ask about one at a time.", Telling.SPECIFIC
-        )
-    held = _time_field(binder, next(iter(names), None), found)
-    if held is None:
-        _bind_years(binder, spans, found)
-        return
-    spans = _without_sessions(binder, held, spans, found)
-    period = period_of(spans, held.own, binder.today)
-    binder.unnamed_date = None if names else held
-    if period and _is_another_census(binder, held, period):
-        binder.cost += 1
-    is_main = held.path == () and held.column == binder.subject.time
-    found.period = period and period.model_copy(
-        update={"column": None if is_main else binder.ref(held)}
-    )
-
-
-def _without_sessions(
-    binder: Binder, dated: Field, spans: Sequence[Span], found: Filter
-) -> Sequence[Span]:
-    """Where rows have no times, "morning" is the AM of a column of sessions."""
-    parts = [span for span in spans if span.is_a_part]
-    if len(parts) != 1 or dated.path or np.any(dated.own.data[~dated.own.blank] % dates.DAY):
-        return spans
-    halves = [phrases(said) for said in sections()["time"]["sessions"]]
-    for column in (one for one in binder.subject.layer.columns if one.kind == "text"):
-        held = own_field(binder.snapshot, binder.subject, column.name)
-        said = {(str(one).lower(),): str(one) for one in held.own.distinct[:3]}
-        morning, later = ([said[key] for key in half if key in said] for half in halves)
-        if len(morning) == len(later) == 1 and len(said) == 2:
-            values = later if parts[0].after else morning
-            found.tests.append(Bound(Test(text=parts[0].text), held, "=", tuple(values)))
-            return [span for span in spans if span is not parts[0]]
-    return spans
-
-
-def _is_another_census(binder: Binder, dated: Field, period: Period) -> bool:
-    """Of two layers of trees, a year names the one that was measured in it."""
-    days = period.model_copy(update={"after": None, "before": None})
-    return bool(binder.by_meaning("diameter")) and not in_period(dated, days).any()
-
-
-def year_fields(binder: Binder) -> list[Field]:
-    """The columns that say in which year the subject's rows were recorded."""
-    headers = phrases(sections()["time"]["year_headers"])
-    return [
-        own_field(binder.snapshot, table, column.name, path)
-        for name, path in paths_from(binder.snapshot, binder.subject).items()
-        for table in [binder.snapshot.tables[name]]
-        for column in table.layer.columns
-        if column.is_number and ("".join(name_words(column.name)),) in headers
-    ]
-
-
-def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
-    """ "In 2018", for a layer that has a column of years but no dates."""
-    layer, span = binder.subject.layer, spans[0]
-    years = year_fields(binder)
-    ends = [days for days in (span.first, span.last) if days]
-    if len(spans) > 1 or not years or not ends or any((d.last - d.first).days < 364 for d in ends):
-        others = [column.name for column in layer.columns if column.is_time]
-        hint = f" Name the date that you mean: {', '.join(others)}." if others else ""
-        raise UnreadableError(
-            f"The {layer.nouns} have no date of recording, so I cannot tell “{span.text}”.{hint}",
-            Telling.SPECIFIC,
-        )
-    low = span.first.first.year + span.after_first if span.first else 0
-    high = span.last.last.year - span.before_last if span.last else 9999
-    found.tests.append(Bound(Test(text=span.text), years[0], "between", (low, high)))
 
 
 def words_for_none(held: Field) -> tuple[str, ...]:

@@ -12,8 +12,8 @@ from ...query.fields import names_things
 from ...query.query import AVERAGE, Group, Period, Threshold
 from ..phrases import NEGATIVES, Telling, Test, UnreadableError, stray
 from .amounts import adds_up, is_flow
+from .bounds import Bound
 from .draft import Draft
-from .filtering import Bound
 from .measuring import is_daily
 from .mentioning import Mention, unclear
 

@@ -14,7 +14,8 @@ from ...query.query import OPPOSITE, Period, Rows
 from ..grammar.periods import period_of
 from ..phrases import Request, Test
 from .binding import Binder
-from .filtering import Filter, bind_filter
+from .bounds import Filter
+from .filtering import bind_filter
 from .limit_gauges import gauges_named, is_limit, limit_kind, operator_of, with_alternatives
 
 _ONLY = {"between": "passing", "not between": "failing", "<": "low", ">": "high"}

@@ -5,10 +5,10 @@ from ...query.query import Threshold
 from ...words.meanings import TAXA
 from ..phrases import Telling, UnreadableError
 from .amounts import holds_events, is_flow
-from .counting import spread_kind
 from .draft import Draft
 from .measuring import judge_at_latest, refuse_both, sum_up
 from .mentioning import Mention, unclear
+from .ratios import spread_kind
 
 _ANY = Threshold(op=">", value=0)
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...lexicon.tags import Word
-from ...lexicon.vocabulary import grammar_words, is_listed, phrases, sections
+from ...lexicon.vocabulary import grammar_words, phrases, sections
 from ...query.fields import Field, names_things
-from ...query.inputs import columns_for
 from ...query.query import Threshold
 from ...words.text import name_words
 from ..phrases import Telling, UnreadableError
@@ -21,11 +20,13 @@ from .amounts import (
     is_state,
     mentions,
 )
-from .counting import counted_measure, ratio_measure
+from .counting import counted_measure
 from .draft import Draft
 from .epithets import genus_of
 from .filtering import words_for_none
 from .mentioning import Mention, unclear
+from .ratios import ratio_measure
+from .unsaid import take_unsaid_figure
 
 
 def sum_up(draft: Draft) -> bool:
@@ -191,101 +192,6 @@ def _asks_for_states(draft: Draft) -> bool:
     is_timeless = not (draft.filter.period or draft.request.has("much"))
     is_state = not (is_flow(draft.figures[0]) or draft.subject.tally)
     return draft.groups_are_owner() and is_timeless and is_state
-
-
-def take_unsaid_figure(draft: Draft) -> None:
-    """ "How many hectares" and "how much was harvested" leave the measure unsaid."""
-    money = draft.binder.by_meaning("cost") or draft.binder.by_meaning("price")
-    is_open = not (draft.figures or draft.measures or draft.unit or draft.request.has("count"))
-    is_owed = any(is_listed(test.test, "owing") for test in draft.filter.tests)
-    if (
-        is_open
-        and (draft.request.has("of_money") or is_owed)
-        and money
-        and (draft.stats or draft.request.has("much") or draft.request.opening == "what")
-    ):
-        draft.figures = list(filter(None, [draft.binder.pick_field(money)]))
-    is_weighed = draft.unit and any(fits_unit(one, draft.unit) for one in draft.binder.quantities())
-    if is_weighed and [held.column.meaning for held in draft.figures] == ["head_count"]:
-        draft.figures, draft.names_subject = [], True  # "Kilos of crabs" is not their number.
-    if (
-        draft.figures
-        or draft.measures
-        or draft.formulas
-        or {"range", "std"} & set(draft.stats)
-        or not (draft.request.has("much") or draft.unit)
-    ):
-        return
-    options = _unsaid_options(draft)
-    if not (options or draft.unit or draft.request.has("quality")) and any(
-        m.cued("much") and m.is_plural for m in draft.of("subject")
-    ):
-        draft.request = replace(draft.request, said=draft.request.without("much") | {"count": 0})
-        return  # "How much trees" is a learner's "how many".
-    asked = draft.focus and draft.focus.field
-    is_about_subject = (
-        draft.names_subject
-        or draft.of_creatures
-        or draft.describes_rows
-        or (asked is not None and not asked.column.link and not asked.path)
-        or (
-            holds_events(draft.subject)
-            and draft.request.has("had")
-            and len(options) == 1
-            and options[0].column.unit
-        )
-        or any(
-            held.column.meaning == "area" or (held.formula and draft.filter.pins())
-            for held in options
-        )
-        or (draft.subject.log and [held.column.unit for held in options] == [draft.unit])
-        or (holds_events(draft.subject) and draft.unit and len(options) == 1 and draft.filter.tests)
-    )
-    costed = ((0.5 + (not adds_up(held)), held) for held in options)
-    held = draft.binder.pick_field(costed) if is_about_subject else None
-    if held is None or (held.column.meaning == "harvest" and draft.request.has("using")):
-        raise unclear("which measure is meant")
-    draft.figures = [held]
-
-
-def _unsaid_options(draft: Draft) -> list[Field]:
-    biomass = [held for _, held in draft.binder.by_meaning("biomass")]
-    if draft.unit:
-        # "Tonnes of fish" is never the feed that they ate.
-        others = [
-            one
-            for one in draft.binder.quantities()
-            if not (
-                draft.of_creatures and mentions(f"{one.column.name} {one.column.meaning}", "feed")
-            )
-            and one.column.meaning not in ("elevation", "easting", "northing")
-            and one.column not in columns_for(draft.subject.layer, "stocked_weight")
-        ]
-        is_stock = (
-            biomass
-            and (draft.of_creatures or draft.per or draft.describes_rows)
-            and fits_unit(biomass[0], draft.unit)
-        )
-        fitting = [one for one in others + biomass if fits_unit(one, draft.unit)]
-        sound = [
-            one for one in fitting if not mentions(one.column.name, sections()["things"]["spoilt"])
-        ]
-        return biomass if is_stock else sound or fitting
-    is_logged = draft.subject.log or holds_events(draft.subject)
-    amounts = [
-        held
-        for held in draft.binder.quantities() + (biomass if draft.of_creatures else [])
-        if adds_up(held) and (is_logged or held.column.meaning == "biomass")
-    ]
-    things = sections()["things"]
-    if not mentions(draft.subject.name, f"{things['events']}|{things['clipped']}") and not any(
-        mentions(column.name, things["dealers"]) for column in draft.subject.layer.columns
-    ):  # What a sick steer weighed is no amount of anything.
-        amounts = [held for held in amounts if held.column.meaning != "weight"]
-    spoilt = things["spoilt"]
-    amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
-    measured = [held for held in amounts if held.column.unit not in (None, "%")]
-    return measured or amounts * (len(amounts) == 1)
 
 
 def _is_extent(held: Field) -> bool:

@@ -13,7 +13,7 @@ from ..following.referring import is_quantity
 from ..phrases import Noun, Request, Telling, UnreadableError
 from .amounts import holds_events, is_flow, mentions
 from .binding import Binder, Role
-from .filtering import year_fields
+from .dating import year_fields
 
 _MOST_GRADES = 30
 

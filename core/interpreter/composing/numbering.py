@@ -1,7 +1,6 @@
 """Rows that go by a number which starts again in each place: tree 13 of transect T04."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,9 +8,7 @@ from ...project.snapshot import Table
 from ...query.query import Value
 from ...words.text import identity
 from ..phrases import Telling, UnreadableError, Whereabouts
-
-if TYPE_CHECKING:
-    from .filtering import Bound
+from .bounds import Bound
 
 
 def not_one(table: Table) -> UnreadableError:
@@ -21,12 +18,12 @@ def not_one(table: Table) -> UnreadableError:
     return UnreadableError(why, Telling.UNDERSTOOD)
 
 
-def tests_on(table: Table, column: str, tests: Sequence["Bound"]) -> list["Bound"]:
+def tests_on(table: Table, column: str, tests: Sequence[Bound]) -> list[Bound]:
     return [t for t in tests if t.field and t.field.address == (table.name, column) and t.op == "="]
 
 
 def numbered_row(
-    table: Table, column: str, values: Sequence[Value], where: Whereabouts, tests: list["Bound"]
+    table: Table, column: str, values: Sequence[Value], where: Whereabouts, tests: list[Bound]
 ) -> int | None:
     """The row that a place names by half of its name. The other half is taken out of `tests`."""
     number, place = (one.name for one in table.numbering or ())

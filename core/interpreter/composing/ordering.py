@@ -6,9 +6,10 @@ from ...query.query import DISTANCE, Measure
 from .amounts import holds_events, is_flow
 from .draft import Draft
 from .listing import list_rows
-from .measuring import sum_up, take_unsaid_figure
+from .measuring import sum_up
 from .mentioning import unclear
 from .ranking import rank_limit
+from .unsaid import take_unsaid_figure
 
 
 def by_distance(draft: Draft) -> None:

@@ -13,11 +13,13 @@ from ...words.meanings import TAXA, known, split_unit
 from ...words.text import name_words
 from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, mentions
-from .counting import counted_measure, ratio_measure
+from .counting import counted_measure
 from .draft import Draft
 from .epithets import genus_of
-from .measuring import is_daily, take_unsaid_figure
+from .measuring import is_daily
 from .mentioning import unclear
+from .ratios import ratio_measure
+from .unsaid import take_unsaid_figure
 
 _PLURAL_LIMIT = 5
 """How many "the tallest trees" are."""

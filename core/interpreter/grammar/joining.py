@@ -14,11 +14,10 @@ from ..phrases import (
     Whereabouts,
     skip,
 )
+from .blanks import join_blank, join_contains
 from .comparing import (
     join_amount,
-    join_blank,
     join_comparison,
-    join_contains,
     join_decade,
     join_equality,
     join_ratio,

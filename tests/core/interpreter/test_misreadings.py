@@ -2,8 +2,7 @@
 
 import pytest
 
-from fieldhand.core.assistant import Assistant
-from support import TODAY, answer, approve, imported
+from support import answer, project_of
 
 HERD = {
     "animals": """tag,class,breed,Birth Weight (kg),horned,last_checked
@@ -103,14 +102,7 @@ SITES = {"herd": HERD, "cages": CAGES, "nursery": NURSERY, "forest": FOREST, "pi
 
 @pytest.fixture(scope="module")
 def sites(tmp_path_factory):
-    opened = {}
-    for site, files in SITES.items():
-        folder = tmp_path_factory.mktemp(site)
-        with Assistant.open(folder / "p.gpkg", create=True, today=TODAY, approver=approve) as built:
-            for name, text in files.items():
-                (folder / f"{name}.csv").write_text(text)
-                imported(built, folder / f"{name}.csv")
-        opened[site] = Assistant.open(folder / "p.gpkg", today=TODAY)
+    opened = {site: project_of(tmp_path_factory.mktemp(site), SITES[site]) for site in SITES}
     yield opened
     for assistant in opened.values():
         assistant.close()

@@ -2,8 +2,7 @@
 
 import pytest
 
-from fieldhand.core.assistant import Assistant
-from support import TODAY, answer, approve, imported
+from support import answer, project_of
 
 FILES = {
     "paddocks": """paddock,contour,LastGrazed
@@ -51,12 +50,7 @@ C3,2011,2025,650,south""",
 
 @pytest.fixture(scope="module")
 def holding(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("headers")
-    with Assistant.open(folder / "p.gpkg", create=True, today=TODAY, approver=approve) as built:
-        for name, text in FILES.items():
-            (folder / f"{name}.csv").write_text(text)
-            imported(built, folder / f"{name}.csv")
-    with Assistant.open(folder / "p.gpkg", today=TODAY) as opened:
+    with project_of(tmp_path_factory.mktemp("headers"), FILES) as opened:
         yield opened
 
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from fieldhand.core.assistant import Assistant
-from support import TODAY, approve, imported
+from support import project_of
 
 FILES = {
     "tanks": """tank,stage,eels,floor_m2,capacity_l
@@ -35,12 +34,7 @@ W4,2026-06-03,E2,chip,5,45""",
 
 @pytest.fixture(scope="module")
 def holding(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trades")
-    with Assistant.open(folder / "p.gpkg", create=True, today=TODAY, approver=approve) as built:
-        for name, text in FILES.items():
-            (folder / f"{name}.csv").write_text(text)
-            imported(built, folder / f"{name}.csv")
-    with Assistant.open(folder / "p.gpkg", today=TODAY) as opened:
+    with project_of(tmp_path_factory.mktemp("trades"), FILES) as opened:
         yield opened
 
 
