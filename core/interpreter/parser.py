@@ -37,14 +37,20 @@ from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
 from .wording.remarks import without_remark
 from .wording.rephrasing import rates
-from .wording.splitting import only_asks_to_list, only_narrows, questions_in, without_chat
+from .wording.splitting import (
+    only_asks_to_list,
+    only_names_a_column,
+    only_narrows,
+    questions_in,
+    without_chat,
+)
 from .wording.stated import form_factor
 from .wording.sums import read_sum
 from .wording.teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
-_FAR_FETCHED = 3.5
+_FAR_FETCHED = 4
 """A reading that costs this much more than its words alone is too often wrong to run unasked."""
 _UNSURE = "I am not sure that I have understood."
 _SAME_LAYER = 0.3
@@ -113,6 +119,8 @@ class Parser:
         parts = questions_in(text, self._likeliest_tags(text))
         if len(parts) == 2 and only_asks_to_list(*map(self._likeliest_tags, parts)):
             return parts[:1]
+        if len(parts) == 2 and only_names_a_column(self._likeliest_tags(parts[1])):
+            parts[1] = f"{parts[1].rstrip('.?! ')} of those"
         # "Use a form factor of 0.5." belongs to the question before it, as does "Not the dead."
         if len(parts) > 1 and (
             not given_in(self.snapshot, parts[-1]).text.strip(" .")

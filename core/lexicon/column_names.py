@@ -33,6 +33,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     doubt = PART * (bare == ("area",) and layer.shape == "polygon" and not column.unit)
     yield from ((key, doubt) for key in spellings(column.name) | {bare})
     yield plain_key(layer.label_of(column)), doubt + 0.1
+    if bare[1:] and bare[-1:] in phrases(sections()["things"]["currencies"]):
+        yield bare[:-1], 0.1  # `Invoice Value (GBP)`
     # The number sold or dispatched is not "the stock".
     events = phrases(sections()["things"]["events"])
     is_gone = column.meaning == "head_count" and singulars(plain_key(layer.name))[-1:] in events

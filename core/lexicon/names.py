@@ -205,7 +205,7 @@ class Names:
                 place: cost + 0.3 for place, cost in related.items() if place in self._dates
             } | (senses or {})
         is_two = len(key) > 1 and said[0] != key[0] and self._is_a_layer(key[:1])
-        if is_two and senses and min(senses.values()) > 0.15:
+        if is_two and senses and min(senses.values()) + extra > 0.15:
             return None  # "Which ponds lost most" has no "pond losses" in it.
         sorts = frozenset(sort for sort, keys in self._sorts.items() if key in keys)
         if not senses and not sorts and key not in self._meanings:

@@ -164,7 +164,8 @@ class Lexicon:
                     if edge[0] > at + 1 or not isinstance(edge[1][0], Days)
                 ]
             edges[at] = self._as_an_id(edges[at], words, at)
-        return _with_codes_whole(text, found, _with_bounds_whole(words, edges))
+        edges = _with_names_whole(text, found, _with_bounds_whole(words, edges))
+        return _with_codes_whole(text, found, edges)
 
     def _as_an_id(self, edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
         """In "what does 455 weigh" and "height of 2002", an ear tag or a tree's is no amount."""
@@ -209,6 +210,25 @@ def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[li
             # "Trees no taller than" has no `tree_no` in it.
             edges[:at] = [[edge for edge in some if edge[0] != at + 1] for some in edges[:at]]
     return edges
+
+
+def _with_names_whole(
+    text: str, found: Sequence[Token], edges: list[list[Edge]]
+) -> list[list[Edge]]:
+    """A place called Top Run, and written so, is never "top" and "run"."""
+    cuts = {
+        cut
+        for at, starting in enumerate(edges)
+        for end, (tag, *_) in starting
+        if isinstance(tag, Named) and any(option.cost < 0.4 for option in tag.options)
+        if all(one.word.isalpha() and text[one.start : one.end].istitle() for one in found[at:end])
+        for cut in range(at + 1, end)
+    }
+    whole = [
+        [edge for edge in starting if at not in cuts and edge[0] not in cuts]
+        for at, starting in enumerate(edges)
+    ]
+    return whole if cuts else edges
 
 
 def _with_codes_whole(

@@ -89,7 +89,8 @@ class Table:
     def log(self) -> Log | None:
         if self.time is None:
             return None
-        if self.layer.key and self.layer.shape in ("polygon", "line"):
+        is_a_place = self.layer.shape != "point" or not self._is_named_for_its_time()
+        if self.layer.key and self.shapes and is_a_place:
             return None  # A plot is no visit to its compartment, whenever it was measured.
         if len(self) > _SAMPLE:
             return self._sample.log

@@ -16,6 +16,7 @@ _PLACES = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "
 _ANY, _NONE = [(">", 0)], [("=", 0)]
 _SAID_BETTER = {
     "average average ": "average ",
+    "total total ": "total ",
     "highest highest ": "highest ",
     "lowest lowest ": "lowest ",
     "highest height": "greatest height",

@@ -114,8 +114,11 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
     )
     if is_of_rows and draft.request.has("count"):
         return draft.measure("count")
+    is_a_deed = any(tag.text.endswith("ing") for tag in said) and not draft.subject.log
+    are_counted = any(t.test.options and t.test.text.endswith("s") for t in draft.filter.tests[:1])
     if (
         times
+        or (is_a_deed and are_counted)  # "How many maples are we tapping"
         or _is_weighed_one_by_one(draft, held)
         or (draft.names_rows and _asks_how_many_rows(draft))
     ):
@@ -180,7 +183,8 @@ def _heads_handled(draft: Draft) -> list[Field]:
 
 
 def _points_to_subject(draft: Draft) -> bool:
-    is_told = draft.request.has("had", "was") or draft.filter.period or draft.describes_rows
+    is_told = draft.request.has("had", "was") or draft.filter.period
+    is_told = is_told or (draft.describes_rows and not draft.request.has("holding"))
     by_own_column = (
         any("." not in group.column for group in draft.groups) and not draft.groups_are_owner()
     )

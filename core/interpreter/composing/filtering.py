@@ -163,6 +163,8 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     options = binder.candidates(test.name, below=True)
     fitting = [(cost, f) for cost, f in options if any_kind or f.column.is_number]
     fitting = [(cost, f) for cost, f in fitting if f.column.name != ROW_NUMBER or test.name.sorts]
+    if (as_heads := binder.creature_cost(test.name)) is not None and not (any_kind or test.unit):
+        fitting += [(as_heads, f) for _, f in binder.by_meaning("head_count") if not f.formula]
     # Of two weights, "over 300 g" may tell which.
     held = binder.pick_field(
         (cost + (not fits_unit(f, test.unit)) - _log_first(f), f) for cost, f in fitting

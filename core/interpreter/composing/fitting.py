@@ -20,8 +20,7 @@ def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
         if isinstance(tag, Word) and tag.role == "had" and tag.value
         if not (isinstance(before, Named) and is_listed(tag, "sort_word"))  # "private land"
     ]
-    is_what = is_word(tags, 0, "what") and not isinstance(item_at(tags, 1), Name)
-    if verb := next((one for one in verbs if not _suits(binder, one, is_what)), None):
+    if verb := next((one for one in verbs if not _suits(binder, one, tags)), None):
         return binder.lacks(f"“{verb.text}”")
     return _other_date(binder, tags)
 
@@ -37,7 +36,7 @@ def _column_words(columns: Sequence[Column]) -> set[tuple[str]]:
     return hauls | _words([name for one in columns for name in (one.name, one.meaning or "")])
 
 
-def _suits(binder: Binder, verb: Word, is_what: bool) -> bool:
+def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     """ "Laid" does only where something that the reading rests on is about eggs."""
     layer, signs = binder.subject.layer, set(phrases(verb.value))
     used = [held.column for held in binder.used]
@@ -45,9 +44,10 @@ def _suits(binder: Binder, verb: Word, is_what: bool) -> bool:
     if is_stock_now and ("stocking",) in signs:
         return False  # What is left of the fish is not what was stocked.
     figures = [column for column in used if column.is_quantity]
+    is_what = is_word(tags, 0, "what") and not isinstance(item_at(tags, 1), Name)
     if is_listed(verb, "money") or ((figures or is_what) and is_listed(verb, "of_money")):
         return bool(_column_words(figures) & signs)
-    people = [column for column in used if column.meaning == "person"]
+    people = [c for c in used if c.meaning == "person" and is_listed(tags[0], "relative")]
     doers = [c for c in layer.columns if c.kind == "text" and c not in used and not c.link]
     doers = [c for c in doers if c.name.lower().endswith(("er", "or"))]
     if people and _column_words(doers) & signs and not _column_words(used) & signs:

@@ -206,7 +206,10 @@ def take_absence(draft: Draft) -> None:
         _keep_vacant(draft)
         return
     unrecorded = [test for test in tests if test.test.op == "none" and test.op == "blank"]
-    is_of_groups = draft.focus_groups and not (draft.names_subject or request.has(*NEGATIVES))
+    is_in_any = request.has("any") and not draft.names_rows  # "no reading on any visit"
+    is_of_groups = draft.focus_groups and not (
+        (draft.names_subject and not is_in_any) or request.has(*NEGATIVES)
+    )
     if len(unrecorded) == 1 and is_of_groups and (held := unrecorded[0].field) and held.path == ():
         # "Ponds with no oxygen reading" have none at all, not just one that is blank.
         tests.remove(unrecorded[0])

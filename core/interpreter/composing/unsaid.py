@@ -72,6 +72,12 @@ def take_unsaid_figure(draft: Draft) -> None:
 
 def _unsaid_options(draft: Draft) -> list[Field]:
     biomass = [held for _, held in draft.binder.by_meaning("biomass")]
+    each = [held for _, held in draft.binder.by_meaning("average_weight")]
+    if each and draft.of_creatures and "mean" in draft.stats and fits_unit(each[0], draft.unit):
+        return each
+    is_of_one = draft.of_creatures and "mean" in draft.stats and not draft.names_subject
+    if is_of_one and holds_events(draft.subject) and draft.binder.by_meaning("head_count"):
+        return []  # A load's weight is not what its fish average.
     if draft.unit:
         # "Tonnes of fish" is never the feed that they ate.
         others = [

@@ -88,6 +88,12 @@ def join_comparison(line: Sentence, at: int) -> int | None:
         return line.put(at, at + 1, Word("with"))  # "the area under teak"
     if line.says(at, "compare") and line.says(at + 2, "of") and line.at(at + 3) == line.at(at):
         return line.put(at, at + 1, Word("have"))  # "reached a girth of at least"
+    if (
+        line.says(at, "compare")
+        and line.says(at + 1, "compare")
+        and is_listed(line.at(at), "reaching")
+    ):
+        return line.put(at, at + 1, Word("have"))  # "reach more than"
     found = _bounds(line, at)
     if found is None:
         return None

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...lexicon.tags import Word
+from ...lexicon.tags import Number, Word
 from ..phrases import covering, skip
 from .sentence import Sentence
 
@@ -15,7 +15,20 @@ def join_difference(line: Sentence, at: int) -> int | None:
         _between(line)
     elif line.says(at, "much", "count") and line.says(at + 1, *_COMPARATIVES):
         _than(line, at)
+    elif at == 0 and line.says(0, "by") and line.says(1, "much", "count"):
+        _by_how_much(line)
     return None
+
+
+def _by_how_much(line: Sentence) -> None:
+    """ "By how much is A taller than B" """
+    joints = _places(line, "compare", "compare_on")
+    if len(joints) != 1 or isinstance(line.at(joints[0] + 1), Number):
+        return
+    word, place = line.at(joints[0]), covering(line.items[:2])
+    _versus(line, joints[0], joints[0] + 1)
+    scales = [Word("scale", word.value[1], **place)] if word.role == "compare_on" else []
+    line.items[:2] = [Word("what", **place), Word("difference", **place), *scales]
 
 
 def _places(line: Sentence, *roles: str) -> list[int]:
@@ -43,5 +56,5 @@ def _than(line: Sentence, at: int) -> None:
 
 
 def _versus(line: Sentence, first: int, end: int) -> None:
-    end = skip(line.items, end, 1, "in", "for", "of")
+    end = skip(line.items, end, 1, "in", "for", "of", "from", "it", "with")
     line.put(first, end, Word("versus"))

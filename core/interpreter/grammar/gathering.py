@@ -357,7 +357,12 @@ class _Gatherer:
         if role in _CUES or role in _OTHER_CUES:
             self.cues.add(_OTHER_CUES.get(role, role))
         if role in ("be", "was", "have", "had", "counting") and request.has("share"):
-            request.said["part"] = request.said.get("counting") or start
+            leads_on = any(
+                isinstance(one, Test | Whereabouts | Name) and one.start > start
+                for one in self.items
+            )
+            if leads_on or "part" not in request.said:
+                request.said["part"] = request.said.get("counting") or start
         elif role == "with" and request.has("share") and request.tests:
             request.said.setdefault("part", start)
         request.said[role] = start
@@ -389,6 +394,8 @@ class _Gatherer:
             and getattr(item_at(self.items, at + 1), "is_plural", False)
         ):
             raise stray(number)  # "In all 50 plots" is not plot 50.
+        elif is_whole and number.text.isalpha() and self._only_says_how_many(at):
+            return  # "For each of the four plots"
         elif is_whole and number.text[0].isdigit():
             bare_id = Test(values=(number.text,), text=number.text, start=number.start, cost=2)
             self.request.tests.append(bare_id)
@@ -400,6 +407,10 @@ class _Gatherer:
             )
         else:
             raise UnreadableError(f"I could not tell what {number.text} is a measure of.")
+
+    def _only_says_how_many(self, at: int) -> bool:
+        is_of_each = self.says(at - 1, "of") and self.says(at - 2, "each")
+        return is_of_each and isinstance(item_at(self.items, at + 1), Name | Test)
 
     def _is_a_limit(self, at: int) -> bool:
         """top 3; 3 tallest; show 3 dead trees"""

@@ -306,6 +306,25 @@ def _which_is(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _who_are(line: Sentence, at: int) -> int | None:
+    """ "Who are the top customers" asks for customers, not for whoever else the rows name."""
+    if at == 0 and is_listed(line.at(0), "relative") and line.says(1, "be", "was"):
+        named = next((one for one in line.items[2:] if not _only_ranks(one)), None)
+        if isinstance(named, Name) and any(
+            s.column
+            and not s.cost
+            and (column := line.snapshot.tables[s.layer].layer.find(s.column))
+            and column.meaning == "person"
+            for s in named.senses
+        ):
+            line.items[0] = Word("which", **covering(line.items[:1]))
+    return None
+
+
+def _only_ranks(tag: object) -> bool:
+    return isinstance(tag, Number) or (isinstance(tag, Word) and tag.role in ("highest", "lowest"))
+
+
 def _clear_of(line: Sentence, at: int) -> int | None:
     if line.says(at, "clear_of"):
         line.items[at : at + 1] = [replace(line.at(at), role=role) for role in ("not", "touching")]
@@ -376,4 +395,5 @@ IDIOMS = (
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
     _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest,
     _herd_size, _names_of, _between_kinds, _amount_of, _mornings, _clear_of, _below_zero, _which_is,
+    _who_are,
 )  # fmt: skip

@@ -59,6 +59,15 @@ def only_narrows(tags: Sequence[Tag]) -> bool:
     )
 
 
+def only_names_a_column(tags: Sequence[Tag]) -> bool:
+    """ "List the owners", after a question, is not about every row."""
+    said = [tag for tag in tags if not is_word([tag], 0, "filler", "article", "stop")]
+    noun = said[1] if len(said) == 2 and is_word(said, 0, "which", "show", "had") else None
+    return (
+        isinstance(noun, Name) and tags[-1].text != "?" and all(one.column for one in noun.senses)
+    )
+
+
 def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     """ "Is pH out of range anywhere? List the ponds" does not ask for every pond."""
     rest = [tag for tag in second if not is_word([tag], 0, "filler", "article", "stop", "them")]
