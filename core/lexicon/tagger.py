@@ -18,7 +18,7 @@ from .keys import plain_key
 from .names import Names
 from .shortening import short_form
 from .small_words import Spot
-from .tags import Days, Named, Number, Tag, Unknown, Word
+from .tags import Days, Name, Named, Number, Tag, Unknown, Word
 from .vocabulary import (
     Token,
     every_word,
@@ -97,8 +97,17 @@ class Lexicon:
                     if at <= i < end
                 ]
                 note = f"Read {listed(slips)}." if slips else ""
+                said = text[start:stop]
+                # Rules go by a noun's spelling, so a slip must not change the reading.
+                meant = " ".join(mended.get(i, found[i].word) for i in range(at, end))
                 placed = tuple(
-                    replace(tag, text=text[start:stop], start=start, end=stop, note=note)
+                    replace(
+                        tag,
+                        text=meant if slips and isinstance(tag, Name) else said,
+                        start=start,
+                        end=stop,
+                        note=note,
+                    )
                     for tag in tags
                 )
                 cost = _EACH_TAG + sum(tag.cost for tag in tags)
@@ -117,9 +126,12 @@ class Lexicon:
 
     def _mend_either(self, word: str) -> str | None:
         """The names are known in the singular, and "heffers" is two slips from "heifer"."""
-        if (mended := self._mend(word)) or singular(word) == word or len(word) < 6:
+        mended = self._mend(word)
+        if singular(word) == word or len(word) < 6:
             return mended
-        return (one := self._mend(singular(word), len(word))) and plural(one)
+        one = self._mend(singular(word), len(word))
+        is_plural = one and mended in (None, one) and singular(one) == one
+        return plural(one) if one and is_plural else mended or one
 
     def _mend(self, word: str, typed: int = 0) -> str | None:
         """The one known word that this is a slip for. Short words have too many neighbours."""

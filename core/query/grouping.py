@@ -240,6 +240,7 @@ def _wants_empty_groups(scope: Scope, query: Query, field: Field) -> bool:
     log = field.table.log
     is_owner = log is not None and log.owner == field.column
     is_place = bool(field.path and field.table.shapes)
+    is_place |= field.column in (field.table.numbering or ())[1:]  # Trees are numbered within it.
     return is_owner or is_place or (names_things(field) and bool(field.path or not field.is_key))
 
 

@@ -40,6 +40,9 @@ def _check_nouns(binder: Binder, request: Request) -> list[Field]:
             raise UnreadableError(
                 f"Say which column of the {binder.subject.layer.nouns} to change."
             )
+        if held and request.has("with") and binder.role(request.nouns[0].tag)[0] == "subject":
+            # In "remove the stems with status …", the column says which, and is not to be blanked.
+            raise UnreadableError(f"Say which {held.label} is meant.")
         columns += [held] if held else []
     return columns
 

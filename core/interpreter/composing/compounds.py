@@ -11,7 +11,7 @@ from ...words.meanings import TAXA, split_unit
 from ...words.text import name_words, singular
 from ..phrases import Noun
 from .amounts import holds_events, is_flow, repeated_for
-from .mentioning import Mention
+from .mentioning import Mention, unclear
 
 if TYPE_CHECKING:
     from .draft import Draft
@@ -142,6 +142,10 @@ def _check_adjoining(draft: "Draft") -> None:
         ):
             raise draft.binder.lacks(f"“{before.noun.tag.text} {after.noun.tag.text}”")
         is_above = after.role == "category" and after.field and after.field.path and after.is_plural
+        is_linked = after.role == "category" and after.field and after.field.column.link
+        is_asked = before.role == "subject" and before.cued("which") and not before.is_plural
+        if is_asked and is_linked and after.is_plural and after.cued("adjoining"):
+            raise unclear("what is asked for")  # "Which eucalyptus plots" lists no trees.
         if (
             before.role == "subject"
             and before.cued("in")

@@ -282,6 +282,9 @@ class Draft:
         self.mentions = [one for one in self.mentions if one is not mention]
         tag = mention.noun.tag
         step = tag.value if isinstance(tag, Word) else "day" if mention.role == "time" else None
+        is_logged_below = any(held.table.log for held in self.filter.fields_below())
+        if isinstance(tag, Word) and is_logged_below and not self.subject.log:
+            raise unclear("which date is meant")  # The days of a house are those of its log.
         return Group(column=self.binder.ref(mention.field), step=step)
 
     def key_group(self) -> Group:

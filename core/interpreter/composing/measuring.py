@@ -332,7 +332,10 @@ def _names_its_rows(draft: Draft, focus: Mention) -> bool:
     if held is None or held.path or held.column.link or held.column.meaning or names_things(held):
         return False
     is_tested = any(test.field and test.field.column == held.column for test in draft.filter.tests)
-    return is_tested and not draft.request.has("distinct", "kinds")
+    is_a_deed = draft.subject.time and mentions(
+        held.column.name, sections()["things"]["deeds_logged"]
+    )  # Two drenches are two treatments.
+    return bool(is_tested or is_a_deed) and not draft.request.has("distinct", "kinds")
 
 
 def _could_be_its_own(draft: Draft, focus: Mention) -> bool:

@@ -141,6 +141,21 @@ def _no_more_than(line: Sentence, at: int) -> int | None:
     )
 
 
+def _as_far_as(line: Sentence, at: int) -> int | None:
+    """ "Until 7 days of age" takes in the days before, and not the seventh alone."""
+    word, first, second = line.at(at), line.at(at + 1), line.at(at + 2)
+    if not (line.says(at, "to") and is_listed(word, "as_far_as")) or line.is_edit:
+        return None
+    if any(isinstance(line.at(i), Number) or line.says(i, "from") for i in range(at)):
+        return None
+    at_most = Word("compare", "<=", **covering([word]))
+    if isinstance(first, Number) and isinstance(second, Unit):
+        line.items[at] = at_most
+    elif isinstance(first, Name) and first.meaning == "age" and isinstance(second, Number):
+        line.items[at : at + 2] = [first, at_most]
+    return None
+
+
 def _than_the_rest(line: Sentence, at: int) -> int | None:
     """ "Fewer fish than all the others" is "the fewest fish"."""
     compared = [i for i in range(at) if line.says(i, "higher", "lower")]
@@ -395,5 +410,5 @@ IDIOMS = (
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
     _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest,
     _herd_size, _names_of, _between_kinds, _amount_of, _mornings, _clear_of, _below_zero, _which_is,
-    _who_are,
+    _who_are, _as_far_as,
 )  # fmt: skip

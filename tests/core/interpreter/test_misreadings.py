@@ -17,6 +17,10 @@ K4,Steer,Angus,31,no,2026-06-20""",
 2026-06-01,K2,490,Bec
 2026-06-01,K3,600,Tui
 2026-06-01,K4,400,Bec""",
+    "gains": """date,tag,age_days,scours
+2026-01-01,K1,1,2
+2026-01-02,K1,2,3
+2026-01-03,K1,3,7""",
     "health_log": """date,tag,treatment,cost
 2026-05-02,K1,drench,4
 2026-05-09,K1,antibiotic,20
@@ -51,6 +55,10 @@ B3,alder,good,2,50,7""",
 D1,2026-06-25,B1,Hill Farm,900,90
 D2,2026-06-28,B1,Hill Farm,20,8
 D3,2026-03-02,B3,Moor Estate,30,12""",
+    "trees": """tree_no,condition
+N1,healthy
+N2,olive knot
+N3,dead""",
     "houses": """house,eggs_collected,floor_eggs
 Oak,500,20
 Ash,300,40""",
@@ -116,6 +124,10 @@ def sites(tmp_path_factory):
         ("herd", "how many steers over 500 kg", 1),
         ("herd", "how many Angus were treated in May", 2),
         ("herd", "how big is the herd", 4),
+        ("herd", "total scours up to and including 2 days of age", 5),
+        ("herd", "total scours through age 2", 5),
+        ("herd", "number of treatmnets that were not for K2", 3),
+        ("nursery", "how many trees have olive knot", 1),
         ("herd", "what did treatments cost in May", 28),
         ("herd", "how many animals have not been checked since 1 March", 2),
         ("herd", "how many animals were checked more than 2 months ago", 2),
@@ -202,6 +214,8 @@ def test_which(sites, site, questions, wanted):
         ("pigs", "how many sows were flagged"),
         ("pigs", "which sheds need a permit"),
         ("pigs", "cull all the sows in Ash"),
+        ("pigs", "remove the sows with status gone in Ash"),
+        ("nursery", "how many olive trees"),
         ("pigs", "make the born alive of F1 -4"),
     ],
 )
@@ -237,3 +251,8 @@ def test_a_time_goes_in_its_own_column(sites):
     ]
     [row] = change["rows"]
     assert (row["new"]["date"][:10], row["new"]["time"]) == ("2026-06-30", "07:15")
+
+
+def test_a_transect_with_none_is_a_zero(sites):
+    table = answer(sites["forest"], "how many Virola in each transect")["table"]
+    assert table["rows"] == [["T1", 1], ["T2", 0]]
