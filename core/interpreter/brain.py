@@ -21,8 +21,9 @@ from ..words.text import fold, listed, sentence
 from .combining import combined
 from .errands import consulting, figuring, inspecting, noting
 from .following.referring import Before
-from .parser import LONGEST_QUESTION, Parser, Reading
+from .parser import LONGEST_QUESTION, Parser
 from .phrases import UnreadableError
+from .readings import Reading
 
 _TIE = 0.15
 _MOST_TRIED = 4

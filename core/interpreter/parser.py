@@ -13,13 +13,12 @@ from ..lexicon.tagger import Lexicon, Tagging
 from ..lexicon.tags import Name, Tag, Unknown, Word
 from ..project.snapshot import Snapshot
 from ..query import inputs
-from ..query.fields import derived_of
 from ..query.joins import paths_from
 from ..query.normalising import normal_form
 from ..query.query import Query
-from ..query.reading import read, reading_scope
-from ..words import units
+from ..query.reading import read
 from ..words.text import listed
+from .assuming import measured_then, takes
 from .composing.binding import CLOSE, Binder, attempts
 from .composing.changing import compose_edit
 from .composing.fitting import misfit
@@ -33,6 +32,7 @@ from .grammar.joining import phrases_of
 from .grammar.reasons import Aside, asides
 from .grammar.retelling import retold
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
+from .readings import Reading
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
 from .wording.remarks import without_remark
@@ -54,31 +54,6 @@ _FAR_FETCHED = 4
 """A reading that costs this much more than its words alone is too often wrong to run unasked."""
 _UNSURE = "I am not sure that I have understood."
 _SAME_LAYER = 0.3
-_TAKEN_BY = {
-    "target_weight": ("harvest_date", "days_to_harvest", "earliest_harvest", "latest_harvest"),
-    "total_area": ("sampling_error", "standard_error"),
-}
-
-
-@dataclass(frozen=True)
-class Reading:
-    tool: str
-    arguments: dict[str, Any]
-    cost: float = 0
-    notes: tuple[str, ...] = ()
-    request: Request | None = None
-    sources: frozenset[str] = frozenset()
-    """The layers and columns that it rests on."""
-    doubts: tuple[str, ...] = ()
-    """Why it may be a slip or a misreading, and so is asked about before it is run."""
-
-    @property
-    def is_edit(self) -> bool:
-        return self.tool.endswith("_records")
-
-    @property
-    def only_lists(self) -> bool:
-        return self.tool == "query" and not {"measures", "show", "order"} & set(self.arguments)
 
 
 @dataclass(frozen=True)
@@ -171,9 +146,9 @@ class Parser:
             raise UnreadableError(str(error), Telling.FINAL) from None
         found = []
         for one in parser._plain_readings(given.text, before):
-            used = {name: figures[name] for name in figures if _takes(parser.snapshot, one, name)}
+            used = {name: figures[name] for name in figures if takes(parser.snapshot, one, name)}
             if set(given.figures) <= set(used):
-                one = _measured_then(parser.snapshot, one) if "census_year" in used else one
+                one = measured_then(parser.snapshot, one) if "census_year" in used else one
                 found.append(
                     replace(one, arguments=one.arguments | {"given": used}) if used else one
                 )
@@ -420,40 +395,6 @@ class Parser:
         )
         is_new = reading.tool == "add_records" and not aside.has_particulars
         return by_key or is_new or "period" in reading.arguments
-
-
-def _measured_then(snapshot: Snapshot, reading: Reading) -> Reading:
-    """ "How many stems in 2020" are those with a diameter then, if nothing else is of that year."""
-    query = Query(**reading.arguments)
-    scope = reading_scope(snapshot, query)
-    is_a_count = all(one.stat == "count" and not one.column for one in query.measures)
-    tested = [scope.any_field(one.column) for one in query.conditions()]
-    is_dated = any(one.formula or inputs.YEAR.search(one.column.name) for one in tested)
-    if is_dated or not is_a_count or query.show or query.order_by:
-        return reading
-    where = [*reading.arguments.get("where", []), [{"column": "diameter", "op": "not blank"}]]
-    return replace(reading, arguments=reading.arguments | {"where": where})
-
-
-def _takes(snapshot: Snapshot, reading: Reading, given: str) -> bool:
-    if reading.tool != "query":
-        return False
-    query = Query(**reading.arguments)
-    scope = reading_scope(snapshot, query)
-    parts = (*query.conditions(), *query.group_by, *query.measures)
-    names = [*(part.column for part in parts), *query.show, query.order_by]
-    if given == "census_year":  # `height_2026` is no answer about 2021.
-        figures = [name for name in names if name and scope.any_field(name).column.is_quantity]
-        years = {int(year) for name in figures for year in inputs.YEAR.findall(name)}
-        is_of_it = years <= {inputs.given_in(snapshot)[given]}
-        return is_of_it and bool(inputs.by_year(scope.subject.layer, "diameter"))
-    is_per_volume = any(units.comparable(one.per, "m3") for one in query.measures)
-    names += ["volume"] * (is_per_volume and "volume" in derived_of(snapshot, scope.subject))
-    formulas = " ".join(scope.any_field(name).formula for name in names if name)
-    takers = _TAKEN_BY.get(given, ())
-    return f"a {inputs.label_of(given)} of" in formulas or any(
-        one.name in takers for one in query.measures
-    )
 
 
 def _is_a_command(tags: Sequence[Tag]) -> bool:

@@ -16,8 +16,9 @@ from ...library.index import lent_with
 from ...library.searching import Found, search
 from ...words.text import fold, name_words, singular
 from ..grammar.editing import VERBS
-from ..parser import Parser, Reading
+from ..parser import Parser
 from ..phrases import UnreadableError
+from ..readings import Reading
 
 _VERDICTS = ("unsafe", "too_low", "too_high", "breaking")
 

@@ -7,8 +7,8 @@ from ...project.snapshot import Snapshot
 from ...tools.defining import own_measures_called
 from ...words import units
 from ...words.text import name_words, singular
-from ..parser import Reading
 from ..phrases import UnreadableError
+from ..readings import Reading
 
 _KIND = r"(?:own )?(?:measure|formula|equation)"
 _DEFINE = re.compile(

@@ -13,8 +13,9 @@ from ...words import units
 from ...words.numbers import exact
 from ..grammar.comparing import join_amount
 from ..grammar.sentence import Sentence
-from ..parser import Parser, Reading
+from ..parser import Parser
 from ..phrases import is_word, item_at, skip
+from ..readings import Reading
 from ..wording.giving import countdown, given_in
 from .slots import MOST_NUMBERS, Filling, Said, fillings, names_along
 

@@ -4,7 +4,8 @@ from ...lexicon.vocabulary import Key, phrases, sections, singulars
 from ...project.snapshot import Snapshot
 from ...rounds.inspector import CHECKS
 from ...words.text import name_words
-from ..parser import Parser, Reading
+from ..parser import Parser
+from ..readings import Reading
 
 _Meanings = dict[Key, tuple[str, str]]
 

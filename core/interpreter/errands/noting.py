@@ -7,8 +7,9 @@ from ...lexicon.tags import Clock, Days, Name, Tag, Unknown, Word
 from ...library import notes
 from ...library.notes.requests import request_in, without_politeness
 from ...words import meanings
-from ..parser import Parser, Reading
+from ..parser import Parser
 from ..phrases import Telling, UnreadableError
+from ..readings import Reading
 from . import defining
 
 _ABOUT = r"(?: (?:about|on|for|regarding|concerning|of|mentioning|that mentions?) (?P<about>.+))"
