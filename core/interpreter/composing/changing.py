@@ -25,6 +25,12 @@ from .numbering import not_one, tests_on
 from .valuing import moment_of, new_value
 
 
+def _follows_with(request: Request, start: int) -> bool:
+    """Whether a "with" leads to the word here, and not to some condition before it."""
+    at = request.said.get("with", start)
+    return at < start and not any(at <= test.start < start for test in request.tests)
+
+
 def _check_nouns(binder: Binder, request: Request) -> list[Field]:
     """The columns that are named by themselves. Any other noun must be the subject's own."""
     if request.layer and binder.subject_cost(request.layer) is None:
@@ -40,7 +46,7 @@ def _check_nouns(binder: Binder, request: Request) -> list[Field]:
             raise UnreadableError(
                 f"Say which column of the {binder.subject.layer.nouns} to change."
             )
-        if held and request.has("with") and binder.role(request.nouns[0].tag)[0] == "subject":
+        if held and _follows_with(request, noun.tag.start):
             # In "remove the stems with status …", the column says which, and is not to be blanked.
             raise UnreadableError(f"Say which {held.label} is meant.")
         columns += [held] if held else []

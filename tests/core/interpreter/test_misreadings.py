@@ -256,3 +256,15 @@ def test_a_time_goes_in_its_own_column(sites):
 def test_a_transect_with_none_is_a_zero(sites):
     table = answer(sites["forest"], "how many Virola in each transect")["table"]
     assert table["rows"] == [["T1", 1], ["T2", 0]]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "for the animals with breed Hereford delete the birth weight",
+        "clear the birth weight of animals with breed Hereford",
+    ],
+)
+def test_a_column_is_cleared_for_the_rows_that_another_picks(sites, question):
+    [row] = answer(sites["herd"], question)["change"]["rows"]
+    assert (row["id"], row["new"]["Birth Weight (kg)"]) == ("K2", None)
