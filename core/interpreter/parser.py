@@ -17,14 +17,14 @@ from ..query.joins import paths_from
 from ..query.normalising import normal_form
 from ..query.query import Query
 from ..query.reading import read
-from ..words.text import listed
+from ..words.text import listed, name_words
 from .assuming import measured_then, takes
 from .composing.binding import CLOSE, Binder, attempts
 from .composing.changing import compose_edit
 from .composing.fitting import misfit
 from .composing.questions import compose_question
 from .following.recognising import in_context, rows_referred_to
-from .following.referring import Before
+from .following.referring import Before, is_a_key
 from .following.shifting import shifted
 from .grammar.editing import VERBS, read_edit, verb_of
 from .grammar.gathering import gather
@@ -313,6 +313,11 @@ class Parser:
             build = partial(compose_question, request=request)
         elif verb := verb_of(self.snapshot, items):
             edit = read_edit(self.snapshot, verb, items, text)
+            is_named = any(is_a_key(self.snapshot, test) for test in edit.request.tests)
+            if lent and verb == "record" and not is_named:  # "We sounded P5, depth 2 m, log that"
+                edit = replace(
+                    edit, request=replace(edit.request, said=edit.request.said | {"it": 0})
+                )
             request = self._rows_to_change(self._with_selection(edit.request), before, lent)
             build = partial(compose_edit, edit=replace(edit, request=request))
         else:
@@ -324,7 +329,8 @@ class Parser:
                 "This project has no records yet. Import a file first.", Telling.FINAL
             )
         slips = [tag.note for tag in tagging.tags if tag.note]
-        for binder, built in attempts(self.snapshot, self.today, build):
+        words = frozenset(name_words(text))
+        for binder, built in attempts(self.snapshot, self.today, build, words):
             cost = (
                 tagging.cost + binder.cost - _SAME_LAYER * (request.follows == binder.subject.name)
             )

@@ -21,6 +21,7 @@ from .vocabulary import (
     roles_of,
     sections,
     singulars,
+    unit_words,
 )
 
 _DOER_ENDINGS = ("er", "or", "agent", "man", "ist", "ian")
@@ -38,7 +39,11 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     # The number sold or dispatched is not "the stock".
     events = phrases(sections()["things"]["events"])
     is_gone = column.meaning == "head_count" and singulars(plain_key(layer.name))[-1:] in events
-    yield from ((key, doubt + cost + is_gone) for key, cost in _synonyms(column, bare))
+    is_taken = singulars(plain_key(layer.name))[-1:] in events
+    for key, cost in _synonyms(column, bare):
+        if not (is_taken and key[:1] in phrases(sections()["shades"]["still_there"])):
+            yield key, doubt + cost + is_gone
+    yield from _spread_keys(column, bare)
     yield from _identifier_keys(layer, column, bare)
     yield from _spelt_out_keys(layer, column, bare)
     yield from _qualified_keys(layer, column, bare)
@@ -49,7 +54,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield phrases(sections()["shades"]["ambiguous_ammonia"])[0], STAND_IN
     if column.is_number and bare in phrases(sections()["things"]["spoilt"]):
         tallies = (one for one in layer.columns if one.kind == "integer" and one is not column)
-        for word in {word for one in tallies for word in name_words(one.name)[:1]}:
+        firsts = {word for one in tallies for word in name_words(one.name)[:1]}
+        for word in (word for word in firsts if not _is_grammar(word)):  # Not the "no" of `no_sold`
             yield from ((key, 0.2) for key in ((*bare, word), (word, *bare)))
     if column.kind == "integer" and column.is_quantity and len(bare) == 1:
         yield from ((bare + key, 0.2) for key in phrases(sections()["things"]["tally_words"]))
@@ -131,6 +137,8 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
         if column.meaning is None and len(key) == len(bare) == 2 and column.is_quantity:
             yield from ((part, cost + 0.2) for part, cost in _parts(column, key))
             yield key[::-1], 0.5
+        if column.meaning is None and len(key) == len(bare) == 3:
+            yield from ((part, PART) for part in (key[:2], key[1:]))  # `litter_birth_wt`
         if column.kind == "text" and not column.link:
             yield from ((other, STAND_IN + PART) for other in other_names(key))
     if not column.link and column.name != layer.key:
@@ -260,3 +268,13 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
             if not (is_creature or is_slight):
                 doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)
                 yield part, PART + 0.2 * (len(bare) - size - 1) + doubt
+
+
+def _spread_keys(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
+    """`vol_m3_ha` is the "standing volume per hectare"."""
+    if column.meaning or not units.kind_of(column.unit or "").endswith("/area"):
+        return
+    said = sections()["meanings"].values()
+    names = next((phrases(one) for one in said if bare in phrases(one)), (bare,))
+    below = (key for key, symbol in unit_words().items() if f"{column.unit}".endswith(f"/{symbol}"))
+    yield from (((*name, "per", *key), 0.3) for key in below for name in names)

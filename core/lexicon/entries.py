@@ -55,6 +55,8 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
             continue
         option = Option(layer, column.name, (value,), cost=cost + 2 * is_remark)
         yield singulars(key), option
+        if len(key) == 2 and are_kinds and all(word.isalpha() and word[2:] for word in key):
+            yield singulars(("".join(key),)), replace(option, cost=cost + SYNONYM)  # "growout"
         if loose := _loose_id(key):
             yield loose, Option(layer, column.name, (value,), cost=option.cost + SYNONYM)
         elif are_kinds:
@@ -102,6 +104,11 @@ def _compounds(
         held = tuple(value for key, value, _ in worded if singulars(key) in phrases(said))
         option = replace(blank, values=held, cost=ROOT)
         yield from ((key, option) for key in _alike((sex,)) if held)
+    for animals, said in sections()["values"]["sexes_of"].items() if is_of_sexes else ():
+        if singulars(tuple(name_words(blank.layer)))[-1:] in phrases(animals):  # A goat's "doe"
+            for word, sex in zip(phrases(said), ("female", "male"), strict=True):
+                held = tuple(value for key, value, _ in worded if key == (sex,))
+                yield from [(word, replace(blank, values=held, cost=SYNONYM))] * bool(held)
     nothing = tuple(
         value for key, value, _ in worded if key in phrases(sections()["values"]["nothing"])
     )

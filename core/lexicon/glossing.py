@@ -47,7 +47,8 @@ class Gloss:
         if self.grammar:
             yield from self._as_grammar()
         if verb := trade_verb(key):
-            yield replace(verb, cost=3 if self._outranks_a_verb() else 0.5)
+            is_weak = not self.options and self._nearest() > PART
+            yield replace(verb, cost=(2 if is_weak else 3) if self._outranks_a_verb() else 0.5)
         if self.name:
             yield replace(self.name, cost=self._cost_as_a_noun(self.name))
         if self.options:
@@ -72,10 +73,15 @@ class Gloss:
             options = tuple(option for option in joined if option.cost < 1)
         if "," in key and not any("," in str(value) for one in options for value in one.values):
             return
-        if len(said) > 4 and not options and self.grammar in ([Word("had")], [_FILLER]):
-            # "Assist" is not idle beside a column `assisted`.
-            options = tuple(o for o in self.entries.find(key, said, True) if o.cost < STAND_IN)
-            self.grammar = [replace(self.grammar[0], cost=2.5 * bool(options))]
+        if " - " in said and not any("-" in str(value) for one in options for value in one.values):
+            return  # The dash is a pause.
+        if self.grammar and said.islower():
+            options = tuple(one for one in options if not self._is_a_code(one))
+        if len(said) > 3 and self.grammar in ([Word("had")], [_FILLER]):
+            # "Assist" is not idle beside a column `assisted`, nor "received" beside a "receipt".
+            near = tuple(o for o in self.entries.find(key, said, True) if o.cost < STAND_IN)
+            options = options or near * (len(said) > 4)
+            self.grammar = [replace(self.grammar[0], cost=2.5 * bool(near and options))]
         # "How many times" is never about a `time` column.
         name = None if Word("times") in self.grammar else self.names.find(plain, by_root)
         self.name, self.options = _without_stand_ins(name, options)
@@ -84,6 +90,14 @@ class Gloss:
             for one in self.options
         ):
             self.name = None  # Beside drakes, "hens" are not all the birds.
+
+    def _is_a_code(self, option: Option) -> bool:
+        """The verb "go" is not the `GO` that stands for grow-out."""
+        codes = self.snapshot.tables[option.layer].layer.column(option.column).codes
+        return any(
+            value == self.said.upper() and codes.get(str(value), self.said).lower() != self.said
+            for value in option.values
+        )
 
     def _nearest(self) -> float:
         return min((one.cost for one in self.name.senses), default=9) if self.name else 9
@@ -130,6 +144,10 @@ class Gloss:
             noun = self.names.find((last,), by_root=False)  # "The census", beside `census2018`
             if noun and any(one.column is None and one.cost <= SYNONYM for one in noun.senses):
                 return [replace(_FILLER, cost=2.5)]
+        if (first,) in phrases(sections()["shades"]["a_column_too"]):
+            noun = self.names.find((first,), by_root=False)  # "Qty of", beside a `qty`
+            if noun and any(one.column and one.cost < PART for one in noun.senses):
+                return []
         if first.endswith("ing") and self.entries.find((first,), "", False):
             return [tag for tag in self.grammar if tag != Word("have")]  # "still living in plot A"
         return self.grammar

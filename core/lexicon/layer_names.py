@@ -111,6 +111,15 @@ def produce_keys(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Colum
     ):
         poured = [c for c in layer.columns if units.kind_of(c.unit or "") in ("volume", "length")]
         yield from ((("water",), column) for column in poured if len(poured) == 1)
+    things = sections()["things"]
+    sorted_by = (tuple(name_words(c.name)) for c in layer.columns if c.kind == "text")
+    crops = {key[:1] for key in sorted_by if key[1:] in phrases(things["kind_words"])}
+    givers = _words_of([c.link.layer for c in layer.columns if c.link])
+    crops |= {(crop,) for crop, said in things["given_by"].items() if givers & set(phrases(said))}
+    if harvest := layer.meaning("harvest"):  # By its `honey_type`, or its hives
+        for crop in crops & set(phrases(things["produce"])) if harvest.unit != "%" else ():
+            names = phrases(sections()["meanings"]["harvest"])
+            yield from ((crop + name, harvest) for name in ((), *names))
     for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
         named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
         meant = [column for column in named if column.is_quantity] or amounts

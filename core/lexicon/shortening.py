@@ -56,7 +56,16 @@ def short_form(word: str, headers: Collection[str]) -> str | None:
         or (len(one) >= len(word) + 3 >= 7 and one.startswith(word))
         or (len(word) > _COGNATE and one[:_COGNATE] == word[:_COGNATE] and not _is_a_word(one))
     ]
+    found = [one for one in found if _may_stand_for(one, word)]
     return found[0] if len(found) == 1 and word.isalpha() and word not in every_word() else None
+
+
+def _may_stand_for(short: str, word: str) -> bool:
+    """`lact` is known to be lactation, and so is no lactose. "Windiest" says more than "wind"."""
+    known = phrases(sections()["short_words"].get(short, ""))
+    is_other = known and not any(one[:_COGNATE] == word[:_COGNATE] for key in known for one in key)
+    endings = tuple(sections()["shades"]["telling_endings"].split("|"))
+    return len(word) < len(short) or not (is_other or word.endswith(endings))
 
 
 def _is_a_word(short: str) -> bool:

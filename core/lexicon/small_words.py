@@ -50,6 +50,8 @@ class Spot:
         is_carried = (self.said.lower(),) in phrases(sections()["values"]["carried"])
         if is_carried and "in" in _roles(self.before) and (self._ends_a_phrase or self._next_roles):
             return []
+        if "show" in roles and self._next_roles & {"filler", "article", "all"}:
+            return [tag for tag in tags if isinstance(tag, Word)]  # "Show me", beside a grade
         named = next((tag for tag in tags if isinstance(tag, Named)), None)
         if named and (roles & {*SMALL_ROLES, "filler"} or self._is_letter):
             if self._must_be_a_value(named):

@@ -169,6 +169,8 @@ class Lexicon:
             edges[at] = _without_false_friends(edges[at], at)
             is_whose = at + 1 < len(found) and _is_clipped(text, found[at + 1])
             is_whose |= at > 0 and bool(roles_of(words[at - 1]) & {"be", "was", "by"})
+            # Jun, who keeps the ponds, is no month unless something leads up to one.
+            is_whose |= at > 0 and not (roles_of(words[at - 1]) or words[at - 1].isdecimal())
             if is_whose and any(isinstance(tags[0], Named) for _, tags in edges[at]):  # "April's"
                 edges[at] = [
                     edge

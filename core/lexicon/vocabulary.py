@@ -158,6 +158,10 @@ def is_listed(tag: Tag, shade: str) -> bool:
     return tuple(fold(tag.text).split()) in phrases(sections()["shades"][shade])
 
 
+def is_a_past_form(word: str) -> bool:
+    return word.endswith("ed") or (word,) in phrases(sections()["things"]["past_forms"])
+
+
 def unit_tag(key: Key) -> Unit | None:
     is_no_plural = key != singulars(key) and "have" in roles_of(*key)  # "Has" are no hectares.
     symbol = None if is_no_plural else unit_words().get(singulars(key))

@@ -1,6 +1,6 @@
 """An unchanging view of the whole project, which any thread may read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from .values import Values
 
 _VISITS = ("inventory", "measured", "survey", "cruise", "check", "inspection", "visit")
 _ROUNDS = {"census", "visit", "survey", "round", "year", "measurement"}
+_STILL_TO_COME = {"expiry", "expires", "expiration", "exp", "due", "next", "until", "before"}
 _SAMPLE = 30_000
 """This many of a layer's rows show what sort of layer it is."""
 
@@ -79,11 +80,21 @@ class Table:
         if plain or not times:
             return plain
         unmeant = [column for column in times if column.meaning is None]
+        if len(unmeant) > 1 and not self.shapes:
+            return self._time_of_the_event(unmeant)
         if len(unmeant) != 1:
             return None
         # On a mapped thing, a lone date is as likely the day that it was built or stocked.
         is_visit = set(map(stem, _VISITS)) & set(map(stem, name_words(unmeant[0].name)))
         return unmeant[0] if is_visit or (len(times) == 1 and not self.shapes) else None
+
+    def _time_of_the_event(self, dates: Sequence[Column]) -> Column | None:
+        """A delivery's `date_received` beside its `expiry`, or the `fell_date` of a felling."""
+        own = set(map(stem, name_words(self.name)))
+        past = [one for one in dates if not _STILL_TO_COME & set(name_words(one.name))]
+        named = [one for one in past if own & set(map(stem, name_words(one.name)))]
+        is_plain = len(past) == 1 and not self.values[past[0].name].blank.any()
+        return named[0] if len(named) == 1 else past[0] if is_plain else None
 
     @cached_property
     def log(self) -> Log | None:

@@ -180,6 +180,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         if "per" in (rest[-1], words[-length]):  # `stems_per_ha` is not an area.
             return words, None
         meaning = _named(rest)
+        if meaning in (known()["price"], known()["cost"]) and "/" in header:
+            return [*rest, "per", *words[-length:]], None  # `Price/kg` is no weight.
         is_weighed = unit == "t" and rest[-1] in ("weight", "wt", "mass", "load", "net", "gross")
         is_spelt_out = "".join(words[-length:]).startswith(("deg", "hours", "hrs"))
         if unit in _DOUBTFUL_UNITS and not (is_weighed or is_spelt_out or _bears_out(rest, unit)):

@@ -9,7 +9,8 @@ from Stemmer import Stemmer
 
 _IRREGULAR = {"genus": "genera", "calf": "calves", "person": "people", "taxon": "taxa",
               "leaf": "leaves", "stratum": "strata", "ox": "oxen", "goose": "geese",
-              "diagnosis": "diagnoses", "analysis": "analyses", "child": "children"}  # fmt: skip
+              "diagnosis": "diagnoses", "analysis": "analyses", "child": "children",
+              "sku": "skus", "buffalo": "buffaloes"}  # fmt: skip
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
 _UNCHANGING = {"species", "series", "fish", "sheep", "cattle", "deer", "stock", "shrimp", "data"}
 _CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")

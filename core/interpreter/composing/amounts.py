@@ -36,6 +36,15 @@ def holds_events(table: Table) -> bool:
     )
 
 
+def holds_others(table: Table) -> bool:
+    """A pond or a pen does. A `flock` with an ear tag for each row is a list of sheep."""
+    things, layer = sections()["things"], table.layer
+    is_one_each = mentions(table.name, things["groups"]) and mentions(
+        layer.key or "", things["tags"]
+    )
+    return mentions(table.name, things["holders"]) and not is_one_each
+
+
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
@@ -112,6 +121,20 @@ def repeated_for(field: Field) -> Column | None:
         if is_whose and not (owners := table.values[column.name]).is_unique:
             pairs = np.column_stack([owners.classes[0], field.own.classes[0]])
             if len(np.unique(pairs, axis=0)) == len(np.unique(owners.classes[0])):
+                return column
+    return None
+
+
+def direction_of(table: Table) -> Column | None:
+    """The column that tells what came in from what went out."""
+    ways = [set(phrases(sections()["things"][way])) for way in ("inward", "outward")]
+    for column in table.layer.columns if table.time else ():
+        if column.kind == "text" and not table.values[column.name].has_more_distinct_than(10):
+            said = (
+                column.codes.get(str(one), str(one)) for one in table.values[column.name].distinct
+            )
+            words = {singulars(tuple(name_words(one))) for one in said}
+            if all(words & way for way in ways):
                 return column
     return None
 

@@ -7,7 +7,8 @@ from datetime import date
 from typing import Literal, TypeVar
 
 from ...errors import FieldhandError
-from ...lexicon.tags import CREATURES, Name, Option, Word
+from ...lexicon.keys import PART
+from ...lexicon.tags import CREATURES, Name, Option, Sense, Word
 from ...lexicon.vocabulary import is_listed, phrases, scale_meanings, sections, singulars
 from ...project.snapshot import Snapshot, Table
 from ...query import joins
@@ -17,7 +18,7 @@ from ...query.query import AGE, ROW_NUMBER
 from ...words import meanings, units
 from ...words.text import listed, name_words
 from ..phrases import Telling, UnreadableError
-from .amounts import fits_unit, holds_events, mentions
+from .amounts import fits_unit, holds_events, is_flow, mentions
 
 T = TypeVar("T")
 Role = Literal["subject", "creatures", "quantity", "time", "category"]
@@ -45,6 +46,8 @@ class Binder:
     notes: list[str] = default(default_factory=list)
     doubts: list[str] = default(default_factory=list)
     used: list[Field] = default(default_factory=list)
+    words: frozenset[str] = frozenset()
+    """Every word of the question."""
     unnamed_date: Field | None = None
     """The column that a period was taken to be about, where the question did not say."""
 
@@ -125,6 +128,11 @@ class Binder:
         if is_an_event:  # A sale's size is not that of its fish, nor theirs its whole weight.
             others = ("weight", "volume") if of_creatures else ("length", "average_weight")
             wanted = [one for one in wanted if one not in others]
+        if scale == "weight" and holds_events(self.subject) and not of_creatures:
+            is_weighed = any(
+                f.column.unit in ("kg", "t", "lb") and is_flow(f) for f in self.quantities()
+            )
+            wanted = [one for one in wanted if not (is_weighed and one == "average_weight")]
         for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
             if field := self.pick_field(self.by_meaning(meaning)):
                 return field
@@ -218,7 +226,12 @@ class Binder:
             s.column and not s.cost and self.snapshot.tables[s.layer].layer.find(s.column)
             for s in name.senses
         )
-        costs += [0.6 + is_a_column] * ("rows" in name.sorts and not (is_of_heads or is_a_list))
+        # "Items" are the layer of that name, and "logs" the column `no_logs`, where there is one.
+        is_taken = any(s.column is None and not s.cost for s in name.senses)
+        if not costs and any(self._is_a_figure(s) and s.cost <= PART for s in name.senses):
+            return None
+        is_any_row = "rows" in name.sorts and not (is_of_heads or is_a_list)
+        costs += [0.6 + is_a_column + 2 * is_taken] * is_any_row
         is_another = any(s.column is None and s.cost < 1 for s in name.senses) and not costs
         if "log_rows" in name.sorts and self.subject.time:
             # A layer of harvests has dates too, but its rows are hardly "readings".
@@ -226,6 +239,10 @@ class Binder:
                 1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject) + is_another
             )
         return min(costs, default=None)
+
+    def _is_a_figure(self, sense: Sense) -> bool:
+        column = self.subject.layer.find(sense.column or "")
+        return sense.layer == self.subject.name and column is not None and column.is_quantity
 
     def creature_cost(self, name: Name) -> float | None:
         senses = (s for s in name.senses if s.layer == self.subject.name and s.column == CREATURES)
@@ -360,13 +377,17 @@ def _could_be(field: Field, value: float | None, unit: str) -> bool:
 
 
 def attempts(
-    snapshot: Snapshot, today: date, build: Callable[[Binder], T], most: int = 8
+    snapshot: Snapshot,
+    today: date,
+    build: Callable[[Binder], T],
+    words: frozenset[str],
+    most: int = 8,
 ) -> Iterable[tuple[Binder, T | FieldhandError]]:
     """Builds a reading for each layer as the subject, and for each way that it forks."""
     for table in snapshot.tables.values():
         routes: list[tuple[int, ...]] = [()]
         for route in routes:
-            binder = Binder(snapshot, table, today, route)
+            binder = Binder(snapshot, table, today, route, words=words)
             try:
                 yield binder, build(binder)
             except FieldhandError as error:

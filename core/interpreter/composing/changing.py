@@ -10,9 +10,11 @@ from ...query.fields import Field, names_things
 from ...query.query import Condition, Rows, Value
 from ...words.meanings import TAXA
 from ...words.text import identity, name_words
+from ..following.referring import is_a_key
 from ..grammar.editing import Edit
 from ..phrases import (
     Request,
+    Span,
     Telling,
     UnreadableError,
     stray,
@@ -55,6 +57,9 @@ def _check_nouns(binder: Binder, request: Request) -> list[Field]:
 
 def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
     request, subject = edit.request, binder.subject
+    is_one = any(is_a_key(binder.snapshot, test) for test in request.tests)
+    if edit.verb == "set" and is_one and subject.time is None:  # "Moved C7 this morning"
+        request = replace(request, spans=[one for one in request.spans if not _is_a_day(one)])
     found = bind_filter(binder, request, [], [])
     is_news = found.period and not found.period.column and found.period.start == found.period.end
     if is_news and edit.verb == "set" and not subject.log and found.pins():
@@ -98,6 +103,11 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
     return rows, found
 
 
+def _is_a_day(span: Span) -> bool:
+    days = span.first
+    return not span.name and (days == span.last) and (days is None or days.first == days.last)
+
+
 def _names_kind(found: Filter) -> bool:
     """ "The vitamins treatment" names its layer within a test."""
     return any(
@@ -130,6 +140,13 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
         c.meaning in TAXA for c in map(binder.subject.layer.column, values)
     ):
         raise UnreadableError("That would rename a species for all its trees.")
+    owner = binder.subject.log and binder.subject.log.owner
+    if (
+        owner
+        and owner.name in values
+        and not any(t.field and not t.field.path for t in found.tests)
+    ):
+        raise UnreadableError(f"Say which {binder.subject.layer.nouns} to change.")
     rows = _without_the_news(rows, values, _names_one(found))
     if binder.subject.layer.key in values and not found.pins():
         raise UnreadableError(f"Name the one {binder.subject.layer.noun} that is to have that ID.")

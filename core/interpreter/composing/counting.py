@@ -6,9 +6,9 @@ from ...query.fields import Field, own_field
 from ...query.inputs import columns_for
 from ...query.query import Measure
 from ...words.meanings import TAXA, split_unit
-from ...words.text import name_words, singular
+from ...words.text import name_words, plural, singular
 from ..phrases import Test, UnreadableError
-from .amounts import adds_up, holds_events, is_flow, mentions
+from .amounts import adds_up, holds_events, holds_others, is_flow, mentions
 from .bounds import Bound
 from .draft import Draft
 from .mentioning import unclear
@@ -36,6 +36,10 @@ def counted_measure(draft: Draft) -> Measure:
                 return draft.measure("count")  # "How many nylon nets"
             if draft.is_fixed(mention) or is_a_group:
                 continue
+            said = mention.noun.tag.text.lower()
+            is_one = not mention.is_plural and plural(said) != said
+            if is_one and mention.noun.cues <= {"rank", "have"} and mention.is_loose:
+                raise unclear("what to count")  # "The most honey" is not the most `honey_type`s.
             draft.mentions.remove(mention)
             if (
                 not mention.cued("distinct", "kinds")
@@ -64,6 +68,7 @@ def counted_measure(draft: Draft) -> Measure:
     is_unnamed = not (draft.names_subject or draft.request.has("times", "common"))
     is_of_losses = mentions(draft.subject.name, sections()["meanings"]["deaths"])
     is_of_losses &= draft.describes_rows or draft.request.has("killing") or not draft.of_creatures
+    is_of_losses |= draft.request.has("killing") and draft.of_creatures
     if (
         is_unnamed
         and is_of_losses
@@ -192,9 +197,21 @@ def _points_to_subject(draft: Draft) -> bool:
     return bool(draft.names_subject or is_told or (by_own_column and not is_kept))
 
 
+def _counts_events(draft: Draft) -> bool:
+    """ "How many sales" and "how many wormings" count rows of that kind."""
+    things = sections()["things"]
+    deeds = f"{things['events']}|{things['inward']}|{things['outward']}|return|off"
+    kinds = [one for one in draft.filter.tests if one.test.options and one.test.text[-1] == "s"]
+    named = [one for one in kinds if mentions(one.test.text, deeds) or one.test.text[-4:] == "ings"]
+    is_own = any(one.field and one.field.path == () for one in named)
+    is_young = any(mentions(one.test.text, things["young"]) for one in named)
+    is_dated = draft.subject.time is not None and not draft.subject.layer.meaning("species")
+    return is_own and is_dated and not (is_young or draft.of_creatures)
+
+
 def _counts_heads(draft: Draft) -> bool:
     """Where each row has a head count: "how many fish", as against "how many ponds"."""
-    if draft.request.has("times", "often"):
+    if draft.request.has("times", "often") or _counts_events(draft):
         return False
     # "Batches per raceway" counts batches; "which pond has the most" ranks by head count.
     is_tally = draft.request.has("count") or bool(draft.groups and not draft.request.rank)
@@ -218,7 +235,7 @@ def _check_rows_are_meant(draft: Draft) -> None:
         m.cued("count") for m in draft.of("creatures")
     )
     is_summed = any(m.cued("count") or m.noun.stats for m in draft.of("creatures"))
-    is_a_place |= is_summed and mentions(draft.subject.name, sections()["things"]["holders"])
+    is_a_place |= is_summed and holds_others(draft.subject)
     if draft.of_creatures and (
         not draft.names_subject or is_a_place or holds_events(draft.subject)
     ):
@@ -255,7 +272,9 @@ def _check_rows_are_meant(draft: Draft) -> None:
         and not request.has("times")
     ):
         raise unclear("what to count")  # "How many oysters did we harvest" counts no harvests.
-    if draft.names_subject or request.has("times"):
+    if (kind := draft.counted_kind) and kind.field and kind.field.path is None:
+        raise unclear("what to count")  # "How many wormings" counts no horses.
+    if draft.names_subject or request.has("times") or (kind and _counts_events(draft)):
         return
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
     own = [held for held in described if held.table is draft.subject]
@@ -264,16 +283,13 @@ def _check_rows_are_meant(draft: Draft) -> None:
     stock = phrases(
         f"{'|'.join(sections()['values']['sexes'].values())}|{sections()['things']['stock_words']}"
     )
-    are_stock = any((singular(word),) in stock for words in said for word in words) and mentions(
-        draft.subject.name, sections()["things"]["holders"]
-    )
+    are_stock = any((singular(word),) in stock for words in said for word in words)
+    are_stock &= holds_others(draft.subject)
     if any(word in others for words in said for word in words) or (
         are_stock and request.has("count")
     ):
         raise unclear("what to count")
-    is_holder = draft.subject.layer.shape == "polygon" or mentions(
-        draft.subject.name, sections()["things"]["holders"]
-    )
+    is_holder = draft.subject.layer.shape == "polygon" or holds_others(draft.subject)
     if request.has("had") or any(word != singular(word) for words in said for word in words):
         # "How many pines" are trees sooner than stands, and "dry sows" are no sheds.
         draft.binder.cost += 2 * is_holder
@@ -295,7 +311,7 @@ def _check_rows_are_meant(draft: Draft) -> None:
         for held in described
     )
     is_log = draft.subject.log and not draft.binder.by_meaning("diameter")
-    holds_many = is_log or mentions(draft.subject.name, sections()["things"]["holders"])
+    holds_many = is_log or holds_others(draft.subject)
     by_species &= not any(t.is_figure and t.field in own for t in draft.filter.tests) or any(
         held.column.meaning != "sex" for held in described
     )

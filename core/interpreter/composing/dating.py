@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...lexicon.tags import Name
-from ...lexicon.vocabulary import phrases, sections
+from ...lexicon.vocabulary import is_a_past_form, phrases, sections
 from ...query.conditions import in_period
 from ...query.fields import Field, own_field
 from ...query.joins import paths_from
 from ...query.query import Period
 from ...words import dates
-from ...words.text import name_words
+from ...words.text import name_words, stem
 from ..grammar.periods import period_of
 from ..phrases import Request, Span, Telling, Test, UnreadableError
 from .amounts import mentions
@@ -33,6 +33,23 @@ def _of_the_young(binder: Binder, request: Request, span: Span) -> Span:
     return span if is_theirs else replace(span, name=None)
 
 
+def _date_of_the_deed(binder: Binder) -> Field | None:
+    """The `wean_date` of "weaned last month", and the `enum_date` of "enumerated in May"."""
+    deeds = [word for word in binder.words if is_a_past_form(word)]
+    idle = phrases(sections()["time"]["date_words"])
+    dated = [
+        column
+        for column in binder.subject.layer.columns
+        if column.is_time
+        for word in name_words(column.name)
+        if len(word) > 3 and (word,) not in idle
+        if any(deed.startswith(stem(word)) for deed in deeds)
+    ]
+    if len(dated) != 1 or dated[0] == binder.subject.time:
+        return None
+    return own_field(binder.snapshot, binder.subject, dated[0].name)
+
+
 def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | None:
     subject = binder.subject
     if name:
@@ -42,6 +59,8 @@ def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | Non
         if held is None:
             raise binder.lacks(f"“{name.text}”")
         return held
+    if done := _date_of_the_deed(binder):
+        return done
     below = [one.field.table for one in found.tests if one.field and one.field.path is None]
     for table in [*below, subject]:
         if table.time:

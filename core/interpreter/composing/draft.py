@@ -8,9 +8,9 @@ from ...lexicon.tags import Name, Word
 from ...lexicon.vocabulary import is_listed, sections
 from ...query.fields import Field, names_things, own_field
 from ...query.query import ROW_NUMBER, Group, Measure
-from ...words.text import name_words, plural
+from ...words.text import listed, name_words, plural
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
-from .amounts import holds_events, is_flow, is_takings, mentions, repeated_for
+from .amounts import direction_of, holds_events, is_flow, is_takings, mentions, repeated_for
 from .binding import Binder
 from .bounds import Bound, Filter
 from .compounds import join_compounds
@@ -231,6 +231,11 @@ class Draft:
         is_picking = self.request.rank or self.request.has("which", "each")
         if is_one_figure and not is_picking and first.noun.tag.start - 1 in ends:
             return False
+        if first.cued("much") and first.cued("have") and first.is_plural and not is_picking:
+            return False  # "How much went to the north ponds"
+        is_a_doer = first.cued("much") and self.request.has("was") and bool(self.request.tests)
+        if is_a_doer and first.is_plural and not is_picking:
+            return False  # "How much fodder did the poor households collect"
         if first.cued("sorted") and first.is_plural:  # "Rank all the ponds by …"
             return True
         is_plain = not (first.noun.cues or self.request.rank or self.request.has("sorted", "each"))
@@ -250,6 +255,17 @@ class Draft:
         return any(
             held.path == () and not held.column.link and held.column != owner for held in tested
         )
+
+    @property
+    def counted_kind(self) -> Bound | None:
+        """The "sales" of "how many sales", where that is a value of some column."""
+        at = self.request.said.get("count")
+        later = [one for one in self.filter.tests if at is not None and one.test.start > at]
+        first = min(later, key=lambda one: one.test.start, default=None)
+        if at is None or first is None or not (first.test.options and first.test.text[-1] == "s"):
+            return None
+        is_next = not any(at < noun.tag.start <= first.test.end + 1 for noun in self.request.nouns)
+        return first if is_next and not first.is_thing else None
 
     @property
     def names_a_time(self) -> bool:
@@ -279,6 +295,9 @@ class Draft:
 
     def group(self, mention: Mention) -> Group:
         assert mention.field is not None
+        is_stuff = mention.cued("much") or (mention.noun.stats and mention.is_loose)
+        if mention.role == "category" and is_stuff and not mention.is_plural:
+            raise unclear("which measure is meant")  # "How much honey" is not for each type.
         self.mentions = [one for one in self.mentions if one is not mention]
         tag = mention.noun.tag
         step = tag.value if isinstance(tag, Word) else "day" if mention.role == "time" else None
@@ -304,6 +323,7 @@ class Draft:
             stat = "max"
         if stat == "sum" and held:
             held = self._to_add_up(held)
+            self._refuse_both_ways(held)
             is_undated = self.binder.unnamed_date and not (
                 self.subject.log or holds_events(self.subject) or self.request.has("had")
             )
@@ -325,6 +345,22 @@ class Draft:
         if is_of_trees and is_standing and not self.names_a_time:
             self.wants_latest = True  # Each census of a tree replaces the one before.
         return Measure(stat=stat, column=self.binder.ref(held) if held else None, per=per)
+
+    def _refuse_both_ways(self, held: Field) -> None:
+        """What came into a store and what went out of it have no total."""
+        way = direction_of(self.subject)
+        named = [test.field.column.name for test in self.filter.tests if test.field]
+        named += [group.column for group in self.groups]
+        is_by_someone = any(
+            test.field and test.field.column.meaning == "person" and test.field.own.blank.any()
+            for test in self.filter.tests
+        )
+        if way and way.name not in named and not is_by_someone and not (held.own.data < 0).any():
+            kinds = listed(
+                (way.codes.get(v, v) for v in map(str, self.subject.values[way.name].distinct)),
+                "or",
+            )
+            raise UnreadableError(f"Say which {held.label} is meant: {kinds}.", Telling.UNDERSTOOD)
 
     def _is_of_the_stand_now(self, stat: str) -> bool:
         """Where tagged trees were measured again, "how many trees" does not count them twice."""
@@ -398,6 +434,8 @@ class Draft:
         """ "In all ponds" says where, and changes nothing."""
         if mention.field is None or mention.role != "category" or mention is self.focus:
             return False
+        if mention.noun.stats and not mention.is_plural and not self.is_fixed(mention):
+            return False  # It is what the statistic is of.
         if self.is_fixed(mention) and not mention.cued("what", "which", "show", "joined"):
             return True  # "Wet litter in the remarks"
         named = mention.field.linked()

@@ -7,7 +7,7 @@ from typing import Any
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...query.fields import Field
-from ...query.inputs import columns_for
+from ...query.inputs import YEAR, columns_for
 from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Place
 from ...words import units
 from ...words.text import name_words
@@ -15,7 +15,7 @@ from ..phrases import Request, Telling, Test, UnreadableError, stray
 from .amounts import fits_unit, is_flow, mentions
 from .binding import Binder
 from .bounds import Bound, Filter
-from .dating import bind_spans
+from .dating import bind_spans, year_fields
 from .identifying import identified
 from .placing import bind_place
 
@@ -144,6 +144,8 @@ def _checked_unit(test: Test, held: Field) -> str | None:
             "Give the age as a range, such as “between 2 and 3 years”.", Telling.UNDERSTOOD
         )
     unit = None if test.unit == "°" else test.unit
+    if unit == "years" and _is_in_years(held):
+        return None
     if unit and units.kind_of(unit).endswith(("/area", "/volume")) and not fits_unit(held, unit):
         unit = unit.split("/")[0]
     if held.column.unit and not fits_unit(held, unit):
@@ -151,6 +153,12 @@ def _checked_unit(test: Test, held: Field) -> str | None:
             f"{held.label} is not measured in {units.shown(unit)}.", Telling.SPECIFIC
         )
     return unit
+
+
+def _is_in_years(held: Field) -> bool:
+    """Foresters give the age of a stand in nothing else."""
+    is_of_woods = mentions(held.table.name, sections()["things"]["woods"])
+    return held.column.meaning == AGE and not held.column.unit and is_of_woods
 
 
 def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
@@ -186,6 +194,16 @@ def _log_first(held: Field) -> float:
 def _implied_field(
     binder: Binder, test: Test, spare: list[Field], previous: list[Field], in_use: Sequence[Field]
 ) -> Field:
+    are_years = not test.unit and all(
+        YEAR.fullmatch(f"{float(one):g}") for one in test.values if not isinstance(one, str)
+    )
+    if are_years and not isinstance(test.values[0], str):
+        years = year_fields(binder)
+        is_held = any(_holds(one, test) for one in (*spare, *previous[-1:], *in_use))
+        if not is_held and len(years) == 1:
+            return years[0]
+        if not is_held and (spare or previous):
+            raise UnreadableError(f"Say which year “{test.text}” is about.", Telling.SPECIFIC)
     for held in spare:
         if fits_unit(held, test.unit):
             spare.remove(held)
@@ -193,6 +211,8 @@ def _implied_field(
     if previous and (test.unit is None or test.unit == previous[-1].column.unit):
         return previous[-1]
     held = binder.by_unit(test.unit, float(test.values[-1])) if test.unit else None
+    if held is None and test.unit == "years":
+        held = binder.pick_field(one for one in binder.by_meaning(AGE) if _is_in_years(one[1]))
     if held is None and (meaning := _SPREAD_OVER.get(units.kind_of(test.unit or ""))):
         held = binder.pick_field(binder.by_meaning(meaning))
     if held is None and test.unit is None and len(in_use) == 1 and binder.subject.log:
@@ -207,6 +227,12 @@ def _implied_field(
         raise UnreadableError(f"Say which measure “{test.text}” is about.", Telling.SPECIFIC)
     binder.notes.append(f"Took “{test.text}” to be about {held.label}.")
     return held
+
+
+def _holds(held: Field, test: Test) -> bool:
+    """Whether the column's figures are anywhere near as large as the test's."""
+    recorded = held.own.data[~held.own.blank]
+    return bool(len(recorded)) and float(test.values[0]) < 5 * recorded.max()
 
 
 def words_for_none(held: Field) -> tuple[str, ...]:

@@ -47,11 +47,15 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     is_what = is_word(tags, 0, "what") and not isinstance(item_at(tags, 1), Name)
     if is_listed(verb, "money") or ((figures or is_what) and is_listed(verb, "of_money")):
         return bool(_column_words(figures) & signs)
-    people = [c for c in used if c.meaning == "person" and is_listed(tags[0], "relative")]
+    asked = [c for c in used if c.meaning == "person" or c.name.lower().endswith(("er", "or"))]
+    people = asked * is_listed(tags[0], "relative")
     doers = [c for c in layer.columns if c.kind == "text" and c not in used and not c.link]
     doers = [c for c in doers if c.name.lower().endswith(("er", "or"))]
     if people and _column_words(doers) & signs and not _column_words(used) & signs:
         return False  # It is the `carrier` who carted it, and not the `customer`.
+    callings = _column_words(people) & set(phrases(sections()["things"]["callings"]))
+    if callings and not _column_words(people) & signs:
+        return False
     dated = [c for c in layer.columns if c.meaning == "planted" or c == binder.subject.time]
     names = [
         layer.name,

@@ -6,10 +6,13 @@ from datetime import timedelta
 
 import numpy as np
 
+from ...lexicon.tagger import Lexicon
 from ...lexicon.tags import Name
+from ...lexicon.vocabulary import is_a_past_form
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.fields import names_things
 from ...query.query import AVERAGE, Group, Period, Threshold
+from ...words.text import name_words
 from ..phrases import NEGATIVES, Telling, Test, UnreadableError, stray
 from .amounts import adds_up, is_flow
 from .bounds import Bound
@@ -27,6 +30,7 @@ def take_groups(draft: Draft) -> None:
     draft.each_row = any(
         mention.cued("each") or (mention.cued("by") and not (draft.subject.log or is_a_part))
         for mention in draft.of("subject")
+        if not (is_a_past_form(mention.noun.tag.text.lower()) and draft.figures)
     )
     # "The plots, and how many trees in each"
     each_trails = request.has("each") and not any(m.cued("each") for m in draft.mentions)
@@ -346,6 +350,22 @@ def _keep_empty_groups(draft: Draft, earlier: list[Bound]) -> None:
         raise draft.binder.lacks("head count")
     flow = next(filter(is_flow, draft.figures), None)
     counted = next(iter(draft.figures), None)
+    if counted and counted.path:
+        raise unclear("whose figure is meant")
+    _keep_to_its_sort(draft)
     draft.measures = [draft.measure("sum", flow) if flow else draft.measure("count", counted)]
     draft.parts["having"] = [Threshold(op="=", value=0)]
     draft.figures = []
+
+
+def _keep_to_its_sort(draft: Draft) -> None:
+    """A litter's `doe` links to all the rabbits, but a buck is no doe without a litter."""
+    column = draft.focus.field.column if draft.focus and draft.focus.field else None
+    if not (column and column.link):
+        return
+    words = tuple(name_words(column.name))
+    for option in Lexicon.of(draft.binder.snapshot).entries.find(words, column.name, False):
+        reached = draft.binder.reach(option.layer, option.column)
+        if reached and option.layer == column.link.layer and option.cost < 1.1:
+            draft.filter.tests.append(Bound(Test(), reached[1], "=", option.values))
+            return

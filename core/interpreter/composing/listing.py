@@ -6,7 +6,7 @@ from ...words.meanings import TAXA
 from ..phrases import Telling, UnreadableError
 from .amounts import holds_events, is_flow
 from .draft import Draft
-from .measuring import judge_at_latest, refuse_both, sum_up
+from .measuring import judge_at_latest, refuse_borrowed_scale, refuse_both, sum_up
 from .mentioning import Mention, unclear
 from .ratios import spread_kind
 
@@ -33,6 +33,7 @@ def list_groups(draft: Draft) -> None:
         return
     refuse_both(draft)
     if focus and draft.focus_groups:
+        refuse_borrowed_scale(draft, focus)
         judge_at_latest(draft, focus)
         draft.groups.insert(0, draft.group(focus))
     elif not draft.groups:
@@ -190,6 +191,11 @@ def _show_the_only_figure(draft: Draft) -> None:
     figures = draft.binder.quantities()
     is_bare = not (draft.figures or draft.shown() or draft.names_rows or draft.request.has("when"))
     is_bare &= draft.request.opening != "with"
+    if draft.request.opening == "what" and draft.request.has("had") and len(figures) > 1:
+        figures = [one for one in figures if one.column.meaning == "harvest"]  # "What did she give"
+        is_one = is_bare and len(figures) == 1 and any(t.is_thing for t in draft.filter.tests)
+        draft.figures += figures * is_one
+        return
     is_one = draft.wants_latest or (draft.names_subject and bool(draft.filter.tests))
     if is_bare and is_one and draft.subject.log and len(figures) == 1:
         draft.figures = figures

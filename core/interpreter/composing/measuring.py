@@ -88,7 +88,8 @@ def _could_be_summed_either_way(draft: Draft) -> bool:
     period, tests = draft.filter.period, draft.filter.tests
     is_many = (period and period.start != period.end) or (tests and not draft.subject.log)
     is_state = draft.subject.log and (
-        draft.figures[0].column.meaning == "weight" or not draft.figures[0].adds_up
+        draft.figures[0].column.meaning == "weight"
+        or not (draft.figures[0].adds_up or holds_events(draft.subject))
     )
     return bool(is_many) and not (
         wants_rows or is_told or is_state or any(one.is_thing or one.is_figure for one in tests)
@@ -253,7 +254,7 @@ def _statistics(draft: Draft) -> None:
     is_rate = (
         draft.stats in (["mean"], ["median"])
         and is_flow(draft.figures[0])
-        and not draft.request.has("by")
+        and not draft.request.has("by", "for_each")
     )
     if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.
         if len(draft.groups) == 1:
@@ -292,6 +293,7 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
             raise unclear("what to count")  # A ewe that lost a lamb did not die.
         draft.require(draft.figures.pop(0))
     refuse_both(draft)
+    refuse_borrowed_scale(draft, focus)
     says_nothing = not (draft.filter.tests or draft.filter.period or draft.names_subject)
     if draft.only_describes(focus) or (draft.of_creatures and draft.subject.log and says_nothing):
         raise unclear("what to count")
@@ -344,6 +346,16 @@ def _could_be_its_own(draft: Draft, focus: Mention) -> bool:
     named = [one.name for one in (*draft.request.tests, *draft.request.spans) if one.name]
     is_its = link and named and all(any(s.layer == link.layer for s in one.senses) for one in named)
     return bool(is_its) and not (draft.subject.log or draft.of("subject"))
+
+
+def refuse_borrowed_scale(draft: Draft, focus: Mention) -> None:
+    """Members "are over 60 years old" by their own age, and not by that of their woodlots."""
+    home = focus.field.linked().table if focus.field else draft.subject
+    is_whose = home is not draft.subject and not draft.subject.log
+    is_said = draft.request.has("be") and not draft.request.has("have", "had", "with")
+    for one in draft.filter.tests if is_whose and is_said and not draft.names_subject else ():
+        if one.test.scale and one.field and one.field.table is not home:
+            raise UnreadableError(f"No {one.test.scale} is recorded for the {focus.noun.tag.text}.")
 
 
 def refuse_both(draft: Draft) -> None:

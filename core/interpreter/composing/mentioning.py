@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from ...lexicon.keys import PART
 from ...lexicon.tags import Name, Sense, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...query.fields import Field, names_things, own_field
@@ -31,6 +32,12 @@ class Mention:
     def layers(self) -> set[str]:
         tag = self.noun.tag
         return {sense.layer for sense in tag.senses} if isinstance(tag, Name) else set()
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it is only a part of some header."""
+        tag = self.noun.tag
+        return isinstance(tag, Name) and all(sense.cost >= PART for sense in tag.senses)
 
     @property
     def is_plural(self) -> bool:

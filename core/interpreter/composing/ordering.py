@@ -130,6 +130,8 @@ def by_time(draft: Draft) -> None:
         is_of_rows |= not (
             draft.filter.tests or draft.groups or draft.stats or request.has("count", "each")
         )
+        is_dated = any(column.is_time for column in draft.subject.layer.columns)
+        is_of_rows |= holds_events(draft.subject) or (is_dated and not request.has("presently"))
         if request.limit or is_of_rows or not request.has("latest"):
             raise draft.binder.lacks("date of recording")
         # A register holds nothing but the current state.

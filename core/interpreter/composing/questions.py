@@ -5,9 +5,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...lexicon.vocabulary import sections
+from ...lexicon.vocabulary import is_a_past_form, phrases, roles_of, sections
 from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
+from ...words.text import name_words, stem
 from ..phrases import Request, Telling, UnreadableError, stray
 from .amounts import adds_up, is_state, mentions
 from .binding import Binder
@@ -67,6 +68,7 @@ def compose_query(binder: Binder, request: Request) -> Query:
     _take_settings(draft)
     _refuse_leftovers(draft)
     _weigh_log(draft)
+    _weigh_deed(draft)
     _weigh_unit(draft)
     try:
         return _query(draft)
@@ -142,6 +144,7 @@ def _refuse_leftovers(draft: Draft) -> None:
         "times": parts.get("having") or (measures and _counts_occasions(draft)),
         "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),
         "share": any(measure.stat == "share" for measure in measures),
+        "much": not ([one.stat for one in measures] == ["count"] and _has_a_stuff(draft)),
         "count": measures or draft.groups or parts.get("order_by"),
         "sorted": request.opening != "what" or parts.get("order") or draft.groups,
         "when": not (measures or draft.groups)
@@ -173,6 +176,15 @@ def _refuse_leftovers(draft: Draft) -> None:
     below = {held.table.name for held in draft.filter.fields_below()} | {parts.get("without")}
     if any(not mention.layers & below for mention in draft.of("below")):
         raise unclear()
+
+
+def _has_a_stuff(draft: Draft) -> bool:
+    """ "How much fodder" is never a number of households."""
+    at = draft.request.said.get("much", 0)
+    tests = draft.filter.tests
+    return any(
+        0 < one.test.start - at <= len("how much ") and one.test.text[-1] != "s" for one in tests
+    )
 
 
 def _counts_occasions(draft: Draft) -> bool:
@@ -212,11 +224,24 @@ def _weigh_log(draft: Draft) -> None:
         binder.cost += 0.6  # "Which varieties are in the block" is of its trees, not its pickings.
 
 
+def _weigh_deed(draft: Draft) -> None:
+    """ "Kilos issued" are those of the issues, and what was received has a `date_received`."""
+    subject, nouns = draft.subject, {noun.tag.text.lower() for noun in draft.request.nouns}
+    deeds = (w for w in draft.binder.words - nouns if is_a_past_form(w) or "had" in roles_of(w))
+    named = name_words(f"{subject.name} {subject.time.name}") if subject.time else []
+    idle = {stem(key[0]) for key in phrases(sections()["shades"]["of_any_log"])}
+    if set(map(stem, deeds)) & set(map(stem, named)) - idle:
+        draft.binder.cost -= 0.7
+
+
 def _weigh_unit(draft: Draft) -> None:
     """ "Kilos harvested" are of a column that has a weight, if any could serve."""
     figures = [held for held in draft.binder.used if held.column.is_quantity]
     if draft.unit and figures and not any(held.column.unit for held in figures):
         draft.binder.cost += 2
+    elif draft.unit and not draft.names_subject and not draft.describes_rows:
+        # "Litres" are sooner of milk that is kept in litres than of doses in millilitres.
+        draft.binder.cost += 0.3 * all(held.column.unit != draft.unit for held in figures)
 
 
 def _is_copied(binder: Binder, column: Column) -> bool:

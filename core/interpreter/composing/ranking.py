@@ -58,7 +58,7 @@ def by_rank(draft: Draft) -> None:
     ):
         rank = Rank(rank.end, "amount")
     if request.rank and rank.scale in ("amount", "number") and not request.has("count", "share"):
-        if _asks_who_did_most(draft):
+        if _asks_who_did_most(draft) or _asks_most_of_a_stuff(draft):
             draft.request = replace(request, said=request.said | {"much": 0})
         take_unsaid_figure(draft)
     if request.has("often") and len(draft.figures) == 1 and is_flow(draft.figures[0]):
@@ -120,6 +120,27 @@ def _asks_who_did_most(draft: Draft) -> bool:
         and not is_counted
         and not draft.describes_rows
     )
+
+
+def _asks_most_of_a_stuff(draft: Draft) -> bool:
+    """ "The most firewood" is an amount, where that is one of the products in a log."""
+    if (
+        draft.figures
+        or draft.names_rows
+        or draft.of_creatures
+        or draft.request.has("times", "common")
+    ):
+        return False
+    kinds = [one for one in draft.filter.tests if one.test.options and not one.is_thing]
+    goods = sections()["things"]["goods"]
+    is_stuff = any(
+        one.field and one.test.text[-1] != "s" and mentions(one.field.column.name, goods)
+        for one in kinds
+    )
+    is_stuff |= any(mentions(one.test.text, sections()["things"]["produce"]) for one in kinds)
+    has_amounts = any(is_flow(one) and one.column.unit for one in draft.binder.quantities())
+    is_dosed = mentions(draft.subject.name, sections()["things"]["deeds_logged"])
+    return has_amounts and bool(kinds) and ((is_stuff and not is_dosed) or draft.stats == ["sum"])
 
 
 def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
@@ -420,6 +441,13 @@ def _group_figure(draft: Draft, rank: Rank, held: Field, unless_said: Any) -> Me
         return draft.measure(draft.stats.pop(), held)
     names_rows = draft.names_subject or draft.of_creatures or draft.subject.log
     if rank.scale not in _PLAIN_SCALES and not names_rows:
+        if (
+            draft.focus
+            and draft.focus.cued("rank")
+            and draft.focus.field
+            and draft.focus.field.column.link
+        ):
+            raise draft.binder.lacks(f"“{rank.scale}” of a {draft.focus.noun.tag.text}")
         draft.binder.cost += 1  # "The biggest plot" is more likely about the plot's own size.
         draft.binder.notes.append(
             f"Ranked by the single {rank.end} {held.label}; say “on average” for the mean."

@@ -49,6 +49,7 @@ def take_unsaid_figure(draft: Draft) -> None:
         draft.names_subject
         or draft.of_creatures
         or draft.describes_rows
+        or (holds_events(draft.subject) and _names_its_goods(draft))
         or (asked is not None and not asked.column.link and not asked.path)
         or (
             holds_events(draft.subject)
@@ -114,3 +115,9 @@ def _unsaid_options(draft: Draft) -> list[Field]:
     amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
     measured = [held for held in amounts if held.column.unit not in (None, "%")]
     return measured or amounts * (len(amounts) == 1)
+
+
+def _names_its_goods(draft: Draft) -> bool:
+    """ "The most feed", where that is a category of the items that were issued."""
+    tested = (one.field for one in draft.filter.tests if one.field and one.field.path)
+    return any(mentions(held.table.name, sections()["things"]["goods"]) for held in tested)

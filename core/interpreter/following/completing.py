@@ -257,8 +257,15 @@ class FollowUp:
         """The measure that "which is highest" leaves out."""
         new = self.new
         needs_one = new.stats or new.has("much") or (new.rank and new.rank.scale == "amount")
+        query = self.before.result.query if self.before.result else None
+        is_of_heads = query and [one.stat for one in query.measures] == ["sum"] and self.refers
+        if is_of_heads and new.has("count", "share") and not asked_nouns(new):
+            # "How many of those were predators", after a total of deaths
+            return [Noun(noun.tag, frozenset({"count"})) for noun in self.figures(self.old.nouns)]
         if asked_nouns(new) or new.has("count") or not needs_one:
             return []
+        if new.unit and self.old.rank and not (new.stats or new.rank):
+            return []  # "How many hectares is it", after the paddock with most cover
         cues = frozenset({"rank"})
         return [Noun(noun.tag, cues, tuple(new.stats)) for noun in self.figures(self.old.nouns)]
 

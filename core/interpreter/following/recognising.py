@@ -6,6 +6,7 @@ from ...lexicon.tags import Name
 from ...lexicon.vocabulary import sections
 from ...project.snapshot import Snapshot
 from ...words.meanings import TAXA
+from ...words.text import singular
 from ..grammar.judging import UNRESOLVED
 from ..phrases import (
     NEGATIVES,
@@ -100,6 +101,9 @@ def in_context(
             raise cannot_refer()
         if before and before.request.tests and not request.has(*PRONOUNS, "times"):
             return FollowUp(snapshot, before, request).whole()  # "How many in plot B?"
+    asks_anew = request.has(*ASKS, "what") or request.stats or request.rank
+    if before and request.has("only") and request.tests and not asks_anew:
+        return FollowUp(snapshot, before, request).whole()  # "Bull calves only"
     if not _leans_on_before(request):
         return request
     says_more = request.tests or request.stats or request.rank or request.nouns or request.unit
@@ -223,6 +227,8 @@ def _only_narrows(before: Before, new: Request) -> bool:
         )
         for noun in new.nouns
     )
+    said = {singular(noun.tag.text.lower()) for noun in before.request.nouns}
+    are_rows |= all(singular(noun.tag.text.lower()) in said for noun in new.nouns)
     asks = new.has(*ASKS, "what") or new.stats or new.rank
     return bool(
         new.has("only") and new.nouns and are_rows and (new.spans or new.tests) and not asks

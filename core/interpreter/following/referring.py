@@ -116,7 +116,9 @@ def merged_tests(snapshot: Snapshot, old: list[Test], new: list[Test], narrows: 
         if narrows and (_is_figure(test) or test.negated or is_another_sort):
             same = []
         elif is_thing and len(same) > 1:
-            same = of_its_layer or same
+            columns = {(one.layer, one.column) for one in test.options}
+            alike = [t for t in same if any((o.layer, o.column) in columns for o in t.options)]
+            same = alike or of_its_layer or same
         kept = [one for one in kept if one not in same]
         added.append(replace(test, start=same[0].start if same else EARLIER, cost=0))
     return kept + added

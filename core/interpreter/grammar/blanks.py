@@ -49,7 +49,9 @@ def join_blank(line: Sentence, at: int) -> int | None:
     is_undone |= line.says(at, "never") and _is_a_last_date(line, done)
     if line.says(at, "blank", "lacking") or is_undone:  # "never weighed"
         end = skip(line.items, at + 1, 1, "any", "have", "it", "them", "was")
-        end += line.says(end, "had") and is_listed(line.at(end), "of_entries")
+        end += line.says(end, "had") and (
+            is_listed(line.at(end), "of_entries") or line.speaks_of_entries
+        )
         name = line.at(end)
         unlinked = (
             line.says(at, "blank")

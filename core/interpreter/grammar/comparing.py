@@ -149,6 +149,9 @@ def is_stock(name: Any) -> bool:
 def _is_on_scale(column: Column, test: Test) -> bool:
     """Whether it is a width, or a depth, of some kind: its header or label says so."""
     words = set(name_words(f"{column.name} {column.meaning or ''}"))
+    is_across = test.scale in ("thickness", "length", "shortness", "depth") and not column.meaning
+    if is_across and units.kind_of(column.unit or "") == "length":
+        return True  # "Bark thinner than 7 mm"
     return bool(test.scale and words & {test.scale, *scale_meanings(test.scale)})
 
 
@@ -174,7 +177,9 @@ def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int
     if line.says(lead, "keeping"):
         return lead, replace(test, stat="", negated=negated)
     if line.is_layer(noun) and test.unit and line.says(lead - 1, "stat") and lead > 1:
-        return lead - 1, replace(test, stat=line.at(lead - 1).value)  # "a total harvest over 9 t"
+        stat = line.at(lead - 1).value  # In "a total harvest over 9 t", the noun says of what.
+        line.items[lead - 1] = replace(line.at(lead - 1), role="have", value=None)
+        return lead + 1, replace(test, stat=stat)
     if line.says(at - 1, "stat") and (line.says(0, "which", "count") or line.is_layer(line.at(0))):
         return at - 1, replace(test, stat=line.at(at - 1).value)
     return None

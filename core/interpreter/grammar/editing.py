@@ -32,7 +32,7 @@ _ALLOWED = {
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
     "stocking", "lately", "presently", "holding", "leaving_out", "plus", "inclusive",
-    "paying", "using", "of_money", "both",
+    "paying", "using", "of_money", "both", "for_each",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -144,7 +144,7 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
 
 def _with_destination(items: list[Tag]) -> list[Tag]:
     """ "Put X in pen 2" is "move X to pen 2"."""
-    is_moved = bool(items) and is_listed(items[0], "moving")
+    is_moved = bool(items) and any(is_listed(items[0], one) for one in ("moving", "moved"))
     is_placed = is_word(items, len(items) - 2, "in") or (
         len(items) > 2 and is_listed(items[-2], "under_a_crop")
     )
@@ -231,13 +231,22 @@ def _assignments(snapshot: Snapshot, items: list[Tag], text: str) -> list[Assign
     if not found and any(isinstance(item, Number) and item.unit for item in items):
         found = _take_loose_figure(items)
     found = found or _take_statements(snapshot, items) or _take_loose_figure(items)
-    names_it_last = is_word(items, len(items) - 2, "it", "set") and _is_column(items[-1])
+    names_it_last = _names_a_column_last(items)
     if len(found) == 1 and found[0].name is None and names_it_last:
         name: Any = items.pop()  # "X014 has died, update its status"
         found = [Assignment(name, found[0].given)]
     if not found:
         raise UnreadableError(_SAY_THE_VALUE)
     return found
+
+
+def _names_a_column_last(items: Sequence[Tag]) -> bool:
+    """ "… update its status", or "her paddock", though that is a layer too."""
+    last, is_hers = item_at(items, len(items) - 1), is_word(items, len(items) - 2, "it")
+    is_a_link = isinstance(last, Name) and not last.sorts and any(s.column for s in last.senses)
+    return (is_hers and is_a_link) or (
+        is_word(items, len(items) - 2, "it", "set") and _is_column(last)
+    )
 
 
 def _take_loose_figure(items: list[Tag]) -> list[Assignment]:
@@ -350,11 +359,7 @@ def _take_statements(snapshot: Snapshot, items: list[Tag]) -> list[Assignment]:
         # "Found blight on K22, change its condition" gives no tree a new name.
         is_id = [is_a_key(snapshot, test) for test in tests]
         new_values = tests[:1] if is_id == [False, True] else tests[1:]
-    names_it_last = (
-        len(new_values) == 1
-        and is_word(items, len(items) - 2, "it", "set")
-        and _is_column(items[-1])
-    )
+    names_it_last = len(new_values) == 1 and _names_a_column_last(items)
     for test in new_values:
         after = item_at(items, items.index(test) + 1)
         if test.options and isinstance(after, Name) and after.is_plural:

@@ -83,6 +83,8 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
         return True
     if line.says(at, "in") and noun.text.lower().startswith("grow"):  # "grow in diameter"
         return line.is_quantity(line.at(at + 1)) and not line.is_layer(line.at(at + 1))
+    if line.says(at, "scale") and is_listed(noun, "a_noun_too"):  # "the 11 August weighing"
+        return line.says(0, "delete") and not isinstance(line.at(at + 1), Number)
     if line.says(at - 1, "for") and is_listed(noun, "on_offer"):
         return True
     is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)

@@ -47,7 +47,7 @@ _SHADES = {
     "latest": ("presently", "lately"), "and": ("plus",),
     "had": ("stocking", "paying", "using", "of_money", "killing"),
     "ever": ("so_far", "in_a_day"), "which": ("which_one",), "have": ("holding",),
-    "common": ("often",), "all": ("both",), "show": ("locating",),
+    "each": ("for_each",), "common": ("often",), "all": ("both",), "show": ("locating",),
 }  # fmt: skip
 """Words that are noted under their shade as well as their role."""
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
@@ -73,6 +73,9 @@ def _opens_falsely(items: Sequence[Tag]) -> bool:
     """No question opens "does that", or with a "when" that asks nothing, or with "put"."""
     if is_word(items, 0, "be"):
         return is_word(items, 1, "with") and is_word(items, 2, "had", "have", "was", "be")
+    if is_word(items, 0, "with") and is_listed(items[0], "asks_whose"):
+        whose = item_at(items, 1)  # "Whose cattle" asks for an owner.
+        return isinstance(whose, Name) and any(not (s.column or s.cost) for s in whose.senses)
     if is_word(items, 0, "with"):
         asks = any(is_word([one], 0, *_ASKING, "stat", *STAT_OF_END) for one in items)
         return "when" in roles_of(items[0].text.lower()) and (
@@ -190,14 +193,20 @@ class _Gatherer:
                 self.says(1, "be") and self.says(2, *STAT_OF_END) and self._is_of_the_body(2)
             )
             is_ranked |= self.says(1, *STAT_OF_END) and self._is_of_the_body(1)  # "Who's oldest"
-            if is_ranked or self.says(skip(self.items, 1, 1, "be"), "in"):
+            animals = tuple(sense for sense in tag.senses if sense.column is None)
+            if is_ranked:
                 return
+            if self.says(1, "be") and self.says(2, "in"):  # "Who is in the top paddock"
+                if not animals:
+                    return
+                tag = replace(
+                    tag, senses=tuple(replace(s, cost=0) for s in animals), is_plural=True
+                )
             is_suffered = (
                 self.says(1, "have") and self.says(2, "had") and is_listed(self.items[2], "befell")
             )
             lacked = item_at(self.items, skip(self.items, 1, 1, "have", "be"))
             is_suffered |= isinstance(lacked, Test) and lacked.op in ("none", "blank")
-            animals = tuple(sense for sense in tag.senses if sense.column is None)
             tag = replace(tag, senses=animals) if animals and is_suffered else tag
         nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))
         self.cues, self.stats = set(), []
@@ -458,6 +467,14 @@ class _Gatherer:
         found = found or [rank for rank, _ in self.ranks]
         chosen = [rank for rank in found if not rank.only_sorts] or found
         plain = [rank for rank in found if rank.scale != "merit"]
+        told = [rank for rank in chosen if rank.scale == "amount"]
+        if (
+            len(chosen) == 2
+            and len(told) == 1
+            and chosen[0].end == chosen[1].end
+            and any(self.says(at - 1, "comma") for rank, at in self.ranks if rank is told[0])
+        ):
+            chosen = told  # "The finest fleece, lowest micron"
         if plain and len(set(chosen)) == 2 and len(set(plain)) == 1:  # "the worst (lowest)"
             chosen = [rank for rank in chosen if rank.scale != "merit"]
         if len(set(chosen)) > 1 or len({rank.end for rank in plain}) > 1:

@@ -62,6 +62,13 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
     if at == 0 and line.says(0, "has_set") and line.items[-1].text != "?":
         line.items[0] = replace(line.at(0), role="set")
         line.is_edit = True
+    done = skip(line.items, 1, 1, "was", "have")
+    is_to_be_kept = line.says(done, "has_set") and any(
+        line.says(i, "record", "set") for i in range(len(line.items))
+    )
+    if at == 0 and done > 1 and isinstance(line.at(0), Named) and is_to_be_kept:
+        line.items[: done + 1] = [replace(line.at(done), role="set"), line.at(0)]
+        line.is_edit = True  # "A5 was moved to pen 2, please record it"
     if at == 0 and is_listed(line.at(0), "entering") and line.is_layer(line.at(1)):
         line.items[0] = replace(line.at(0), role="record", value=None)  # "Put on the feed sheet"
     last = skip(line.items, len(line.items) - 1, -1, "stop")
@@ -325,19 +332,27 @@ def _who_are(line: Sentence, at: int) -> int | None:
     """ "Who are the top customers" asks for customers, not for whoever else the rows name."""
     if at == 0 and is_listed(line.at(0), "relative") and line.says(1, "be", "was"):
         named = next((one for one in line.items[2:] if not _only_ranks(one)), None)
-        if isinstance(named, Name) and any(
-            s.column
-            and not s.cost
-            and (column := line.snapshot.tables[s.layer].layer.find(s.column))
-            and column.meaning == "person"
-            for s in named.senses
+        is_a_row = line.is_layer(named) and named is line.at(
+            skip(line.items, len(line.items) - 1, -1, "stop")
+        )
+        if (isinstance(named, Name) and is_a_row and len(line.items) > 3) or (
+            isinstance(named, Name)
+            and any(
+                s.column
+                and not s.cost
+                and (column := line.snapshot.tables[s.layer].layer.find(s.column))
+                and column.meaning == "person"
+                for s in named.senses
+            )
         ):
             line.items[0] = Word("which", **covering(line.items[:1]))
     return None
 
 
 def _only_ranks(tag: object) -> bool:
-    return isinstance(tag, Number) or (isinstance(tag, Word) and tag.role in ("highest", "lowest"))
+    return isinstance(tag, Number) or (
+        isinstance(tag, Word) and tag.role in ("highest", "lowest", "latest")
+    )
 
 
 def _clear_of(line: Sentence, at: int) -> int | None:

@@ -14,6 +14,7 @@ from ..phrases import (
     Whereabouts,
     skip,
 )
+from .attaching import ATTACHMENTS
 from .blanks import join_blank, join_contains
 from .comparing import (
     join_amount,
@@ -44,6 +45,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
     line = Sentence(snapshot, tags, is_literal)
     refuse_false_friends(line, tags)
     line.apply(
+        *ATTACHMENTS,
         *IDIOMS,
         join_difference,
         join_header,

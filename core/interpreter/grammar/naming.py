@@ -153,7 +153,7 @@ def join_identifier(line: Sentence, at: int) -> int | None:
         and not name.is_plural
     )
     if is_number and (
-        line.says(end + 1, "or_more", "highest", "lowest")
+        line.says(end + 1, "or_more", "highest", "lowest", "times")
         or (line.says(end + 1, "to") and name.is_plural and getattr(line.at(end + 2), "unit", None))
         or (name.is_plural and line.is_quantity(line.at(end + 1)))
     ):
@@ -243,7 +243,12 @@ def name_the_kind(line: Sentence, at: int) -> int | None:
             if column.link and column.link.layer == table.name
         ]
         place = {"text": table.layer.nouns, "start": test.end + 1, "end": test.end + 1}
-        line.items.insert(at + 1, Name(tuple(senses), is_plural=True, **place))
+        is_one = (
+            line.says(lead, "which")
+            and line.says(at + 1, "have", "be")
+            and line.at(at + 1).text[-1] == "s"
+        )
+        line.items.insert(at + 1, Name(tuple(senses), is_plural=not is_one, **place))
     return None
 
 

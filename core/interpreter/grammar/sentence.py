@@ -93,6 +93,10 @@ class Sentence:
         earlier = [tag for tag in self._tags if tag.end <= self.items[at].start]
         return bool(earlier) and is_listed(earlier[-1], "indefinite")
 
+    def follows_an_article(self, at: int) -> bool:
+        earlier = [tag for tag in self._tags if tag.end <= self.items[at].start]
+        return is_word(earlier, len(earlier) - 1, "article")
+
     def at(self, at: int) -> Any:
         return item_at(self.items, at)
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from ...lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unknown, Word
+from ...lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unit, Unknown, Word
 from ...lexicon.vocabulary import roles_of, sections, tokens
 from ..grammar.editing import VERBS
 from ..phrases import is_word
 from .rephrasing import end_of, has_any, start_of
 from .splitting import OPENERS, asks_only_for_names, has_content
 
-_NARROWING = (
-    "only", "except", "not", "lacking", "never", "them", "these", "with", "compare", "compare_on",
-    "highest", "lowest",
+_BOUNDING = (
+    "only", "except", "not", "lacking", "never", "compare", "compare_on", "highest", "lowest",
+    "each",
 )  # fmt: skip
+_NARROWING = (*_BOUNDING, "them", "these", "with")
 
 
 def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
@@ -28,14 +29,47 @@ def without_remark(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
         is_apart &= start > 0 or not any(is_word([tag], 0, "it", "them") for tag in rest)
         if start and text[start - 1] == "." and asks_only_for_names(said):
             return text[:start], ""
-        if is_apart and "?" not in remark and _is_a_remark(remark, said):
+        if is_apart and "?" not in remark and _is_a_remark(remark, _unrepeated(said, rest)):
             return (text[:start] + text[end:]).strip(), remark
         if not start and "?" not in remark and (named := _named_in_full(text, said, rest)):
             return named, remark
     for at in range(1, len(tags) - 1):
         if tags[at].text == "," and (named := _named_in_full(text, tags[:at], tags[at + 1 :])):
             return named, text[: tags[at].start]
-    return _without_purpose(text, tags) or _without_asker(text, tags)
+    return _without_clause(text, tags) or _without_purpose(text, tags) or _without_asker(text, tags)
+
+
+def _unrepeated(said: Sequence[Tag], rest: Sequence[Tag]) -> list[Tag]:
+    """The 25 of "My hose is 25 m" tells nothing, where the question has it again."""
+    return [tag for tag in said if not (isinstance(tag, Number) and tag in rest)]
+
+
+def _without_clause(text: str, tags: Sequence[Tag]) -> tuple[str, str] | None:
+    """ "I'm doing the invoices, give me …" and "… so I can chase them"."""
+    if any(is_word([tag], 0, *VERBS) for tag in tags[:2]):
+        return None  # An edit's reason is kept with it.
+    comma = next((at for at, tag in enumerate(tags) if tag.text == ","), 0)
+    asked = [tag for tag in tags[comma + 1 :] if not is_word([tag], 0, "filler", "article")]
+    is_asked = is_word(asked, 0, *OPENERS, "scale", "distance", "stat", "had") and has_content(
+        asked
+    )
+    is_apart = not any(is_word([tag], 0, "it", "them", "these", "there", *VERBS) for tag in asked)
+    remark = text[: tags[comma].start]
+    if comma and is_asked and is_apart and _is_a_remark(remark, tags[:comma]):
+        return text[tags[comma].end :].strip(), remark
+    found = tokens(text)
+    for at in range(3, len(found)):
+        start = found[at].start
+        said = [tag for tag in tags if tag.start >= start]
+        if end_of(found, at, sections()["remarks"]["aims"]) and "?" not in text[start:-1]:
+            is_idle = not any(
+                isinstance(tag, Named | Number | Days | Clock) or is_word([tag], 0, *_BOUNDING)
+                for tag in said
+            )
+            is_a_question = not any(is_word([t], 0, *VERBS) for t in tags if t.start < start)
+            if is_idle and is_a_question:
+                return text[:start].strip(" ,"), text[start:].strip(" .?,")
+    return None
 
 
 def _without_purpose(text: str, tags: Sequence[Tag]) -> tuple[str, str] | None:
@@ -43,9 +77,8 @@ def _without_purpose(text: str, tags: Sequence[Tag]) -> tuple[str, str] | None:
     found, said = tokens(text), sections()["remarks"]
     for at in range(len(found)):
         first = end_of(found, at, said["purposes"])
-        end = first and (
-            end_of(found, first + 1, said["papers"]) or end_of(found, first, said["papers"])
-        )
+        ends = (end_of(found, first + more, said["papers"]) for more in (2, 1, 0)) if first else ()
+        end = next(filter(None, ends), 0)
         if not end:
             continue
         start, stop = found[at].start, found[end - 1].end
@@ -64,11 +97,14 @@ def _without_purpose(text: str, tags: Sequence[Tag]) -> tuple[str, str] | None:
 def _without_asker(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
     """ "The buyer wants the height of X014" """
     found = tokens(text)
-    for at in (2, 3) if found and roles_of(found[0].word) & {"article", "filler"} else ():
+    for at in range(1, min(len(found), 6)):
         end = end_of(found, at, sections()["remarks"]["wanting"])
         if end and end < len(found):
-            who = [tag for tag in tags if found[1].start <= tag.start < found[at].start]
-            if who and all(map(_is_somebody, who)):
+            said = (tag for tag in tags if tag.start < found[at].start)
+            who = [
+                tag for tag in said if not is_word([tag], 0, "filler", "article", "stop", "comma")
+            ]
+            if 0 < len(who) < 3 and all(map(_is_somebody, who)):
                 return text[found[end].start :], text[: found[end - 1].end]
     return text, ""
 
@@ -83,6 +119,12 @@ def _named_in_full(text: str, news: Sequence[Tag], question: Sequence[Tag]) -> s
     pronouns = [tag for tag in question if is_word([tag], 0, "it")]
     is_an_id = len(details) == 1 and isinstance(details[0], Named) and not details[0].text.isalpha()
     is_chat = any(isinstance(tag, Unknown) or tag == Word("entered") for tag in news)
+    are_two = len(details) == 2 and all(isinstance(tag, Named) for tag in details)
+    asked = [tag for tag in question if not is_word([tag], 0, "filler", "be", "stop", "in")]
+    if are_two and is_chat and asked[:2] == [Word("distance"), Word("them")]:
+        unit = f" in {text[asked[2].start :]}" if asked[2:] and isinstance(asked[2], Unit) else ""
+        is_all = len(asked) == 2 + bool(unit)
+        return f"distance from {details[0].text} to {details[1].text}{unit}" if is_all else None
     is_chat |= bool(end_of(tokens(text), 0, sections()["remarks"]["openings"]))
     is_asked = is_word(question, 0, *OPENERS, "scale", "distance") and not any(
         is_word([t], 0, *VERBS) for t in question
@@ -108,5 +150,6 @@ def _is_a_remark(text: str, tags: Sequence[Tag]) -> bool:
     is_titled = start_of(found, len(found), f"{said['titles']}|please") < len(found) and has_any(
         text, said["titles"]
     )
-    is_chat = end_of(found, 0, said["openings"]) or is_done or is_titled
+    is_of_a_tool = len(tags) > 1 and isinstance(tags[-1 - (tags[-1].text == ".")], Unit)
+    is_chat = end_of(found, 0, said["openings"]) or is_done or is_titled or is_of_a_tool
     return bool(is_chat) and any(isinstance(tag, Unknown) for tag in tags)

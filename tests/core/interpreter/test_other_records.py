@@ -139,10 +139,16 @@ def test_edits(records, command, tally):
     assert (change["added"], change["updated"], change["deleted"]) == tally
 
 
-def test_chat_is_not_dropped_but_the_rest_is_offered(records):
-    assert answer(records, "I am off to market, how many Boer goats?")["status"] == "declined"
-    [offer] = records.ask("I am off to market, how many Boer goats?").choices
+def test_what_may_be_a_condition_is_not_dropped_but_the_rest_is_offered(records):
+    assert answer(records, "horned and shaggy, how many Boer goats?")["status"] == "declined"
+    [offer] = records.ask("horned and shaggy, how many Boer goats?").choices
     assert records.ask(offer).results[0].value == 2
+
+
+def test_a_remark_that_is_left_out_is_named(records):
+    report = answer(records, "I am off to market, how many Boer goats?")
+    assert report["value"] == 2
+    assert "Took “I am off to market” as a remark, and left it out." in report["basis"]
 
 
 def test_a_follow_up_keeps_a_frame_that_free_wording_cannot_say(records):

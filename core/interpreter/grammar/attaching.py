@@ -1,0 +1,127 @@
+"""Small words that belong to the noun or the verb beside them: phone number, pick up, at birth."""
+
+from dataclasses import replace
+
+from ...lexicon.tags import Name, Named, Number, Sense, Unit, Unknown, Word
+from ...lexicon.vocabulary import is_a_past_form, is_listed, phrases, roles_of, sections
+from ...words import meanings, units
+from ...words.text import name_words
+from ..phrases import Telling, UnreadableError, covering, skip, stray
+from .sentence import Sentence
+
+
+def _number(line: Sentence, at: int) -> int | None:
+    """ "Her lactation number" and "the tree numbers of the dead ones" count nothing."""
+    noun, word = line.at(at), line.at(at + 1)
+    if not (isinstance(noun, Name) and line.says(at + 1, "count")) or noun.is_plural:
+        return None
+    if not is_listed(word, "an_id") or isinstance(line.at(at + 2), Number | Named):
+        return None
+    if not line.is_layer(noun):
+        is_a_code = line.names_column(noun, lambda c: meanings.is_identifier(c.name))
+        is_a_code |= is_listed(noun, "dialled")
+        return line.put(at, at + 2, noun) if is_a_code and not word.text.endswith("of") else None
+    layers = [line.snapshot.tables[s.layer].layer for s in noun.senses if not (s.column or s.cost)]
+    is_numbered = any(name_words(one.key or "")[-1:] != ["name"] and one.key for one in layers)
+    is_grouped = any(line.says(i, "each", "by", "stat") for i in range(len(line.items)))
+    if not (is_numbered and word.text.endswith("s") and line.follows_an_article(at)) or is_grouped:
+        return None
+    end = skip(line.items, at + 2, 1, "of", "for", "all")
+    line.items[at:end] = [Word("which", **covering([noun])), replace(noun, is_plural=True)]
+    return at + 2
+
+
+def _worth(line: Sentence, at: int) -> int | None:
+    """A "total value" is money, and never the number of some rows."""
+    noun = line.at(at)
+    is_summed = line.at(at - 1) == Word("stat", "sum") or isinstance(line.at(at - 1), Named)
+    if isinstance(noun, Name) and is_listed(noun, "worth") and is_summed:
+        line.items[at] = replace(noun, sorts=frozenset())
+    return None
+
+
+def _particle(line: Sentence, at: int) -> int | None:
+    """The "up" of "totalled up" and "pick up"."""
+    verb = line.at(at - 1)
+    is_a_verb = line.says(at - 1, "had", "stat", "count") or (
+        isinstance(verb, Name) and is_listed(verb, "gathering")
+    )
+    if isinstance(line.at(at), Unknown) and is_listed(line.at(at), "particles") and is_a_verb:
+        del line.items[at]
+        return at
+    return None
+
+
+def _doer(line: Sentence, at: int) -> int | None:
+    """ "Delivered by ration" makes groups, and "sold by the members from Ban Na" makes none."""
+    word, noun = line.at(at), line.at(at + 1)
+    if not isinstance(noun, Name):
+        return None
+    if line.says(at, "had", "have") and "by" in roles_of(word.text.split()[-1]):
+        if not (noun.is_plural or line.has_idle_after(at)):
+            line.items.insert(at + 1, Word("by", **covering([word])))
+        return None
+    verb = line.at(at - 1)
+    is_done = line.says(at - 1, "had") or (verb and is_a_past_form(verb.text.lower()))
+    is_narrowed = line.has_idle_after(at) or line.says(at + 2, "from", "in", "with", "of")
+    is_ranked = any(line.says(i, "highest", "lowest", "sorted") for i in range(len(line.items)))
+    if line.says(at, "by") and is_done and noun.is_plural and is_narrowed and not is_ranked:
+        line.items[at] = replace(word, role="for")
+    return None
+
+
+def _every(line: Sentence, at: int) -> int | None:
+    """ "Every oak or ash" is all of them, and not a figure for each."""
+    is_every = line.says(at, "each") and is_listed(line.at(at), "all_of_them")
+    is_asked = any(line.says(i, "count", "much", "stat", "share") for i in range(len(line.items)))
+    if is_every and isinstance(line.at(at + 1), Named) and not is_asked:
+        line.items[at] = replace(line.at(at), role="all")
+    return None
+
+
+def _at_birth(line: Sentence, at: int) -> int | None:
+    """ "What did it weigh when it was born" is its birth weight, and no later one."""
+    if not line.says(at, "at_birth"):
+        return None
+    born = set(phrases(sections()["things"]["at_birth"]))
+    senses = tuple(
+        Sense(table.name, column.name)
+        for table in line.snapshot.tables.values()
+        for column in table.layer.columns
+        if units.comparable(column.unit, "kg")
+        if born & {(word,) for word in name_words(column.name)}
+    )
+    weights = [
+        i
+        for i, one in enumerate(line.items)
+        if one == Word("scale", "weight") or getattr(one, "meaning", None) == "weight"
+    ]
+    if not senses or len(weights) != 1:
+        raise stray(line.at(at))
+    line.put(weights[0], weights[0] + 1, Name(senses))
+    del line.items[at]
+    return at
+
+
+def _price(line: Sentence, at: int) -> int | None:
+    """ "1.50 a kg" is a price, and no weight."""
+    is_each = isinstance(line.at(at + 1), Unit) and line.is_one_of_many(at + 1)
+    if not (isinstance(line.at(at), Number) and is_each):
+        return None
+    unit = line.at(at + 1)
+    if units.kind_of(unit.symbol) == "duration":
+        return None
+    senses = tuple(
+        Sense(table.name, column.name)
+        for table in line.snapshot.tables.values()
+        for column in table.layer.columns
+        if (words := name_words(column.name))[-2:-1] == ["per"]
+        if units.symbol_for(words[-1]) == unit.symbol
+    )
+    if not senses:
+        raise UnreadableError(f"Nothing is recorded for each {unit.text}.", Telling.PARTLY)
+    line.items[at + 1] = Name(senses, **covering([unit]))
+    return None
+
+
+ATTACHMENTS = (_number, _worth, _particle, _doer, _every, _at_birth, _price)

@@ -1,0 +1,118 @@
+"""Questions with a word that could be passed over, or taken for something else."""
+
+import pytest
+
+from support import answer
+
+from .holdings import HOLDINGS, build, check
+
+
+@pytest.fixture(scope="module")
+def holding(tmp_path_factory):
+    opened = {}
+
+    def named(name):
+        if name not in opened:
+            opened[name] = build(tmp_path_factory.mktemp(name), HOLDINGS[name])
+        return opened[name]
+
+    yield named
+    for one in opened.values():
+        one.close()
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("how many items are kept in the shop zone", 3),
+        ("total qty received of K-1", 50),
+        ("qty of K-1 sold", 10),
+        ("total qty of K-1", None),
+        ("how many sales", 2),
+        ("sales value by clerk", {"Ana": 9, "Bo": 6}),
+        ("total value written off", 48),
+        ("number of SKUs per category", {"feed": 2, "seed": 2}),
+        ("items under 1.50 a kg", ["K-1", "K-4"]),
+        ("how many kg came in the most recent delivery of K-1", 50),
+        ("how many deliveries in May", 1),
+        ("deliveries over 60 kg", ["D1"]),
+    ],
+)
+def test_a_store(holding, turns, expected):
+    check(holding("store"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("average lactose for the Alpines", None),
+        ("how many kiddings had no stillborns", 2),
+        ("who is in Top paddock", ["G1", "G2"]),
+        ("how many wormings were done on females", 2),
+        ("which doe is the heaviest", ["G2"]),
+        ("how many kiddings were weaned last month", 1),
+        ("what weight was K2 when it was born", 2.6),
+        ("top 2 kiddings by birth weight", ["K3", "K1"]),
+        ("average GFW for each year", {"2025": 3, "2026": 4}),
+        ("which goats have been treated 2 times or more", ["G1"]),
+        ("the vet's asking how many Saanen goats we have", 2),
+        ("list the males so I can ring the abattoir", ["G3"]),
+        ("average weight of the Saanen goats >> female goats only", 70),
+    ],
+)
+def test_a_herd(holding, turns, expected):
+    check(holding("herd"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("members with no phone number", ["M2"]),
+        ("how many logs in total did Mill buy", 40),
+        ("total volume sold by the members from Ban Na", 13),
+        ("how many members are over 60 years old", None),
+        ("who is our newest member", None),
+        ("how many stands are older than 80 years", 2),
+        ("standing volume per hectare in stand S2", 180),
+        ("how many trees have bark thinner than 7 mm", 2),
+        ("I need the tree numbers of everything over 65 cm girth", ["T1", "T4"]),
+        ("list every teak or neem", ["T1", "T2", "T4"]),
+        ("top 2 members by total firewood collected", ["M2", "M1"]),
+        ("royalty in the last 30 days", 185),
+    ],
+)
+def test_woods(holding, turns, expected):
+    check(holding("woods"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("which ponds were stocked in November 2025", ["P1"]),
+        ("how many growout ponds", 2),
+        ("how much feed went to the ponds Jun takes care of", 33),
+        ("list ponds where total harvest is over 300 kg", ["P1"]),
+        ("which cause killed the most fish", ["birds"]),
+        ("total morts in P1 >> how many of those were birds", 7),
+        ("show me the harvests from P1", ["H1", "H2"]),
+        ("the 2 heaviest lots", ["H1", "H2"]),
+        ("which hive gave the most honey", ["V2"]),
+        ("how much honey did we take off in June", 31),
+    ],
+)
+def test_ponds(holding, turns, expected):
+    check(holding("ponds"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "new"),
+    [
+        ("herd", "shifted G1 to Flat this morning, update her paddock", {"Paddock": "Flat"}),
+        ("herd", "G1 was moved to Flat paddock, please record it", {"Paddock": "Flat"}),
+        ("herd", "shifted G1 into Flat paddock", {"Tag": "G1", "Paddock": "Flat"}),
+    ],
+)
+def test_edits_told_as_news(holding, name, command, new):
+    change = answer(holding(name), command)["change"]
+    assert change["updated"] == 1
+    assert new.items() <= change["rows"][0]["new"].items()
