@@ -134,6 +134,7 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
         yield from ((key, 0.4) for key in spelt_out(bare[:1]))
     for key in spelt_out(bare):
         yield from ((key + end, 0.3) for end in endings)
+        yield from [(("".join(key),), 0.3)] * (len(key) == 2)  # "birthweight"
         if column.meaning is None and len(key) == len(bare) == 2 and column.is_quantity:
             yield from ((part, cost + 0.2) for part, cost in _parts(column, key))
             yield key[::-1], 0.5
@@ -157,6 +158,11 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
         dates = phrases(sections()["time"]["date_words"])
         deeds = [(word,) for word in bare if (word,) not in dates and not _is_grammar(word)]
         yield from ((deed + dates[0], SYNONYM) for deed in deeds[-1:])
+        yield from [(bare + dates[0], 0.2)] * (len(bare) > 1 and len(deeds) == 1)
+    if bare[-2:-1] == ("per",) and (
+        symbol := units.symbol_for(" ".join(bare[-1:]))
+    ):  # `price_per_t`
+        yield from ((bare[:-1] + key, 0.1) for key, one in unit_words().items() if one == symbol)
 
 
 def _qualified_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
@@ -264,6 +270,7 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
         for part in combinations(bare, size):
             is_creature = column.is_number and singulars(part) in creatures and not is_event
             is_slight = all(w.isdecimal() or len(w) < 2 or _is_grammar(w) for w in part)
+            is_slight &= len(part) == 1 or part not in grammar_words()  # "on hand"
             is_slight |= "per" in bare and bare.index("per") < bare.index(part[0])  # `price_per_kg`
             if not (is_creature or is_slight):
                 doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)

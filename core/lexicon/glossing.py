@@ -95,7 +95,8 @@ class Gloss:
         """The verb "go" is not the `GO` that stands for grow-out."""
         codes = self.snapshot.tables[option.layer].layer.column(option.column).codes
         return any(
-            value == self.said.upper() and codes.get(str(value), self.said).lower() != self.said
+            value in (self.said.upper(), self.said.upper().removesuffix("S"))
+            and codes.get(str(value), self.said).lower() != self.said
             for value in option.values
         )
 
@@ -132,7 +133,8 @@ class Gloss:
         is_ours = self._nearest() < 0.3 or self._is_a_value()
         if key[1:] and _FILLER in words and key[-1:] not in grammar_words():
             is_ours |= self._is_a_value(key[-1:])
-        is_part = (len(key) == 1 and self._is_a_figure()) or (is_done and self._is_a_flag())
+        is_loose = len(key) == 1 or self._nearest() <= PART + 0.2  # "on hand"
+        is_part = (is_loose and self._is_a_figure()) or (is_done and self._is_a_flag())
         for tag in words:
             # A word that names something here is never ignored.
             if not (is_ours and tag == _FILLER and len(self.said) > 2):
@@ -155,7 +157,7 @@ class Gloss:
     def _weighed(self, tag: Tag, is_ours: bool, is_part: bool) -> Tag:
         role = tag.role if isinstance(tag, Word) else None
         gives_way = is_ours and role is not None and role not in _FIRM_ROLES
-        gives_way |= is_part and role in ("filler", "have") and len(self.said) > 3
+        gives_way |= is_part and role in ("filler", "have", "density") and len(self.said) > 3
         if role == "formula":
             gives_way &= self.name is None or self._is_a_figure()
         if gives_way:  # But an empty shed is not one that has empty sows.

@@ -45,6 +45,14 @@ def holds_others(table: Table) -> bool:
     return mentions(table.name, things["holders"]) and not is_one_each
 
 
+def lists_the_dead(table: Table) -> bool:
+    """Whether each row is one animal that died."""
+    has_tally = any(
+        one.kind == "integer" and one.is_quantity and not one.unit for one in table.layer.columns
+    )
+    return mentions(table.name, sections()["things"]["losses"]) and not has_tally
+
+
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from ...errors import FieldhandError
 from ...lexicon.keys import PART
+from ...lexicon.shortening import spelt_out
 from ...lexicon.tags import CREATURES, Name, Option, Sense, Word
 from ...lexicon.vocabulary import is_listed, phrases, scale_meanings, sections, singulars
 from ...project.snapshot import Snapshot, Table
@@ -90,6 +91,8 @@ class Binder:
             table, column, path = last.source, last.link.name, path[:-1]
         field = own_field(self.snapshot, table, column, path)
         cost = _HOP * len(path) + _LINK * bool(field.column.link)
+        # A goat's tag names her, and not the kids whose `dam` she is.
+        cost += _PREFERENCE * bool(field.column.link and field.column.link.layer == table.name)
         if path and not path[-1].link and field.join and not (field.join.parent >= 0).any():
             cost += _EMPTY
         return cost, field
@@ -139,7 +142,7 @@ class Binder:
         # `net_depth` will do for "deepest", and a harvest's only mass for "heaviest".
         likeliest = meanings.known().get(wanted[0]) if wanted else None
         headers = {scale, *(likeliest.headers if likeliest else ())}
-        alike = [f for f in self.quantities() if headers & set(name_words(f.column.name))]
+        alike = [f for f in self.quantities() if headers & _words_in_full(f.column.name)]
         alike *= of_creatures or not is_an_event
         if (
             not alike
@@ -360,6 +363,14 @@ class Binder:
             for field in fitting
             if field.column.meaning not in ("easting", "northing") and _could_be(field, value, unit)
         )
+
+
+def _words_in_full(header: str) -> set[str]:
+    """`TL` is a total length."""
+    words = tuple(meanings.split_unit(header)[0])
+    whole = phrases(sections()["shades"]["entire"])
+    spelt = (key[-1] for key in spelt_out(words) if key[:-1] in ((), words, *whole))
+    return {*name_words(header), *spelt}
 
 
 def _is_far_above(field: Field, value: float | None, unit: str) -> bool:

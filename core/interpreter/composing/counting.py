@@ -8,7 +8,7 @@ from ...query.query import Measure
 from ...words.meanings import TAXA, split_unit
 from ...words.text import name_words, plural, singular
 from ..phrases import Test, UnreadableError
-from .amounts import adds_up, holds_events, holds_others, is_flow, mentions
+from .amounts import adds_up, holds_events, holds_others, is_flow, lists_the_dead, mentions
 from .bounds import Bound
 from .draft import Draft
 from .mentioning import unclear
@@ -236,8 +236,10 @@ def _check_rows_are_meant(draft: Draft) -> None:
     )
     is_summed = any(m.cued("count") or m.noun.stats for m in draft.of("creatures"))
     is_a_place |= is_summed and holds_others(draft.subject)
-    if draft.of_creatures and (
-        not draft.names_subject or is_a_place or holds_events(draft.subject)
+    if (
+        draft.of_creatures
+        and (not draft.names_subject or is_a_place or holds_events(draft.subject))
+        and not (lists_the_dead(draft.subject) and (draft.names_subject or draft.describes_rows))
     ):
         raise draft.binder.lacks("head count")
     only_says_where = all(one.cued("in", "setting") for one in draft.of("subject")) and draft.of(

@@ -282,7 +282,10 @@ class Draft:
         is_a_tally = column.kind == "integer" and not (column.unit or column.meaning)
         is_a_tally = is_a_tally and not self.subject.log and not held.own.blank.any()
         op, values = (">", (0,)) if is_flow(held) or is_a_tally else ("not blank", ())
-        if not self.leave_out_none(held):
+        is_lacked = any(
+            t.field and t.field.column == column and t.op == "blank" for t in self.filter.tests
+        )
+        if not (is_lacked or self.leave_out_none(held)):
             self.filter.tests.append(Bound(Test(), held, op, values))
 
     def leave_out_none(self, held: Field) -> bool:

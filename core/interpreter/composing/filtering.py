@@ -12,7 +12,7 @@ from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Place
 from ...words import units
 from ...words.text import name_words
 from ..phrases import Request, Telling, Test, UnreadableError, stray
-from .amounts import fits_unit, is_flow, mentions
+from .amounts import fits_unit, is_flow, lists_the_dead, mentions
 from .binding import Binder
 from .bounds import Bound, Filter
 from .dating import bind_spans, year_fields
@@ -133,7 +133,7 @@ def _counted_field(binder: Binder, name: Name, spare: list[Field]) -> Field | No
     lost = [one for one in spare if one.column.meaning == "deaths"]
     spare[:] = [one for one in spare if one not in lost]
     held = lost[0] if lost else binder.pick_field(binder.by_meaning("head_count"))
-    if held is None:
+    if held is None and not lists_the_dead(binder.subject):
         raise binder.lacks("head count")
     return held
 
@@ -144,7 +144,10 @@ def _checked_unit(test: Test, held: Field) -> str | None:
             "Give the age as a range, such as “between 2 and 3 years”.", Telling.UNDERSTOOD
         )
     unit = None if test.unit == "°" else test.unit
-    if unit == "years" and _is_in_years(held):
+    ending = (
+        units.symbol_for(name_words(held.column.name)[-1]) if name_words(held.column.name) else None
+    )
+    if (unit == "years" and _is_in_years(held)) or (unit == ending and not held.column.unit):
         return None
     if unit and units.kind_of(unit).endswith(("/area", "/volume")) and not fits_unit(held, unit):
         unit = unit.split("/")[0]

@@ -116,6 +116,10 @@ def take_having(draft: Draft) -> None:
     )
     if on_rows_below and draft.stats and not draft.figures:
         raise unclear("what the total is of")
+    bounded = [at for at, test in enumerate(draft.filter.tests) if test.is_figure]
+    if draft.focus_groups and draft.stats == ["mean"] and len(bounded) == 1 and _is_unspent(draft):
+        test = draft.filter.tests[bounded[0]]  # "Ponds where the average crab is under 480 g"
+        draft.filter.tests[bounded[0]] = replace(test, test=replace(test.test, stat="mean"))
     for at, test in enumerate(draft.filter.tests):
         is_mean = test.field and test.field.column.meaning == "average_weight"
         if is_mean and test.test.stat == "mean" and not (draft.focus_groups or draft.groups):
@@ -149,6 +153,13 @@ def take_having(draft: Draft) -> None:
         ops = (">=", "<=") if test.op == "between" else (test.op,)
         limits = [Threshold(op=op, value=float(v)) for op, v in zip(ops, test.values, strict=True)]
         draft.parts["having"] = [*draft.parts.get("having", []), *limits]
+
+
+def _is_unspent(draft: Draft) -> bool:
+    """Whether nothing else is there for the statistic to be of."""
+    request = draft.request
+    asks_more = request.rank or request.unit or request.has("count", "each", "by", "much", "share")
+    return not (draft.figures or draft.formulas or asks_more)
 
 
 def _is_on_total(draft: Draft, test: Bound) -> bool:

@@ -285,6 +285,13 @@ def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
             return bool(request.limit) and rank.scale not in _PLAIN_SCALES
         is_named = bool(request.limit or request.has("which") or draft.subject.layer.key)
         return focus.role == "subject" and is_named
+    if (
+        focus is None
+        and _named_rivals(draft)
+        and draft.subject.log
+        and (draft.stats or is_flow(held))
+    ):
+        return False
     if not draft.focus_groups:
         return not (draft.subject.log and draft.stats and request.limit and focus is None)
     # "Which plot has the tallest tree" asks where one tree is.
@@ -368,6 +375,8 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
         and log.owner
     ):
         draft.groups = [Group(column=log.owner.name)]  # "The bottom 3 by average milk"
+    elif not (within or draft.focus) and (named := _named_rivals(draft)):
+        draft.groups = [Group(column=draft.binder.ref(named))]  # "Of A, B and C, which has most"
     elif not (within or picks_a_class):
         if not (isinstance(by, Measure) and draft.focus):
             raise unclear("what to rank")
@@ -415,6 +424,12 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
         )
     elif is_for_each and (len(within) > 1 or not (by_time or draft.request.has("by"))):
         raise unclear("what to rank")
+
+
+def _named_rivals(draft: Draft) -> Field | None:
+    several = [t.field for t in draft.filter.tests if t.op == "=" and t.test.listed > 1]
+    is_asked = draft.request.has("which", "with") and not draft.request.has("classes")
+    return several[0] if len(several) == 1 and is_asked else None
 
 
 def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:

@@ -40,7 +40,10 @@ def take_unsaid_figure(draft: Draft) -> None:
         return
     options = _unsaid_options(draft)
     if not (options or draft.unit or draft.request.has("quality")) and any(
-        m.cued("much") and m.is_plural for m in draft.of("subject")
+        m.cued("much")
+        and not m.cued("have", "in")
+        and (m.is_plural or is_listed(m.noun.tag, "plural_too"))
+        for m in draft.of("subject")
     ):
         draft.request = replace(draft.request, said=draft.request.without("much") | {"count": 0})
         return  # "How much trees" is a learner's "how many".

@@ -83,6 +83,8 @@ def in_context(
         return ranked
     if before and _is_only_a_measure(snapshot, request, before.request):
         return FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
+    if request.has("any") and request.nouns and _only_lists_them(request):
+        request = replace(request, said=request.without("it", "them"))  # "Any dead? List them"
     if before is None and request.tests and request.has("own_rows"):
         return replace(request, said=request.without("them"))
     if (
@@ -136,6 +138,15 @@ def rows_referred_to(snapshot: Snapshot, before: Before | None, request: Request
     as_question = replace(request, said=request.said | {"show": 0})
     whole = FollowUp(snapshot, before, as_question).whole()
     return replace(whole, said=whole.without("show") | {"all": 0})
+
+
+def _only_lists_them(request: Request) -> bool:
+    at = max(request.said.get(role, -1) for role in ("which", "show"))
+    pronoun = max(request.said.get(role, -1) for role in ("it", "them"))
+    return (
+        all(noun.tag.start < at for noun in request.nouns)
+        and 0 < pronoun - at < len("show me ") + 1
+    )
 
 
 def _asks_which_they_are(before: Before, new: Request) -> bool:

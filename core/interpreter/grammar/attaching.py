@@ -2,8 +2,17 @@
 
 from dataclasses import replace
 
+from ...lexicon.keys import PART
 from ...lexicon.tags import Name, Named, Number, Sense, Unit, Unknown, Word
-from ...lexicon.vocabulary import is_a_past_form, is_listed, phrases, roles_of, sections
+from ...lexicon.vocabulary import (
+    is_a_past_form,
+    is_listed,
+    phrases,
+    roles_of,
+    sections,
+    singulars,
+    unit_tag,
+)
 from ...words import meanings, units
 from ...words.text import name_words
 from ..phrases import Telling, UnreadableError, covering, skip, stray
@@ -96,6 +105,8 @@ def _at_birth(line: Sentence, at: int) -> int | None:
         for i, one in enumerate(line.items)
         if one == Word("scale", "weight") or getattr(one, "meaning", None) == "weight"
     ]
+    if senses and not weights and any(getattr(one, "value", 0) == "weight" for one in line.items):
+        return line.put(at, at + 1, Name(senses))  # "The heaviest at birth"
     if not senses or len(weights) != 1:
         raise stray(line.at(at))
     line.put(weights[0], weights[0] + 1, Name(senses))
@@ -105,23 +116,89 @@ def _at_birth(line: Sentence, at: int) -> int | None:
 
 def _price(line: Sentence, at: int) -> int | None:
     """ "1.50 a kg" is a price, and no weight."""
-    is_each = isinstance(line.at(at + 1), Unit) and line.is_one_of_many(at + 1)
+    is_each = isinstance(line.at(at + 1), Unit | Name) and line.is_one_of_many(at + 1)
     if not (isinstance(line.at(at), Number) and is_each):
         return None
     unit = line.at(at + 1)
-    if units.kind_of(unit.symbol) == "duration":
+    symbol = unit.symbol if isinstance(unit, Unit) else unit.text.lower()
+    if units.kind_of(symbol) == "duration":
         return None
     senses = tuple(
         Sense(table.name, column.name)
         for table in line.snapshot.tables.values()
         for column in table.layer.columns
         if (words := name_words(column.name))[-2:-1] == ["per"]
-        if units.symbol_for(words[-1]) == unit.symbol
+        if symbol in (units.symbol_for(words[-1]), words[-1])
     )
-    if not senses:
+    if not senses and isinstance(unit, Unit):
         raise UnreadableError(f"Nothing is recorded for each {unit.text}.", Telling.PARTLY)
-    line.items[at + 1] = Name(senses, **covering([unit]))
+    if senses:
+        line.items[at + 1] = Name(senses, **covering([unit]))
+    if senses and line.at(at - 1) and not line.at(at - 1).text.isalnum():
+        line.items[at - 1 : at] = [] if isinstance(line.at(at - 1), Name) else [line.at(at - 1)]
     return None
 
 
-ATTACHMENTS = (_number, _worth, _particle, _doer, _every, _at_birth, _price)
+def _parted_header(line: Sentence, at: int) -> int | None:
+    """ "Packs of drench on hand" and "stems has Ann pruned" each name one column, in two parts."""
+    one = line.at(at)
+    for later in range(at + 1, len(line.items)) if isinstance(one, Name) else ():
+        other = line.at(later)
+        if line.says(later, "and", "or", "each", "by", "compare", "stop"):
+            break
+        is_named = isinstance(line.at(later + 1), Number) and not is_a_past_form(other.text.lower())
+        if (
+            not isinstance(other, Name)
+            or one.text == other.text
+            or (is_named and line.says(later - 1, "of"))
+        ):
+            continue
+        said = singulars(tuple(name_words(f"{one.text} {other.text}")))
+        whole = line.name_for(said)
+        shared = {s.layer for s in other.senses if s.column and s.cost >= PART}
+        senses = (
+            tuple(s for s in whole.senses if s.layer in shared and s.cost < 0.5) if whole else ()
+        )
+        if whole and senses and line.is_quantity(replace(whole, senses=senses)):
+            line.items[at] = replace(one, senses=senses, meaning=None, sorts=frozenset())
+            line.items[later] = Word("had", **covering([other]))
+            if line.says(later - 1, "be") or not is_a_past_form(other.text.lower()):
+                del line.items[later]
+            return None
+    return None
+
+
+def _said_again(line: Sentence, at: int) -> int | None:
+    """ "Commercial height (Hcom)" names one column."""
+    one, other = line.at(at), line.at(at + 2)
+    is_bracketed = isinstance(other, Name) and line.at(at + 1).text == "("
+    if isinstance(one, Name) and is_bracketed and line.at(at + 3) and line.at(at + 3).text == ")":
+        mine = {(sense.layer, sense.column) for sense in one.senses}
+        if senses := tuple(s for s in other.senses if (s.layer, s.column) in mine):
+            return line.put(at, at + 4, replace(other, senses=senses))
+    return None
+
+
+def _for_each_entry(line: Sentence, at: int) -> int | None:
+    """In "flies per check in the sticky traps", the "per" does not go on to the traps."""
+    is_spent = line.says(at, "each") and line.has_idle_after(at) and line.says(at + 1, "in", "for")
+    if is_spent and not any(one == Word("stat", "mean") for one in line.items):
+        raise stray(line.at(at))
+    if is_spent:
+        del line.items[at]
+    return at if is_spent else None
+
+
+def _days_old(line: Sentence, at: int) -> int | None:
+    """ "How many days old" is "how old, in days"."""
+    step = line.at(at + 1)
+    is_asked = line.says(at, "count") and line.at(at + 2) == Word("scale", "age")
+    if is_asked and (unit := unit_tag((step.text.lower(),))):
+        line.items[at : at + 3] = [line.at(at + 2), replace(unit, **covering([step]))]
+    return None
+
+
+ATTACHMENTS = (
+    _said_again, _parted_header, _number, _worth, _particle, _doer, _every, _at_birth, _price,
+    _for_each_entry, _days_old,
+)  # fmt: skip

@@ -144,6 +144,8 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
 
 def _with_destination(items: list[Tag]) -> list[Tag]:
     """ "Put X in pen 2" is "move X to pen 2"."""
+    if items and isinstance(items[-1], Span) and is_listed(items[0], "moved"):
+        return [*_with_destination(items[:-1]), items[-1]]
     is_moved = bool(items) and any(is_listed(items[0], one) for one in ("moving", "moved"))
     is_placed = is_word(items, len(items) - 2, "in") or (
         len(items) > 2 and is_listed(items[-2], "under_a_crop")

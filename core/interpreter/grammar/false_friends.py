@@ -37,6 +37,9 @@ def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
         "by",
     )
     describes = isinstance(item_at(tags, at + 1), Name) and not is_word(tags, at - 1, "filler")
+    is_said |= describes and (  # "scored BCS 3"
+        isinstance(item_at(tags, at + 2), Number) or is_word(tags, at + 2, "compare", "between")
+    )
     return not is_said and (describes or is_word(tags, at - 1, "be", "was"))
 
 

@@ -330,7 +330,12 @@ def _which_is(line: Sentence, at: int) -> int | None:
 
 def _who_are(line: Sentence, at: int) -> int | None:
     """ "Who are the top customers" asks for customers, not for whoever else the rows name."""
-    if at == 0 and is_listed(line.at(0), "relative") and line.says(1, "be", "was"):
+    if (
+        at == 0
+        and is_listed(line.at(0), "relative")
+        and line.says(1, "be", "was")
+        and not is_listed(line.at(1), "before_a_subject")
+    ):
         named = next((one for one in line.items[2:] if not _only_ranks(one)), None)
         is_a_row = line.is_layer(named) and named is line.at(
             skip(line.items, len(line.items) - 1, -1, "stop")
@@ -374,6 +379,8 @@ def _between_kinds(line: Sentence, at: int) -> int | None:
     """ "Compare the heights between the plots" """
     noun = line.at(at + 1)
     is_last = skip(line.items, at + 2, 1, "stop") == len(line.items)
+    if at == 0 and line.says(0, "between") and isinstance(noun, Named):
+        line.items[0] = replace(line.at(0), role="of")  # "Between A and B, which is bigger"
     if line.says(0, "versus") and line.says(at, "between") and isinstance(noun, Name) and is_last:
         line.items[at] = replace(line.at(at), role="each")
     return None

@@ -104,5 +104,20 @@ def _alternative(line: Sentence, at: int) -> int | None:
     end = skip(line.items, at + 2, 1, "be", "was", "have", "with", "in", "had", "moves")
     one, other = line.at(at), line.at(end)
     if isinstance(one, Test) and line.says(at + 1, "or") and isinstance(other, Test):
+        if _columns(line.at(at - 1)) & _columns(other) and _columns(one) & _columns(
+            line.at(end + 1)
+        ):
+            # "Dead oaks or sick ashes" is no choice between oak and sick.
+            if line.at(at - 1) != other:
+                raise UnreadableError("Ask about those two one at a time.", Telling.UNDERSTOOD)
+            del line.items[end]
+            return at
         return line.put(at, end + 1, replace(one, alternatives=(*one.alternatives, other)))
     return None
+
+
+def _columns(item: Tag | None) -> set[tuple[str, str | None]]:
+    if not isinstance(item, Test):
+        return set()
+    senses = item.name.senses if item.name else ()
+    return {(one.layer, one.column) for one in (*item.options, *senses)}

@@ -30,6 +30,8 @@ def join_periods(items: list[Tag], is_dated: Callable[[Name], bool]) -> list[Tag
             lead = skip(items, first - 1, -1, "be", "was", "in", "from", "of", "with")
             if isinstance(name := item_at(items, lead), Name) and is_dated(name):
                 first, span = lead, replace(span, name=name)
+            elif isinstance(name := item_at(items, end), Name) and name.meaning == "birth":
+                end, span = end + 1, replace(span, name=name)  # "April born lambs"
             items[first:end] = [replace(span, **covering(items[first:end]))]
             at = first
         at += 1

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from ...lexicon.tagger import Lexicon
 from ...lexicon.tags import CREATURES, Name, Number, Tag, Unknown, Word
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import Key, is_listed
 from ...project.catalogue import Column
 from ...project.snapshot import Snapshot
 from ...query.fields import own_field
@@ -92,6 +93,9 @@ class Sentence:
         """Whether it came after "a": "had a count over 400" is not about their total."""
         earlier = [tag for tag in self._tags if tag.end <= self.items[at].start]
         return bool(earlier) and is_listed(earlier[-1], "indefinite")
+
+    def name_for(self, key: Key) -> Name | None:
+        return Lexicon.of(self.snapshot).names.find(key, by_root=False)
 
     def follows_an_article(self, at: int) -> bool:
         earlier = [tag for tag in self._tags if tag.end <= self.items[at].start]

@@ -6,6 +6,10 @@ from fieldhand.core.assistant import Assistant
 from support import TODAY, answer, approve, imported
 
 STORE = {
+    "drenches": """Drench,Price per pack,Packs on hand,WHP (days),latency_h
+Alba,240,7,14,3
+Bora,90,2,7,20""",
+    "issues": "Date,Drench,packs,cost\n2026-06-01,Alba,1,240\n2026-06-02,Alba,3,720",
     "bins": "Bin,Zone\nB1,Shop\nB2,Shop\nB3,Yard",
     "items": """SKU,Category,Price per kg,On hand (kg),Bin
 K-1,feed,1.2,40,B1
@@ -38,6 +42,11 @@ K3,G1,2025-02-01,2025-05-01,0,3,3.4""",
 2026-05-09,G1,worming,4
 2026-05-09,G3,worming,5
 2026-06-01,G2,vaccination,9""",
+    "kids": """Kid,Mother,Born,Birth wt (kg),TL (cm)
+Y1,Y3,2026-04-02,3.0,50
+Y2,Y3,2026-03-02,4.0,61
+Y3,,2024-04-05,3.5,95""",
+    "deaths": "Date,Paddock,Cause\n2026-05-01,Top,dog\n2026-05-02,Top,cold\n2026-05-02,Flat,dog",
     "fleeces": """Date shorn,Tag,GFW (kg)
 2025-05-01,G1,2
 2025-05-01,G2,4

@@ -36,6 +36,10 @@ def holding(tmp_path_factory):
         ("how many kg came in the most recent delivery of K-1", 50),
         ("how many deliveries in May", 1),
         ("deliveries over 60 kg", ["D1"]),
+        ("how many packs of Alba on hand", 7),
+        ("which drenches are over $200 a pack", ["Alba"]),
+        ("which drench has the shortest WHP", ["Bora"]),
+        ("how many drenches have a latency under 12 hours", 1),
     ],
 )
 def test_a_store(holding, turns, expected):
@@ -45,6 +49,13 @@ def test_a_store(holding, turns, expected):
 @pytest.mark.parametrize(
     ("turns", "expected"),
     [
+        ("mean birthweight of the March born kids", 4),
+        ("how many days old is Y1", 89),
+        ("which kid is the longest", ["Y3"]),
+        ("any male goats in Flat? list them", ["G3"]),
+        ("list Alpine females or Saanen males", None),
+        ("list female Alpines or female Saanens", ["G1", "G2", "G4"]),
+        ("out of G1 and G3, which has the highest total cost", ["G1"]),
         ("average lactose for the Alpines", None),
         ("how many kiddings had no stillborns", 2),
         ("who is in Top paddock", ["G1", "G2"]),
@@ -67,6 +78,7 @@ def test_a_herd(holding, turns, expected):
 @pytest.mark.parametrize(
     ("turns", "expected"),
     [
+        ("how many members are without a phone (phone)", 1),
         ("members with no phone number", ["M2"]),
         ("how many logs in total did Mill buy", 40),
         ("total volume sold by the members from Ban Na", 13),
@@ -89,6 +101,7 @@ def test_woods(holding, turns, expected):
     ("turns", "expected"),
     [
         ("which ponds were stocked in November 2025", ["P1"]),
+        ("average morts per check in the grow-out ponds", 2.75),
         ("how many growout ponds", 2),
         ("how much feed went to the ponds Jun takes care of", 33),
         ("list ponds where total harvest is over 300 kg", ["P1"]),
@@ -109,6 +122,8 @@ def test_ponds(holding, turns, expected):
     [
         ("herd", "shifted G1 to Flat this morning, update her paddock", {"Paddock": "Flat"}),
         ("herd", "G1 was moved to Flat paddock, please record it", {"Paddock": "Flat"}),
+        ("herd", "shifted G1 into Flat this morning", {"Tag": "G1", "Paddock": "Flat"}),
+        ("store", "there's 64 packs of Alba on hand. update it", {"Packs on hand": 64}),
         ("herd", "shifted G1 into Flat paddock", {"Tag": "G1", "Paddock": "Flat"}),
     ],
 )
