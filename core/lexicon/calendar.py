@@ -73,7 +73,8 @@ def _containing(day: date, step: str) -> Days:
 
 def find_times(words: Sequence[str], at: int, today: date) -> Found:
     """Each reading that starts at this word: where it ends, and its tags."""
-    for finder in (_written_dates, _named_dates, _parts_of_periods, _relative_dates, _clocks):
+    finders = (_written_dates, _named_dates, _parts_of_periods, _starts, _relative_dates, _clocks)
+    for finder in finders:
         # 31 June is no date, so its words are left over and the question is not answered.
         with suppress(ValueError, OverflowError):
             yield from finder(words, at, today)
@@ -174,6 +175,21 @@ def _parts_of_periods(words: Sequence[str], at: int, today: date) -> Found:
                 )
                 first = date(year, month.first.month, 7 * number - 6)
                 yield stop, (Days(first, first + timedelta(days=6)),)
+
+
+def _starts(words: Sequence[str], at: int, today: date) -> Found:
+    """ "Since the start of July" counts from its first day. "At the start" names no one day."""
+    vocabulary = sections()["time"]
+    start = _take(words, at, vocabulary["start"])
+    if not (start and at and start < len(words) and _take(words, at - 1, vocabulary["since"])):
+        return
+    after = _take(words, start, vocabulary["the"])
+    if after and (step := time_step(tuple(words[after : after + 1]))) in ("week", "month", "year"):
+        first = _containing(today, step).first
+        yield after + 1, (Days(first, first),)
+    for end, (days, *rest) in find_times(words, start, today):
+        if isinstance(days, Days) and days.first != days.last and not rest:
+            yield end, (replace(days, last=days.first),)
 
 
 def _relative_dates(words: Sequence[str], at: int, today: date) -> Found:

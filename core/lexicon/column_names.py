@@ -59,6 +59,11 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
             yield from ((key, 0.2) for key in ((*bare, word), (word, *bare)))
     if column.kind == "integer" and column.is_quantity and len(bare) == 1:
         yield from ((bare + key, 0.2) for key in phrases(sections()["things"]["tally_words"]))
+    if column.is_quantity and len(bare) == 1:  # "defoliation score", "response time"
+        sort = "duration" if units.kind_of(column.unit or "") == "duration" else "score"
+        said = sections()["things"]["figure_words"][sort] * (sort == "duration" or not column.unit)
+        names = (bare, *spelt_out(bare))
+        yield from ((name + key, 0.4) for name in names for key in phrases(said))
     if column.unit == "%":
         yield from ((bare + key, 0) for key in phrases(sections()["things"]["percent_words"]))
     if (

@@ -120,7 +120,7 @@ def _compounds(
     names = [
         name,
         *spelt_out(name),
-        *(name[:1] for _ in name[1:2] if name[1:] in phrases(things["id_words"])),
+        *(name[:1], *spelt_out(name[:1])) * (name[1:] in phrases(things["id_words"])),
     ]
     if column.kind == "integer" and any(one in phrases(things["turns"]) for one in names):
         for number, ordinal in enumerate(phrases(sections()["numbers"]["ordinals"]), 1):

@@ -68,7 +68,13 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     if (
         layer.key
         and not layer.meaning("head_count")
-        and any(one in ("breed", "sex") for c in layer.columns for one in name_words(c.name))
+        and (
+            (
+                layer.meaning("birth")
+                and _words_of([layer.key]) & set(phrases(sections()["things"]["tags"]))
+            )
+            or any(one in ("breed", "sex") for c in layer.columns for one in name_words(c.name))
+        )
     ):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["animals"]))
         yield phrases(sections()["meanings"]["person"])[0], STAND_IN + PART  # "Who gave most milk"
@@ -77,6 +83,8 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["offspring"]))
     if words[-1:] in phrases(sections()["values"]["sexes"]["female"]):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["females"]))
+    if words[-1:] in phrases(sections()["values"]["sexes"]["male"]):
+        yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["males"]))
     yield from ((key, 0.3) for key in spelt_out(words))
     for said, signs in sections()["things"]["row_names"].items():
         if not layer.shape and any((word,) in phrases(signs) for word in headers):

@@ -96,6 +96,10 @@ class Names:
             if column.is_time and column != table.time
         }
         self._logs = {name for name, table in snapshot.tables.items() if table.log}
+        self._lists: dict[str, list[str]] = {}
+        for name in snapshot.tables:
+            if (first := next(iter(name_words(name)), "")).endswith("ing"):
+                self._lists.setdefault(stem(first), []).append(name)
         self._by_root: dict[Key, Senses] = {}
         self._by_initials: dict[Key, list[Key]] = {}
         for key, senses in self._senses.items():
@@ -185,6 +189,7 @@ class Names:
         """The one log of events that is named for it."""
         senses = self._by_root.get(_roots((deed,)), {})
         logs = [layer for layer, column in senses if column is None and layer in self._logs]
+        logs = logs or self._lists.get(stem(deed), [])  # A `marking_list` has the marked trees.
         is_one = len(logs) == 1 and (deed,) not in phrases(sections()["shades"]["of_any_log"])
         return Name((Sense(logs[0], None, 0.3),)) if is_one else None
 

@@ -43,6 +43,8 @@ def symbol_for(text: str) -> str | None:
     words = [word for word in name_words(text) if word != "per"]
     if found := _by_spelling().get(" ".join(words)):
         return found
+    if words[:1] in (["m3ha"], ["m2ha"], ["kgha"]) and not words[1:]:
+        words = [words[0][:-2], "ha"]
     if len(words) == 2:
         above, below = (_by_spelling().get(word) for word in words)
         if above and below and kind_of(below) in ("area", "volume", "duration"):

@@ -19,6 +19,18 @@ def fits_unit(field: Field, unit: str | None) -> bool:
     return unit is None or units.comparable(field.column.unit, unit)
 
 
+def is_headed_in(field: Field, unit: str | None) -> bool:
+    """The "h" of `latency_h` is too slight to go on, until someone asks in hours."""
+    *words, last = ["", *name_words(field.column.name)]
+    is_open = not field.column.unit and len(words) > 1 and "per" not in words
+    return (
+        is_open
+        and "/" not in field.column.name
+        and unit is not None
+        and units.symbol_for(last) == unit
+    )
+
+
 def holds_events(table: Table) -> bool:
     things = sections()["things"]
     has_dealer = any(mentions(column.name, things["dealers"]) for column in table.layer.columns)

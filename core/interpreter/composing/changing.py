@@ -20,6 +20,7 @@ from ..phrases import (
     stray,
 )
 from .adding import ToolCall, compose_addition
+from .amounts import holds_events
 from .binding import Binder
 from .bounds import Filter
 from .filtering import bind_filter
@@ -159,7 +160,9 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
     ):
         # "Set pond B's pH" may be a new reading or a correction, and both are offered.
         binder.cost -= 0.2
-        if binder.pick([(0, "new"), (0, "correction")]) == "new":
+        # But "mark that sale as paid" makes no new sale.
+        is_named = holds_events(binder.subject) and (edit.request.nouns or edit.request.layer)
+        if binder.pick([(0, "new")] * (not is_named) + [(0, "correction")]) == "new":
             named = [test for test in found.tests if len(test.values) == 1]
             row = {test.field.column.name: test.values[0] for test in named if test.field}
             row[log.time.name] = moment_of(binder, [], log.time)

@@ -38,7 +38,11 @@ def counted_measure(draft: Draft) -> Measure:
                 continue
             said = mention.noun.tag.text.lower()
             is_one = not mention.is_plural and plural(said) != said
-            if is_one and mention.noun.cues <= {"rank", "have"} and mention.is_loose:
+            if (
+                is_one
+                and mention.noun.cues <= {"rank", "have"}
+                and (mention.is_loose or _is_by_size(draft))
+            ):
                 raise unclear("what to count")  # "The most honey" is not the most `honey_type`s.
             draft.mentions.remove(mention)
             if (
@@ -85,6 +89,11 @@ def counted_measure(draft: Draft) -> Measure:
         draft.filter.tests.append(Bound(Test(), heads[0][1], ">", (0,)))  # "Ponds that have fish"
     _check_rows_are_meant(draft)
     return draft.measure("count")
+
+
+def _is_by_size(draft: Draft) -> bool:
+    """ "The lowest fence" is not the fewest kinds of fence."""
+    return draft.request.rank is not None and draft.request.rank.scale != "number"
 
 
 def _asks_how_many_rows(draft: Draft) -> bool:

@@ -33,7 +33,7 @@ def _of_the_young(binder: Binder, request: Request, span: Span) -> Span:
     return span if is_theirs else replace(span, name=None)
 
 
-def _date_of_the_deed(binder: Binder) -> Field | None:
+def date_of_the_deed(binder: Binder) -> Field | None:
     """The `wean_date` of "weaned last month", and the `enum_date` of "enumerated in May"."""
     deeds = [word for word in binder.words if is_a_past_form(word)]
     idle = phrases(sections()["time"]["date_words"])
@@ -59,7 +59,7 @@ def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | Non
         if held is None:
             raise binder.lacks(f"“{name.text}”")
         return held
-    if done := _date_of_the_deed(binder):
+    if done := date_of_the_deed(binder):
         return done
     below = [one.field.table for one in found.tests if one.field and one.field.path is None]
     for table in [*below, subject]:

@@ -10,7 +10,15 @@ from ...query.fields import Field, names_things, own_field
 from ...query.query import ROW_NUMBER, Group, Measure
 from ...words.text import listed, name_words, plural
 from ..phrases import Noun, Request, Telling, Test, UnreadableError
-from .amounts import direction_of, holds_events, is_flow, is_takings, mentions, repeated_for
+from .amounts import (
+    direction_of,
+    holds_events,
+    is_flow,
+    is_headed_in,
+    is_takings,
+    mentions,
+    repeated_for,
+)
 from .binding import Binder
 from .bounds import Bound, Filter
 from .compounds import join_compounds
@@ -101,7 +109,15 @@ class Draft:
 
     def _is_per_already(self) -> bool:
         """Whether the column is per area itself, so that there is nothing to divide."""
-        tested = [test.unit or "" for test in self.filter.tests]
+        tested = [
+            (
+                test.test.unit
+                if test.field and is_headed_in(test.field, test.test.unit)
+                else test.unit
+            )
+            or ""
+            for test in self.filter.tests
+        ]
         named = [one.field.column.unit or "" for one in self.of("quantity") if one.field]
         ending = f"/{self.per}"
         return any(unit.endswith(ending) for unit in tested) or (

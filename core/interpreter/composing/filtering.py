@@ -12,7 +12,7 @@ from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Place
 from ...words import units
 from ...words.text import name_words
 from ..phrases import Request, Telling, Test, UnreadableError, stray
-from .amounts import fits_unit, is_flow, lists_the_dead, mentions
+from .amounts import fits_unit, is_flow, is_headed_in, lists_the_dead, mentions
 from .binding import Binder
 from .bounds import Bound, Filter
 from .dating import bind_spans, year_fields
@@ -144,10 +144,7 @@ def _checked_unit(test: Test, held: Field) -> str | None:
             "Give the age as a range, such as “between 2 and 3 years”.", Telling.UNDERSTOOD
         )
     unit = None if test.unit == "°" else test.unit
-    ending = (
-        units.symbol_for(name_words(held.column.name)[-1]) if name_words(held.column.name) else None
-    )
-    if (unit == "years" and _is_in_years(held)) or (unit == ending and not held.column.unit):
+    if (unit == "years" and _is_in_years(held)) or is_headed_in(held, unit):
         return None
     if unit and units.kind_of(unit).endswith(("/area", "/volume")) and not fits_unit(held, unit):
         unit = unit.split("/")[0]
@@ -218,6 +215,12 @@ def _implied_field(
         held = binder.pick_field(one for one in binder.by_meaning(AGE) if _is_in_years(one[1]))
     if held is None and (meaning := _SPREAD_OVER.get(units.kind_of(test.unit or ""))):
         held = binder.pick_field(binder.by_meaning(meaning))
+    if (
+        held is None
+        and test.unit is None
+        and binder.words & set(sections()["things"]["bills"].split("|"))
+    ):
+        held = binder.pick_field(binder.by_meaning("cost"))  # "Invoices over 300"
     if held is None and test.unit is None and len(in_use) == 1 and binder.subject.log:
         held = in_use[0]
     if held is None and test.unit is None and not (in_use or binder.subject.log):

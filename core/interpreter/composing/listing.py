@@ -1,5 +1,7 @@
 """Questions that ask for rows or groups to be listed."""
 
+from dataclasses import replace
+
 from ...query.fields import own_field
 from ...query.query import Threshold
 from ...words.meanings import TAXA
@@ -31,6 +33,16 @@ def list_groups(draft: Draft) -> None:
         draft.focus = None  # "How much have the ponds caught altogether" is one total.
         sum_up(draft)
         return
+    request = draft.request
+    is_one_figure = (
+        request.opening == "what" and request.has("was") and not request.has("each", "by")
+    )
+    if focus and focus.is_plural and draft.stats and is_one_figure and "having" not in draft.parts:
+        draft.focus = None  # "What did the bulls average" is not a figure for each bull.
+        focus_alone = replace(focus, noun=replace(focus.noun, cues=frozenset({"of"})))
+        draft.mentions[draft.mentions.index(focus)] = focus_alone
+        sum_up(draft)
+        return
     refuse_both(draft)
     if focus and draft.focus_groups:
         refuse_borrowed_scale(draft, focus)
@@ -40,7 +52,6 @@ def list_groups(draft: Draft) -> None:
         draft.groups = [draft.key_group()]
     if not draft.measures:
         _measure_groups(draft, focus)
-    request = draft.request
     # "Ponds with no readings, how many?" ends with its question.
     trails = request.has("count") and all(
         noun.tag.start < request.said["count"] for noun in request.nouns

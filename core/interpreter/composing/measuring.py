@@ -254,6 +254,7 @@ def _statistics(draft: Draft) -> None:
     is_rate = (
         draft.stats in (["mean"], ["median"])
         and is_flow(draft.figures[0])
+        and draft.figures[0].column.meaning != "price"
         and not draft.request.has("by", "for_each")
     )
     if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.

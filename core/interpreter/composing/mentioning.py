@@ -246,6 +246,11 @@ class Mentioner:
             if area := self.binder.pick_field(self.binder.by_meaning("area")):
                 return Mention(noun, "quantity", area)
             raise self.binder.lacks("area")
+        above = paths_from(self.binder.snapshot, self.subject)
+        for test in self.request.tests:  # "Bark thickness" is not that of trees with a bark sample.
+            is_below = test.options and not any(one.layer in above for one in test.options)
+            if is_below and test.end + 1 == word.start and word.text.endswith("ness"):
+                raise self.binder.lacks(f"“{test.text} {word.text}”")
         held = self.binder.on_scale(word.value, of_creatures)
         is_qualified = held.column.meaning is None and len(split_unit(held.column.name)[0]) > 1
         is_pinned = any(
@@ -290,7 +295,7 @@ class Mentioner:
             return Mention(
                 noun, "quantity", own_field(self.binder.snapshot, self.subject, began.name)
             )
-        if word.value == "hour" and "count" in noun.cues:
+        if word.value == "hour" and not noun.cues & {"each", "by", "which", "what"}:
             raise unclear("what to count")
         if self.subject.time is None or word.value == "fortnight":
             raise self.binder.lacks("date of recording")

@@ -1,9 +1,11 @@
 """Questions that put rows in order of distance or of date."""
 
 from ...lexicon.tags import Word
-from ...query.fields import own_field
+from ...lexicon.vocabulary import is_a_past_form
+from ...query.fields import Field, own_field
 from ...query.query import DISTANCE, Measure
 from .amounts import holds_events, is_flow
+from .dating import date_of_the_deed
 from .draft import Draft
 from .listing import list_rows
 from .measuring import sum_up
@@ -87,6 +89,11 @@ def _is_the_last_event(draft: Draft) -> bool:
     return is_picked and is_one and (by_someone or holds_events(draft.subject))
 
 
+def _is_a_deed(draft: Draft, held: Field) -> bool:
+    said = (one.noun.tag.text for one in draft.of("quantity") if one.field is held)
+    return any(is_a_past_form(text.lower()) for text in said)
+
+
 def by_staleness(draft: Draft) -> None:
     """ "Which paddock has gone longest since it was grazed?" """
     dated, focus = next(iter(draft.of("time")), None), draft.focus
@@ -118,6 +125,10 @@ def by_time(draft: Draft) -> None:
     request, recorded = draft.request, draft.subject.time
     dated = next(iter(draft.of("time")), None)
     name = draft.binder.ref(dated.field) if dated and dated.field else recorded and recorded.name
+    is_told = request.has("first", "earliest", "last", "lately") and not (dated or request.spans)
+    if is_told and (done := date_of_the_deed(draft.binder)):  # "Which pond was stocked first"
+        name = draft.binder.ref(done)
+        draft.figures = [one for one in draft.figures if not _is_a_deed(draft, one)]
     if [held.column.meaning for held in draft.figures] in (
         ["planted"],
         ["birth"],

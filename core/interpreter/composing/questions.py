@@ -10,7 +10,7 @@ from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
 from ...words.text import name_words, stem
 from ..phrases import Request, Telling, UnreadableError, stray
-from .amounts import adds_up, is_state, mentions
+from .amounts import adds_up, is_headed_in, is_state, mentions
 from .binding import Binder
 from .checking import compose_limits, is_about_limits
 from .describing import compose_description
@@ -261,6 +261,15 @@ def _is_latest(draft: Draft) -> bool:
     return draft.wants_latest or not is_past
 
 
+def _unit(draft: Draft) -> str | None:
+    """A share of the tonnes is not in tonnes, and `haul_mi` needs no converting to miles."""
+    is_a_share = bool(draft.measures) and all(one.stat == "share" for one in draft.measures)
+    figures = [held for held in draft.binder.used if held.column.is_quantity]
+    is_as_headed = bool(figures) and all(is_headed_in(held, draft.unit) for held in figures)
+    is_idle = is_a_share or is_as_headed or (draft.unit == "%" and draft.request.has("share"))
+    return None if is_idle else draft.unit
+
+
 def _query(draft: Draft) -> Query:
     request = draft.request
     places = [
@@ -276,7 +285,7 @@ def _query(draft: Draft) -> Query:
         selected=request.has("selection"),
         group_by=draft.groups,
         measures=draft.measures or [Measure(stat="count")] * bool(draft.groups),
-        unit=None if draft.unit == "%" and request.has("share") else draft.unit,
+        unit=_unit(draft),
         skip=request.skip,
         **draft.parts,
     )

@@ -190,6 +190,14 @@ def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         held = dates[0].field
     if rank.scale == "merit" and any(one.name in _BETTER_HIGHER for one in draft.formulas):
         return held, rank.end
+    is_an_ill = held is None and draft.request.has("count") and draft.request.has("for")
+    if (
+        rank.scale == "merit"
+        and is_an_ill
+        and len(draft.filter.tests) == 1
+        and rank.end == "lowest"
+    ):
+        return None, "highest"  # "Worst for borer, by number of clumps"
     return held, _best_end(held, rank.end) if rank.scale == "merit" else rank.end
 
 

@@ -71,6 +71,9 @@ def take_unsaid_figure(draft: Draft) -> None:
     held = draft.binder.pick_field(costed) if is_about_subject else None
     if held is None or (held.column.meaning == "harvest" and draft.request.has("using")):
         raise unclear("which measure is meant")
+    is_given = draft.request.has("had") and not (draft.subject.time or holds_events(draft.subject))
+    if is_given and not held.formula and held.column.meaning not in ("harvest", "feed", "area"):
+        draft.binder.cost += 2.5  # The pounds that a pond "gave" are not those of its broodstock.
     draft.figures = [held]
 
 

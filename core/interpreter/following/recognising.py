@@ -83,7 +83,8 @@ def in_context(
         return ranked
     if before and _is_only_a_measure(snapshot, request, before.request):
         return FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
-    if request.has("any") and request.nouns and _only_lists_them(request):
+    is_described = request.has("any") or ((request.tests or request.places) and not before)
+    if is_described and request.nouns and _only_lists_them(request):
         request = replace(request, said=request.without("it", "them"))  # "Any dead? List them"
     if before is None and request.tests and request.has("own_rows"):
         return replace(request, said=request.without("them"))
@@ -119,6 +120,8 @@ def in_context(
         "these"
     )
     is_whole &= not (follows_a_refusal and request.opening == "only")
+    is_whole &= not (follows_a_refusal and request.has(*PRONOUNS) and not _refers_within(request))
+    is_whole |= bool(request.rank and request.unit and request.nouns and _refers_within(request))
     if before and not (is_whole and _refers_within(request)):
         return FollowUp(snapshot, before, request).whole()
     if not is_whole and (
@@ -389,5 +392,5 @@ def _excludes(request: Request) -> bool:
 def _refers_within(request: Request) -> bool:
     """ "Which ponds have tilapia in them" refers to its own noun."""
     at = request.said.get("it", request.said.get("them", 0))
-    follows_a_noun = at > min(noun.tag.start for noun in request.nouns)
+    follows_a_noun = at > min((noun.tag.start for noun in request.nouns), default=at)
     return follows_a_noun and request.has("which") and not request.has("only")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...lexicon.keys import PART
-from ...lexicon.tags import Name, Named, Number, Sense, Unit, Unknown, Word
+from ...lexicon.tags import Days, Name, Named, Number, Sense, Unit, Unknown, Word
 from ...lexicon.vocabulary import (
     is_a_past_form,
     is_listed,
@@ -198,7 +198,47 @@ def _days_old(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _not_got(line: Sentence, at: int) -> int | None:
+    """ "Trees we never got a height on" have no height."""
+    noun = line.at(at + 2)
+    is_denied = line.says(at, "not", "never") and line.says(at + 1, "have")
+    is_last = skip(line.items, at + 4, 1, "stop") == len(line.items) and line.says(
+        at + 3, "for", "in"
+    )
+    if (
+        is_denied
+        and is_last
+        and line.names_column(noun, lambda _: True)
+        and not line.is_layer(noun)
+    ):
+        line.items[at : at + 4] = [Word("blank", **covering(line.items[at : at + 2])), noun]
+    return None
+
+
+def _their_turn(line: Sentence, at: int) -> int | None:
+    """ "In their first lactation" and "over her tests" point back to no earlier answer."""
+    if not line.says(at, "them", "it") or not is_listed(line.at(at), "possessives"):
+        return None
+    after = line.at(at + 1)
+    is_a_turn = isinstance(after, Named) and all(
+        isinstance(value, int) for option in after.options for value in option.values
+    )
+    is_over = (
+        line.says(at - 1, "compare") and line.is_layer(after) and getattr(after, "is_plural", False)
+    )
+    is_named = any(isinstance(one, Name | Named) for one in line.items[:at])
+    if is_named and ((is_a_turn and line.says(at - 1, "in")) or is_over):
+        line.items[at - 1 : at + 1] = [Word("in", **covering([line.at(at - 1)]))]
+    return None
+
+
+def _onwards(line: Sentence, at: int) -> int | None:
+    if line.says(at, "onwards") and isinstance(line.at(at - 1), Days) and line.says(at - 2, "from"):
+        line.items[at - 2 : at + 1] = [replace(line.at(at - 2), role="since"), line.at(at - 1)]
+    return None
+
+
 ATTACHMENTS = (
     _said_again, _parted_header, _number, _worth, _particle, _doer, _every, _at_birth, _price,
-    _for_each_entry, _days_old,
+    _for_each_entry, _days_old, _not_got, _their_turn, _onwards,
 )  # fmt: skip

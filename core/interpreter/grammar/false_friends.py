@@ -57,6 +57,9 @@ def _is_a_state(line: Sentence, at: int) -> bool:
 
 def _compares(line: Sentence, at: int) -> bool:
     """up on last week; going up in pond A; the same paddock as"""
+    if line.says(at + 1, "of") and line.says(at, "ever", "lacking"):
+        # "No of readings" denies nothing, and "since the start of" is not "ever".
+        return is_listed(line.at(at), "before_of")
     if line.says(at, "also_this") and isinstance(line.at(at + 1), Name):
         return line.says(at + 2, "as")
     is_against = line.says(at - 1, "moves") or isinstance(line.at(at + 1), Days)

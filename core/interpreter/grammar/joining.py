@@ -55,7 +55,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         join_times,
         another_number,
     )
-    line.items = join_periods(line.items, line.names_a_date)
+    line.items = join_periods(line.items, line.names_a_date, line.is_in_a_register)
     line.apply(refuse_year_as_id)
     line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
     line.apply(join_equality, join_blank, join_contains, join_place, _negation)

@@ -81,7 +81,7 @@ def join_value(line: Sentence, at: int) -> int | None:
     whose = {
         sense.layer for sense in getattr(after, "senses", ()) if not (sense.column or sense.cost)
     }
-    its_own = tuple(one for one in named.options if one.layer in whose and one.cost < ROOT)
+    its_own = tuple(one for one in named.options if one.layer in whose and one.cost <= 2 * ROOT)
     is_adjoining = after is not None and after.start <= named.end + len("'s ")
     return line.put(at, at + 1, Test(its_own if its_own and is_adjoining else named.options))
 

@@ -22,14 +22,18 @@ _LONG_AGO = timedelta(days=180)
 _EDGES = {"since": ">=", "from": ">=", "after": ">", "before": "<", "until": "<=", "to": "<="}
 
 
-def join_periods(items: list[Tag], is_dated: Callable[[Name], bool]) -> list[Tag]:
+def join_periods(
+    items: list[Tag], is_dated: Callable[[Name], bool], is_once: Callable[[Name], bool]
+) -> list[Tag]:
+    """`is_once` tells a register's date, which is the last one anyway, from a log's."""
     at = 0
     while at < len(items):
         if isinstance(items[at], Days | Clock):
             first, end, span = _span_at(items, at)
             lead = skip(items, first - 1, -1, "be", "was", "in", "from", "of", "with")
             if isinstance(name := item_at(items, lead), Name) and is_dated(name):
-                first, span = lead, replace(span, name=name)
+                is_last_done = is_word(items, lead - 1, "last") and is_word(items, lead - 2, "was")
+                first, span = lead - (is_last_done and is_once(name)), replace(span, name=name)
             elif isinstance(name := item_at(items, end), Name) and name.meaning == "birth":
                 end, span = end + 1, replace(span, name=name)  # "April born lambs"
             items[first:end] = [replace(span, **covering(items[first:end]))]

@@ -120,6 +120,9 @@ class Sentence:
             name, lambda column: column.is_time
         )
 
+    def is_in_a_register(self, name: Name) -> bool:
+        return not any(self.snapshot.tables[sense.layer].log for sense in name.senses)
+
     def holds_years(self, name: Any) -> bool:
         senses = name.senses if isinstance(name, Name) else ()
         held = (

@@ -77,6 +77,11 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     if asks_only_for_names(rest):
         asks = [tag for tag in first if is_word([tag], 0, "which", "show", "any", "count", "much")]
         return bool(asks) and not is_word(asks, 0, "count", "much")
+    is_a_tally = (
+        len(rest) == 2 and is_word(rest, 0, "count") and getattr(rest[1], "is_plural", False)
+    )
+    if is_a_tally and second[-1].text != "?" and is_listed(rest[0], "counts_as_a_noun"):
+        return any(is_word([tag], 0, "count", "how_often") for tag in first)  # It asks the same.
     is_whether = any(is_word([tag], 0, "any") for tag in first)
     is_whether |= is_listed(first[0], "asks_where") and any(
         is_word([tag], 0, "highest", "lowest") for tag in first

@@ -66,6 +66,8 @@ S3,M3,85,350,1""",
 R1,2026-05-01,M1,S1,Mill,10,4
 R2,2026-05-02,M2,S2,Mill,30,9
 R3,2026-05-03,M3,S3,Yard,5,2""",
+    "plots": "Plot,Vol_m3ha,Haul_mi,Fence,Fence ht (m)\nQ1,210,10,wire,1.2\nQ2,250,20,rail,1.0",
+    "marking_list": "Mark No,Spp,GBH (cm)\nA1,sal,90\nA2,sal,120\nA3,bija,100",
     "trees": """Tree No,Species,Girth (cm),Bark_mm,Stand
 T1,teak,70,6,S1
 T2,teak,64,9,S1
@@ -92,6 +94,10 @@ P3,grow-out,Ely,2026-02-02,2026-01-05,5000""",
 H1,2026-05-01,P1,900,300,show
 H2,2026-05-02,P1,400,520,table
 H3,2026-05-03,P3,200,410,table""",
+    "sales": """Date,Pond,Price,Method,Paid
+2025-03-01,P1,100,auction,yes
+2025-04-01,P2,300,auction,no
+2026-03-01,P3,500,private,no""",
     "hives": "Hive,Strain\nV1,Italian\nV2,Buckfast",
     "extractions": """Date,Hive,Honey type,Yield (kg)
 2026-06-01,V1,clover,5
