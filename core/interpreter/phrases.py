@@ -11,6 +11,7 @@ from ..lexicon.tags import Days, Name, Number, Option, Tag, Word
 from ..query.query import Op, Query, Relation, Value
 
 End = Literal["highest", "lowest"]
+ASKING = ("which", "what", "show", "count", "much", "when", "share")
 NEGATIVES = ("lacking", "never", "not")
 STAT_OF_END = {"highest": "max", "lowest": "min"}
 

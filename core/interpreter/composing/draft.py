@@ -23,10 +23,9 @@ from .binding import Binder
 from .bounds import Bound, Filter
 from .compounds import join_compounds
 from .filtering import bind_filter, words_for_none
+from .focusing import find_focus
 from .formulating import take_formulas, without_census_years, without_header_year
 from .mentioning import Mention, Mentioner, unclear
-
-_FOCUS_CUES = {"which", "what", "show", "count", "limit", "rank", "kinds", "distinct"}
 
 
 class Draft:
@@ -68,10 +67,10 @@ class Draft:
         self.names_rows = any(mention.is_plural or mention.cued("count") for mention in rows)
         self.of_creatures = bool(self.of("creatures"))
         self._refuse_a_borrowed_name()
-        self._spare: list[object] = []
-        self.focus = self._find_focus()
+        self.spare: list[object] = []
+        self.focus = find_focus(self)
         self.mentions = [
-            m for m in self.mentions if not any(m.noun.tag is tag for tag in self._spare)
+            m for m in self.mentions if not any(m.noun.tag is tag for tag in self.spare)
         ]
         self.filter = self._bind_tests()
         self._refuse_undated_deed()
@@ -155,109 +154,12 @@ class Draft:
             if is_of_one and is_listed(one.noun.tag, "of_a_herd"):
                 self.mentions[at] = replace(one, field=biomass[0][1])
 
-    def _find_focus(self) -> Mention | None:
-        """The thing that the question asks for: "which pond", "how many species"."""
-        for place, mention in enumerate(self.mentions):
-            if mention.role in ("quantity", "creatures", "below"):
-                continue
-            if mention.cued("each", "by"):
-                self._yields_to_own_column(place)
-                continue
-            if self._yields_to_next(place):
-                continue
-            is_asked_for = mention.cued(*_FOCUS_CUES) and not (
-                mention.cued("in") or mention.noun.stats
-            )
-            if is_asked_for or (place == 0 and self._leads(mention)):
-                return mention
-        return None
-
-    def _yields_to_own_column(self, place: int) -> None:
-        """ "By pond type" makes groups of the types, not of the ponds."""
-        mention, after = self.mentions[place], next(iter(self.mentions[place + 1 :]), None)
-        if (
-            after
-            and after.role == "category"
-            and after.field
-            and after.field.table.name in mention.layers
-        ):
-            self._yields_to_next(place)
-
-    def _yields_to_next(self, place: int) -> bool:
-        """In "most common tree species", "tree" only says whose species, and hands on its cues."""
-        mention, after = self.mentions[place], next(iter(self.mentions[place + 1 :]), None)
-        if after is None or mention.is_plural or not after.cued("adjoining"):
-            return False
-        if (
-            after.role == "category"
-            and after.is_plural
-            and after.field
-            and after.field.linked().is_key
-        ):
-            return False  # "Which keeper's houses" asks for the keeper.
-        is_counted = after.is_plural and not mention.cued("which", "what")  # "plot visits"
-        if (after.role == "subject" and not is_counted) or (
-            after.role == "quantity" and mention.cued("which")
-        ):
-            return False
-        whose, what = mention.noun, after.noun
-        is_own_kind = (
-            mention.role == "category"
-            and mention.field
-            and not (mention.field.path or names_things(mention.field.linked()))
-        )
-        if is_own_kind and after.role == "quantity" and not whose.makes_groups:
-            self._spare.append(whose.tag)  # "Pasture cover" does not ask which pasture it is.
-        self.mentions[place : place + 2] = [
-            replace(mention, noun=Noun(whose.tag, frozenset({"of"}))),
-            replace(after, noun=Noun(what.tag, whose.cues, whose.stats + what.stats)),
-        ]
-        return True
-
     def only_describes(self, mention: Mention) -> bool:
         """The "street" of "how many street trees" is not what is counted."""
         said = mention.noun.tag.text.lower()
         later = self.mentions[self.mentions.index(mention) + 1 :][:1]
         is_bare = any(one.is_plural and one.noun.cues <= {"adjoining"} for one in later)
         return is_bare and not mention.is_plural and plural(said) != said
-
-    def _leads(self, first: Mention) -> bool:
-        # "Of the families with 50 trees, which is tallest?"
-        is_choice = self.request.opening == "of" and self.request.rank is not None
-        if is_choice and not any(
-            one.cued("which", "what") for one in self.of("category", "subject", "step", "time")
-        ):
-            return True
-        if self.request.opening == "of" and any(
-            one.cued("which", "what") for one in self.of("category")
-        ):
-            return False
-        # "Which Jerseys have had no health event" does not ask for the events.
-        is_led_by_a_test = first.cued("have", "lacking", "never") and bool(self.request.tests)
-        if (
-            is_led_by_a_test
-            and first.role != "subject"
-            and self.request.has("which")
-            and self.request.tests[0].start < first.noun.tag.start
-        ):
-            return False
-        # "The growth rate of the Angus cattle" is one figure, and not one for each.
-        ends = [one.end for one in (*self.request.tests, *self.request.spans)]
-        is_one_figure = self.request.formulas or self.request.has("share")
-        is_picking = self.request.rank or self.request.has("which", "each")
-        if is_one_figure and not is_picking and first.noun.tag.start - 1 in ends:
-            return False
-        if first.cued("much") and first.cued("have") and first.is_plural and not is_picking:
-            return False  # "How much went to the north ponds"
-        is_a_doer = first.cued("much") and self.request.has("was") and bool(self.request.tests)
-        if is_a_doer and first.is_plural and not is_picking:
-            return False  # "How much fodder did the poor households collect"
-        if first.cued("sorted") and first.is_plural:  # "Rank all the ponds by …"
-            return True
-        is_plain = not (first.noun.cues or self.request.rank or self.request.has("sorted", "each"))
-        if is_plain and any(one.cued("count") for one in self.mentions[1:]):
-            return False  # "Ann's ponds, how many fish died"
-        return not first.cued("in", "of", "all", "setting") and not first.noun.stats
 
     @property
     def focus_groups(self) -> bool:

@@ -3,17 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from ...lexicon.shortening import spelt_out
-from ...lexicon.vocabulary import every_word, phrases, scale_meanings, sections
+from ...lexicon.vocabulary import phrases, sections
 from ...query.fields import Field
 from ...query.plots import expansion_column
 from ...query.query import Group, Measure
-from ...words import units
-from ...words.meanings import TAXA, known, split_unit
+from ...words.meanings import TAXA
 from ...words.text import name_words
 from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, mentions
 from .counting import counted_measure
+from .criteria import PLAIN_SCALES, ranked_by
 from .draft import Draft
 from .epithets import genus_of
 from .measuring import is_daily
@@ -23,10 +22,6 @@ from .unsaid import take_unsaid_figure
 
 _PLURAL_LIMIT = 5
 """How many "the tallest trees" are."""
-_PLAIN_SCALES = ("amount", "number", "merit", "crowding")
-"""These, unlike "tallest", do not say which column they go by."""
-
-_BETTER_HIGHER = ("growth_rate", "specific_growth_rate", "dominant_height")
 
 
 def rank_limit(draft: Draft) -> int | None:
@@ -64,7 +59,7 @@ def by_rank(draft: Draft) -> None:
     if request.has("often") and len(draft.figures) == 1 and is_flow(draft.figures[0]):
         draft.require(draft.figures.pop())  # "Who feeds most often"
         draft.names_subject = True
-    held, end = _ranked_by(draft, rank)
+    held, end = ranked_by(draft, rank)
     if held and _is_the_other_end(draft, held, end):
         draft.binder.cost += 3
     tested, draft.measures = draft.measures, []
@@ -74,7 +69,7 @@ def by_rank(draft: Draft) -> None:
     if held is None and given is None and draft.of_creatures and not draft.focus_groups:
         held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
     draft.figures = [one for one in draft.figures if held is None or one.column != held.column]
-    if held and not given and rank.scale not in _PLAIN_SCALES and _sums_up_the_top(draft, held):
+    if held and not given and rank.scale not in PLAIN_SCALES and _sums_up_the_top(draft, held):
         draft.groups, draft.measures = [draft.key_group()], [draft.measure("max", held)]
         draft.parts |= {"order": end, "limit": request.limit, "overall": draft.stats.pop()}
     elif held and not given and _ranks_rows(draft, rank, held):
@@ -143,131 +138,6 @@ def _asks_most_of_a_stuff(draft: Draft) -> bool:
     return has_amounts and bool(kinds) and ((is_stuff and not is_dosed) or draft.stats == ["sum"])
 
 
-def _ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
-    """The column to rank by; None for a count or a ratio."""
-    if rank.scale == "nearness":
-        raise UnreadableError("Say what it should be nearest to.", Telling.SPECIFIC)
-    if draft.formulas and not draft.figures and rank.scale != "merit":
-        return None, rank.end
-    held = _cued_figure(draft, rank)
-    if held is None and rank.scale not in _PLAIN_SCALES:
-        is_ratio = draft.request.has("count", "share", "density") or draft.per
-        if rank.scale == "size" and is_ratio:
-            return None, rank.end
-        ranked = [
-            m.field for m in draft.of("quantity") if m.cued("rank") and m.field in draft.figures
-        ]
-        if (
-            len(ranked) == 1
-            and ranked[0]
-            and rank.scale == "weight"
-            and ranked[0].column.unit in (None, "%")
-        ):
-            return ranked[0], rank.end  # "The heaviest canopy cover"
-        of_creatures = draft.of_creatures or _is_of_its_stock(draft)
-        return draft.binder.on_scale(rank.scale, of_creatures), rank.end
-    is_bare = not (draft.figures or draft.of_creatures or draft.focus_groups)
-    if is_bare and draft.request.has("holding") and not draft.binder.by_meaning("head_count"):
-        return draft.binder.pick_field(draft.binder.by_meaning("volume")), rank.end
-    counts_rows = any(
-        m.cued("rank") and m.is_plural and m is not draft.focus for m in draft.of("subject")
-    )
-    if (
-        counts_rows
-        and rank.scale == "number"
-        and held is None
-        and not all(map(is_flow, draft.figures))
-    ):
-        raise unclear("what to rank")
-    if held is None and len(draft.figures) == 1:
-        held = draft.figures[0]
-    if (
-        held is None
-        and rank.scale != "number"
-        and (dates := [m for m in draft.of("time") if m.cued("by", "rank")])
-    ):
-        draft.mentions.remove(dates[0])
-        held = dates[0].field
-    if rank.scale == "merit" and any(one.name in _BETTER_HIGHER for one in draft.formulas):
-        return held, rank.end
-    is_an_ill = held is None and draft.request.has("count") and draft.request.has("for")
-    if (
-        rank.scale == "merit"
-        and is_an_ill
-        and len(draft.filter.tests) == 1
-        and rank.end == "lowest"
-    ):
-        return None, "highest"  # "Worst for borer, by number of clumps"
-    return held, _best_end(held, rank.end) if rank.scale == "merit" else rank.end
-
-
-def _is_of_its_stock(draft: Draft) -> bool:
-    """ "Which pond has the biggest carp" is not about the pond's own size."""
-    verb_at = max(draft.request.said.get(role, -1) for role in ("have", "had"))
-    taxa = [t.test for t in draft.filter.tests if t.field and t.field.column.meaning in TAXA]
-    is_last = all(noun.tag.start < verb_at for noun in draft.request.nouns)
-    holds_them = not draft.binder.by_meaning("diameter") and (
-        holds_events(draft.subject) or mentions(draft.subject.name, sections()["things"]["holders"])
-    )
-    return holds_them and is_last and any(0 <= verb_at < test.start for test in taxa)
-
-
-def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
-    """The figure after "by", or else the one after "highest"."""
-    named = [(m, m.field) for m in draft.of("quantity") if m.field and m.field in draft.figures]
-    is_general = rank.scale in ("amount", "number", "merit", "size")
-    cued = [held for mention, held in named if mention.cued("by")]
-    ranked = [held for mention, held in named if mention.cued("rank")]
-    cued += [held for held in ranked if is_general or _suits(held, rank.scale)]
-    if (
-        not cued
-        and rank.scale == "size"
-        and any(m.cued("rank") and m.noun.stats for m in draft.mentions)
-    ):  # "The biggest total treatment cost"
-        cued = [held for _, held in named if draft.stats and len(named) == 1]
-    if not cued and rank.scale == "size" and draft.focus_groups:  # "the biggest vet bill"
-        cued = [held for mention, held in named if mention.cued("adjoining")]
-    if not cued and len(ranked) == 1 and adds_up(ranked[0]):
-        draft.figures.remove(ranked[0])  # The cork of "the thinnest cork" only says whose.
-    return next(iter(cued), None)
-
-
-def _suits(held: Field, scale: str) -> bool:
-    kinds = {known()[name].measures for name in scale_meanings(scale) if name in known()}
-    return held.column.unit is not None and (
-        kinds == {None} or units.kind_of(held.column.unit) in kinds
-    )
-
-
-def _best_end(held: Field | None, end: End) -> End:
-    better = held and ((held.column.sense and held.column.sense.better) or _better_by_name(held))
-    if not better:
-        raise UnreadableError(
-            "Say “highest” or “lowest”: I cannot tell which is better.", Telling.UNDERSTOOD
-        )
-    return "highest" if (end == "highest") == (better == "higher") else "lowest"
-
-
-def _better_by_name(held: Field) -> str | None:
-    things = sections()["things"]
-    spelt = spelt_out(tuple(split_unit(held.column.name)[0]))
-    name = " ".join([held.column.name, *(word for key in spelt for word in key)])
-    if held.column.meaning == "cost":  # Money is good where it comes in.
-        sales = [held.table.name, *(column.name for column in held.table.layer.columns)]
-        return "higher" if any(mentions(one, things["takings"]) for one in sales) else None
-    if mentions(name, things["bad"]):
-        return "lower"
-    words = split_unit(held.column.name)[0]
-    if not held.column.unit and words[1:] and not set(words) <= every_word():
-        return None  # More `pods` is better, but more `black_pod` is not.
-    is_produce = units.comparable(held.column.unit, "kg") or (
-        held.column.meaning in (None, "head_count")
-        and is_flow(held)
-        and mentions(held.table.name, things["good"])
-    )
-    return "higher" if is_produce or mentions(name, things["good"]) else None
-
-
 def _sums_up_the_top(draft: Draft, held: Field) -> bool:
     """ "The average diameter of the 10 thickest trees" """
     named = draft.of("quantity")
@@ -290,7 +160,7 @@ def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
         if draft.stats or request.has("sorted") or len(draft.groups) > 1 or draft.groups[0].step:
             return False
         if focus is None:  # "The 3 thickest teak per plot"
-            return bool(request.limit) and rank.scale not in _PLAIN_SCALES
+            return bool(request.limit) and rank.scale not in PLAIN_SCALES
         is_named = bool(request.limit or request.has("which") or draft.subject.layer.key)
         return focus.role == "subject" and is_named
     if (
@@ -326,7 +196,7 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
         raise unclear("what to rank")  # "Which drench do we use most" is no one drenching.
     draft.stats = []
     names_figure = any(mention.cued("rank") for mention in draft.of("quantity"))
-    describes_a_row = rank.scale not in _PLAIN_SCALES and not names_figure
+    describes_a_row = rank.scale not in PLAIN_SCALES and not names_figure
     # "The teak with the smallest girth" is a tree, though no tree is named.
     describes_a_row |= any(m.cued("have") and m.cued("rank") for m in draft.of("quantity"))
     asks_more = focus or draft.figures or draft.shown() or draft.request.has("which", "when")
@@ -455,7 +325,7 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
         rank.scale == "size" and held.column.meaning == "cost" and draft.request.has("had")
     )
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
-    is_plain = (rank.scale in _PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time
+    is_plain = (rank.scale in PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time
     return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
 
 
@@ -463,7 +333,7 @@ def _group_figure(draft: Draft, rank: Rank, held: Field, unless_said: Any) -> Me
     if draft.stats:
         return draft.measure(draft.stats.pop(), held)
     names_rows = draft.names_subject or draft.of_creatures or draft.subject.log
-    if rank.scale not in _PLAIN_SCALES and not names_rows:
+    if rank.scale not in PLAIN_SCALES and not names_rows:
         if (
             draft.focus
             and draft.focus.cued("rank")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ...lexicon.keys import STAND_IN
-from ...lexicon.tags import Days, Name, Named, Number, Tag
+from ...lexicon.tags import Days, Name, Named, Number, Tag, Word
 from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
-from ..phrases import is_word, item_at, skip, stray
+from ..phrases import ASKING, STAT_OF_END, is_word, item_at, skip, stray
 from .sentence import Sentence
 
 
@@ -16,6 +16,23 @@ def refuse_false_friends(line: Sentence, tags: Sequence[Tag]) -> None:
     for at, item in enumerate(line.items):
         if any(rule(line, at) for rule in (_is_a_state, _compares, _is_a_verb, _is_a_mob)):
             raise stray(item)
+
+
+def opens_falsely(items: Sequence[Tag]) -> bool:
+    """No question opens "does that", or with a "when" that asks nothing, or with "put"."""
+    if is_word(items, 0, "be"):
+        return is_word(items, 1, "with") and is_word(items, 2, "had", "have", "was", "be")
+    if is_word(items, 0, "with") and is_listed(items[0], "asks_whose"):
+        whose = item_at(items, 1)  # "Whose cattle" asks for an owner.
+        return isinstance(whose, Name) and any(not (s.column or s.cost) for s in whose.senses)
+    if is_word(items, 0, "with"):
+        asks = any(is_word([one], 0, *ASKING, "stat", *STAT_OF_END) for one in items)
+        return "when" in roles_of(items[0].text.lower()) and (
+            is_word(items, 1, "was", "be") or not asks
+        )
+    return (
+        is_word(items, 0, "had") and is_listed(items[0], "moving") and Word("sorted") not in items
+    )
 
 
 def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:

@@ -8,6 +8,7 @@ from ...lexicon.vocabulary import is_listed, roles_of
 from ...words import units
 from ...words.meanings import TAXA
 from ..phrases import (
+    ASKING,
     NEGATIVES,
     STAT_OF_END,
     Noun,
@@ -23,9 +24,9 @@ from ..phrases import (
     skip,
     stray,
 )
+from .false_friends import opens_falsely
 
-_ASKING = ("which", "what", "show", "count", "much", "when", "share")
-_CUES = (*_ASKING, "each", "by", "distinct", "kinds", "lacking", "never", "sorted", "all")
+_CUES = (*ASKING, "each", "by", "distinct", "kinds", "lacking", "never", "sorted", "all")
 """Words that say what the next noun is for."""
 _OTHER_CUES = {
     "in": "in", "inside": "in", "of": "of", "for": "of",
@@ -64,26 +65,9 @@ def gather(items: Sequence[Tag]) -> Request:
             raise UnreadableError(why, Telling.FINAL)
     if strangers := [item for item in items if isinstance(item, Unknown)]:
         raise stray(strangers[0])
-    if _opens_falsely(items):
+    if opens_falsely(items):
         raise stray(items[0])
     return _Gatherer(items).gather()
-
-
-def _opens_falsely(items: Sequence[Tag]) -> bool:
-    """No question opens "does that", or with a "when" that asks nothing, or with "put"."""
-    if is_word(items, 0, "be"):
-        return is_word(items, 1, "with") and is_word(items, 2, "had", "have", "was", "be")
-    if is_word(items, 0, "with") and is_listed(items[0], "asks_whose"):
-        whose = item_at(items, 1)  # "Whose cattle" asks for an owner.
-        return isinstance(whose, Name) and any(not (s.column or s.cost) for s in whose.senses)
-    if is_word(items, 0, "with"):
-        asks = any(is_word([one], 0, *_ASKING, "stat", *STAT_OF_END) for one in items)
-        return "when" in roles_of(items[0].text.lower()) and (
-            is_word(items, 1, "was", "be") or not asks
-        )
-    return (
-        is_word(items, 0, "had") and is_listed(items[0], "moving") and Word("sorted") not in items
-    )
 
 
 def _is_spread(unit: str) -> bool:
@@ -354,7 +338,7 @@ class _Gatherer:
             raise UnreadableError(
                 "There are too many negatives in that for me to be sure of it.", Telling.SPECIFIC
             )
-        if role in _ASKING:
+        if role in ASKING:
             self.cues -= {"in", "of"}
             self.stats = [] if role == "which" else self.stats  # "On average, which …"
         if role in _VERBS:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...errors import FieldhandError
-from ...lexicon.tags import Clock, Days, Named, Number, Tag, Unknown
+from ...lexicon.tags import Clock, Days, Named, Number, Tag, Unknown, Word
 from ...lexicon.vocabulary import is_listed
 from ...project.snapshot import Snapshot
 from ..phrases import Test, is_word, item_at, skip
@@ -57,6 +57,7 @@ def asides(snapshot: Snapshot, text: str, tags: Sequence[Tag]) -> Iterator[Aside
         )
         is_news = leads and len(said) > 1 and all(isinstance(one, Days | Clock) for one in details)
         is_news &= any(isinstance(one, Unknown) for one in said)  # "Vet came today, mark …"
+        is_news &= not any(is_listed(one, "conditional") or one == Word("future") for one in said)
         if is_clause or subject or is_news or (len(said) > 2 and not details):
             refers = any(is_word(rest, i, "it", "them") for i in range(len(rest)))
             is_plain = is_clause and opens and not details

@@ -61,7 +61,10 @@ def _without_clause(text: str, tags: Sequence[Tag]) -> tuple[str, str] | None:
     for at in range(3, len(found)):
         start = found[at].start
         said = [tag for tag in tags if tag.start >= start]
-        if end_of(found, at, sections()["remarks"]["aims"]) and "?" not in text[start:-1]:
+        end = end_of(found, at, sections()["remarks"]["aims"])
+        # "I want to see the horned ones" goes on with the question.
+        asks = end and end < len(found) and roles_of(found[end].word) & {"filler", *OPENERS, "stat"}
+        if end and not asks and "?" not in text[start:-1]:
             is_idle = not any(
                 isinstance(tag, Named | Number | Days | Clock) or is_word([tag], 0, *_BOUNDING)
                 for tag in said
