@@ -49,6 +49,9 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
     worded = _worded(column, distinct)
     is_remark = column.meaning == "remarks"
     are_kinds = len(distinct) <= _MOST_KINDS and not is_remark
+    sexed = phrases("|".join(sections()["values"]["sexes"].values()))
+    are_sexes = sum(singulars(key) in sexed for key, _, _ in worded[:_MOST_BREEDS]) > 1
+    whole_herds = phrases(sections()["things"]["stock_words"])
     for key, value, cost in worded:
         # Bare numbers are left to the grammar: 5 may be a limit, a size or an ID.
         if not 0 < len(key) <= MOST_WORDS or (len(key) == 1 and key[0].isdecimal()):
@@ -62,7 +65,9 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
         elif are_kinds:
             yield _roots(key), replace(option, cost=cost + ROOT)
             yield from (
-                (singulars(one), replace(option, cost=cost + SYNONYM)) for one in _alike(key)
+                (singulars(one), replace(option, cost=cost + SYNONYM))
+                for one in _alike(key)
+                if not (are_sexes and one in whole_herds)  # Beside steers, cows are not all cattle.
             )
     if are_kinds:
         yield from _compounds(column, worded, distinct, blank)

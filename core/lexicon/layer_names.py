@@ -68,6 +68,7 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     if (
         layer.key
         and not layer.meaning("head_count")
+        and words[-1:] not in phrases(sections()["things"]["enclosures"])
         and (
             (
                 layer.meaning("birth")

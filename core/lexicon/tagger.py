@@ -178,7 +178,7 @@ class Lexicon:
                     if edge[0] > at + 1 or not isinstance(edge[1][0], Days)
                 ]
             edges[at] = self._as_an_id(edges[at], words, at)
-        edges = _with_names_whole(text, found, _with_bounds_whole(words, edges))
+        edges = _with_names_whole(text, found, _with_terms_whole(_with_bounds_whole(words, edges)))
         return _with_codes_whole(text, found, edges)
 
     def _as_an_id(self, edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
@@ -224,6 +224,21 @@ def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[li
             # "Trees no taller than" has no `tree_no` in it.
             edges[:at] = [[edge for edge in some if edge[0] != at + 1] for some in edges[:at]]
     return edges
+
+
+def _with_terms_whole(edges: list[list[Edge]]) -> list[list[Edge]]:
+    """ "The wood density" is not "the wood", which is idle, and a density."""
+    cuts = {
+        cut
+        for at, starting in enumerate(edges)
+        for end, (tag, *_) in starting
+        if isinstance(tag, Name) and tag.meaning and not tag.senses
+        for cut in range(at + 1, end)
+    }
+    return [
+        [edge for edge in starting if not (edge[0] in cuts and edge[1] == (Word("filler"),))]
+        for starting in edges
+    ]
 
 
 def _with_names_whole(

@@ -136,6 +136,9 @@ class Binder:
                 f.column.unit in ("kg", "t", "lb") and is_flow(f) for f in self.quantities()
             )
             wanted = [one for one in wanted if not (is_weighed and one == "average_weight")]
+        headed = (f for f in self.quantities() if meanings.split_unit(f.column.name)[0] == [scale])
+        if scale == "thickness" and (field := self.pick_field((0, f) for f in headed)):
+            return field  # A board has a width too.
         for meaning in sorted(wanted, key=lambda one: of_creatures and "weight" not in one):
             if field := self.pick_field(self.by_meaning(meaning)):
                 return field

@@ -52,6 +52,12 @@ def counted_measure(draft: Draft) -> Measure:
             ):
                 return draft.measure("count")  # "The most defects"
             return draft.measure("distinct", mention.field)
+    sizes = [
+        m.field for m in draft.of("quantity") if m.cued("distinct") and m.field in draft.figures
+    ]
+    if sizes and sizes[0]:  # "How many different thicknesses"
+        draft.figures.remove(sizes[0])
+        return draft.measure("distinct", sizes[0])
     if draft.of_creatures and draft.request.has("count") and draft.figures:
         weighed = draft.figures[0].column
         if weighed.unit and weighed.meaning == "harvest":  # "How many fish were harvested"
@@ -144,7 +150,12 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
     is_rated = mentions(held.column.name, ratings) and not any(
         mentions(t.text, ratings) for t in said
     )
-    if held.adds_up is False or is_weighing or is_rated:
+    # "How many were shot" is no total of the `shot_range_m`.
+    is_loose = any(one.is_loose and one.field == held for one in draft.of("quantity"))
+    is_sized = (
+        is_loose and held.column.unit and not (draft.unit or held.column.meaning or is_flow(held))
+    )
+    if held.adds_up is False or is_weighing or is_rated or is_sized:
         raise UnreadableError(f"{held.label} is measured, not counted.")
     things = sections()["things"]
     is_seen_again = mentions(draft.subject.name, things["lookings"]) and not mentions(

@@ -1,7 +1,7 @@
 """A Query in the making: the request's nouns and tests, bound to one subject layer."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 from ...lexicon.tags import Name, Word
@@ -74,6 +74,7 @@ class Draft:
         ]
         self.filter = self._bind_tests()
         self._refuse_undated_deed()
+        self._require_what_befell_them()
         if self._is_per_already():
             self.per = None
         self._weigh_whole_herds()
@@ -105,6 +106,25 @@ class Draft:
             if is_a_deed and is_then and held and not (held.table.log or holds_events(held.table)):
                 why = f"The {held.table.layer.nouns} have no date for “{one.test.text}”."
                 raise UnreadableError(why, Telling.SPECIFIC)
+
+    def _require_what_befell_them(self) -> None:
+        """ "The damaged trees" are those with something under `damage`."""
+        for one, after in pairwise(list(self.mentions)):
+            is_done = one.role == "category" and one.noun.tag.text.lower().endswith("ed")
+            is_whose = (
+                after.role in ("subject", "creatures")
+                and after.noun.tag.start == one.noun.tag.end + 1
+            )
+            if (
+                is_done
+                and is_whose
+                and one.field
+                and not one.field.path
+                and one.field.own.blank.any()
+            ):
+                self.require(one.field)
+                self.mentions.remove(one)
+                self.focus = after if self.focus is one else self.focus
 
     def _is_per_already(self) -> bool:
         """Whether the column is per area itself, so that there is nothing to divide."""

@@ -30,7 +30,7 @@ def take_groups(draft: Draft) -> None:
     draft.each_row = any(
         mention.cued("each") or (mention.cued("by") and not (draft.subject.log or is_a_part))
         for mention in draft.of("subject")
-        if not (is_a_past_form(mention.noun.tag.text.lower()) and draft.figures)
+        if not (is_a_past_form(mention.noun.tag.text.lower()) and (draft.figures or draft.unit))
     )
     # "The plots, and how many trees in each"
     each_trails = request.has("each") and not any(m.cued("each") for m in draft.mentions)
@@ -119,9 +119,12 @@ def take_having(draft: Draft) -> None:
     if on_rows_below and draft.stats and not draft.figures:
         raise unclear("what the total is of")
     bounded = [at for at, test in enumerate(draft.filter.tests) if test.is_figure]
-    if draft.focus_groups and draft.stats == ["mean"] and len(bounded) == 1 and _is_unspent(draft):
+    is_summed_up = draft.stats in (["mean"], ["sum"]) and _is_unspent(draft)
+    if draft.focus_groups and is_summed_up and len(bounded) == 1:
         test = draft.filter.tests[bounded[0]]  # "Ponds where the average crab is under 480 g"
-        draft.filter.tests[bounded[0]] = replace(test, test=replace(test.test, stat="mean"))
+        draft.filter.tests[bounded[0]] = replace(
+            test, test=replace(test.test, stat=test.test.stat or draft.stats[0])
+        )
     for at, test in enumerate(draft.filter.tests):
         is_mean = test.field and test.field.column.meaning == "average_weight"
         if is_mean and test.test.stat == "mean" and not (draft.focus_groups or draft.groups):

@@ -40,6 +40,13 @@ def sum_up(draft: Draft) -> bool:
     if not request.has("count", "share"):
         draft.refuse_unjoined(draft.figures)
     only_counts = bool(draft.stats or draft.groups) and not (draft.figures or draft.shown())
+    is_what_they_did = request.opening == "what" and request.has("had")
+    if (
+        only_counts
+        and is_what_they_did
+        and not (request.has("count", "share", "times") or draft.formulas)
+    ):
+        raise unclear("which measure is meant")  # "What have the sales brought in" is no count.
     if ratio := ratio_measure(draft):
         if draft.stats == ["mean"] and not draft.groups:
             draft.stats = []
@@ -256,6 +263,7 @@ def _statistics(draft: Draft) -> None:
         and is_flow(draft.figures[0])
         and draft.figures[0].column.meaning != "price"
         and not draft.request.has("by", "for_each")
+        and any(isinstance(noun.tag, Word) and noun.makes_groups for noun in draft.request.nouns)
     )
     if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.
         if len(draft.groups) == 1:

@@ -227,6 +227,7 @@ def _weigh_log(draft: Draft) -> None:
 def _weigh_deed(draft: Draft) -> None:
     """ "Kilos issued" are those of the issues, and what was received has a `date_received`."""
     subject, nouns = draft.subject, {noun.tag.text.lower() for noun in draft.request.nouns}
+    nouns = {word for word in nouns if not (subject.log and is_a_past_form(word))}
     deeds = (w for w in draft.binder.words - nouns if is_a_past_form(w) or "had" in roles_of(w))
     named = name_words(f"{subject.name} {subject.time.name}") if subject.time else []
     idle = {stem(key[0]) for key in phrases(sections()["shades"]["of_any_log"])}

@@ -294,6 +294,9 @@ def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End)
     draft.measures = [by]
     draft.parts |= {"order": end, "limit": rank_limit(draft)}
     if len(draft.groups) > len(within) == 1 and not by_time:  # "the commonest species in each plot"
+        is_a_rate = by.stat == "mean" and not draft.request.has("for_each", "by")
+        if is_a_rate and draft.request.has("which"):
+            raise unclear("what to rank")  # "The best average yield per plot" is one winner.
         draft.parts["limit_each"] = within[0].column if draft.parts["limit"] else None
         draft.parts["limit"] = draft.parts["limit"] and (draft.request.limit or 1)
     elif within and len(draft.groups) > len(within):

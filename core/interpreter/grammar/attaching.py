@@ -238,7 +238,42 @@ def _onwards(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _individual(line: Sentence, at: int) -> int | None:
+    """ "How many individual animals" counts each once, however often it was treated."""
+    is_one_each = is_listed(line.at(at), "each_once") and line.says(at - 1, "count")
+    if is_one_each and isinstance(line.at(at + 1), Name | Named):
+        line.put(at, at + 1, Word("distinct"))
+    return None
+
+
+def _got_up_to(line: Sentence, at: int) -> int | None:
+    """ "What did the temperature get up to yesterday" asks for that day's highest."""
+    is_reached = is_listed(line.at(at), "reaching") and line.says(at + 1, "to", "compare")
+    if not (is_reached and line.says(0, "what")) or isinstance(line.at(at + 2), Number):
+        return None
+    for way, stat in sections()["shades"]["as_far"].items():
+        if line.at(at + 1).text.lower() == way:
+            line.items[at : at + 2] = [replace(line.at(at + 1), role="in", value=None)]
+            line.items.insert(1, Word("stat", stat, **covering([line.at(at)])))
+    return None
+
+
+def _their_young(line: Sentence, at: int) -> int | None:
+    """ "Which sire's offspring" asks for a sire."""
+    things, parent, young = sections()["things"], line.at(at), line.at(at + 1)
+    are_named = isinstance(parent, Name) and isinstance(young, Name) and line.says(at - 1, "which")
+    if (
+        are_named
+        and (parent.text.lower(),) in phrases(things["parents"])
+        and (young.text.lower(),) in phrases(things["offspring"])
+    ):
+        is_counted = any(line.says(i, "count", "common") for i in range(len(line.items)))
+        line.items[at + 1 : at + 2] = [young] * is_counted
+    return None
+
+
 ATTACHMENTS = (
     _said_again, _parted_header, _number, _worth, _particle, _doer, _every, _at_birth, _price,
     _for_each_entry, _days_old, _not_got, _their_turn, _onwards,
+    _individual, _got_up_to, _their_young,
 )  # fmt: skip

@@ -342,7 +342,8 @@ def join_equality(line: Sentence, at: int) -> int | None:
             test, values=(number.value, other.value), unit=other.unit
         )  # "4 or 5 stars"
         return line.put(at, at + 4, about(either, line.at(at + 3)))
-    follow = at + 1 + line.says(at + 1, "of")
+    is_told_of = line.says(at - 1, "with") and line.says(at + 1, "be", "was")  # "where 2 were born"
+    follow = at + 1 + (line.says(at + 1, "of") or is_told_of)
     after = line.at(follow)
     if line.says(at + 1, "times") and not number.unit:  # "treated twice"
         return line.put(at, at + 2, replace(test, counts=True))

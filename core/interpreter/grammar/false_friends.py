@@ -108,6 +108,12 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
         return line.is_quantity(line.at(at + 1)) and not line.is_layer(line.at(at + 1))
     if line.says(at, "scale") and is_listed(noun, "a_noun_too"):  # "the 11 August weighing"
         return line.says(0, "delete") and not isinstance(line.at(at + 1), Number)
+    if (
+        isinstance(noun, Named)
+        and line.says(at - 1, "by", "each")
+        and isinstance(line.at(at + 1), Name)
+    ):
+        return all(one.cost >= 2 for one in noun.options)  # "By rice variety" is not `rice only`.
     if line.says(at - 1, "for") and is_listed(noun, "on_offer"):
         return True
     is_do = isinstance(noun, Name) and noun.text.islower() and "be" in roles_of(noun.text)

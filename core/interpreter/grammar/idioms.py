@@ -72,13 +72,14 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
     if at == 0 and is_listed(line.at(0), "entering") and line.is_layer(line.at(1)):
         line.items[0] = replace(line.at(0), role="record", value=None)  # "Put on the feed sheet"
     last = skip(line.items, len(line.items) - 1, -1, "stop")
+    last = next((i - 1 for i in range(len(line.items)) if line.says(i, "comma")), last)
     is_handed = (
         line.says(last - 1, "to")
         and isinstance(line.at(last), Named)
         and line.items[-1].text != "?"
     )
     is_one = isinstance(line.at(1), Named) or (
-        line.says(1, "all") and isinstance(line.at(2), Named)
+        (line.says(1, "all") or line.is_layer(line.at(1))) and isinstance(line.at(2), Named)
     )
     if (
         at == 0
@@ -178,7 +179,7 @@ def _than_the_rest(line: Sentence, at: int) -> int | None:
 def _way_round(line: Sentence, at: int) -> int | None:
     """ "How much fence would go round it once" is no forecast, and asks for nothing near."""
     is_supposed = line.says(at, "future") and is_listed(line.at(at), "supposing")
-    is_idle = is_supposed or line.says(at, "near", "once")
+    is_idle = is_supposed or line.says(at, "near", "once") or line.at(at) == Word("scale", "length")
     if is_idle and any(getattr(one, "meaning", None) == "perimeter" for one in line.items):
         del line.items[at]
         return at

@@ -53,7 +53,9 @@ def join_value(line: Sentence, at: int) -> int | None:
     name = line.at(lead)
     fitting = _fitting(line, named.options, name)
     # "Which species are dead" is not "species dead", even if some species has that name.
-    if fitting and not line.says(lead - 1, "which", "each", "count", "distinct"):
+    is_asked = line.says(lead - 1, "which", "each", "count", "distinct")
+    is_asked &= not (lead == at - 1 and line.is_layer(line.at(at + 1)))  # "dieback infested cells"
+    if fitting and not is_asked:
         negated = any(line.says(i, "not") for i in range(lead + 1, at))
         return line.put(lead, at + 1, Test(fitting, negated=negated))
     is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)

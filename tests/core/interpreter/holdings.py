@@ -104,7 +104,31 @@ H3,2026-05-03,P3,200,410,table""",
 2026-06-08,V1,lime,6
 2026-06-08,V2,lime,20""",
 }
-HOLDINGS = {"store": STORE, "herd": HERD, "woods": WOODS, "ponds": PONDS}
+RANCH = {
+    "pens": "Pen,Sex,Source,Head in\nN1,gilts,Hill,30\nN2,barrows,Hill,28",
+    "herd": """Tag,Sex,Sire,DOB,Damage
+W1,cow,Ajax,2019-03-01,
+W2,steer,Ajax,2024-03-01,horn
+W3,heifer,Bruno,2024-04-01,""",
+    "treatments": """Date,Tag,Reason,Dose (ml)
+2026-05-01,W1,pinkeye,10
+2026-05-01,W2,pinkeye,30
+2026-05-08,W1,pinkeye,12
+2026-05-08,W3,scours,40""",
+    "culls": """Date,Species,Stalker,Shot range (m)
+2026-05-01,roe,Kerr,120
+2026-05-02,roe,Kerr,90
+2026-05-02,red,Munro,150""",
+    "packs": """Pack No,Thickness (mm),Width (mm),Rot,Wetness
+K1,27,150,infested,dry
+K2,27,47,clear,dry
+K3,47,100,infested,green""",
+    "weather": """Timestamp,Temp C
+2026-06-28 13:00,31
+2026-06-29 06:00,12
+2026-06-29 13:00,26""",
+}
+HOLDINGS = {"ranch": RANCH, "store": STORE, "herd": HERD, "woods": WOODS, "ponds": PONDS}
 OTHER_LINKS = {"Dam": "goats.Tag"}
 
 

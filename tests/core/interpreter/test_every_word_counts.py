@@ -64,6 +64,7 @@ def test_a_store(holding, turns, expected):
         ("how many goats are coded", None),
         ("how many goats are drawn", None),
         ("maybe tomorrow, delete G1", None),
+        ("average birth weight where 1 was stillborn", 2.6),
         ("how many days old is Y1", 89),
         ("which kid is the longest", ["Y3"]),
         ("any male goats in Flat? list them", ["G3"]),
@@ -100,6 +101,8 @@ def test_a_herd(holding, turns, expected):
         ("how many sal in the 90 to 120 cm girth class", None),
         ("how many bija in the 90 to 120 cm girth class", 1),
         ("what share of the total kilos was fodder", 56.25),
+        ("what is the wood density of teak", None),
+        ("what have the log sales brought in from each buyer", None),
         ("members with no phone number", ["M2"]),
         ("how many logs in total did Mill buy", 40),
         ("total volume sold by the members from Ban Na", 13),
@@ -126,6 +129,7 @@ def test_woods(holding, turns, expected):
         ("which pond was stocked first", ["P1"]),
         ("average price per year", {"2025": 200, "2026": 500}),
         ("what did the ponds average at auction", 200),
+        ("which ponds have caught more than 1000 kg in total", ["P1"]),
         ("how many growout ponds", 2),
         ("how much feed went to the ponds Jun takes care of", 33),
         ("list ponds where total harvest is over 300 kg", ["P1"]),
@@ -139,6 +143,26 @@ def test_woods(holding, turns, expected):
 )
 def test_ponds(holding, turns, expected):
     check(holding("ponds"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("show the damaged animals", ["W2"]),
+        ("how many cattle are there", 3),
+        ("how many individual animals have been treated for pinkeye", 2),
+        ("average dose on each date", {"2026-05-01": 20, "2026-05-08": 26}),
+        ("which sire's offspring have the highest average dose", ["Bruno"]),
+        ("how many roe were shot", None),
+        ("how many head went in pen N1", None),
+        ("how many different thicknesses of packs are there", 2),
+        ("how many packs are 47 mm thick", 1),
+        ("list the rot infested packs", ["K1", "K3"]),
+        ("what did the temperature get up to yesterday", 26),
+    ],
+)
+def test_a_ranch(holding, turns, expected):
+    check(holding("ranch"), turns, expected)
 
 
 @pytest.mark.parametrize(
