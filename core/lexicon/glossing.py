@@ -158,6 +158,7 @@ class Gloss:
         role = tag.role if isinstance(tag, Word) else None
         gives_way = is_ours and role is not None and role not in _FIRM_ROLES
         gives_way |= is_part and role in ("filler", "have", "density") and len(self.said) > 3
+        gives_way |= is_ours and tag == Word("stat", "range")  # A forest range
         if role == "formula":
             gives_way &= self.name is None or self._is_a_figure()
         if gives_way:  # But an empty shed is not one that has empty sows.

@@ -239,7 +239,8 @@ class Binder:
         is_any_row = "rows" in name.sorts and not (is_of_heads or is_a_list)
         costs += [0.6 + is_a_column + 2 * is_taken] * is_any_row
         is_another = any(s.column is None and s.cost < 1 for s in name.senses) and not costs
-        if "log_rows" in name.sorts and self.subject.time:
+        is_timber = is_listed(name, "timber") and self.subject.layer.meaning("volume")
+        if "log_rows" in name.sorts and self.subject.time and not is_timber:
             # A layer of harvests has dates too, but its rows are hardly "readings".
             costs.append(
                 1.6 if not self.subject.log else 0.6 + 0.3 * holds_events(self.subject) + is_another

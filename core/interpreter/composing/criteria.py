@@ -131,7 +131,8 @@ def _better_by_name(held: Field) -> str | None:
     if mentions(name, things["bad"]):
         return "lower"
     words = split_unit(held.column.name)[0]
-    if not held.column.unit and words[1:] and not set(words) <= every_word():
+    is_plain = set(words) <= every_word() and not mentions(name, things["mislaid"])
+    if not held.column.unit and words[1:] and not is_plain:
         return None  # More `pods` is better, but more `black_pod` is not.
     is_produce = units.comparable(held.column.unit, "kg") or (
         held.column.meaning in (None, "head_count")

@@ -10,7 +10,7 @@ from ...lexicon.tagger import Lexicon
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import is_a_past_form
 from ...measures.limits.queries import IDEAL, LIMIT
-from ...query.fields import names_things
+from ...query.fields import Field, names_things
 from ...query.query import AVERAGE, Group, Period, Threshold
 from ...words.text import name_words
 from ..phrases import NEGATIVES, Telling, Test, UnreadableError, stray
@@ -119,9 +119,11 @@ def take_having(draft: Draft) -> None:
     if on_rows_below and draft.stats and not draft.figures:
         raise unclear("what the total is of")
     bounded = [at for at, test in enumerate(draft.filter.tests) if test.is_figure]
-    is_summed_up = draft.stats in (["mean"], ["sum"]) and _is_unspent(draft)
+    tested = [draft.filter.tests[at].field for at in bounded]
+    is_summed_up = draft.stats in (["mean"], ["sum"]) and _is_unspent(draft, tested)
     if draft.focus_groups and is_summed_up and len(bounded) == 1:
         test = draft.filter.tests[bounded[0]]  # "Ponds where the average crab is under 480 g"
+        draft.figures = []
         draft.filter.tests[bounded[0]] = replace(
             test, test=replace(test.test, stat=test.test.stat or draft.stats[0])
         )
@@ -160,11 +162,13 @@ def take_having(draft: Draft) -> None:
         draft.parts["having"] = [*draft.parts.get("having", []), *limits]
 
 
-def _is_unspent(draft: Draft) -> bool:
+def _is_unspent(draft: Draft, tested: list[Field | None]) -> bool:
     """Whether nothing else is there for the statistic to be of."""
     request = draft.request
     asks_more = request.rank or request.unit or request.has("count", "each", "by", "much", "share")
-    return not (draft.figures or draft.formulas or asks_more)
+    addresses = {one.address for one in tested if one}
+    others = [one for one in draft.figures if one.address not in addresses]
+    return not (others or draft.formulas or asks_more)
 
 
 def _is_on_total(draft: Draft, test: Bound) -> bool:

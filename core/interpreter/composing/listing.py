@@ -158,6 +158,8 @@ def _refuse_a_statement(draft: Draft) -> None:
     ]
     is_one = draft.filter.pins() and all(len(t.values) == 1 for t in draft.filter.tests)
     is_asked = draft.figures or draft.shown() or draft.request.has("which", "what", "show", "when")
+    if is_one and any(one.is_figure for one in said) and not draft.request.opening:
+        is_asked = False  # "Lab came back on C25: oil 77.4" asks for no lab.
     period = draft.filter.period
     is_news = period and period.start == period.end and any(t.is_thing for t in draft.filter.tests)
     is_an_entry = draft.subject.log and sum(one.is_figure for one in said) > (not is_news)

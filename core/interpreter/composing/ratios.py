@@ -1,6 +1,7 @@
 """Decides what a density or a percentage is of."""
 
 from ...lexicon.tagger import Lexicon
+from ...lexicon.vocabulary import is_a_past_form
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.query import Measure
 from ...words import units
@@ -74,6 +75,9 @@ def _share(draft: Draft) -> Measure:
     if not draft.part:
         _mark_part(draft)
     draft.stats = [stat for stat in draft.stats if stat != "sum"]  # "What share of the total feed"
+    deeds = [m.field for m in draft.of("quantity") if is_a_past_form(m.noun.tag.text.lower())]
+    if draft.names_rows and not draft.unit:  # "What share of the beds were seeded" is of beds.
+        draft.figures = [one for one in draft.figures if one not in deeds]
     held = draft.figures.pop(0) if draft.figures and not names_readings(draft) else None
     tested = [test.field.column for test in draft.part if test.field]
     draft.figures = [one for one in draft.figures if one.column not in tested]

@@ -272,8 +272,17 @@ def _their_young(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _daily_records(line: Sentence, at: int) -> int | None:
+    """ "How many daily records" is not a number for each day."""
+    rows = line.at(at + 1)
+    is_of_rows = isinstance(rows, Name) and rows.is_plural and bool(rows.sorts)
+    if line.says(at, "every") and is_of_rows and line.says(at - 1, "count", "which"):
+        del line.items[at]
+    return None
+
+
 ATTACHMENTS = (
     _said_again, _parted_header, _number, _worth, _particle, _doer, _every, _at_birth, _price,
     _for_each_entry, _days_old, _not_got, _their_turn, _onwards,
-    _individual, _got_up_to, _their_young,
+    _individual, _got_up_to, _their_young, _daily_records,
 )  # fmt: skip

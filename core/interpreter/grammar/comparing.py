@@ -180,7 +180,8 @@ def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int
         stat = line.at(lead - 1).value  # In "a total harvest over 9 t", the noun says of what.
         line.items[lead - 1] = replace(line.at(lead - 1), role="have", value=None)
         return lead + 1, replace(test, stat=stat)
-    if line.says(at - 1, "stat") and (line.says(0, "which", "count") or line.is_layer(line.at(0))):
+    is_of_groups = line.says(0, "which", "count") or line.is_layer(line.at(0))
+    if line.says(at - 1, "stat") and (is_of_groups or line.at(at - 1).text.endswith("ing")):
         return at - 1, replace(test, stat=line.at(at - 1).value)
     return None
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import time
 
 from ...lexicon.keys import STAND_IN
-from ...lexicon.tags import Clock, Name, Named, Number, Unit, Word
+from ...lexicon.tags import Clock, Days, Name, Named, Number, Unit, Word
 from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
 from ...query.conditions import OPPOSITE
 from ...words import units
@@ -45,7 +45,9 @@ def _direction(line: Sentence, at: int) -> int | None:
 def _participle(line: Sentence, at: int) -> int | None:
     """In a question, "lines set deeper than 2 m" changes nothing."""
     is_asked = line.says(0, "which", "what", "count", "much", "show", "scale", "stat")
-    if is_asked and at and line.says(at, "set") and is_listed(line.at(at), "also_a_participle"):
+    is_set = line.says(at, "set") and is_listed(line.at(at), "also_a_participle")
+    is_done = line.says(at - 1, "was") and isinstance(line.at(at + 2), Days)  # as eggs are
+    if is_asked and at and is_set and not is_done:
         line.items[at] = replace(line.at(at), role="be")
         line.is_edit = False
     elif is_asked and at and line.says(at, "record") and not is_listed(line.at(0), "deeds"):

@@ -123,6 +123,11 @@ W3,heifer,Bruno,2024-04-01,""",
 K1,27,150,infested,dry
 K2,27,47,clear,dry
 K3,47,100,infested,green""",
+    "houses": "House,Range,Lab,Floor m2\nF1,Dome,Acme,100\nF2,Dome,Acme,300\nF3,Vale,Best,900",
+    "production": """Date,House,Eggs,Floor eggs,Hen mort,Water (L)
+2026-06-01,F1,900,40,1,
+2026-06-02,F1,800,30,2,200
+2026-06-01,F2,700,5,0,""",
     "weather": """Timestamp,Temp C
 2026-06-28 13:00,31
 2026-06-29 06:00,12
