@@ -32,8 +32,12 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     bare = tuple(split)
     # An area in no known unit is no use beside the outline's own.
     doubt = PART * (bare == ("area",) and layer.shape == "polygon" and not column.unit)
-    yield from ((key, doubt) for key in spellings(column.name) | {bare})
-    yield plain_key(layer.label_of(column)), doubt + 0.1
+    # `volume_m3ha` is not "the volume" beside a figure headed just that.
+    taken = {tuple(name_words(o.name)) for o in layer.columns if o.is_number and o is not column}
+    taken -= {tuple(name_words(column.name))}
+    yield from ((key, doubt + 0.2 * (key in taken)) for key in spellings(column.name) | {bare})
+    label = plain_key(layer.label_of(column))
+    yield label, doubt + (0.2 if label in taken else 0.1)
     if bare[1:] and bare[-1:] in phrases(sections()["things"]["currencies"]):
         yield bare[:-1], 0.1  # `Invoice Value (GBP)`
     # The number sold or dispatched is not "the stock".

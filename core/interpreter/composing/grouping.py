@@ -75,9 +75,7 @@ def _group_by_class(draft: Draft) -> None:
         and width is None
         and not (draft.of("quantity") or draft.request.has("each", "by"))
     ):
-        # Where some stand just on the upper edge, the asker is given both.
-        ends = [(0, "<=")] + [(0, "<")] * (not draft.request.has("inclusive"))
-        ops = (">=", draft.binder.pick(reversed(ends)))
+        ops = (">=", "<=" if draft.request.has("inclusive") else "<")
         low, high = (
             replace(bands[0], op=op, values=(end,))
             for op, end in zip(ops, bands[0].values, strict=True)
@@ -86,7 +84,7 @@ def _group_by_class(draft: Draft) -> None:
             low,
             high,
         ]
-        return  # "The 30 to 40 cm class" is one class.
+        return  # "The 30 to 40 cm class" is one class, and 40 begins the next.
     named = [m for m in draft.of("quantity") if not m.noun.stats or m.cued("by", "each")][-1:]
     categories = draft.of("category")
     if not named and categories:  # "species distribution"

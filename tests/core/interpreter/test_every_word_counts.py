@@ -98,7 +98,8 @@ def test_a_herd(holding, turns, expected):
         ("average haul in miles", 15),
         ("plot with the lowest fence", None),
         ("how many sal are marked", 2),
-        ("how many sal in the 90 to 120 cm girth class", None),
+        ("how many sal in the 90 to 120 cm girth class", 1),
+        ("how many sal in the 90 to 120 cm girth class, inclusive", 2),
         ("how many bija in the 90 to 120 cm girth class", 1),
         ("what share of the total kilos was fodder", 56.25),
         ("what is the wood density of teak", None),
@@ -188,3 +189,9 @@ def test_edits_told_as_news(holding, name, command, new):
     change = answer(holding(name), command)["change"]
     assert change["updated"] == 1
     assert new.items() <= change["rows"][0]["new"].items()
+
+
+def test_a_whole_header_comes_before_one_that_adds_a_unit(tmp_path):
+    with build(tmp_path, {"stands": "stand,VOB,VOB_m3ha\nS1,30,100\nS2,50,300"}) as assistant:
+        assert assistant.ask("mean VOB").report()["value"] == 40
+        assert assistant.ask("mean VOB_m3ha").report()["value"] == 200
