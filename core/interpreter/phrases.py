@@ -63,6 +63,8 @@ class Test(Tag):
     listed: int = 1
     """How many names were joined."""
     alternatives: tuple["Test", ...] = ()
+    against: Name | None = None
+    """The column that takes a number's place: "under its reorder level"."""
     counts: bool = False
     """The name follows a bare number, as in "more than 10 trees"."""
 

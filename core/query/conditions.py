@@ -14,7 +14,7 @@ from ..project.values import Values
 from ..words import dates, units
 from ..words.numbers import read_number
 from ..words.text import fold, identity
-from .fields import Field
+from .fields import Field, single_field
 from .query import AVERAGE, OPPOSITE, Condition, Period, Value
 
 _CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:[0-5][0-9])?")
@@ -30,6 +30,8 @@ def holds(field: Field, condition: Condition) -> np.ndarray:
     values, op = field.own, condition.op
     if op in ("blank", "not blank"):
         return values.blank if op == "blank" else ~values.blank
+    if other := yardstick(field, condition):
+        return _against(field, op, other)
     if op in ("!=", "not between", "not contains"):
         return ~holds(field, condition.model_copy(update={"op": OPPOSITE[op]})) & ~values.blank
     column = field.column
@@ -58,6 +60,28 @@ def holds(field: Field, condition: Condition) -> np.ndarray:
     if op == "between":
         return (data >= min(numbers)) & (data <= max(numbers))
     return COMPARE[op](data, numbers[0])
+
+
+def yardstick(field: Field, condition: Condition) -> Field | None:
+    """The column named in place of a number: "under its reorder level"."""
+    named = condition.values[0] if len(condition.values) == 1 else None
+    if not (isinstance(named, str) and field.column.is_quantity and condition.op[0] in "<>"):
+        return None
+    if named == AVERAGE or read_number(named) is not None or condition.unit:
+        return None
+    try:
+        other = single_field(field.snapshot, field.table, named)
+    except FieldhandError:
+        return None  # It is then refused as any other text would be.
+    return other if other.column.is_quantity else None
+
+
+def _against(field: Field, op: str, other: Field) -> np.ndarray:
+    bounds = other.at(np.arange(len(field.table)))
+    mine, theirs = field.column.unit, other.column.unit
+    data = units.convert(bounds.data, theirs, mine) if mine and theirs else bounds.data
+    passing = COMPARE[op](np.round(field.own.data, 9), np.round(data, 9))
+    return passing & ~field.own.blank & ~bounds.blank
 
 
 def average_of(field: Field) -> float:

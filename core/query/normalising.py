@@ -6,6 +6,7 @@ from typing import Any
 from ..project.snapshot import Snapshot
 from ..words import units
 from ..words.text import identity
+from .conditions import yardstick
 from .places import target_field
 from .query import DISTANCE, Condition, Group, Measure, Place, Query, Value
 from .reading import reading_scope, value_words, with_dates_as_period
@@ -59,6 +60,8 @@ def _any_of(scope: Scope, any_of: list[Condition]) -> frozenset[object]:
         unit = _symbol(condition.unit) or field.column.unit
         test = field.linked().address, condition.op, unit, condition.share
         values = _values(value_words(field, value) for value in condition.values)
+        if other := yardstick(field, condition):
+            values = frozenset([other.address])
         found |= {(*test, one) for one in values} if condition.op == "=" else {(*test, values)}
     return frozenset(found)
 

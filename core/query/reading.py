@@ -10,7 +10,8 @@ from ..words import dates, units
 from ..words.numbers import exact, with_unit
 from ..words.text import identity, listed, plural
 from . import inputs, summaries
-from .fields import Field, names_things
+from .conditions import yardstick
+from .fields import Field, names_things, reference
 from .places import target_field
 from .query import AVERAGE, DISTANCE, Condition, Group, Measure, Period, Place, Query, Rows, Value
 from .selecting import Scope
@@ -174,6 +175,9 @@ def value_words(field: Field, value: Value) -> str:
 def _condition_words(scope: Scope, condition: Condition) -> str:
     field = scope.any_field(condition.column)
     op = (field.column.is_time and _TIME_OP_WORDS.get(condition.op)) or OP_WORDS[condition.op]
+    if other := yardstick(field, condition):
+        seen = scope.any_field(reference(scope.subject, other.table, other.column.name))
+        return f"{label(scope, field)} {op} {label(scope, seen)}"
     values = [value_words(field, value) for value in condition.values]
     if "contains" in condition.op:
         values = [f"“{values[0]}”"]

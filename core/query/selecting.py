@@ -14,7 +14,7 @@ from ..words import dates
 from ..words.numbers import amount
 from ..words.text import counted, listed
 from . import joins, places
-from .conditions import average_of, holds, in_period
+from .conditions import average_of, holds, in_period, yardstick
 from .fields import Field, age_field, find_field, single_field
 from .query import AGE, AVERAGE, DISTANCE, Condition, Period, Rows
 
@@ -82,6 +82,8 @@ def passes(scope: Scope, any_of: Sequence[Condition], rows: np.ndarray) -> np.nd
         if used.column.is_quantity and AVERAGE in condition.values:
             mean = amount(average_of(used), used.column.unit)
             scope.note(f"The average {used.label} of all {used.table.layer.nouns} is {mean}.")
+        if other := yardstick(used, condition):
+            _note_yardstick(scope, used, other, rows)
         passing |= _for_subject(used, holds(used, condition))
     negative = len(any_of) == 1 and any_of[0].op in ("!=", "not between", "not contains")
     if negative:
@@ -90,6 +92,16 @@ def passes(scope: Scope, any_of: Sequence[Condition], rows: np.ndarray) -> np.nd
             nouns = counted(unknown, scope.subject.layer.noun)
             scope.note(f"Left out: {nouns} with no {used.label}.")
     return passing & rows
+
+
+def _note_yardstick(scope: Scope, used: Field, other: Field, rows: np.ndarray) -> None:
+    scope.note_formula(other)
+    if bool(used.column.unit) != bool(other.column.unit):
+        scope.cautions.append(f"Took {used.label} and {other.label} to be in the same unit.")
+    blank = used.own.blank | other.at(np.arange(len(used.table))).blank
+    if unknown := int((_for_subject(used, blank) & rows).sum()):
+        nouns = counted(unknown, scope.subject.layer.noun)
+        scope.note(f"Left out: {nouns} with no {used.label} or no {other.label}.")
 
 
 def select(scope: Scope, asked: Rows, needed: Sequence[str] = ()) -> np.ndarray:

@@ -1,6 +1,8 @@
 """What fills the drop-downs of "Build a question", and the words that typing completes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from ..words.numbers import exact
 from ..words.text import natural_order
 
 MOST_VALUES = 500
+_MOST_YARDSTICKS = 30
 _AWAITED = ("form_factor", "feeding_rate")
 _ROUND_STEPS = (1, 2, 5, 10)
 
@@ -30,6 +33,8 @@ class ColumnChoice:
     steps: list[str]
     is_own: bool
     is_below: bool
+    yardsticks: tuple[tuple[str, str], ...] = ()
+    """The label and name of each column that it can be set against."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,19 @@ def _choice(subject: Table, field: Field) -> ColumnChoice:
         steps,
         field.path == (),
         field.path is None,
+        tuple(islice(_yardsticks(field), _MOST_YARDSTICKS * column.is_quantity)),
     )
+
+
+def _yardsticks(field: Field) -> Iterator[tuple[str, str]]:
+    for name, path in joins.paths_from(field.snapshot, field.table).items():
+        layer = field.snapshot.tables[name].layer
+        for column in layer.columns:
+            is_alike = units.comparable(column.unit, field.column.unit)
+            is_alike |= not (path or (column.unit and field.column.unit))
+            if column.is_quantity and is_alike and (name, column.name) != field.address:
+                whose = f"{layer.noun} " * bool(path)
+                yield whose + layer.label_of(column), f"{name}.{column.name}"
 
 
 def _layer(snapshot: Snapshot, table: Table) -> LayerChoice:

@@ -63,8 +63,9 @@ class Where(Clause):
             else {"blank": 0, "between": 2}.get(op.removeprefix("not "), 1)
         )
         column = self.column_of(self.column)
-        average = [(self.tr("average"), AVERAGE)] * (column.holds == "figure" and op[0] in "<>")
-        self.values.fill([*column.values, *average], chosen, count)
+        others = [(self.tr("average"), AVERAGE), *column.yardsticks]
+        is_by_size = column.holds == "figure" and op[0] in "<>"
+        self.values.fill([*column.values, *others * is_by_size], chosen, count)
         self.changed.emit()
 
     def add_to(self, parts: Parts) -> None:

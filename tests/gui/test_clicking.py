@@ -36,6 +36,20 @@ def test_a_filtered_grouped_question_is_built_from_drop_downs(app):
     assert dict(app.answer().results[0].rows()) == pytest.approx(means)
 
 
+def test_one_column_is_set_against_another_from_drop_downs(open_window, empty, tmp_path):
+    (tmp_path / "items.csv").write_text("item,on hand,reorder level\nmash,4,10\nwire,9,5\n")
+    imported(empty, tmp_path / "items.csv")
+    app = open_window(empty.project.path)
+    app.click("Build a question")
+    builder = app.dialog(Builder)
+    app.click("+ where", builder)
+    app.choose(builder.lines[1].column, "on hand")
+    app.choose(builder.lines[1].op, "is under")
+    app.choose(builder.lines[1].values.drops[0], "reorder level")
+    app.until(lambda: "1 of 2" in builder.count.text())
+    assert builder.reading.text().endswith("on hand is under reorder level")
+
+
 def test_a_formula_and_a_figure_for_it_are_chosen_from_drop_downs(app):
     app.click("Build a question")
     builder = app.dialog(Builder)

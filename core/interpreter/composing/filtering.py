@@ -17,6 +17,7 @@ from .binding import Binder
 from .bounds import Bound, Filter
 from .dating import bind_spans, year_fields
 from .identifying import identified
+from .pairing import both_columns
 from .placing import bind_place
 
 _SPREAD_OVER = {"mass/volume": "biomass", "mass/area": "biomass", "area/area": "basal_area"}
@@ -29,7 +30,12 @@ def bind_filter(
     found = Filter()
     previous: list[Field] = []
     for test in request.tests:
-        bound = [_bind(binder, one, spare, previous, in_use) for one in (test, *test.alternatives)]
+        bound = [
+            _bind_columns(binder, one, request)
+            if one.against
+            else _bind(binder, one, spare, previous, in_use)
+            for one in (test, *test.alternatives)
+        ]
         if test.alternatives and any(one.is_on_groups for one in bound):
             raise stray(test)
         first = replace(bound[0], alternatives=tuple(bound[1:]))
@@ -85,6 +91,12 @@ def _refuse_contradictions(tests: Sequence[Bound]) -> None:
             if any(not set(test.values) & set(one.values) for test in denied):
                 why = "I cannot yet tell what one has and another lacks. Ask about each."
                 raise UnreadableError(why, Telling.SPECIFIC)
+
+
+def _bind_columns(binder: Binder, test: Test, request: Request) -> Bound:
+    held, other = both_columns(binder, test, is_literal=request.frame is not None)
+    op: Any = test.op
+    return Bound(test, held, OPPOSITE[op] if test.negated else op, (".".join(other.address),))
 
 
 def _bind(

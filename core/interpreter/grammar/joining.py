@@ -33,6 +33,7 @@ from .locating import join_near, join_place
 from .naming import join_identifier, join_list, join_value, name_the_kind, refuse_year_as_id
 from .periods import join_periods
 from .sentence import Sentence
+from .yardsticks import join_yardstick
 
 _BEFORE_THE_DENIED = ("be", "was", "in", "inside", "for", "from", "of", "them", "with", "to", "any")
 _OPPOSITE_PLACE: dict[Relation, Relation] = {
@@ -56,7 +57,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         another_number,
     )
     line.items = join_periods(line.items, line.names_a_date, line.is_in_a_register)
-    line.apply(refuse_year_as_id)
+    line.apply(refuse_year_as_id, join_yardstick)
     line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
     line.apply(join_equality, join_blank, join_contains, join_place, _negation)
     line.apply(_alternative, name_the_kind)

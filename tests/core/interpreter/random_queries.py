@@ -25,6 +25,7 @@ class Sample:
 
 
 SPECIES, HEALTH = ["Teak", "Sengon", "Mahogany"], ["healthy", "dead", "damaged"]
+YARDSTICKS = {"dbh_cm": "height_m", "height_m": "trees.dbh_cm", "feed_kg": "ponds.avg_weight_g"}
 LAYERS = [
     Sample(
         "trees",
@@ -105,6 +106,8 @@ class Maker:
         values = [] if "blank" in op else [low, low + 3] if "between" in op else [low]
         if op in ("<", ">") and self.chance():
             return {"column": column, "op": op, "values": ["average"]}
+        if op[0] in "<>" and column in YARDSTICKS and self.chance(0.5):
+            return {"column": column, "op": op, "values": [YARDSTICKS[column]]}
         units = self.layer.figures[column]
         unit = self.one_of(units) if units and values and self.chance() else None
         return {"column": column, "op": op, "values": values, "unit": unit}

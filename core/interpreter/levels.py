@@ -1,0 +1,33 @@
+"""The levels that a stock is kept between, as said and as headed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..lexicon.vocabulary import phrases, sections
+from ..project.catalogue import Column
+from ..words import meanings
+
+
+@dataclass(frozen=True)
+class Level:
+    name: str
+    side: str
+    """Levels on one side may stand in for each other."""
+
+
+REORDER = Level("reorder", "low")
+
+
+def level_said(words: Sequence[str]) -> Level | None:
+    for name, level in sections()["levels"].items():
+        for opening in phrases(level["words"]):
+            rest = words[len(opening) :]
+            is_all = all((word,) in phrases(level["endings"]) for word in rest)
+            if tuple(words[: len(opening)]) == opening and is_all:
+                return Level(name, level["side"])
+    return None
+
+
+def level_headed(column: Column) -> Level | None:
+    words = meanings.split_unit(column.name)[0]
+    return (level_said(words) or level_said(words[::-1])) if column.is_quantity else None
