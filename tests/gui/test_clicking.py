@@ -46,8 +46,8 @@ def test_one_column_is_set_against_another_from_drop_downs(open_window, empty, t
     app.choose(builder.lines[1].column, "on hand")
     app.choose(builder.lines[1].op, "is under")
     app.choose(builder.lines[1].values.drops[0], "reorder level")
-    app.until(lambda: "1 of 2" in builder.count.text())
-    assert builder.reading.text().endswith("on hand is under reorder level")
+    app.until(lambda: builder.reading.text().endswith("on hand is under reorder level"))
+    assert builder.preview.value == 1
 
 
 def test_a_formula_and_a_figure_for_it_are_chosen_from_drop_downs(app):
