@@ -36,7 +36,7 @@ from .readings import Reading
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
 from .wording.remarks import without_remark
-from .wording.rephrasing import rates
+from .wording.rephrasing import rates, reworded
 from .wording.splitting import (
     only_asks_to_list,
     only_names_a_column,
@@ -123,6 +123,9 @@ class Parser:
                     return self._plain_readings(rates(text), before)
             with suppress(UnreadableError):
                 return self._by_the_procedures(given, before)
+            if (plainer := reworded(text)) != text:
+                with suppress(UnreadableError):
+                    return self._plain_readings(plainer, before)
             raise error
 
     def _by_the_procedures(self, given: Given, before: Before | None) -> list[Reading]:

@@ -17,6 +17,7 @@ from .vocabulary import (
     Key,
     every_word,
     grammar_words,
+    is_a_past_form,
     phrases,
     roles_of,
     sections,
@@ -92,7 +93,7 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     ):
         for key in phrases(sections()["things"]["revenue"]):
             yield from ((said, STAND_IN) for said in (key, (*layer.noun.split()[:1], *key)))
-    if column.meaning == "cost" and len(bare) == 2:  # `amount_usd`
+    if column.meaning == "cost" and bare[1:] in phrases(sections()["things"]["currencies"]):
         yield bare[:1], 0.2
     is_own = column.is_quantity or (column.kind == "text" and not column.link)
     whose = layer.noun.split()[0]
@@ -113,6 +114,17 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     if column.is_quantity and len(bare) == 2 and len(whole) == 1:
         endings = [(), *phrases(sections()["things"]["tally_words"]) * (column.kind == "integer")]
         yield from ((whole + ending, SYNONYM + 0.1) for ending in endings)
+    if column.kind == "text" and len(bare) == 2 and is_a_past_form(bare[1]) and not column.link:
+        yield bare[:1], SYNONYM  # `species_planted`
+    if column.unit and units.kind_of(column.unit) == "duration":  # `machine_hrs`
+        yield from ((bare + key, 0.1) for key in phrases(sections()["units"].get(column.unit, "")))
+    is_their_kind = singulars(bare) == singulars(plain_key(layer.name))[-1:]  # "Operations by type"
+    if is_their_kind and column.kind == "text" and not (column.link or column.name == layer.key):
+        yield from ((key, STAND_IN) for key in phrases(sections()["things"]["kinds"])[:2])
+    if column.is_quantity and bare in phrases(sections()["things"]["yields"]):
+        yield from ((key, STAND_IN) for key in phrases(sections()["things"]["yield_words"]))
+    if column.is_time and bare[:1] in phrases(sections()["things"]["expiries"]):
+        yield from ((key, SYNONYM) for key in phrases(sections()["things"]["expiries"]))
     if column.meaning == "depth" and len(bare) == 2:
         yield bare[:1], PART  # "How deep is the net"
     is_vague = column.meaning in (
@@ -121,6 +133,7 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         "person",
         "planted",
         "birth",
+        "cost",
     ) and not meanings.is_identifier(column.name)
     if is_vague and 1 < len(bare) <= MOST_NAME_WORDS:
         yield from _parts(column, bare)
@@ -251,6 +264,7 @@ def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[
         yield from ((bare + key, SYNONYM) for key in phrases(sections()["meanings"]["weight"]))
     if (shorter := meanings.without_code_ending(column.name)) != column.name:
         yield tuple(name_words(shorter)), 0.3
+        yield from (((*name_words(shorter), *ending), 0.3) for ending in endings)
     if column.name == layer.key:
         yield from ((key, STAND_IN) for key in phrases(vocabulary["meanings"]["identifier"]))
     is_a_docket = column.name == layer.key and bare != plain_key(layer.noun)  # "memo number"

@@ -78,8 +78,11 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
         )
         stock += phrases(sections()["values"]["particles"])
         stock += tuple((word,) for word in singulars(tuple(name_words(f"{column.name} {layer}"))))
+        is_a_firm = singulars(tuple(name_words(column.name)))[:1] in phrases(things["callings"])
         if column.meaning == "health":  # Olive trees do not all have `olive knot`.
             stock += phrases(things["hosts"])
+        if column.link or column.meaning in ("identifier", "person") or is_a_firm:
+            stock += phrases(things["produce"])  # "Feeds" are not the firm Hill Feed.
         partial = _by_one_word(worded, replace(blank, cost=2))
         yield from ((key, option) for key, option in partial if key not in stock)
         yield from _denials(column, worded, replace(blank, cost=1, negated=True))

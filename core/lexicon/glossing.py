@@ -84,7 +84,7 @@ class Gloss:
             self.grammar = [replace(self.grammar[0], cost=2.5 * bool(near and options))]
         # "How many times" is never about a `time` column.
         name = None if Word("times") in self.grammar else self.names.find(plain, by_root)
-        self.name, self.options = _without_stand_ins(name, options)
+        self.name, self.options = _without_stand_ins(_as_headed(name, said), options)
         if self._is_only_creatures() and any(
             self.snapshot.tables[one.layer].layer.column(one.column).meaning == "sex"
             for one in self.options
@@ -205,6 +205,15 @@ class Gloss:
             yield Word("decade", int(decade[1]))
         if (number := _number(key)) is not None:
             yield Number(number, cost=0.2 * bool(self.grammar))
+
+
+def _as_headed(name: Name | None, said: str) -> Name | None:
+    """Someone who types `PLOT_ID` means that column, and not `PLOT`."""
+    if name is None or "_" not in said:
+        return name
+    spelt = (said.casefold(), said.casefold().removesuffix("s"))
+    exact = tuple(one for one in name.senses if (one.column or one.layer).casefold() in spelt)
+    return replace(name, senses=exact) if exact else name
 
 
 def _without_stand_ins(

@@ -48,6 +48,10 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
             head,
             PART + 0.5 if is_collection and layer.meaning("date") and not layer.shape else SYNONYM,
         )
+    if len(words) == 2 and head in phrases(sections()["things"]["tally_words"]) and not layer.shape:
+        yield words[:1], PART  # "Counted lice", where they are `lice_counts`
+    if head in phrases(sections()["things"]["trees"]):
+        yield from ((key + head, STAND_IN) for key in phrases(sections()["things"]["subsets"])[:1])
     is_a_column = any(singulars(tuple(name_words(c.name)))[:1] == words[:1] for c in layer.columns)
     if len(words) == 2 and head in phrases(sections()["things"]["trees"]) and not is_a_column:
         yield words[:1], PART + 0.5  # `veteran_trees` are "the veterans".

@@ -18,7 +18,7 @@ from .keys import plain_key
 from .names import Names
 from .shortening import short_form
 from .small_words import Spot
-from .tags import Days, Name, Named, Number, Tag, Unknown, Word
+from .tags import CREATURES, Days, Name, Named, Number, Tag, Unknown, Word
 from .vocabulary import (
     Token,
     every_word,
@@ -179,7 +179,7 @@ class Lexicon:
                 ]
             edges[at] = self._as_an_id(edges[at], words, at)
         edges = _with_names_whole(text, found, _with_terms_whole(_with_bounds_whole(words, edges)))
-        return _with_codes_whole(text, found, edges)
+        return _with_codes_whole(text, found, _with_sorts_kept(edges))
 
     def _as_an_id(self, edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
         """In "what does 455 weigh" and "height of 2002", an ear tag or a tree's is no amount."""
@@ -232,13 +232,37 @@ def _with_terms_whole(edges: list[list[Edge]]) -> list[list[Edge]]:
         cut
         for at, starting in enumerate(edges)
         for end, (tag, *_) in starting
-        if isinstance(tag, Name) and tag.meaning and not tag.senses
+        if isinstance(tag, Name) and ((tag.meaning and not tag.senses) or _layers_of(tag))
         for cut in range(at + 1, end)
     }
     return [
         [edge for edge in starting if not (edge[0] in cuts and edge[1] == (Word("filler"),))]
         for starting in edges
     ]
+
+
+def _layers_of(tag: Tag) -> set[str]:
+    senses = tag.senses if isinstance(tag, Name) else ()
+    return {sense.layer for sense in senses if not (sense.column or sense.cost)}
+
+
+def _with_sorts_kept(edges: list[list[Edge]]) -> list[list[Edge]]:
+    """Where some ponds are for fry, "the fry ponds" are those, and not all that hold fish."""
+
+    def sorts_the_next(end: int, tag: Tag) -> bool:
+        later = (tags[0] for starting in edges[end : end + 1] for _, tags in starting)
+        layers = {layer for one in later for layer in _layers_of(one)}
+        options = tag.options if isinstance(tag, Named) else ()
+        return any(one.layer in layers and one.cost < 0.4 for one in options)
+
+    def is_stock(tag: Tag) -> bool:
+        return isinstance(tag, Name) and any(sense.column == CREATURES for sense in tag.senses)
+
+    kept = []
+    for starting in edges:
+        ends = {end for end, tags in starting if sorts_the_next(end, tags[0])}
+        kept.append([one for one in starting if not (one[0] in ends and is_stock(one[1][0]))])
+    return kept
 
 
 def _with_names_whole(

@@ -162,6 +162,11 @@ def is_a_past_form(word: str) -> bool:
     return word.endswith("ed") or (word,) in phrases(sections()["things"]["past_forms"])
 
 
+def is_a_participle(word: str) -> bool:
+    is_irregular = (word,) in phrases(sections()["things"]["participles"])
+    return is_irregular or (is_a_past_form(word) and not word.endswith("eed"))
+
+
 def unit_tag(key: Key) -> Unit | None:
     is_no_plural = key != singulars(key) and "have" in roles_of(*key)  # "Has" are no hectares.
     symbol = None if is_no_plural else unit_words().get(singulars(key))

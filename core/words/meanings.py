@@ -52,6 +52,10 @@ SPELT_OUT = {
 _GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand", "net", "gross"}
 _EXTENTS = {"area", "size", "surface", "floor", "footprint", "extent"}
 _AMOUNTS = {"qty", "quantity", "amount", "amt", "kg"}
+_FOR_EACH = {"per", "unit", "each", "avg", "average", "rate", "bag", "pack", "hourly", "daily"}
+_SUMS = {"value", "invoice", "amount", "total", "sales"}
+_TAKINGS = {"revenue", "income", "takings", "order value", "sale value", "invoice value"}
+_HANDED = {"issued", "assigned", "lent", "given", "allocated"}
 _LOSSES = {"loss", "death", "mortality", "mort", "casualty"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
 
@@ -260,8 +264,8 @@ def find_meaning(
     if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.
         meaning = known()["head_count"]
     is_money = any(sign in header for sign in "$£€") or bool(_CURRENCIES & set(name_words(header)))
-    if meaning is None and holds == "number" and is_money and {"value", "invoice"} & set(words):
-        meaning = None if "per" in words else known()["cost"]
+    if meaning is None and holds == "number" and not unit:
+        meaning = _of_money(words, is_money)
     if meaning is None and words == ["capacity"] and units.comparable(unit, "m3"):
         meaning = known()["volume"]
     if meaning is None and units.comparable(unit, "°C") and _is_of_the_water(words):
@@ -276,9 +280,10 @@ def find_meaning(
         return known()["basal_area_per_area"]
     if meaning is known()["head_count"] and _LOSSES & set(own):
         meaning = known()["deaths"]
+    is_handed = words[1:] == ["to"] and words[0] in _HANDED
     if holds == "text" and (words == ["fish"] or (words == ["s"] and "tree" in own)):
         meaning = known()["species"]
-    if meaning is None and holds == "text" and words[-1:] == ["by"]:
+    if meaning is None and holds == "text" and (words[-1:] == ["by"] or is_handed):
         meaning = known()["person"]
     if meaning is None or meaning.holds not in (holds, "any"):
         return None
@@ -289,6 +294,17 @@ def find_meaning(
     if unit and meaning.name in allowed and units.kind_of(unit) != allowed[meaning.name]:
         return None
     return meaning
+
+
+def _of_money(words: list[str], has_currency: bool) -> Meaning | None:
+    """`Vet Cost` and `Amount $` add up. `Unit cost` and `Cost per bag` do not."""
+    plain = [word for word in words if word not in _CURRENCIES]
+    if not plain or _FOR_EACH & set(plain):
+        return None
+    if has_currency and _SUMS & set(plain):
+        return known()["cost"]
+    is_a_sum = plain[-1] in ("cost", "fee", "bill") or " ".join(plain) in _TAKINGS
+    return known()["cost"] if is_a_sum and len(plain) <= 2 else None
 
 
 def _is_of_the_water(words: list[str]) -> bool:

@@ -46,7 +46,9 @@ def singular(word: str) -> str:
 
 def plural(phrase: str) -> str:
     head, _, word = phrase.rpartition(" ")
-    if word.lower() in _IRREGULAR:
+    if head and word.lower() in ("by", "to"):  # `Given by`
+        word += " names"
+    elif word.lower() in _IRREGULAR:
         word = _IRREGULAR[word.lower()]
     elif word.lower() in _UNCHANGING or singular(word.lower()) != word.lower():
         pass

@@ -8,6 +8,7 @@ from ...project.snapshot import Table
 from ...query.fields import Field
 from ...words import units
 from ...words.glossary import in_english
+from ...words.meanings import split_unit
 from ...words.text import name_words, singular
 
 _FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost", "duration")
@@ -118,7 +119,7 @@ def _may_be_an_amount(field: Field) -> bool:
     if field.column.unit:
         return units.kind_of(field.column.unit) not in ("temperature", "concentration")
     words = name_words(field.column.name)
-    is_counted = any(singular(word) != word or word.endswith("ed") for word in words)
+    is_counted = any(_is_plural(word) or word.endswith("ed") for word in words)
     return is_counted or mentions(field.column.name, sections()["things"]["amounts"])
 
 
@@ -172,7 +173,18 @@ def is_liveweight(field: Field) -> bool:
 def _is_a_tally(field: Field) -> bool:
     """Whole numbers under a plural: `bins`, `stems_removed`."""
     is_whole = field.column.kind == "integer" and field.column.is_quantity and not field.column.unit
-    return is_whole and any(singular(word) != word for word in name_words(field.column.name))
+    return is_whole and any(map(_is_plural, name_words(field.column.name)))
+
+
+def _is_plural(word: str) -> bool:
+    """The `000s` of a column in thousands is not."""
+    return word.isalpha() and singular(word) != word
+
+
+def is_a_grade(field: Field) -> bool:
+    """A strength or a score, such as `brix`, which has no total."""
+    said = tuple(split_unit(field.column.name)[0])
+    return field.adds_up is None and said[-1:] in phrases(sections()["things"]["grades"])
 
 
 def _looks_like_an_amount(field: Field) -> bool:

@@ -198,13 +198,24 @@ def _tally_of_creatures(draft: Draft) -> Field | None:
 def _heads_handled(draft: Draft) -> list[Field]:
     """`head_treated` and `birds_weighed`, in a log that counts nothing else."""
     counted, spoilt = (sections()["things"][name] for name in ("counted", "spoilt"))
+    is_of_stock = _is_drawn_from_stock(draft)
     return [
         held
         for held in draft.binder.quantities()
         if held.column.kind == "integer" and not (held.column.unit or held.column.meaning)
-        if mentions(held.column.name, counted) and not mentions(held.column.name, spoilt)
-        if name_words(held.column.name)[-1].endswith("ed")
+        if not mentions(held.column.name, spoilt)
+        if (mentions(held.column.name, counted) and name_words(held.column.name)[-1].endswith("ed"))
+        or (is_of_stock and mentions(held.column.name, sections()["things"]["quantities"]))
     ]
+
+
+def _is_drawn_from_stock(draft: Draft) -> bool:
+    """A log of what left the batches or the pens, which count their heads."""
+    log, tables = draft.subject.log, draft.binder.snapshot.tables
+    link = log.owner.link if log and log.owner else None
+    return bool(
+        link and holds_events(draft.subject) and tables[link.layer].layer.meaning("head_count")
+    )
 
 
 def _points_to_subject(draft: Draft) -> bool:
@@ -271,6 +282,10 @@ def _check_rows_are_meant(draft: Draft) -> None:
         raise unclear("what to count")
     if request.has("times") and draft.subject.time is None and not draft.filter.fields_below():
         raise draft.binder.lacks("date of recording")
+    is_a_list = not (
+        draft.subject.log or holds_events(draft.subject) or draft.filter.fields_below()
+    )
+    draft.binder.cost += 3 * (request.has("times") and is_a_list)  # A chemical is no occasion.
     # Rows that have an average weight are lots of fish, and "how many fry" does not count lots.
     is_a_setting = all(one.cued("in") for one in draft.of("subject")) and not draft.focus_groups
     is_of_lots = draft.subject.layer.meaning("average_weight") and draft.filter.tests

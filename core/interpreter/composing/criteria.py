@@ -2,7 +2,7 @@
 
 from ...lexicon.shortening import spelt_out
 from ...lexicon.vocabulary import every_word, scale_meanings, sections
-from ...query.fields import Field
+from ...query.fields import Field, own_field
 from ...words import units
 from ...words.meanings import TAXA, known, split_unit
 from ..phrases import End, Rank, Telling, UnreadableError
@@ -37,6 +37,21 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
             and ranked[0].column.unit in (None, "%")
         ):
             return ranked[0], rank.end  # "The heaviest canopy cover"
+        dated = draft.subject.time
+        is_ageless = not (
+            draft.binder.by_meaning("age") or draft.of_creatures or draft.focus_groups
+        )
+        if (
+            rank.scale == "age"
+            and dated
+            and is_ageless
+            and draft.names_subject
+            and holds_events(draft.subject)
+        ):
+            held = own_field(
+                draft.binder.snapshot, draft.subject, dated.name
+            )  # "The oldest open job"
+            return held, "lowest" if rank.end == "highest" else "highest"
         of_creatures = draft.of_creatures or _is_of_its_stock(draft)
         return draft.binder.on_scale(rank.scale, of_creatures), rank.end
     is_bare = not (draft.figures or draft.of_creatures or draft.focus_groups)

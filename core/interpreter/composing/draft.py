@@ -13,6 +13,7 @@ from ..phrases import Noun, Request, Telling, Test, UnreadableError
 from .amounts import (
     direction_of,
     holds_events,
+    is_a_grade,
     is_flow,
     is_headed_in,
     is_takings,
@@ -95,6 +96,14 @@ class Draft:
 
     def _refuse_undated_deed(self) -> None:
         """That a tree is dead, and was measured this year, does not say that it died this year."""
+        for said, span in product(self.of("quantity"), self.request.spans):
+            is_a_year = said.field and said.field.column.meaning in ("planted", "birth")
+            if (
+                is_a_year
+                and self.filter.period
+                and 0 < span.start - said.noun.tag.end <= len(" in ")
+            ):
+                raise unclear("which date is meant")
         for one, span in product(self.filter.tests, self.request.spans):
             is_a_deed = (
                 one.test.options
@@ -335,7 +344,9 @@ class Draft:
                 f"Took {held.column.name} to be of the whole {noun}. If it is one animal's, set "
                 "its meaning to average weight in the layer's settings."
             )
-        if is_takings(held) or (held.adds_up is not False and held.column.unit != "%"):
+        if is_takings(held) or not (
+            held.adds_up is False or held.column.unit == "%" or is_a_grade(held)
+        ):
             return held
         if (
             meaning == "price"

@@ -22,7 +22,23 @@ def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
     ]
     if verb := next((one for one in verbs if not _suits(binder, one, tags)), None):
         return binder.lacks(f"“{verb.text}”")
-    return _other_date(binder, tags)
+    return _other_doer(binder, tags) or _other_date(binder, tags)
+
+
+def _other_doer(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
+    """ "Who supplied it" is the `supplier`, and not the driver."""
+    if not (tags and is_listed(tags[0], "relative")):
+        return None
+    deeds = {stem(tag.text.lower())[:5] for tag in tags[1:4] if tag.text.lower().endswith("ed")}
+    doers = [
+        column
+        for column in binder.subject.layer.columns
+        if column.kind == "text" and column.name.lower().endswith(("er", "or"))
+        if column.name.lower()[:5] in deeds
+    ]
+    is_passed_over = doers and not any(held.column in doers for held in binder.used)
+    asks_who = any(held.column.meaning == "person" for held in binder.used[:1] + binder.used[-1:])
+    return binder.lacks("other such person") if is_passed_over and asks_who else None
 
 
 def _words(names: Sequence[str]) -> set[tuple[str]]:
@@ -69,7 +85,8 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
         *used,
         *(layer.columns if binder.subject.log or holds_events(binder.subject) else dated),
     ]
-    return bool((_words(names) | _column_words(columns)) & signs)
+    is_its_own = stem(verb.text.lower()) in map(stem, name_words(layer.name))  # picked, in `picks`
+    return is_its_own or bool((_words(names) | _column_words(columns)) & signs)
 
 
 def _other_date(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:

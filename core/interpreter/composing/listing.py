@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from ...query.fields import own_field
+from ...lexicon.vocabulary import phrases, sections
+from ...query.fields import Field, own_field
 from ...query.query import Threshold
-from ...words.meanings import TAXA
+from ...words.meanings import TAXA, split_unit
 from ..phrases import Telling, UnreadableError
 from .amounts import holds_events, is_flow
 from .draft import Draft
@@ -67,6 +68,9 @@ def _is_a_cell(draft: Draft, focus: Mention) -> bool:
     reads_rows = (
         len([one for one in draft.shown() if not one.cued("have")]) > 1 or focus.role == "time"
     )
+    asked = [one for one in draft.shown() if not one.cued("have", "joined", "which", "what")]
+    if any(one is not focus for one in asked) and not draft.request.has("and", "with", "comma"):
+        raise unclear("which column is meant")
     return draft.filter.pins() or (reads_rows and not draft.stats)
 
 
@@ -205,13 +209,18 @@ def _show_the_only_figure(draft: Draft) -> None:
     is_bare = not (draft.figures or draft.shown() or draft.names_rows or draft.request.has("when"))
     is_bare &= draft.request.opening != "with"
     if draft.request.opening == "what" and draft.request.has("had") and len(figures) > 1:
-        figures = [one for one in figures if one.column.meaning == "harvest"]  # "What did she give"
+        figures = [one for one in figures if _is_a_yield(one)]  # "What did she give"
         is_one = is_bare and len(figures) == 1 and any(t.is_thing for t in draft.filter.tests)
         draft.figures += figures * is_one
         return
     is_one = draft.wants_latest or (draft.names_subject and bool(draft.filter.tests))
     if is_bare and is_one and draft.subject.log and len(figures) == 1:
         draft.figures = figures
+
+
+def _is_a_yield(held: Field) -> bool:
+    is_produce = tuple(split_unit(held.column.name)[0]) in phrases(sections()["things"]["yields"])
+    return is_produce or held.column.meaning == "harvest"
 
 
 def _show_instead_of_testing(draft: Draft) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...lexicon.tags import Word
-from ...lexicon.vocabulary import grammar_words, phrases, sections
+from ...lexicon.vocabulary import grammar_words, is_a_past_form, phrases, sections
 from ...query.fields import Field, names_things
 from ...query.query import Threshold
 from ...words.text import name_words
@@ -33,6 +33,8 @@ def sum_up(draft: Draft) -> bool:
     """Sets the draft's measures. False if the question asks for rows instead."""
     if _totals_an_amount(draft):
         draft.request = replace(draft.request, said=draft.request.said | {"much": 0})
+    if _names_heads_handled(draft):
+        draft.request = replace(draft.request, said=draft.request.said | {"count": 0})
     take_unsaid_figure(draft)
     if _averages_averages(draft):
         draft.stats = ["mean"]
@@ -72,6 +74,15 @@ def sum_up(draft: Draft) -> bool:
         return False
     _settle_groups(draft)
     return True
+
+
+def _names_heads_handled(draft: Draft) -> bool:
+    """ "Plants dispatched in March" asks how many, and not for the dispatches."""
+    deeds = [is_a_past_form(mention.noun.tag.text.lower()) for mention in draft.of("subject")]
+    deeds += [is_a_past_form(span.name.text.lower()) for span in draft.request.spans if span.name]
+    asks_more = draft.request.has("which", "what", "show", "when", "much", "share") or draft.unit
+    is_bare = not (asks_more or draft.figures or draft.stats or draft.shown())
+    return draft.of_creatures and deeds == [True] and is_bare and holds_events(draft.subject)
 
 
 def _averages_averages(draft: Draft) -> bool:
@@ -137,8 +148,9 @@ def _count(draft: Draft) -> bool:
     if draft.stats and len(places) == 1 and not draft.groups:  # "…does a plot have, on average"
         draft.groups = [draft.group(places[0])]
         draft.request = replace(draft.request, said=draft.request.said | {"each": 0})
-    is_statistic = bool(draft.stats and measure.column and not draft.groups)
+    is_statistic = bool(draft.stats and measure.column and (draft.each_row or not draft.groups))
     if is_statistic:
+        draft.each_row = False
         measure = measure.model_copy(update={"stat": draft.stats.pop()})
     draft.measures = [measure]
     return is_statistic
@@ -262,7 +274,8 @@ def _statistics(draft: Draft) -> None:
         draft.stats in (["mean"], ["median"])
         and is_flow(draft.figures[0])
         and draft.figures[0].column.meaning != "price"
-        and not draft.request.has("by", "for_each")
+        and (len(draft.groups) > 1 or not draft.request.has("by", "for_each"))
+        and not (len(draft.groups) > 1 and _asks_for_each_step(draft))
         and any(isinstance(noun.tag, Word) and noun.makes_groups for noun in draft.request.nouns)
     )
     if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.
@@ -281,6 +294,12 @@ def _statistics(draft: Draft) -> None:
         for stat in (own[held.column.name] if paired else draft.stats)
     ]
     draft.figures, draft.stats = [], []
+
+
+def _asks_for_each_step(draft: Draft) -> bool:
+    """ "By month and pond" does, and "daily, for each pond" does not."""
+    steps = [noun.tag for noun in draft.request.nouns if isinstance(noun.tag, Word)]
+    return draft.request.has("by", "for_each") and Word("every", "day") not in steps
 
 
 def is_daily(draft: Draft) -> bool:
@@ -387,6 +406,9 @@ def judge_at_latest(draft: Draft, focus: Mention) -> None:
     ]
     past_verbs = phrases(sections()["time"]["past_verbs"])
     has_moved = any((word,) in past_verbs for one in states for word in name_words(one.text))
+    of_any_log = phrases(sections()["shades"]["of_any_log"])
+    has_moved |= any((word,) in of_any_log for word in draft.binder.words)  # "recorded a pH of"
+    has_moved |= draft.request.said.get("any", -1) > focus.noun.tag.start  # "with any reading"
     is_past = has_moved or draft.request.has("ever", "never", "was", "had", "lacking")
     if states and not is_past and not draft.filter.period:
         draft.wants_latest = True

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ...lexicon.keys import PART
 from ...lexicon.tags import Name, Sense, Word
-from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
+from ...lexicon.vocabulary import is_a_participle, is_listed, phrases, sections, singulars
 from ...query.fields import Field, names_things, own_field
 from ...query.joins import paths_from
 from ...words import units
@@ -116,8 +116,10 @@ class Mentioner:
         if kinds and self.subject.time and asks_kind and binder.subject_cost(tag) is not None:
             return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
         role, held = binder.role(tag, is_amount and not is_counted, asks_which)
-        if held and held.path and is_listed(tag, "relative") and not self.request.has("have"):
-            binder.cost += 3 * bool(self.subject.log)  # Who keeps a shed need not have weighed it.
+        is_whose = self.request.has("have") and not any(map(is_a_participle, binder.words))
+        if held and held.path and is_listed(tag, "relative") and not is_whose:
+            # Who keeps a shed need not have weighed it.
+            binder.cost += 3 * bool(self.subject.log or holds_events(self.subject))
         if held and is_listed(tag, "prices") and held.column.meaning == "cost" and is_flow(held):
             binder.cost += 3 * ("sum" not in noun.stats)  # An invoice's amount is no price.
         is_which = "which" in noun.cues or self.request.said.get("what") == tag.start - len("what ")

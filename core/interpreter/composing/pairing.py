@@ -37,6 +37,7 @@ def both_columns(binder: Binder, test: Test, is_literal: bool) -> tuple[Field, F
 def _is_a_stock(held: Field) -> bool:
     words = tuple(meanings.split_unit(held.column.name)[0])
     is_named = words in phrases(sections()["things"]["stock_held"])
+    is_named |= words[1:] in phrases(sections()["things"]["stock_endings"])  # `bags_on_hand`
     return is_named or (held.column.meaning == "head_count" and not held.formula)
 
 

@@ -141,7 +141,12 @@ def _refuse_leftovers(draft: Draft) -> None:
         "distance": _measures_distance(draft),
         "difference": any(test.joined_by == "versus" for test in request.tests),
         "common": request.rank and draft.groups,
-        "times": parts.get("having") or (measures and _counts_occasions(draft)),
+        "times": (parts.get("having") and any(test.counts for test in request.tests))
+        or (
+            measures
+            and _counts_occasions(draft)
+            and not (request.has("count") and parts.get("having"))
+        ),
         "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),
         "share": any(measure.stat == "share" for measure in measures),
         "much": not ([one.stat for one in measures] == ["count"] and _has_a_stuff(draft)),

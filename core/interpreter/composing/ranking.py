@@ -42,7 +42,7 @@ def _is_a_list(draft: Draft) -> bool:
 
 def by_rank(draft: Draft) -> None:
     request = draft.request
-    rank = request.rank or Rank("highest", "amount")
+    rank = request.rank or Rank("lowest" if request.has("earliest") else "highest", "amount")
     # "The biggest buyer by kilos" is who took the most.
     if (
         rank.scale in ("size", "merit")

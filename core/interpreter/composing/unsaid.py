@@ -53,6 +53,7 @@ def take_unsaid_figure(draft: Draft) -> None:
         or draft.of_creatures
         or draft.describes_rows
         or (holds_events(draft.subject) and _names_its_goods(draft))
+        or (draft.unit and len(options) == 1 and any("." not in one.column for one in draft.groups))
         or (asked is not None and not asked.column.link and not asked.path)
         or (
             holds_events(draft.subject)

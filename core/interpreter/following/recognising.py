@@ -86,7 +86,8 @@ def in_context(
     is_described = request.has("any") or ((request.tests or request.places) and not before)
     if is_described and request.nouns and _only_lists_them(request):
         request = replace(request, said=request.without("it", "them"))  # "Any dead? List them"
-    if before is None and request.tests and request.has("own_rows"):
+    is_orphaned = follows_a_refusal and _is_marked(request)
+    if before is None and request.tests and request.has("own_rows") and not is_orphaned:
         return replace(request, said=request.without("them"))
     if (
         before is None
@@ -201,7 +202,7 @@ def _picks_among_them(snapshot: Snapshot, before: Before, new: Request) -> bool:
         and new.rank
         and not new.tests
         and all("rank" in noun.cues for noun in new.nouns)
-        and new.has("have", "had")
+        and new.has("have", "had", "be")
     )
     is_own = not any(names_a_thing(snapshot, test) for test in new.tests)
     return bool(

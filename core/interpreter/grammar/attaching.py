@@ -134,8 +134,11 @@ def _price(line: Sentence, at: int) -> int | None:
         raise UnreadableError(f"Nothing is recorded for each {unit.text}.", Telling.PARTLY)
     if senses:
         line.items[at + 1] = Name(senses, **covering([unit]))
-    if senses and line.at(at - 1) and not line.at(at - 1).text.isalnum():
-        line.items[at - 1 : at] = [] if isinstance(line.at(at - 1), Name) else [line.at(at - 1)]
+        for lead in range(at - 1, max(at - 4, -1), -1):  # "Cost under $25" says it thrice.
+            if getattr(line.at(lead), "meaning", None) == "cost" and not line.is_layer(
+                line.at(lead)
+            ):
+                del line.items[lead]
     return None
 
 
@@ -233,7 +236,11 @@ def _their_turn(line: Sentence, at: int) -> int | None:
 
 
 def _onwards(line: Sentence, at: int) -> int | None:
-    if line.says(at, "onwards") and isinstance(line.at(at - 1), Days) and line.says(at - 2, "from"):
+    if (
+        line.says(at, "onwards")
+        and isinstance(line.at(at - 1), Days | Number)
+        and line.says(at - 2, "from")
+    ):
         line.items[at - 2 : at + 1] = [replace(line.at(at - 2), role="since"), line.at(at - 1)]
     return None
 

@@ -86,7 +86,7 @@ def join_blank(line: Sentence, at: int) -> int | None:
         lead -= _is_rows(line, lead) and _is_column(line, line.at(lead - 1))
         # "Which paddocks are empty" is not about their names.
         is_asked_for = line.is_layer(line.at(lead)) and (
-            lead == 0 or line.says(lead - 1, "which", "what", "count", "show", "any")
+            lead == 0 or line.says(lead - 1, "which", "what", "count", "show", "any", "share", "of")
         )
         if line.names_column(line.at(lead), lambda column: True) and not is_asked_for:
             return line.put(lead, at + 1, Test(name=line.at(lead), op="blank", negated=negated))

@@ -94,6 +94,9 @@ def join_comparison(line: Sentence, at: int) -> int | None:
         and is_listed(line.at(at), "reaching")
     ):
         return line.put(at, at + 1, Word("have"))  # "reach more than"
+    is_reached = line.says(at, "compare") and is_listed(line.at(at), "reaching")
+    if is_reached and line.is_quantity(crop) and line.says(at + 2, "compare"):
+        return line.put(at, at + 1, Word("ever"))  # "reached a weight over"
     found = _bounds(line, at)
     if found is None:
         return None
@@ -119,7 +122,7 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     if is_measured and not (test.name or line.is_layer(line.at(whose))):  # "crown wider than"
         return line.put(whose, end, replace(test, name=line.at(whose)))
     if test.name or test.scale:
-        return line.put(at, end, test)
+        return line.put(skip(line.items, at - 1, -1, "moves") + 1, end, test)
     lead = skip(line.items, at - 1, -1, *_LINKING, "not")
     has_stat = line.says(lead - 1, "stat", "highest", "lowest")
     if follows and line.is_quantity(line.at(lead)) and follow > end and not has_stat:
@@ -294,6 +297,20 @@ def _is_only_an_id(line: Sentence, at: int) -> bool:
     )
 
 
+def _lists_another(line: Sentence, at: int) -> bool:
+    """The "and 3" of "parity 2 and 3", but not that of "parity 2 and 3 piglets"."""
+    after = line.at(at + 2)
+    is_free = not (
+        line.is_edit
+        or isinstance(after, Name)
+        or line.says(at + 2, "or_more", "highest", "lowest", "times", "to")
+    )
+    is_joined = line.says(at, "or") or (
+        line.says(at, "and") and is_free and not line.at(at - 1).unit
+    )
+    return is_joined and isinstance(line.at(at + 1), Number)
+
+
 def join_equality(line: Sentence, at: int) -> int | None:
     """pH 6.5; height is 22 m; 8.6 kg of feed"""
     number = line.at(at)
@@ -333,7 +350,8 @@ def join_equality(line: Sentence, at: int) -> int | None:
     is_a_year = not number.unit and number.value > 1800 and line.holds_years(line.at(at + 1))
     if line.is_quantity(line.at(lead)) and not (line.says(at + 1, "times") or is_a_year):
         end = at + 1  # "parity 1 or 2"
-        while line.says(end, "or") and isinstance(more := line.at(end + 1), Number):
+        while _lists_another(line, end):
+            more = line.at(end + 1)
             test, end = replace(test, values=(*test.values, more.value), unit=more.unit), end + 2
         test = replace(about(test, line.at(lead)), negated=line.says(at - 1, "not", "except"))
         return line.put(lead, end, test)

@@ -298,6 +298,14 @@ def _is_free_text(name: Tag | None, rest: Sequence[Tag]) -> bool:
     return isinstance(name, Name) and (any(strange) if name.meaning == "remarks" else all(strange))
 
 
+def _is_a_new_word(given: Tag) -> bool:
+    """A respelling is one letter from the old name, but is no slip for it."""
+    options = given.options if isinstance(given, Test) else ()
+    held = {str(value).casefold() for option in options for value in option.values}
+    is_near = bool(options) and given.text.isalpha() and given.text.casefold() not in held
+    return is_near or isinstance(given, Unknown)
+
+
 def _renamed(items: Sequence[Tag], at: int) -> Name | None:
     """The column of "rename Acer to Acerum", whose new value it has yet to hold."""
     old = item_at(items, at - 1)
@@ -317,7 +325,7 @@ def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
     if _is_free_text(name, items[at + 1 :]):
         given = Quoted(text[items[at].end :].strip(" .").strip("'‘’"), **covering(items[at + 1 :]))
         end = len(items)
-    elif isinstance(given, Unknown) and (renamed := _renamed(items, at)):
+    elif _is_a_new_word(given) and (renamed := _renamed(items, at)):
         name, given = renamed, Quoted(given.text, **covering([given]))
     elif (
         name

@@ -86,6 +86,13 @@ def _compares(line: Sentence, at: int) -> bool:
 def _is_a_verb(line: Sentence, at: int) -> bool:
     """The "do" of "how many visits did Ann do" is no dissolved oxygen."""
     noun = line.at(at)
+    if line.says(at, "sorted") and is_listed(noun, "a_sale_too"):  # "the biggest order"
+        is_led = line.follows_an_article(at) or line.says(
+            at - 1, "single", "highest", "lowest", "each"
+        )
+        return is_led and not line.says(at + 1, "of", "by", "from")
+    if line.says(at, "every") and line.says(at + 1, "with"):  # "had a day with" groups nothing.
+        return True
     if line.says(at, "had") and is_listed(noun, "growing"):
         return not isinstance(line.at(at + 1), Named)  # "Leases that grow oysters"
     if line.says(at, "count") and at and line.says(at - 1, "them", "each"):

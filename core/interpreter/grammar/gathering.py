@@ -190,6 +190,9 @@ class _Gatherer:
                 self.says(1, "have") and self.says(2, "had") and is_listed(self.items[2], "befell")
             )
             lacked = item_at(self.items, skip(self.items, 1, 1, "have", "be"))
+            is_suffered |= is_listed(
+                self.items[skip(self.items, 1, 1, "have") % len(self.items)], "passive"
+            )
             is_suffered |= isinstance(lacked, Test) and lacked.op in ("none", "blank")
             tag = replace(tag, senses=animals) if animals and is_suffered else tag
         nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))

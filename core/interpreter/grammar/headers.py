@@ -18,7 +18,7 @@ def join_header(line: Sentence, at: int) -> int | None:
         Sense(table.name, column.name, 0.3)
         for table in line.snapshot.tables.values()
         for column in table.layer.columns
-        if column.is_quantity and len(said) == 2
+        if (column.is_quantity or column.kind == "text") and len(said) == 2
         if said == set(map(_root, split_unit(column.name)[0]))
     )
     is_apart = other.start > one.end + 1

@@ -268,15 +268,41 @@ def _in_one(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _on_one_day(line: Sentence, at: int) -> int | None:
+    """ "Cages that had a day with over 100 deaths" had that many in a day."""
+    is_a_day = line.at(at) == Word("step", "day") and line.is_one_of_many(at)
+    if is_a_day and line.says(at - 1, "had", "have") and line.says(at + 1, "with"):
+        line.items[at] = replace(line.at(at), role="ever", value=None)
+    return None
+
+
+def _rise(line: Sentence, at: int) -> int | None:
+    """ "How much did the brix rise" asks for a change."""
+    is_asked = (
+        line.says(0, "much") and line.says(1, "was", "have") and line.is_quantity(line.at(at - 1))
+    )
+    if is_asked and line.says(at, "moves") and not line.says(at + 1, "compare", "inside"):
+        if not is_listed(line.at(at), "rising"):
+            raise stray(line.at(at))
+        line.items[at] = replace(line.at(at), role="stat", value="change")
+    return None
+
+
 def _herd_size(line: Sentence, at: int) -> int | None:
     """ "How big is the herd" asks how many, where each row is one animal."""
+    if line.at(at + 1) == Word("scale", "size") and _is_the_herd(line, line.at(at)):
+        line.items[at : at + 2] = [replace(line.at(at + 1), role="count", value=None), line.at(at)]
     noun = line.at(skip(line.items, at + 1, 1, "be", "of"))
-    if line.at(at) != Word("scale", "size") or not line.is_layer(noun) or noun.is_plural:
-        return None
-    is_loose = all(sense.cost >= STAND_IN for sense in noun.senses)
-    if is_loose and (noun.text.lower(),) in phrases(sections()["things"]["groups"]):
+    if line.at(at) == Word("scale", "size") and _is_the_herd(line, noun):
         line.items[at : line.items.index(noun)] = [replace(line.at(at), role="count", value=None)]
     return None
+
+
+def _is_the_herd(line: Sentence, noun: object) -> bool:
+    if not (isinstance(noun, Name) and line.is_layer(noun)) or noun.is_plural:
+        return False
+    is_loose = all(sense.cost >= STAND_IN for sense in noun.senses)
+    return is_loose and (noun.text.lower(),) in phrases(sections()["things"]["groups"])
 
 
 def _names_of(line: Sentence, at: int) -> int | None:
@@ -384,6 +410,8 @@ def _between_kinds(line: Sentence, at: int) -> int | None:
     is_last = skip(line.items, at + 2, 1, "stop") == len(line.items)
     if at == 0 and line.says(0, "between") and isinstance(noun, Named):
         line.items[0] = replace(line.at(0), role="of")  # "Between A and B, which is bigger"
+    if line.says(0, "versus") and line.says(at, "between") and isinstance(noun, Named):
+        line.items[at] = replace(line.at(at), role="for")
     if line.says(0, "versus") and line.says(at, "between") and isinstance(noun, Name) and is_last:
         line.items[at] = replace(line.at(at), role="each")
     return None
@@ -435,5 +463,5 @@ IDIOMS = (
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
     _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest,
     _herd_size, _names_of, _between_kinds, _amount_of, _mornings, _clear_of, _below_zero, _which_is,
-    _who_are, _as_far_as,
+    _who_are, _as_far_as, _on_one_day, _rise,
 )  # fmt: skip

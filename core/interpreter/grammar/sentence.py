@@ -114,6 +114,16 @@ class Sentence:
     def names_a_date(self, name: Name) -> bool:
         """ "Dispatched" does, by `dispatch_date`, but "dispatches" are the rows."""
         are_rows = name.is_plural and any(not (one.column or one.cost) for one in name.senses)
+        tables = self.snapshot.tables
+        are_rows |= (
+            name.is_plural
+            and name.meaning != "date"
+            and all(  # "surveys", by `survey_date`
+                tables[one.layer].log
+                and tables[one.layer].time == tables[one.layer].layer.find(one.column or "")
+                for one in name.senses
+            )
+        )
         own = replace(name, senses=tuple(one for one in name.senses if one.cost < 0.3))
         is_a_figure = self.names_column(own, lambda column: column.is_quantity)
         return not (are_rows or is_a_figure) and self.names_column(

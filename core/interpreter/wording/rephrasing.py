@@ -50,6 +50,13 @@ def has_any(text: str, said: str) -> bool:
     return without(text, said) != text
 
 
+def reworded(text: str) -> str:
+    """With the vocabulary's `rewordings`, for a question that could not be read as it stood."""
+    for instead, said in sections()["rewordings"].items():
+        text = without(text, said, instead)
+    return text
+
+
 def _said(name: str) -> str:
     return sections()["plainer"][name]
 

@@ -74,6 +74,8 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     is_bare = is_word(rest, 0, "which", "show") and len(rest) <= 2
     is_bare &= all(isinstance(tag, Name) for tag in rest[1:])
     is_bare &= all(one.column is None for tag in rest[1:] for one in getattr(tag, "senses", ())[:1])
+    if len(rest) == 1 and is_listed(rest[0], "relative"):  # "Is anyone off sick? Who?"
+        return any(is_word([tag], 0, "any") for tag in first)
     if asks_only_for_names(rest):
         asks = [tag for tag in first if is_word([tag], 0, "which", "show", "any", "count", "much")]
         return bool(asks) and not is_word(asks, 0, "count", "much")

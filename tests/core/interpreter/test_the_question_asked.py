@@ -1,0 +1,145 @@
+"""Questions that lie close to another one, whose answer would look as good."""
+
+import pytest
+
+from support import answer
+
+from .holdings import build, check
+
+NURSERY = {
+    "batches": """BatchNo,Species,SowDate,QtyInStock,Year planted
+B1,oak,2024-03-01,400,2010
+B2,birch,2025-03-01,900,2016
+B3,oak,2025-04-01,100,2015""",
+    "dispatches": """OrderNo,DispatchDate,BatchNo,Customer,QtySent,OrderValue
+D1,2026-03-02,B1,Glen,50,900
+D2,2026-03-09,B2,Glen,300,240
+D3,2026-05-04,B2,Moss,120,96""",
+    "products": """SKU,Category,Supplier,Price per bag,Bags on hand,Reorder level,Expiry
+F1,cattle,Hill Feed,20,2,5,2026-01-01
+F2,cattle,Vale Mills,30,9,5,2027-01-01
+F3,horse,Vale Mills,22,1,4,2027-02-01""",
+    "issues": """Docket,Date out,SKU,Bags,Issued to
+K1,2026-06-01,F1,1,Ana
+K2,2026-06-02,F1,2,Bo
+K3,2026-06-03,F2,2,Ana""",
+    "loads": """LoadNo,Arrived,Supplier,Driver,NetWeight_t
+L1,2026-05-02,Kestrel,Dale,20
+L2,2026-05-03,Heron,Dale,25
+L3,2026-05-04,Kestrel,Sam,10""",
+}
+DAIRY = {
+    "cows": """Cow,Breed,Parity,Liveweight (kg)
+C1,Jersey,2,400
+C2,Jersey,3,420
+C3,Jersey,4,430
+C4,Friesian,2,600""",
+    "milk_tests": """Test Date,Cow,Milk (L),Fat %,SCC (000s)
+2026-05-01,C1,20,4.1,90
+2026-06-01,C1,24,4.3,150
+2026-06-01,C2,18,4.0,60""",
+    "health_events": """Date,Cow,Event,Vet Cost
+2026-05-01,C1,mastitis,100
+2026-05-09,C1,lameness,90
+2026-06-01,C2,mastitis,150""",
+    "troughs": "Trough,State\nT1,empty\nT2,ok\nT3,ok\nT4,leaking",
+}
+WATERS = {
+    "ponds": "Pond,Use\nP1,fry\nP2,brood",
+    "checks": """Date,Pond,DO (mg/L),Morts,Brix,Feed (kg)
+2026-06-01,P1,2.5,120,20,10
+2026-06-02,P1,6.5,130,23,20
+2026-06-01,P2,7,60,19,5
+2026-06-02,P2,8,70,20,7""",
+    "picks": """Pick date,Pond,Crew,Bins,Tonnes,Machine hrs
+2026-06-01,P1,North,10,1,2
+2026-06-02,P1,North,20,2,4
+2026-06-03,P2,South,40,5,9""",
+    "plots": "Plot,Zone,Species planted,Planting date\nM1,Z1,Avicennia,2025-01-01\n"
+    "M2,Z1,Avicennia,2025-02-01\nM3,Z1,Bruguiera,2025-03-01\nM4,Z2,Nypa,2025-03-01",
+    "monitoring": """Survey date,Plot,No. alive
+2025-06-01,M1,90
+2026-02-01,M1,80
+2026-02-01,M2,70""",
+}
+HOLDINGS = {"nursery": NURSERY, "dairy": DAIRY, "waters": WATERS}
+
+
+@pytest.fixture(scope="module")
+def holding(tmp_path_factory):
+    opened = {}
+
+    def named(name):
+        if name not in opened:
+            opened[name] = build(tmp_path_factory.mktemp(name), HOLDINGS[name])
+        return opened[name]
+
+    yield named
+    for one in opened.values():
+        one.close()
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("biggest quantity sent in a single order", 300),
+        ("how many orders went to Glen", 2),
+        ("plants dispatched in March", 350),
+        ("how many batches were sown in 2025", 2),
+        ("how many batches were planted from 2015 onwards", 2),
+        ("batches in order of planting, earliest first", ["B1", "B3", "B2"]),
+        ("how many cattle feeds are there", None),
+        ("which products are under their reorder level", ["F1", "F3"]),
+        ("which products are mouldy // only the cattle ones", None),
+        ("list the cattle products // which is dearest?", ["F2"]),
+        ("how many products cost under $25 a bag", 2),
+        ("which products are past their expiry", ["F1"]),
+        ("who has taken F1", ["Ana", "Bo"]),
+        ("how many times has a cattle product been issued", 3),
+        ("who supplied the most tonnes", ["Kestrel"]),
+    ],
+)
+def test_a_nursery_and_its_store(holding, turns, expected):
+    check(holding("nursery"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("herd size?", 4),
+        ("list parity 2 and 3 jerseys", ["C1", "C2"]),
+        ("average yield for C1", 22),
+        ("what did C1 give at her latest test", 24),
+        ("total SCC", None),
+        ("which cow has run up the biggest vet bill", ["C1"]),
+        ("health events by type", {"mastitis": 2, "lameness": 1}),
+        ("what percentage of troughs is empty", 25),
+    ],
+)
+def test_a_dairy(holding, turns, expected):
+    check(holding("dairy"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("mean oxygen in the fry ponds", 4.5),
+        ("which ponds have had a day with over 100 morts", ["P1"]),
+        ("ponds with any DO reading under 3", ["P1"]),
+        ("which ponds recorded an oxygen under 3", ["P1"]),
+        ("how much did brix rise in P1 from 1 June to 2 June", 3),
+        ("average daily feed for each pond", {"P1": 15, "P2": 6}),
+        ("average number of bins per pick for each crew", {"North": 15, "South": 40}),
+        ("total tonnes picked", 8),
+        ("median machine hours", 4),
+        ("what species are planted in Z1", ["Avicennia", "Bruguiera"]),
+        ("how many surveys in 2026", 2),
+    ],
+)
+def test_ponds_and_plantings(holding, turns, expected):
+    check(holding("waters"), turns, expected)
+
+
+def test_a_new_spelling_is_not_taken_for_a_slip(holding):
+    report = answer(holding("waters"), "rename Avicennia to Avicenia")
+    assert {row["new"]["Species planted"] for row in report["change"]["rows"]} == {"Avicenia"}
