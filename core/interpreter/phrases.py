@@ -141,6 +141,8 @@ class Request:
     said: dict[str, int] = field(default_factory=dict)
     """The roles of the other words, and where in the text each last stood."""
     opening: str = ""
+    that: str | None = None
+    """The layer of "that pen"."""
     follows: str | None = None
     """The layer of the question that this one follows."""
     frame: Query | None = None

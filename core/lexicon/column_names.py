@@ -37,6 +37,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     taken = {tuple(name_words(o.name)) for o in layer.columns if o.is_number and o is not column}
     taken -= {tuple(name_words(column.name))}
     yield from ((key, doubt + 0.2 * (key in taken)) for key in spellings(column.name) | {bare})
+    if not column.is_number and (unbracketed := column.name.partition(" (")[0]) != column.name:
+        yield tuple(name_words(unbracketed)), 0.1  # `Time (IST)`
     label = plain_key(layer.label_of(column))
     yield label, doubt + (0.2 if label in taken else 0.1)
     if bare[1:] and bare[-1:] in phrases(sections()["things"]["currencies"]):
@@ -93,6 +95,24 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     ):
         for key in phrases(sections()["things"]["revenue"]):
             yield from ((said, STAND_IN) for said in (key, (*layer.noun.split()[:1], *key)))
+    if column.meaning == "cost" and column.is_quantity:
+        yield from ((key, STAND_IN) for key in phrases(sections()["shades"]["worth"]))
+    if column.meaning == "head_count" and bare[:1] in phrases(sections()["things"]["quantities"]):
+        for key in phrases(sections()["things"]["pieces"]):
+            yield from ((said, SYNONYM) for said in (key, key + bare[1:]))
+    if column.meaning == "head_count" and bare[-2:] in phrases(
+        sections()["things"]["stock_endings"]
+    ):
+        yield bare[-2:], 0.2
+    if column.meaning == "species":
+        names = phrases(sections()["meanings"]["species"])
+        yield from (
+            (name + end, SYNONYM)
+            for name in names
+            for end in phrases(sections()["things"]["id_words"])[3:4]
+        )
+    if column.meaning == "person" and bare[1:] == ("by",) and bare[0].endswith("ed"):
+        yield (bare[0][:-1] + "r",), SYNONYM  # the picker, for `picked_by`
     if column.meaning == "cost" and bare[1:] in phrases(sections()["things"]["currencies"]):
         yield bare[:1], 0.2
     is_own = column.is_quantity or (column.kind == "text" and not column.link)
@@ -294,6 +314,7 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
             is_creature = column.is_number and singulars(part) in creatures and not is_event
             is_slight = all(w.isdecimal() or len(w) < 2 or _is_grammar(w) for w in part)
             is_slight &= len(part) == 1 or part not in grammar_words()  # "on hand"
+            is_slight |= part == bare[:1] and part in phrases(things["pieces"])  # `unit_wt`
             is_slight |= "per" in bare and bare.index("per") < bare.index(part[0])  # `price_per_kg`
             if not (is_creature or is_slight):
                 doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)

@@ -108,7 +108,7 @@ class Spot:
         is_closed = self._ends_a_phrase or bool(self._next_roles & _FOLLOW_AN_AMOUNT)
         is_closed |= self._follows_a_number and len(self.said) > 2  # "21 days of age"
         is_asked = self.said.lower() == "hours" and (
-            self.is_first or _roles(self.before) & {"count", "stat"}
+            self.is_first or _roles(self.before) & {"count", "stat", "in", "highest", "lowest"}
         )
         is_one = "article" in _roles(self.before) and "scale" in self._next_roles  # "a year old"
         is_led = is_led or is_one or self.next_word == "/"

@@ -54,7 +54,16 @@ _EXTENTS = {"area", "size", "surface", "floor", "footprint", "extent"}
 _AMOUNTS = {"qty", "quantity", "amount", "amt", "kg"}
 _FOR_EACH = {"per", "unit", "each", "avg", "average", "rate", "bag", "pack", "hourly", "daily"}
 _SUMS = {"value", "invoice", "amount", "total", "sales"}
-_TAKINGS = {"revenue", "income", "takings", "order value", "sale value", "invoice value"}
+_TAKINGS = {
+    "revenue",
+    "income",
+    "takings",
+    "order value",
+    "line value",
+    "line total",
+    "sale value",
+    "invoice value",
+}
 _HANDED = {"issued", "assigned", "lent", "given", "allocated"}
 _LOSSES = {"loss", "death", "mortality", "mort", "casualty"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
@@ -299,6 +308,8 @@ def find_meaning(
 def _of_money(words: list[str], has_currency: bool) -> Meaning | None:
     """`Vet Cost` and `Amount $` add up. `Unit cost` and `Cost per bag` do not."""
     plain = [word for word in words if word not in _CURRENCIES]
+    if plain == ["unit", "cost"]:
+        return known()["price"]
     if not plain or _FOR_EACH & set(plain):
         return None
     if has_currency and _SUMS & set(plain):

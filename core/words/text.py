@@ -46,11 +46,12 @@ def singular(word: str) -> str:
 
 def plural(phrase: str) -> str:
     head, _, word = phrase.rpartition(" ")
+    is_done = head.endswith("s") and word.endswith("ed")  # parts issued
     if head and word.lower() in ("by", "to"):  # `Given by`
         word += " names"
     elif word.lower() in _IRREGULAR:
         word = _IRREGULAR[word.lower()]
-    elif word.lower() in _UNCHANGING or singular(word.lower()) != word.lower():
+    elif word.lower() in _UNCHANGING or is_done or singular(word.lower()) != word.lower():
         pass
     elif word.endswith(("s", "x", "ch", "sh")):
         word += "es"

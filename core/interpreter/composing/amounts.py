@@ -71,6 +71,9 @@ def is_flow(field: Field) -> bool:
     things = sections()["things"]
     if is_takings(field):
         return True
+    is_timed = field.table.log and is_a_time(field)
+    if is_timed and field.adds_up is None and mentions(field.column.name, things["labours"]):
+        return True
     if field.adds_up is None and mentions(field.column.name, things["poured"]):
         return field.column.unit != "%" and "/" not in (field.column.unit or "")
     if (
@@ -96,6 +99,10 @@ def is_flow(field: Field) -> bool:
         or is_amount
         or mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
     )
+
+
+def is_a_time(field: Field) -> bool:
+    return units.kind_of(field.column.unit or "") == "duration"
 
 
 def is_takings(field: Field) -> bool:
@@ -129,7 +136,16 @@ def adds_up(field: Field) -> bool:
     is_tally = field.column.meaning is None and (is_extent or _is_a_tally(field))
     has_trunks = any(map(field.table.layer.meaning, ("diameter", "girth")))
     is_census = has_trunks and bool(field.adds_up)
+    is_tally |= is_held_in_store(field)
     return is_flow(field) or is_census or (not field.table.log and (field.adds_up or is_tally))
+
+
+def is_held_in_store(field: Field) -> bool:
+    words, things = tuple(split_unit(field.column.name)[0]), sections()["things"]
+    is_vague = words in phrases(things["vague_stock"])
+    return words[-2:] in phrases(things["stock_endings"]) or (
+        words in phrases(things["stock_held"]) and not is_vague
+    )
 
 
 def repeated_for(field: Field) -> Column | None:
@@ -183,7 +199,7 @@ def _is_plural(word: str) -> bool:
 
 def is_a_grade(field: Field) -> bool:
     """A strength or a score, such as `brix`, which has no total."""
-    said = tuple(split_unit(field.column.name)[0])
+    said = tuple(word for word in split_unit(field.column.name)[0] if word.isalpha())
     return field.adds_up is None and said[-1:] in phrases(sections()["things"]["grades"])
 
 

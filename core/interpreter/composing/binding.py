@@ -72,6 +72,10 @@ class Binder:
         self.cost += bool(field.formula) and field.column.meaning == "head_count"
         return reference(self.subject, field.table, field.column.name)
 
+    def says(self, shade: str) -> bool:
+        """Whether any word of the question is among the vocabulary's `shades` of that name."""
+        return any((word,) in phrases(sections()["shades"][shade]) for word in self.words)
+
     def reach(
         self, layer: str, column: str | None, below: bool = False
     ) -> tuple[float, Field] | None:
@@ -145,6 +149,7 @@ class Binder:
         # `net_depth` will do for "deepest", and a harvest's only mass for "heaviest".
         likeliest = meanings.known().get(wanted[0]) if wanted else None
         headers = {scale, *(likeliest.headers if likeliest else ())}
+        headers |= {key[0] for key in phrases(sections()["scales"][scale].get("headed", ""))}
         alike = [f for f in self.quantities() if headers & _words_in_full(f.column.name)]
         alike *= of_creatures or not is_an_event
         if (
@@ -240,6 +245,7 @@ class Binder:
         costs += [0.6 + is_a_column + 2 * is_taken] * is_any_row
         is_another = any(s.column is None and s.cost < 1 for s in name.senses) and not costs
         is_timber = is_listed(name, "timber") and self.subject.layer.meaning("volume")
+        is_timber = is_timber or (is_listed(name, "timber") and is_taken)
         if "log_rows" in name.sorts and self.subject.time and not is_timber:
             # A layer of harvests has dates too, but its rows are hardly "readings".
             costs.append(
@@ -292,6 +298,9 @@ class Binder:
         says_date = name.meaning == "date" or last_word in phrases(sections()["time"]["date_words"])
         for cost, field in self.candidates(name):
             column, is_own = field.column, not field.path
+            # "Who" is as likely a listed customer as an unlisted driver.
+            if is_own and is_listed(name, "relative"):
+                cost -= _LINK * bool(column.link) + _PREFERENCE * self._is_the_taker(column.name)
             role = "quantity" if column.is_quantity else "time" if column.is_time else "category"
             if is_own and column == self.subject.time and not says_date:
                 # "Treated" speaks of treatments, not of `treated_on`.
@@ -303,6 +312,12 @@ class Binder:
             elif not (is_own and field.is_key):
                 is_second_best = as_subject is not None and as_subject <= cost
                 yield cost + _PREFERENCE * is_second_best, (role, field)
+
+    def _is_the_taker(self, header: str) -> bool:
+        """ "Who got a delivery" is its customer."""
+        things = sections()["things"]
+        is_taken = any((word,) in phrases(things["taking"]) for word in self.words)
+        return is_taken and mentions(header, things["takings"])
 
     def _names_rows(self, field: Field, as_subject: float) -> bool:
         """An ID does, except that `treeID` on a layer of stems names whole trees."""

@@ -92,6 +92,10 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
     )
     if edit.verb == "delete" and not (named or selected or is_implied):
         raise UnreadableError("Say what to delete.")
+    by_a_child = [t for t in found.tests if t.is_thing and t.field in found.fields_below()]
+    if edit.verb == "delete" and any(t.field and t.field.is_key for t in by_a_child):
+        # "Remove T377, it was outside the plot" never takes the plot.
+        raise UnreadableError(f"Name the {subject.layer.noun} itself to delete it.")
     places = [place for place, _ in found.places]
     rows = Rows(
         layer=subject.name,

@@ -66,6 +66,18 @@ def _drop_whose(draft: "Draft") -> None:
         ):
             draft.mentions.remove(mention)  # "The average length of the fry that we sold"
             continue
+        tested = (s for t in draft.request.tests if t.name for s in t.name.senses)
+        is_bounded = mention.field and any(
+            (s.layer, s.column) == mention.field.address for s in tested
+        )
+        if (
+            is_done
+            and is_bounded
+            and mention.noun.cues <= {"adjoining"}
+            and not draft.request.stats
+        ):
+            draft.mentions.remove(mention)  # "Tickets charged over £500"
+            continue
         is_stock = asks_how and mention.is_plural and not mention.cued("joined", "each", "by")
         is_of_layer = draft.binder.snapshot.find(mention.noun.tag.text) is draft.subject
         is_of_layer |= bool(mention.field and mention.field.column.meaning == "feed")
@@ -103,6 +115,9 @@ def _name_by_lookup(draft: "Draft") -> None:
 def _drop_the_vaguer(draft: "Draft") -> None:
     """ "What did it weigh on arrival" asks only for `arrival_weight`."""
     figures = draft.of("quantity")
+    is_of_a_kind = any(one.is_loose and not one.noun.cues for one in draft.of("category"))
+    if draft.request.opening == "scale" and is_of_a_kind:
+        raise unclear("whose figure is meant")  # The height of the fence is not a seedling's.
     if len(figures) != 2 or any(one.cued("joined") for one in figures):
         return
     for vague, exact in (figures, figures[::-1]):

@@ -285,7 +285,10 @@ def _check_rows_are_meant(draft: Draft) -> None:
     is_a_list = not (
         draft.subject.log or holds_events(draft.subject) or draft.filter.fields_below()
     )
-    draft.binder.cost += 3 * (request.has("times") and is_a_list)  # A chemical is no occasion.
+    dated = draft.subject.time
+    is_dated_ahead = dated and mentions(dated.name, sections()["things"]["expiries"])
+    if request.has("times") and is_a_list and is_dated_ahead:
+        raise unclear("what to count")  # A chemical is no occasion, though it has an expiry.
     # Rows that have an average weight are lots of fish, and "how many fry" does not count lots.
     is_a_setting = all(one.cued("in") for one in draft.of("subject")) and not draft.focus_groups
     is_of_lots = draft.subject.layer.meaning("average_weight") and draft.filter.tests

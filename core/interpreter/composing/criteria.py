@@ -76,6 +76,22 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
     ):
         draft.mentions.remove(dates[0])
         held = dates[0].field
+    is_bare = not (
+        draft.figures
+        or draft.focus_groups
+        or draft.of_creatures
+        or draft.request.has("have", "had", "count")
+    )
+    if (
+        held is None
+        and is_bare
+        and rank.scale == "amount"
+        and draft.names_subject
+        and not draft.subject.log
+    ):
+        # "The highest tree" is the tallest, and "the highest block" lies highest.
+        heights = draft.binder.by_meaning("height") + draft.binder.by_meaning("elevation")
+        held = heights[0][1] if len(heights) == 1 and draft.binder.says("by_height") else None
     if rank.scale == "merit" and any(one.name in _BETTER_HIGHER for one in draft.formulas):
         return held, rank.end
     is_an_ill = held is None and draft.request.has("count") and draft.request.has("for")

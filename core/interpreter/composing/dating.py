@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
@@ -141,6 +142,12 @@ def _bind_years(binder: Binder, spans: Sequence[Span], found: Filter) -> None:
     layer, span = binder.subject.layer, spans[0]
     years = year_fields(binder)
     ends = [days for days in (span.first, span.last) if days]
+    if (
+        len(ends) == 2
+        and ends[1].last == binder.today
+        and ends[0].first == date(binder.today.year, 1, 1)
+    ):
+        ends = [replace(ends[0], last=date(binder.today.year, 12, 31))]  # "this year"
     if len(spans) > 1 or not years or not ends or any((d.last - d.first).days < 364 for d in ends):
         others = [column.name for column in layer.columns if column.is_time]
         hint = f" Name the date that you mean: {', '.join(others)}." if others else ""

@@ -204,7 +204,7 @@ def _unsaid_stat(draft: Draft, held: Field) -> str | None:
 
 
 def _is_an_amount(draft: Draft, held: Field) -> bool:
-    return adds_up(held) or (draft.request.has("much") and held.adds_up is None)
+    return adds_up(held) or (draft.request.has("much", "of_a_stuff") and held.adds_up is None)
 
 
 def _asks_for_states(draft: Draft) -> bool:
@@ -228,7 +228,9 @@ def _means_total(draft: Draft) -> bool:
     """Whether a bare "feed in June" asks for the total, rather than for each row."""
     request, subject = draft.request, draft.subject
     adds = all(
-        _is_an_amount(draft, held) if held.table.log or _is_extent(held) else adds_up(held)
+        _is_an_amount(draft, held)
+        if held.table.log or _is_extent(held) or request.has("of_a_stuff")
+        else adds_up(held)
         for held in draft.figures
     )
     is_in_units = bool(request.unit) and request.has("much", "count") and request.opening != "scale"
@@ -406,8 +408,7 @@ def judge_at_latest(draft: Draft, focus: Mention) -> None:
     ]
     past_verbs = phrases(sections()["time"]["past_verbs"])
     has_moved = any((word,) in past_verbs for one in states for word in name_words(one.text))
-    of_any_log = phrases(sections()["shades"]["of_any_log"])
-    has_moved |= any((word,) in of_any_log for word in draft.binder.words)  # "recorded a pH of"
+    has_moved |= draft.binder.says("of_any_log")  # "recorded a pH of"
     has_moved |= draft.request.said.get("any", -1) > focus.noun.tag.start  # "with any reading"
     is_past = has_moved or draft.request.has("ever", "never", "was", "had", "lacking")
     if states and not is_past and not draft.filter.period:

@@ -174,6 +174,23 @@ def _refuse_leftovers(draft: Draft) -> None:
     is_one_figure = measures and not draft.groups and not request.rank
     if is_one_figure and any(one.cued("by") and not one.is_plural for one in draft.of("subject")):
         raise unclear("what to group by")
+    first = request.nouns[0] if request.nouns else None
+    asks_for_rows = (
+        first and first.cues & {"show", "which"} and not first.stats and draft.names_rows
+    )
+    sums_up = (
+        request.stats
+        or request.formulas
+        or request.unit
+        or request.has("count", "much", "share", "density")
+    )
+    if (
+        is_one_figure
+        and asks_for_rows
+        and not (sums_up or draft.per)
+        and draft.of("subject")[0].noun is first
+    ):
+        raise unclear("what is asked for")
     is_per_head = any(mention.cued("each") for mention in draft.of("creatures"))
     if is_per_head and (whole := next(filter(adds_up, draft.binder.used), None)):
         why = f"I cannot share the {whole.label} out by head. Ask for it, and for the number."

@@ -10,7 +10,7 @@ from ...query.query import Group, Measure
 from ...words.meanings import TAXA
 from ...words.text import name_words
 from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
-from .amounts import adds_up, holds_events, is_flow, mentions
+from .amounts import adds_up, holds_events, is_a_time, is_flow, mentions
 from .counting import counted_measure
 from .criteria import PLAIN_SCALES, ranked_by
 from .draft import Draft
@@ -96,7 +96,10 @@ def _asks_who_did_most(draft: Draft) -> bool:
     past = phrases(sections()["things"]["past_forms"])
     unused = ("cost", "weight") if draft.request.has("using") else ()
     has_amounts = any(
-        is_flow(one) and one.column.meaning not in unused for one in draft.binder.quantities()
+        is_flow(one)
+        and one.column.meaning not in unused
+        and (one.column.meaning or not is_a_time(one))
+        for one in draft.binder.quantities()
     )
     is_a_verb = all(text.endswith("ed") or (text,) in past for text in named) and (
         named or draft.request.has("had")
@@ -112,7 +115,7 @@ def _asks_who_did_most(draft: Draft) -> bool:
         is_a_verb
         and has_amounts
         and (draft.subject.log or holds_events(draft.subject))
-        and not is_counted
+        and not (is_counted or draft.binder.says("noting"))
         and not draft.describes_rows
     )
 
@@ -326,6 +329,10 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     is_of_one_time = draft.request.has("ever") and not draft.request.has("so_far")
     is_of_people |= (
         rank.scale == "size" and held.column.meaning == "cost" and draft.request.has("had")
+    )
+    amounts = sections()["things"]["quantities"]  # "the largest quantity of parts"
+    is_of_people |= any(mentions(noun.tag.text, amounts) for noun in draft.request.nouns) and (
+        rank.scale == "size" and not draft.names_rows
     )
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
     is_plain = (rank.scale in PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time

@@ -18,7 +18,9 @@ from .mentioning import unclear
 def take_unsaid_figure(draft: Draft) -> None:
     """ "How many hectares" and "how much was harvested" leave the measure unsaid."""
     money = draft.binder.by_meaning("cost") or draft.binder.by_meaning("price")
-    is_open = not (draft.figures or draft.measures or draft.unit or draft.request.has("count"))
+    is_open = not (
+        draft.figures or draft.measures or draft.unit or draft.request.has("count", "share")
+    )
     is_owed = any(is_listed(test.test, "owing") for test in draft.filter.tests)
     if (
         is_open
@@ -65,7 +67,8 @@ def take_unsaid_figure(draft: Draft) -> None:
             held.column.meaning == "area" or (held.formula and draft.filter.pins())
             for held in options
         )
-        or (draft.subject.log and [held.column.unit for held in options] == [draft.unit])
+        or (draft.subject.time and [held.column.unit for held in options] == [draft.unit])
+        or (draft.unit and [held.column.meaning for held in options] == ["harvest"])
         or (holds_events(draft.subject) and draft.unit and len(options) == 1 and draft.filter.tests)
     )
     costed = ((0.5 + (not adds_up(held)), held) for held in options)

@@ -24,6 +24,7 @@ from .referring import (
     is_quantity,
     merged_tests,
     names_a_thing,
+    the_one_shown,
 )
 
 ASKS = (
@@ -70,7 +71,10 @@ class FollowUp:
         if ranked := self._groups_ranked():
             return ranked
         self._place_bare_figure()
-        if self.new.opening == "show" and self.new.has(*NEGATIVES) and not self.new.nouns:
+        only_groups = self.new.nouns and not asked_nouns(self.new)  # "Give it block-wise"
+        if self.new.opening == "show" and (
+            only_groups or (self.new.has(*NEGATIVES) and not self.new.nouns)
+        ):
             self.new = replace(self.new, said=self.new.without("show"))
         new, asks_anew = self.new, self._asks_anew()
         narrows = self.refers or new.has("only")
@@ -179,7 +183,9 @@ class FollowUp:
         new, old, result = self.new, self.old, self.before.result
         named = answered_things(self.snapshot, result) if self.refers else None
         said = dict(new.said)
-        if named:
+        if new.that and (home := the_one_shown(self.snapshot, result, new.that)):
+            rows, named = replace(new, tests=[home, *new.tests]), home
+        elif named:
             # "The commonest species in plot A" and then "how many of them" stays in plot A.
             were_rows = result and result.query and not result.query.group_by
             kept = [] if were_rows or self.things([named]) else self.things(old.tests)

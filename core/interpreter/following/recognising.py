@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...lexicon.tags import Name
+from ...lexicon.tags import CREATURES, Name
 from ...lexicon.vocabulary import sections
 from ...project.snapshot import Snapshot
 from ...words.meanings import TAXA
@@ -56,7 +56,9 @@ def in_context(
         )
     if before and _picks_among_them(snapshot, before, request):
         request = replace(request, said=request.said | {"them": 0})
-    if before and _asks_of_the_one_found(before, request):
+    if before and (
+        _asks_of_the_one_found(before, request) or _asks_its_amount(snapshot, before, request)
+    ):
         request = replace(request, said=request.said | {"it": 0})
     if before and _asks_which_they_are(before, request):
         old = before.request
@@ -83,7 +85,8 @@ def in_context(
         return ranked
     if before and _is_only_a_measure(snapshot, request, before.request):
         return FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
-    is_described = request.has("any") or ((request.tests or request.places) and not before)
+    is_narrowed = request.tests or request.places or request.spans
+    is_described = request.has("any") or (is_narrowed and not before)
     if is_described and request.nouns and _only_lists_them(request):
         request = replace(request, said=request.without("it", "them"))  # "Any dead? List them"
     is_orphaned = follows_a_refusal and _is_marked(request)
@@ -352,6 +355,23 @@ def _asks_of_the_one_found(before: Before, new: Request) -> bool:
         )
     )
     return found_one and is_bare and is_its and new.has("be", "was", "which", "what")
+
+
+def _asks_its_amount(snapshot: Snapshot, before: Before, new: Request) -> bool:
+    """ "How many do we have on hand?" after "the dearest part"."""
+    query = before.result.query if before.result else None
+    found_one = query is not None and query.limit == 1 and not query.measures
+    rest = new.without("count", "much", "have", "be", "stop", "and")
+    is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
+    senses = [one for noun in new.nouns for one in getattr(noun.tag, "senses", ())]
+    is_its = len(new.nouns) == 1 and all(one.column not in (None, CREATURES) for one in senses)
+    is_its = (
+        is_its
+        and is_quantity(snapshot, new.nouns[0])
+        and any(s.layer == before.layer for s in senses)
+    )
+    is_of_a_thing = not snapshot.tables[before.layer].log
+    return found_one and is_bare and is_its and is_of_a_thing and new.has("count", "much")
 
 
 def _counts_among_them(before: Before, new: Request) -> bool:

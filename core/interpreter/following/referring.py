@@ -151,6 +151,29 @@ def _last_like(test: Test, old: list[Test]) -> Test | None:
     return replace(alike[-1], options=(), alternatives=test.alternatives)
 
 
+def the_one_shown(snapshot: Snapshot, result: Result | None, layer: str) -> Test | None:
+    """The "that pen" which the last answer gave as some animal's."""
+    query, key = result.query if result else None, snapshot.tables[layer].layer.key
+    if not (result and query and key and query.layer != layer and result.row_count == 1):
+        return None
+    columns = snapshot.tables[query.layer].layer.columns
+    links = {
+        one.name
+        for one in columns
+        if one.link and (one.link.layer, one.link.column) == (layer, key)
+    }
+    cells = [one.values.cell(0) for one in result.columns if one.name in links]
+    if len(cells) != 1 or cells[0] is None:
+        return None
+    options = tuple(
+        Option(table.name, one.name, (cells[0],))
+        for table in snapshot.tables.values()
+        for one in table.layer.columns
+        if (table.name, one.name) == (layer, key) or (one.link and one.link.layer == layer)
+    )
+    return Test(options, text=str(cells[0]), start=EARLIER)
+
+
 def answered_things(snapshot: Snapshot, result: Result | None) -> Test | None:
     """The things that the last answer named, where it picked them out by rank or by a test."""
     if result is None or not result.columns:

@@ -33,7 +33,11 @@ def _number(line: Sentence, at: int) -> int | None:
     layers = [line.snapshot.tables[s.layer].layer for s in noun.senses if not (s.column or s.cost)]
     is_numbered = any(name_words(one.key or "")[-1:] != ["name"] and one.key for one in layers)
     is_grouped = any(line.says(i, "each", "by", "stat") for i in range(len(line.items)))
-    if not (is_numbered and word.text.endswith("s") and line.follows_an_article(at)) or is_grouped:
+    is_headed_so = at == 0 and any(
+        is_listed(replace(noun, text=one.noun), "catalogued") for one in layers
+    )
+    is_an_id = line.follows_an_article(at) or is_headed_so
+    if not (is_numbered and word.text.endswith("s") and is_an_id) or is_grouped:
         return None
     end = skip(line.items, at + 2, 1, "of", "for", "all")
     line.items[at:end] = [Word("which", **covering([noun])), replace(noun, is_plural=True)]
@@ -44,6 +48,7 @@ def _worth(line: Sentence, at: int) -> int | None:
     """A "total value" is money, and never the number of some rows."""
     noun = line.at(at)
     is_summed = line.at(at - 1) == Word("stat", "sum") or isinstance(line.at(at - 1), Named)
+    is_summed |= bool(line.at(at + 1)) and is_a_past_form(line.at(at + 1).text.lower()) and at == 0
     if isinstance(noun, Name) and is_listed(noun, "worth") and is_summed:
         line.items[at] = replace(noun, sorts=frozenset())
     return None
@@ -279,6 +284,49 @@ def _their_young(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _what_for(line: Sentence, at: int) -> int | None:
+    """ "What was it sprayed for" asks for the target, and "what do we treat for" the reason."""
+    word, verb = line.at(at), line.at(at - 1)
+    is_joined = line.says(at, "had") and "for" in roles_of(word.text.split()[-1])
+    is_apart = line.says(at, "for") and (line.says(at - 1, "had") or line.is_layer(verb))
+    is_open = line.at(at + 1) is None or line.says(at + 1, "stop", "highest", "lowest", "in")
+    is_bare = line.says(0, "what") and not isinstance(line.at(1), Name)
+    if not ((is_joined or is_apart) and is_open and is_bare):
+        return None
+    senses = tuple(
+        Sense(table.name, column.name)
+        for table in line.snapshot.tables.values()
+        for column in table.layer.columns
+        if table.time and tuple(name_words(column.name)) in phrases(sections()["things"]["reasons"])
+    )
+    if not senses or is_listed(verb if is_apart else word, "of_money"):
+        return None
+    line.items[at : at + is_apart] = []
+    line.items[1 : 1 + line.says(1, "all")] = [Name(senses, **covering([line.at(0)]))]
+    return len(line.items)
+
+
+def _of_that_size(line: Sentence, at: int) -> int | None:
+    """ "The 50 m3 tanks" are those of that volume, where only one figure is in that unit."""
+    number, unit, noun = line.at(at), line.at(at + 1), line.at(at + 2)
+    is_led = line.says(at - 1, "count", "show", "which", "all")
+    if not (
+        is_led and isinstance(number, Number) and isinstance(unit, Unit) and line.is_layer(noun)
+    ):
+        return None
+    senses = tuple(
+        Sense(one.layer, column.name)
+        for one in noun.senses
+        if not (one.column or one.cost)
+        for column in line.snapshot.tables[one.layer].layer.columns
+        if column.unit == unit.symbol
+    )
+    if len(senses) == 1 and noun.is_plural:
+        place = covering([number, unit])
+        line.items[at : at + 3] = [noun, Word("with", **place), Name(senses, **place), number, unit]
+    return None
+
+
 def _daily_records(line: Sentence, at: int) -> int | None:
     """ "How many daily records" is not a number for each day."""
     rows = line.at(at + 1)
@@ -291,5 +339,5 @@ def _daily_records(line: Sentence, at: int) -> int | None:
 ATTACHMENTS = (
     _said_again, _parted_header, _number, _worth, _particle, _doer, _every, _at_birth, _price,
     _for_each_entry, _days_old, _not_got, _their_turn, _onwards,
-    _individual, _got_up_to, _their_young, _daily_records,
+    _individual, _got_up_to, _their_young, _daily_records, _what_for, _of_that_size,
 )  # fmt: skip

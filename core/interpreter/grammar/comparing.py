@@ -255,7 +255,14 @@ def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
     number, noun = line.at(at), line.at(at + 1)
     if isinstance(number, Number) and line.says(at + 1, "times") and line.says(at + 2, "or_more"):
         line.items[at + 1 : at + 3] = [line.at(at + 2), noun]  # "3 times or more"
-    is_named = line.is_quantity(noun)
+    if (
+        isinstance(number, Number)
+        and line.is_layer(noun)
+        and line.says(at + 2, "or_more")
+        and not line.is_quantity(noun)
+    ):
+        line.items[at + 1 : at + 3] = [line.at(at + 2), noun]  # "40 logs or more"
+    is_named = line.is_quantity(line.at(at + 1))
     if not isinstance(number, Number) or not line.says(at + 1 + is_named, "or_more"):
         return None
     if isinstance(line.at(at + 2 + is_named), Number):

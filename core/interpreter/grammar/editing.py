@@ -32,7 +32,7 @@ _ALLOWED = {
     "have", "had", "with", "in", "of", "for", "and", "comma", "stop", "as", "any", "from", "to",
     "inside", "by", "table", "lacking", "also_this", "there", "own_rows",
     "stocking", "lately", "presently", "holding", "leaving_out", "plus", "inclusive",
-    "paying", "using", "of_money", "both", "for_each",
+    "paying", "using", "of_money", "both", "for_each", "of_a_stuff",
 }  # fmt: skip
 _SAY_THE_VALUE = "Say what the new value is, such as “… to 31.5”."
 
@@ -112,7 +112,7 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
     ):
         raise stray(other)  # In "delete the transfer records", it says which.
     if verb == "set":
-        items = _with_destination(_with_value_last(items))
+        items = _with_destination(_with_value_last(_with_role_first(items)))
         assignments = _assignments(snapshot, items, text)
     items = [item for item in items if not is_word([item], 0, *VERBS, "to")]
     stranger = None
@@ -152,6 +152,14 @@ def _with_destination(items: list[Tag]) -> list[Tag]:
     )
     if is_moved and is_placed and Word("to") not in items:
         return [*items[:-2], Word("to", **covering(items[-2:-1])), items[-1]]
+    return items
+
+
+def _with_role_first(items: list[Tag]) -> list[Tag]:
+    """ "Ann is now the keeper of P3" is "set the keeper of P3 to Ann"."""
+    is_told = isinstance(item_at(items, 0), Test) and is_word(items, 1, "set")
+    if is_told and _is_column(item_at(items, 2)) and is_word(items, 3, "of", "for") and items[4:]:
+        return [*items[1:], Word("to", **covering(items[1:2])), items[0]]
     return items
 
 

@@ -37,6 +37,11 @@ def opens_falsely(items: Sequence[Tag]) -> bool:
 
 def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
     """ "Marked dead" is dead, but "were marked" is something of its own."""
+    is_one = at > 0 and (
+        is_listed(tags[at - 1], "also_a_number") or is_listed(tags[at - 1], "indefinite")
+    )
+    if is_word(tags, at, "filler") and is_listed(tags[at], "a_visit_too") and is_one:
+        return True  # "On one check"
     if not (is_word(tags, at, "filler") and is_listed(tags[at], "need_an_object")):
         return False
     after = skip(tags, at + 1, 1, "article", "filler")
@@ -74,6 +79,14 @@ def _is_a_state(line: Sentence, at: int) -> bool:
 
 def _compares(line: Sentence, at: int) -> bool:
     """up on last week; going up in pond A; the same paddock as"""
+    whole = line.at(skip(line.items, at + 2, 1, "of"))
+    if line.says(at, "as") and line.says(at + 1, "share") and line.is_quantity(whole):
+        # "Seedlings as a percentage of seeds sown" is one column over another.
+        return line.is_quantity(line.at(at - 1)) and line.at(at - 1) != whole
+    if (line.says(at, "be") or line.says(at - 1, "be", "what")) and is_listed(
+        line.at(at), "run_out"
+    ):
+        return line.is_quantity(line.at(skip(line.items, at + 1, 1, "of")))  # "are out of stock"
     if line.says(at + 1, "of") and line.says(at, "ever", "lacking"):
         # "No of readings" denies nothing, and "since the start of" is not "ever".
         return is_listed(line.at(at), "before_of")

@@ -51,6 +51,7 @@ _SHADES = {
     "each": ("for_each",), "common": ("often",), "all": ("both",), "show": ("locating",),
 }  # fmt: skip
 """Words that are noted under their shade as well as their role."""
+_STUFFS = ("mass", "volume", "duration")
 _PICKING = (*STAT_OF_END, "first", "last", "latest", "earliest")
 _COMPARATIVES = {"higher": "highest", "lower": "lowest"}
 _REFUSALS = {
@@ -113,7 +114,13 @@ class _Gatherer:
                     self._take_word(item, at)
                 case _:
                     raise stray(item)
-        if self.items and is_listed(self.items[0], "asks_where") and self.says(1, *_VERBS):
+        is_inverted = len(self.items) > 1 and self.items[1].start > len("where the ")
+        is_inverted = is_inverted and not self.request.has(*ASKING) and not self.request.stats
+        if (
+            self.items
+            and is_listed(self.items[0], "asks_where")
+            and (self.says(1, *_VERBS) or is_inverted)
+        ):
             self.request.said["where"] = 0
         if self.says(0, "last") and is_listed(self.items[0], "last_time"):
             self.request.said["when"] = 0
@@ -235,6 +242,8 @@ class _Gatherer:
             and self.items[0] == Word("scale", "height")
         ):
             return  # "How tall is it in total"
+        if word.role == "it" and word.value:
+            self.request.that = word.value
         if word.role == "formula":
             self.request.formulas = list(dict.fromkeys([*self.request.formulas, word.value]))
             self.cues, self.stats = set(), []
@@ -304,7 +313,8 @@ class _Gatherer:
         """ "Which plot is bigger" does; "which trees are bigger" leaves out than what."""
         nouns = self.request.nouns
         asked = nouns[0].tag if nouns else None
-        return self.request.has("which") and not (isinstance(asked, Name) and asked.is_plural)
+        is_many = isinstance(asked, Name) and asked.is_plural and asked.text.lower().endswith("s")
+        return self.request.has("which") and not is_many
 
     def _belongs_to_a_neighbour(self, word: Word, at: int) -> bool:
         match word.role:
@@ -367,6 +377,8 @@ class _Gatherer:
         request, symbol = self.request, unit.symbol
         if "count" in self.cues:  # "How many kilos" asks for an amount.
             request.said["much"] = request.said.pop("count", 0)
+        if not self.cues & {"in", "rank"} and units.kind_of(symbol) in _STUFFS:
+            request.said["of_a_stuff"] = unit.start  # "Tonnes in store", as against "in tonnes"
         if _is_spread(symbol):
             symbol, request.per = symbol.split("/")
         if request.unit not in (None, symbol):

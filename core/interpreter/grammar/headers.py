@@ -1,8 +1,10 @@
 """A header whose words the question has pulled apart: "head were stocked", for `Head Stocked`."""
 
+from dataclasses import replace
+
 from ...lexicon.tags import Name, Sense
 from ...words.meanings import split_unit
-from ...words.text import singular, stem
+from ...words.text import name_words, singular, stem
 from ..phrases import skip
 from .sentence import Sentence
 
@@ -24,6 +26,20 @@ def join_header(line: Sentence, at: int) -> int | None:
     is_apart = other.start > one.end + 1
     name = Name(senses, is_plural=getattr(one, "is_plural", False))
     return line.put(at, end + 1, name) if senses and is_apart else None
+
+
+def join_scale(line: Sentence, at: int) -> int | None:
+    """ "How high is the fence", for `fence_ht_m`."""
+    end = skip(line.items, at + 1, 1, "be", "was")
+    noun = line.at(end)
+    if not (line.says(at, "scale") and isinstance(noun, Name)) or line.is_layer(noun):
+        return None
+    whole = line.name_for((*name_words(noun.text), line.at(at).value))
+    is_its = whole and line.is_quantity(whole) and any(one.cost < 1 for one in whole.senses)
+    if whole and is_its:
+        line.items[at:end] = [replace(line.at(at), role="what", value=None)]
+        line.put(at + 1, at + 2, whole)
+    return None
 
 
 def _root(word: str) -> str:

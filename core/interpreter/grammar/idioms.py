@@ -257,14 +257,24 @@ def _in_one(line: Sentence, at: int) -> int | None:
     tables = line.snapshot.tables
     is_a_row = noun.sorts or any(tables[s.layer].log and not s.column for s in noun.senses)
     is_a_row = is_a_row or noun.text.endswith("ing")
-    is_bounded = isinstance(line.at(at - 1), Number | Unit) or isinstance(
-        line.at(at - 2), Number | Unit
-    )
+    is_bounded = any(isinstance(line.at(at - back), Number | Unit) for back in range(1, 3 + is_one))
     if is_a_row and is_bounded and (is_one or line.is_one_of_many(at + 1)):
         line.items[at : at + 1 + is_one] = [
             replace(line.at(at), role=role) for role in ("ever", "in")
         ]
         return at + 2
+    return None
+
+
+def _breakdown(line: Sentence, at: int) -> int | None:
+    """ "Break down the cages by fouling" makes groups of the fouling alone."""
+    is_a_verb = line.says(at, "each") and is_listed(line.at(at), "breaking_down")
+    if is_a_verb and any(line.says(i, "by") for i in range(at + 2, len(line.items))):
+        is_asked = any(
+            is_word([one], 0, "count", "much", "stat") or line.is_quantity(one)
+            for one in line.items
+        )
+        line.items[at : at + 1] = [] if is_asked else [replace(line.at(at), role="count")]
     return None
 
 
@@ -463,5 +473,5 @@ IDIOMS = (
     _pronoun, _way_round, _in_a_unit, _rate, _participle, _lasting, _single,
     _cause, _how_often, _measured_noun, _no_more_than, _than_the_rest,
     _herd_size, _names_of, _between_kinds, _amount_of, _mornings, _clear_of, _below_zero, _which_is,
-    _who_are, _as_far_as, _on_one_day, _rise,
+    _who_are, _as_far_as, _on_one_day, _rise, _breakdown,
 )  # fmt: skip

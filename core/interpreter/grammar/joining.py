@@ -26,7 +26,7 @@ from .comparing import (
 )
 from .contrasting import join_difference
 from .false_friends import refuse_false_friends
-from .headers import join_header
+from .headers import join_header, join_scale
 from .idioms import IDIOMS, another_number
 from .judging import join_limit
 from .locating import join_near, join_place
@@ -50,6 +50,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
         *IDIOMS,
         join_difference,
         join_header,
+        join_scale,
         join_decade,
         join_ratio,
         join_amount,

@@ -214,6 +214,8 @@ def name_the_kind(line: Sentence, at: int) -> int | None:
     is_bounded = isinstance(after, Test) and after.op != "=" and bool(after.scale or after.unit)
     is_asked_for = line.says(lead, "count", "which", "show") or (lead < 0 and is_bounded)
     is_verb = line.says(at + 1, "be", "was", "have", "had", "scale", "with") or is_bounded
+    if line.says(lead, "sorted") and line.says(at + 1, "by"):  # "Order the tractors by …"
+        is_asked_for = is_verb = True
     is_verb |= (
         isinstance(after, Name)
         and isinstance(test, Test)

@@ -52,7 +52,8 @@ class Sentence:
             is_that = is_listed(self.items[at], "also_a_pronoun")
             is_led = self.says(at - 1, *_BEFORE_A_PRONOUN, "have", "had")
             if is_that and is_led and isinstance(name, Name) and self._is_one_thing(name):
-                self.items[at : at + 2] = [Word("it", **covering(self.items[at : at + 2]))]
+                layer = min(name.senses, key=lambda one: (bool(one.column), one.cost)).layer
+                self.items[at : at + 2] = [Word("it", layer, **covering(self.items[at : at + 2]))]
         self._tags = tags
         self.speaks_of_entries = any(is_listed(tag, "of_entries") for tag in tags)
         self.is_edit = any(self.says(at, "set") for at in range(len(self.items)))

@@ -153,7 +153,11 @@ def _own_limit(text: str) -> str:
     said, found = sections()["own_limit"], tokens(text)
     for at in range(len(found)):
         whose = end_of(found, at, said["whose"])
-        if whose and has_any(text[: found[at].start], said["beside"]):
+        opening = text[: found[at].start]
+        is_a_bound = has_any(opening, "|".join(sections()["comparisons"].values()))
+        for extreme in ("highest", "lowest") if whose and not is_a_bound else ():
+            opening = without(opening, sections()["scales"]["amount"][extreme])  # It asks for one.
+        if whose and has_any(opening, said["beside"]):
             # Only after "their" may other words come first: "for the Leghorn breed" picks rows.
             most = 1 if found[whose - 1].word in ("the", "each") else 4
             ends = (end_of(found, start, said["kinds"]) for start in range(whose, whose + most))
