@@ -31,3 +31,12 @@ def level_said(words: Sequence[str]) -> Level | None:
 def level_headed(column: Column) -> Level | None:
     words = meanings.split_unit(column.name)[0]
     return (level_said(words) or level_said(words[::-1])) if column.is_quantity else None
+
+
+def is_stock_held(column: Column) -> bool:
+    """`Balance` is, and so is `Bags on hand`."""
+    words, things = tuple(meanings.split_unit(column.name)[0]), sections()["things"]
+    is_named = words in phrases(things["stock_held"]) and words not in phrases(
+        things["vague_stock"]
+    )
+    return is_named or words[-2:] in phrases(things["stock_endings"])

@@ -39,6 +39,26 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield from ((key, doubt + 0.2 * (key in taken)) for key in spellings(column.name) | {bare})
     if not column.is_number and (unbracketed := column.name.partition(" (")[0]) != column.name:
         yield tuple(name_words(unbracketed)), 0.1  # `Time (IST)`
+    if column.meaning == "price" and (
+        symbol := units.symbol_for(column.name.rpartition("/")[2].strip(") ]"))
+    ):
+        said = (key for key, one in unit_words().items() if one == symbol)  # `Price (EUR/kg)`
+        yield from (((bare[0], "per", *key), 0.1) for key in said)
+    if column.is_number and len(bare) == 3 and bare[1] == "per":
+        yield (bare[2], bare[0]), 0.3  # "bag price"
+    if (
+        column.is_number
+        and len(bare) == 2
+        and bare[:1] in phrases(sections()["things"]["averages"])
+    ):
+        said = sections()["meanings"]["weight"] * units.comparable(column.unit, "kg")
+        yield from ((bare[1:] + key, 0.3) for key in phrases(said))  # `avg_bunch_kg`
+    if (
+        column.kind == "integer"
+        and len(bare) == 1
+        and not (column.is_time or column.unit or column.meaning)
+    ):
+        yield from ((bare + key, 0.4) for key in phrases(sections()["shades"]["a_grade"]))
     label = plain_key(layer.label_of(column))
     yield label, doubt + (0.2 if label in taken else 0.1)
     if bare[1:] and bare[-1:] in phrases(sections()["things"]["currencies"]):
@@ -97,13 +117,15 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
             yield from ((said, STAND_IN) for said in (key, (*layer.noun.split()[:1], *key)))
     if column.meaning == "cost" and column.is_quantity:
         yield from ((key, STAND_IN) for key in phrases(sections()["shades"]["worth"]))
-    if column.meaning == "head_count" and bare[:1] in phrases(sections()["things"]["quantities"]):
+    if (
+        column.is_quantity
+        and not column.unit
+        and bare[:1] in phrases(sections()["things"]["quantities"])
+    ):
         for key in phrases(sections()["things"]["pieces"]):
             yield from ((said, SYNONYM) for said in (key, key + bare[1:]))
-    if column.meaning == "head_count" and bare[-2:] in phrases(
-        sections()["things"]["stock_endings"]
-    ):
-        yield bare[-2:], 0.2
+    if column.is_quantity and bare[-2:] in phrases(sections()["things"]["stock_endings"]):
+        yield bare[-2:], PART
     if column.meaning == "species":
         names = phrases(sections()["meanings"]["species"])
         yield from (
@@ -136,6 +158,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from ((whole + ending, SYNONYM + 0.1) for ending in endings)
     if column.kind == "text" and len(bare) == 2 and is_a_past_form(bare[1]) and not column.link:
         yield bare[:1], SYNONYM  # `species_planted`
+    if column.kind == "text" and bare[1:] in phrases(sections()["shades"]["a_quality"]):
+        yield bare[1:], 0.3  # `stem_quality`
     if column.unit and units.kind_of(column.unit) == "duration":  # `machine_hrs`
         yield from ((bare + key, 0.1) for key in phrases(sections()["units"].get(column.unit, "")))
     is_their_kind = singulars(bare) == singulars(plain_key(layer.name))[-1:]  # "Operations by type"

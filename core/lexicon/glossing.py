@@ -135,10 +135,17 @@ class Gloss:
             is_ours |= self._is_a_value(key[-1:])
         is_loose = len(key) == 1 or self._nearest() <= PART + 0.2  # "on hand"
         is_part = (is_loose and self._is_a_figure()) or (is_done and self._is_a_flag())
+        is_ours |= (
+            is_part and len(key) == 2 and key in phrases(sections()["things"]["stock_endings"])
+        )
         for tag in words:
             # A word that names something here is never ignored.
-            if not (is_ours and tag == _FILLER and len(self.said) > 2):
+            if not (is_ours and tag == _FILLER and (len(self.said) > 2 or self._is_a_heading())):
                 yield self._weighed(tag, is_ours, is_part)
+
+    def _is_a_heading(self) -> bool:
+        """`ME`, in capitals, is the metabolisable energy."""
+        return len(self.said) == 2 and self.said.isupper() and self._is_a_figure()
 
     def _of_two_words(self) -> list[Tag]:
         first, last = self.key

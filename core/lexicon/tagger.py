@@ -38,6 +38,8 @@ _EACH_TAG = 1.2
 _ENDS_A_SENTENCE = re.compile(r"\. [A-Z][a-z]+ [a-z]")
 _CODE = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]*(?:-[A-Za-z]*[0-9]+[A-Za-z]?)+(?![\w.,]?\w)")
 
+_AFTER_A_RANK = ("common", "first")
+
 Edge = tuple[int, tuple[Tag, ...]]
 
 
@@ -178,7 +180,11 @@ class Lexicon:
                     if edge[0] > at + 1 or not isinstance(edge[1][0], Days)
                 ]
             edges[at] = self._as_an_id(edges[at], words, at)
-        edges = _with_names_whole(text, found, _with_terms_whole(_with_bounds_whole(words, edges)))
+        edges = _with_names_whole(
+            text,
+            found,
+            _with_terms_whole(_with_ranks_whole(words, _with_bounds_whole(words, edges))),
+        )
         return _with_codes_whole(text, found, _with_sorts_kept(edges))
 
     def _as_an_id(self, edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
@@ -226,19 +232,39 @@ def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[li
     return edges
 
 
+def _with_ranks_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[list[Edge]]:
+    """The "common" of "most common" is no common name, and the "first" of "best first" no grade."""
+    for at in range(1, len(words)):
+        if roles_of(words[at - 1]) & {"highest", "lowest"}:
+            alone = [edge for edge in edges[at] if edge[0] == at + 1]
+            own = [e for e in alone if isinstance(e[1][0], Word) and e[1][0].role in _AFTER_A_RANK]
+            is_last = all(
+                roles_of(word) & {"stop", "comma", "filler"} for word in words[at + 1 : at + 2]
+            )
+            if own and (is_last or own[0][1] == (Word("common"),)):
+                edges[at] = own + [e for e in edges[at] if e[0] > at + 1 + is_last]
+    return edges
+
+
 def _with_terms_whole(edges: list[list[Edge]]) -> list[list[Edge]]:
     """ "The wood density" is not "the wood", which is idle, and a density."""
     cuts = {
         cut
         for at, starting in enumerate(edges)
         for end, (tag, *_) in starting
-        if isinstance(tag, Name) and ((tag.meaning and not tag.senses) or _layers_of(tag))
+        if _is_a_term(tag)
         for cut in range(at + 1, end)
     }
     return [
         [edge for edge in starting if not (edge[0] in cuts and edge[1] == (Word("filler"),))]
         for starting in edges
     ]
+
+
+def _is_a_term(tag: Tag) -> bool:
+    if isinstance(tag, Named):  # "written off"
+        return any(option.cost < 1.1 for option in tag.options)
+    return isinstance(tag, Name) and bool((tag.meaning and not tag.senses) or _layers_of(tag))
 
 
 def _layers_of(tag: Tag) -> set[str]:
@@ -255,13 +281,16 @@ def _with_sorts_kept(edges: list[list[Edge]]) -> list[list[Edge]]:
         options = tag.options if isinstance(tag, Named) else ()
         return any(one.layer in layers and one.cost < 0.4 for one in options)
 
-    def is_stock(tag: Tag) -> bool:
-        return isinstance(tag, Name) and any(sense.column == CREATURES for sense in tag.senses)
+    def is_idle(tag: Tag) -> bool:
+        """Whether a reading could pass it over, as it could the "log" of "log culverts"."""
+        if isinstance(tag, Name):
+            return bool(tag.sorts) or any(sense.column == CREATURES for sense in tag.senses)
+        return isinstance(tag, Word) and tag.role in ("record", "had", "filler")
 
     kept = []
     for starting in edges:
         ends = {end for end, tags in starting if sorts_the_next(end, tags[0])}
-        kept.append([one for one in starting if not (one[0] in ends and is_stock(one[1][0]))])
+        kept.append([one for one in starting if not (one[0] in ends and is_idle(one[1][0]))])
     return kept
 
 

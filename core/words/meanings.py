@@ -175,7 +175,7 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
     if (bracket := _BRACKETED.search(header)) and bracket.start():
         inside, words = bracket[1], name_words(header[: bracket.start()])
         unit = units.symbol_for(inside) or units.symbol_for(re.split("[—–,;]", inside)[-1])
-        if unit or _named(words):
+        if unit or _named(words) or "/" in inside:  # The `kg` of `MJ/kg` is no weight.
             return words, unit
     words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))
     if words[-1:] == ["min"] and _named(words[:-1]) is known()["duration"]:
@@ -184,8 +184,11 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         return words[:-1], "days"
     if words[1:] and _named(words) in (known()["planted"], known()["birth"]):
         return words, None  # The year of `plant_yr` is a date, and no unit.
-    if words[1:] and _named(words) is known()["duration"] and (unit := units.symbol_for(words[-1])):
-        return words, unit  # `man_days`
+    if words[1:] and _named(words) is known()["duration"]:
+        if unit := units.symbol_for(words[-1]):
+            return words, unit  # `man_days`
+        if words[0] == "hours":
+            return words, "h"
     for length in (3, 2, 1):
         rest, unit = words[:-length], units.symbol_for(" ".join(words[-length:]))
         if not rest or not unit:
@@ -195,7 +198,16 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         meaning = _named(rest)
         if meaning in (known()["price"], known()["cost"]) and "/" in header:
             return [*rest, "per", *words[-length:]], None  # `Price/kg` is no weight.
-        is_weighed = unit == "t" and rest[-1] in ("weight", "wt", "mass", "load", "net", "gross")
+        is_weighed = unit == "t" and rest[-1] in (
+            "weight",
+            "wt",
+            "mass",
+            "load",
+            "net",
+            "gross",
+            "stock",
+            "payload",
+        )
         is_spelt_out = "".join(words[-length:]).startswith(("deg", "hours", "hrs"))
         if unit in _DOUBTFUL_UNITS and not (is_weighed or is_spelt_out or _bears_out(rest, unit)):
             continue

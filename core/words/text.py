@@ -13,7 +13,8 @@ _IRREGULAR = {"genus": "genera", "calf": "calves", "person": "people", "taxon": 
               "sku": "skus", "buffalo": "buffaloes"}  # fmt: skip
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
 _UNCHANGING = {"species", "series", "fish", "sheep", "cattle", "deer", "stock", "shrimp", "data"}
-_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+# `BagsOnHand` and `NoSold` come apart; `pH`, `mL` and `McKay` do not.
+_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?<!Mc)(?=[A-Z][a-z]{2}|Of[A-Z])")
 _WORD = re.compile(r"[^\W_]+|[%‰]")
 
 

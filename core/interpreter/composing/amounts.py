@@ -10,6 +10,7 @@ from ...words import units
 from ...words.glossary import in_english
 from ...words.meanings import split_unit
 from ...words.text import name_words, singular
+from ..levels import is_stock_held
 
 _FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost", "duration")
 
@@ -136,16 +137,11 @@ def adds_up(field: Field) -> bool:
     is_tally = field.column.meaning is None and (is_extent or _is_a_tally(field))
     has_trunks = any(map(field.table.layer.meaning, ("diameter", "girth")))
     is_census = has_trunks and bool(field.adds_up)
-    is_tally |= is_held_in_store(field)
-    return is_flow(field) or is_census or (not field.table.log and (field.adds_up or is_tally))
-
-
-def is_held_in_store(field: Field) -> bool:
-    words, things = tuple(split_unit(field.column.name)[0]), sections()["things"]
-    is_vague = words in phrases(things["vague_stock"])
-    return words[-2:] in phrases(things["stock_endings"]) or (
-        words in phrases(things["stock_held"]) and not is_vague
+    is_net = split_unit(field.column.name)[0][:1] in (["net"], ["nett"], ["gross"])
+    is_tally |= is_stock_held(field.column) or (
+        is_net and units.comparable(field.column.unit, "kg")
     )
+    return is_flow(field) or is_census or (not field.table.log and (field.adds_up or is_tally))
 
 
 def repeated_for(field: Field) -> Column | None:

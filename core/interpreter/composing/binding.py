@@ -108,7 +108,21 @@ class Binder:
             if s.column != CREATURES
         ]
         stored = [(cost + found[0], found[1]) for cost, found in reached if found]
+        if name.meaning and any(self._is_of_its_own(name, held) for _, held in stored):
+            # A line's `set_depth` is its depth, sooner than that of the water at its site.
+            stored = [
+                (cost + bool(held.path and held.column.is_quantity), held) for cost, held in stored
+            ]
         return stored or (self.by_meaning(AGE) if name.meaning == AGE else [])
+
+    def _is_of_its_own(self, name: Name, held: Field) -> bool:
+        last = meanings.split_unit(held.column.name)[0][-1:]
+        return (
+            held.path == ()
+            and held.column.is_quantity
+            and last == [name.meaning]
+            and not self.subject.log
+        )
 
     def pick_field(self, options: Iterable[tuple[float, Field]]) -> Field | None:
         return self.pick(options, lambda field: field.address)

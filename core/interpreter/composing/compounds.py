@@ -51,7 +51,15 @@ def _drop_whose(draft: "Draft") -> None:
         if mention.role != "quantity" or isinstance(mention.noun.tag, Word) or mention.noun.stats:
             continue
         figures = draft.of("quantity")
-        is_whose = mention is not figures[0] and mention.noun.cues <= {"of"}
+        is_whose = mention is not figures[0] and mention.noun.cues - {"have"} <= {"of"}
+        is_whose &= "of" in mention.noun.cues or not mention.noun.cues
+        first = figures[0].field
+        is_its_unit = (
+            first and singular(mention.noun.tag.text.lower()) in name_words(first.column.name)[2:3]
+        )
+        if is_whose and is_its_unit and first and "per" in name_words(first.column.name):
+            draft.mentions.remove(mention)  # "The price for a nut"
+            continue
         if is_whose and figures[0].noun.stats and mention.field and is_flow(mention.field):
             draft.mentions.remove(mention)  # "The average thickness of the cork"
             continue

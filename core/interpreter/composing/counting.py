@@ -276,7 +276,10 @@ def _check_rows_are_meant(draft: Draft) -> None:
     only_says_where = all(one.cued("in", "setting") for one in draft.of("subject")) and draft.of(
         "subject"
     )
-    if (draft.filter.pins() and not draft.names_rows) or (
+    is_just_one = [len(test.values) for test in draft.filter.tests] == [
+        1
+    ] and not draft.filter.places
+    if (draft.filter.pins() and (is_just_one or not draft.names_rows)) or (
         only_says_where and draft.filter.fields_below() and not draft.focus
     ):
         raise unclear("what to count")

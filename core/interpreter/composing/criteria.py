@@ -7,6 +7,7 @@ from ...words import units
 from ...words.meanings import TAXA, known, split_unit
 from ..phrases import End, Rank, Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, mentions
+from .counting import names_readings
 from .draft import Draft
 from .mentioning import unclear
 
@@ -22,6 +23,13 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         raise UnreadableError("Say what it should be nearest to.", Telling.SPECIFIC)
     if draft.formulas and not draft.figures and rank.scale != "merit":
         return None, rank.end
+    if (
+        rank.scale == "number"
+        and len(draft.figures) == 1
+        and names_readings(draft)
+        and draft.focus_groups
+    ):
+        return None, rank.end  # "The most oxygen readings under 4"
     held = _cued_figure(draft, rank)
     if held is None and rank.scale not in PLAIN_SCALES:
         is_ratio = draft.request.has("count", "share", "density") or draft.per

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ...lexicon.vocabulary import roles_of
 from ...query.fields import names_things
 from ..phrases import Noun
 from .mentioning import Mention
@@ -48,6 +49,10 @@ def _yields_to_next(draft: "Draft", place: int) -> bool:
         return False
     if after.role == "category" and after.is_plural and after.field and after.field.linked().is_key:
         return False  # "Which keeper's houses" asks for the keeper.
+    if after.role == "creatures" and mention.cued("which") and mention.role == "category":
+        return False  # "Which supplier's eels"
+    if after.role == "quantity" and "each" in roles_of(after.noun.tag.text.lower().split()[0]):
+        return False  # "The cheapest item per bag"
     is_counted = after.is_plural and not mention.cued("which", "what")  # "plot visits"
     if (after.role == "subject" and not is_counted) or (
         after.role == "quantity" and mention.cued("which")

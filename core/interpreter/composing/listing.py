@@ -8,6 +8,7 @@ from ...query.query import Threshold
 from ...words.meanings import TAXA, split_unit
 from ..phrases import Telling, UnreadableError
 from .amounts import holds_events, is_flow
+from .counting import names_readings
 from .draft import Draft
 from .measuring import judge_at_latest, refuse_borrowed_scale, refuse_both, sum_up
 from .mentioning import Mention, unclear
@@ -35,6 +36,21 @@ def list_groups(draft: Draft) -> None:
         sum_up(draft)
         return
     request = draft.request
+    opens_with_a_figure = request.opening in ("much", "count", "share") and (
+        request.unit or request.has("share")
+    )
+    is_uncued = focus and not focus.cued("which", "what", "show", "count", "distinct")
+    if (
+        focus
+        and opens_with_a_figure
+        and is_uncued
+        and not (draft.groups or draft.parts.get("having"))
+    ):
+        if not (focus.is_plural and focus.field and focus.field.column.link):
+            raise unclear("what to group by")
+        draft.focus = None  # "How many kilos came off Ann's beds" is one total.
+        sum_up(draft)
+        return
     is_one_figure = (
         request.opening == "what" and request.has("was") and not request.has("each", "by")
     )
@@ -93,7 +109,16 @@ def _measure_groups(draft: Draft, focus: Mention | None) -> None:
     asks_which = request.has("which") or any(
         m.cued("have") or m.noun.tag.text.endswith("ed") for m in draft.of("quantity")
     )
-    if draft.figures and is_flow(draft.figures[0]) and asks_which and not asks_amount:
+    if (
+        len(draft.figures) == 1
+        and names_readings(draft)
+        and request.has("which")
+        and request.has("any")
+        and not asks_amount
+    ):
+        draft.require(draft.figures.pop())  # "Which ponds have any oxygen readings?"
+        draft.parts["having"] = [_ANY]
+    elif draft.figures and is_flow(draft.figures[0]) and asks_which and not asks_amount:
         draft.measures = [draft.measure("sum", draft.figures.pop(0))]  # "Which ponds were fed?"
         draft.parts["having"] = [_ANY]
     elif asks_amount or draft.figures:
@@ -124,6 +149,12 @@ def list_rows(draft: Draft) -> None:
     if draft.request.has("when") and not (tests or draft.mentions or draft.filter.period):
         raise unclear("what is asked for")
     draft.refuse_unjoined(draft.figures)
+    is_borrowed = draft.figures and all(held.path for held in draft.figures)
+    if is_borrowed and not (draft.names_rows or draft.describes_rows or is_picked):
+        raise unclear("whose figure is meant")  # A truck's odometer, once for each of its loads
+    is_of_many = not (is_picked or draft.subject.log or any(one.is_thing for one in tests))
+    if draft.request.opening in ("much", "count") and draft.figures and is_of_many:
+        raise unclear("what to add up")
     _show_instead_of_testing(draft)
     _refuse_a_statement(draft)
     _require_what_they_have(draft)

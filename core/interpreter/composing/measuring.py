@@ -8,6 +8,7 @@ from ...lexicon.tags import Word
 from ...lexicon.vocabulary import grammar_words, is_a_past_form, phrases, sections
 from ...query.fields import Field, names_things
 from ...query.query import Threshold
+from ...words import units
 from ...words.text import name_words
 from ..phrases import Telling, UnreadableError
 from .amounts import (
@@ -78,6 +79,20 @@ def sum_up(draft: Draft) -> bool:
 
 def _names_heads_handled(draft: Draft) -> bool:
     """ "Plants dispatched in March" asks how many, and not for the dispatches."""
+    only_says_where = draft.request.opening == "" and not (
+        draft.of("subject") or draft.filter.pins()
+    )
+    is_stock = (
+        draft.of_creatures and draft.binder.by_meaning("head_count") and not draft.subject.log
+    )
+    if (
+        is_stock
+        and only_says_where
+        and not (draft.figures or draft.stats or draft.shown() or draft.unit)
+    ):
+        return not draft.request.has(
+            "which", "what", "show", "much", "share", "each"
+        )  # "Eels in hall 2?"
     deeds = [is_a_past_form(mention.noun.tag.text.lower()) for mention in draft.of("subject")]
     deeds += [is_a_past_form(span.name.text.lower()) for span in draft.request.spans if span.name]
     asks_more = draft.request.has("which", "what", "show", "when", "much", "share") or draft.unit
@@ -200,6 +215,11 @@ def _unsaid_stat(draft: Draft, held: Field) -> str | None:
         return "sum"
     # Whole numbers of no known meaning may be tallies or scores, so both ways are offered.
     is_unknown = held.adds_up is None and held.column.kind == "integer" and not held.column.unit
+    is_unknown |= (
+        held.adds_up is None
+        and units.kind_of(held.column.unit or "") in ("mass", "volume")
+        and not held.table.log
+    )
     return draft.binder.pick([(0, "mean"), (0, "sum")]) if is_unknown else "mean"
 
 

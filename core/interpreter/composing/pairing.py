@@ -4,7 +4,7 @@ from ...lexicon.vocabulary import phrases, sections
 from ...query import joins
 from ...query.fields import Field
 from ...words import meanings, units
-from ..levels import level_headed
+from ..levels import is_stock_held, level_headed
 from ..phrases import Telling, Test, UnreadableError
 from .amounts import is_flow
 from .binding import Binder
@@ -37,7 +37,7 @@ def both_columns(binder: Binder, test: Test, is_literal: bool) -> tuple[Field, F
 def _is_a_stock(held: Field) -> bool:
     words = tuple(meanings.split_unit(held.column.name)[0])
     is_named = words in phrases(sections()["things"]["stock_held"])
-    is_named |= words[1:] in phrases(sections()["things"]["stock_endings"])  # `bags_on_hand`
+    is_named |= is_stock_held(held.column)
     return is_named or (held.column.meaning == "head_count" and not held.formula)
 
 

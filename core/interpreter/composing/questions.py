@@ -5,7 +5,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...lexicon.vocabulary import is_a_past_form, phrases, roles_of, sections
+from ...lexicon.vocabulary import (
+    is_a_participle,
+    is_a_past_form,
+    phrases,
+    roles_of,
+    sections,
+    trade_verb,
+)
 from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
 from ...words.text import name_words, stem
@@ -236,6 +243,12 @@ def _weigh_log(draft: Draft) -> None:
     is_borrowed = figures and all(held.path for held in figures)
     if is_borrowed and not (draft.names_subject or draft.describes_rows):
         raise unclear()  # A log's dates say nothing of when its ponds were stocked.
+    is_of_its_owners = draft.focus and draft.focus.field and draft.focus.field.column.link
+    is_pointed_to = (
+        read_out or draft.names_subject or draft.describes_rows or _names_its_deed(draft)
+    )
+    if is_of_its_owners and found.period and not is_pointed_to and _has_years_of_its_own(draft):
+        raise unclear("which date is meant")  # "The 1994 trees" were not harvested then.
     first = found.tests[0].field if found.tests else None
     if first and first.path and draft.request.has("which") and found.tests[0].test.start < 10:
         binder.cost += 0.3  # "Which Jerseys were treated" asks for the cows.
@@ -244,6 +257,21 @@ def _weigh_log(draft: Draft) -> None:
         binder.cost -= 0.5  # A dated reading comes before a register's undated copy of it.
     elif not (read_out or is_tested or draft.names_subject):
         binder.cost += 0.6  # "Which varieties are in the block" is of its trees, not its pickings.
+
+
+def _names_its_deed(draft: Draft) -> bool:
+    """Whether a verb of the trade, such as "picked", is what the log records."""
+    words = draft.binder.words
+    return any(
+        trade_verb((word,)) or is_a_participle(word)
+        for word in words
+        if "moves" not in roles_of(word)
+    )
+
+
+def _has_years_of_its_own(draft: Draft) -> bool:
+    home = draft.focus.field.linked().table.layer if draft.focus and draft.focus.field else None
+    return bool(home and (home.meaning("planted") or home.meaning("birth")))
 
 
 def _weigh_deed(draft: Draft) -> None:

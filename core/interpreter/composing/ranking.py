@@ -173,6 +173,9 @@ def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
         and (draft.stats or is_flow(held))
     ):
         return False
+    asked = [one for one in draft.of("category") if one.cued("which") or one.noun.cues == {"of"}]
+    if not draft.focus_groups and draft.of_creatures and asked and not draft.names_subject:
+        raise unclear("what to rank")  # "Which supplier's eels" is no one tank.
     if not draft.focus_groups:
         return not (draft.subject.log and draft.stats and request.limit and focus is None)
     # "Which plot has the tallest tree" asks where one tree is.
@@ -202,6 +205,9 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     describes_a_row = rank.scale not in PLAIN_SCALES and not names_figure
     # "The teak with the smallest girth" is a tree, though no tree is named.
     describes_a_row |= any(m.cued("have") and m.cued("rank") for m in draft.of("quantity"))
+    describes_a_row |= rank.scale == "price" and any(
+        m.cued("rank") for m in draft.of("subject", "category")
+    )
     asks_more = focus or draft.figures or draft.shown() or draft.request.has("which", "when")
     if not (describes_a_row or asks_more or _is_a_list(draft) or draft.request.skip):
         draft.measures = [draft.measure(STAT_OF_END[end], held)]

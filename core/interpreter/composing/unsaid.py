@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...lexicon.vocabulary import is_listed, sections
 from ...query.fields import Field
 from ...query.inputs import columns_for
+from ...words import units
 from .amounts import (
     adds_up,
     fits_unit,
@@ -69,6 +70,7 @@ def take_unsaid_figure(draft: Draft) -> None:
         )
         or (draft.subject.time and [held.column.unit for held in options] == [draft.unit])
         or (draft.unit and [held.column.meaning for held in options] == ["harvest"])
+        or (draft.unit and _is_the_only_such(draft, options))
         or (holds_events(draft.subject) and draft.unit and len(options) == 1 and draft.filter.tests)
     )
     costed = ((0.5 + (not adds_up(held)), held) for held in options)
@@ -109,6 +111,7 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         sound = [
             one for one in fitting if not mentions(one.column.name, sections()["things"]["spoilt"])
         ]
+        sound = [one for one in sound if one.column.meaning == "harvest"] or sound
         return biomass if is_stock else sound or fitting
     is_logged = draft.subject.log or holds_events(draft.subject)
     amounts = [
@@ -125,6 +128,15 @@ def _unsaid_options(draft: Draft) -> list[Field]:
     amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
     measured = [held for held in amounts if held.column.unit not in (None, "%")]
     return measured or amounts * (len(amounts) == 1)
+
+
+def _is_the_only_such(draft: Draft, options: list[Field]) -> bool:
+    """Whether nothing else in the project is measured in that sort of unit."""
+    columns = (c for table in draft.binder.snapshot.tables.values() for c in table.layer.columns)
+    alike = [
+        column for column in columns if column.unit and units.comparable(column.unit, draft.unit)
+    ]
+    return alike == [held.column for held in options] and len(alike) == 1
 
 
 def _names_its_goods(draft: Draft) -> bool:

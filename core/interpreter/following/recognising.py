@@ -90,7 +90,8 @@ def in_context(
     if is_described and request.nouns and _only_lists_them(request):
         request = replace(request, said=request.without("it", "them"))  # "Any dead? List them"
     is_orphaned = follows_a_refusal and _is_marked(request)
-    if before is None and request.tests and request.has("own_rows") and not is_orphaned:
+    is_described = request.tests or request.spans
+    if before is None and is_described and request.has("own_rows") and not is_orphaned:
         return replace(request, said=request.without("them"))
     if (
         before is None

@@ -146,6 +146,8 @@ def _last_like(test: Test, old: list[Test]) -> Test | None:
         if _is_figure(one) == is_figure
         and (one.name or is_figure or (one.values and not one.options))
     ]
+    bounds = [one for one in alike if one.op != "="]
+    alike = bounds if bounds and test.op != "=" else alike
     if not alike or test.unit not in (None, alike[-1].unit):
         return None
     return replace(alike[-1], options=(), alternatives=test.alternatives)
@@ -200,4 +202,7 @@ def answered_things(snapshot: Snapshot, result: Result | None) -> Test | None:
         for name, table in snapshot.tables.items()
         if column.name in table.values
     )
+    held = snapshot.tables[query.layer].layer.find(column.name) if query else None
+    if held and held.link and held.link.column != column.name:
+        options += (Option(held.link.layer, held.link.column, values, cost=0.1),)
     return Test(options, text=", ".join(map(str, values[:3])), start=EARLIER) if options else None

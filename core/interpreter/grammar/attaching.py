@@ -14,7 +14,7 @@ from ...lexicon.vocabulary import (
     unit_tag,
 )
 from ...words import meanings, units
-from ...words.text import name_words
+from ...words.text import name_words, stem
 from ..phrases import Telling, UnreadableError, covering, skip, stray
 from .sentence import Sentence
 
@@ -42,6 +42,17 @@ def _number(line: Sentence, at: int) -> int | None:
     end = skip(line.items, at + 2, 1, "of", "for", "all")
     line.items[at:end] = [Word("which", **covering([noun])), replace(noun, is_plural=True)]
     return at + 2
+
+
+def _numbers_of(line: Sentence, at: int) -> int | None:
+    """ "Give me the numbers of all the elms" asks for their tags."""
+    is_plural = line.says(at, "count") and is_listed(line.at(at), "ids") and line.says(at + 1, "of")
+    is_summed = any(line.says(i, "each", "by", "stat") for i in range(len(line.items)))
+    if is_plural and line.follows_an_article(at) and not is_summed:
+        line.items[: at + 2] = (
+            [Word("which", **covering([line.at(at)]))] if at < 2 else line.items[: at + 2]
+        )
+    return None
 
 
 def _worth(line: Sentence, at: int) -> int | None:
@@ -173,6 +184,31 @@ def _parted_header(line: Sentence, at: int) -> int | None:
             if line.says(later - 1, "be") or not is_a_past_form(other.text.lower()):
                 del line.items[later]
             return None
+    return None
+
+
+def _deed_of_a_header(line: Sentence, at: int) -> int | None:
+    """ "How many bales did we make" are the `bales_made`, and not the `bales_fed`."""
+    noun = line.at(at)
+    parts = (
+        [one for one in noun.senses if one.column and one.cost >= PART]
+        if isinstance(noun, Name)
+        else []
+    )
+    if len(parts) < 2 or len(parts) < len(noun.senses):
+        return None
+    for later in range(at + 1, len(line.items)):
+        verb = line.at(later)
+        if not (
+            line.says(later, "had", "set", "have") and at and line.says(0, "count", "much", "stat")
+        ):
+            continue
+        forms = {stem(verb.text.lower()), sections()["past_of"].get(verb.text.lower())}
+        fitting = [one for one in parts if forms & set(map(stem, name_words(one.column or "")[1:]))]
+        if len(fitting) == 1:
+            line.items[at] = replace(noun, senses=(replace(fitting[0], cost=0),))
+            line.items[later] = Word("had", **covering([verb]))
+            line.is_edit = False
     return None
 
 
@@ -337,7 +373,8 @@ def _daily_records(line: Sentence, at: int) -> int | None:
 
 
 ATTACHMENTS = (
-    _said_again, _parted_header, _number, _worth, _particle, _doer, _every, _at_birth, _price,
+    _said_again, _parted_header, _deed_of_a_header,
+    _number, _numbers_of, _worth, _particle, _doer, _every, _at_birth, _price,
     _for_each_entry, _days_old, _not_got, _their_turn, _onwards,
     _individual, _got_up_to, _their_young, _daily_records, _what_for, _of_that_size,
 )  # fmt: skip

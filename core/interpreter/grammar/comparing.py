@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ...lexicon.tags import CREATURES, Name, Number, Unit, Word
+from ...lexicon.tags import CREATURES, Days, Name, Number, Unit, Word
 from ...lexicon.vocabulary import is_listed, roles_of, scale_meanings
 from ...project.catalogue import Column
 from ...query.query import AVERAGE, Op
@@ -171,7 +171,7 @@ def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int
         return (start, replace(test, stat=stat)) if stat else (lead, test)
     is_number = line.names_column(noun, lambda column: column.is_number and not column.link)
     counts_others = line.says(at - 1, "with", "have", "had")  # "plot numbers with over 20 trees"
-    if is_number and not (line.is_layer(noun) or counts_others):
+    if is_number and not (line.is_layer(noun) or counts_others or test.unit):
         return lead, replace(test, name=noun, negated=negated)
     if line.says(lead, "formula"):
         return at, replace(
@@ -279,6 +279,14 @@ def _range(line: Sentence, at: int) -> tuple[int, Test] | None:
     is_joined = line.says(start + 1, "to") or (opens and line.says(start + 1, "and"))
     if not (isinstance(low, Number) and isinstance(high, Number) and is_joined):
         return None
+    month = line.at(at - 1)
+    if (
+        isinstance(month, Days)
+        and month.text.isalpha()
+        and not (opens or high.unit)
+        and high.value <= 31
+    ):
+        raise stray(low)  # "March 1 to 15" are days.
     if line.is_edit and not line.says(at, "between"):  # "Change it from 20 to 30"
         return None
     is_of_years = any(line.holds_years(line.at(at + step)) for step in (-2, -1, 1))

@@ -99,6 +99,15 @@ def _compares(line: Sentence, at: int) -> bool:
 def _is_a_verb(line: Sentence, at: int) -> bool:
     """The "do" of "how many visits did Ann do" is no dissolved oxygen."""
     noun = line.at(at)
+    is_stranded = line.says(at, "to") and isinstance(line.at(at + 1), Days) and noun.text.isalpha()
+    if (
+        is_stranded
+        and is_listed(line.at(0), "relative")
+        and not any(isinstance(one, Days | Number) for one in line.items[:at])
+    ):
+        return is_listed(
+            noun, "towards"
+        )  # "Who did we ship to yesterday" is not "up to yesterday".
     if line.says(at, "sorted") and is_listed(noun, "a_sale_too"):  # "the biggest order"
         is_led = line.follows_an_article(at) or line.says(
             at - 1, "single", "highest", "lowest", "each"

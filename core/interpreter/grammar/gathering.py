@@ -269,12 +269,21 @@ class _Gatherer:
             is_lacking = word.role == "not" and self.says(at + 1, "have", "had")
             self._note("lacking" if is_lacking else word.role, word.start)
             # "The grey ones" and "dead teak, list them" need no earlier question.
-            if word.role == "them" and self.request.tests and not is_listed(word, "pointing_back"):
+            if (
+                word.role == "them"
+                and self._is_described(at)
+                and not is_listed(word, "pointing_back")
+            ):
                 self.request.said["own_rows"] = word.start
         elif word.role == "blank" and is_listed(word, "vacant"):
             self._note("vacant", word.start)
         else:
             raise stray(word)
+
+    def _is_described(self, at: int) -> bool:
+        return bool(self.request.tests) or isinstance(
+            item_at(self.items, skip(self.items, at + 1, 1, "in", "from")), Span
+        )
 
     def _speaks_of_every_row(self, at: int) -> bool:
         """ "Plots with only teak" and "are all the trees healthy" are not just lists."""

@@ -258,6 +258,7 @@ def _in_one(line: Sentence, at: int) -> int | None:
     is_a_row = noun.sorts or any(tables[s.layer].log and not s.column for s in noun.senses)
     is_a_row = is_a_row or noun.text.endswith("ing")
     is_bounded = any(isinstance(line.at(at - back), Number | Unit) for back in range(1, 3 + is_one))
+    is_bounded |= is_one and any(line.says(i, "highest", "lowest") for i in range(at))
     if is_a_row and is_bounded and (is_one or line.is_one_of_many(at + 1)):
         line.items[at : at + 1 + is_one] = [
             replace(line.at(at), role=role) for role in ("ever", "in")

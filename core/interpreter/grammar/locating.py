@@ -183,6 +183,8 @@ def _join_distance(line: Sentence, at: int) -> None:
         items.insert(at + 1, Word("to"))  # "The teak nearest the ditch"
         joints = [at + 1]
     joints = joints[:1] if line.is_literal else joints
+    numbered = [i for i in joints if line.says(i, "of") and getattr(line.at(i - 1), "name", None)]
+    joints = [i for i in joints if i not in numbered or len(joints) == 1]  # "tree 10 of T01"
     joint = next((i for i in reversed(joints) if _target(line, i + 1)), None)
     if joint is None or (target := _target(line, joint + 1)) is None:
         return

@@ -78,6 +78,7 @@ def _range_at(items: list[Tag], at: int) -> tuple[int, int, Span] | None:
     """from May to June; 5 to 10 June; between 06:00 and 09:00"""
     one, first = items[at], at
     other = item_at(items, at + 2) if is_word(items, at + 1, "to", "and") else None
+    other = _later_day(items, at) or other
     if earlier := _earlier_day(items, at):
         one, other, first = earlier, one, at - 2
     opens = is_word(items, first - 1, "between", "from")
@@ -94,6 +95,24 @@ def _range_at(items: list[Tag], at: int) -> tuple[int, int, Span] | None:
     raise UnreadableError(
         "Ask about those two dates one at a time, or say “between”.", Telling.UNDERSTOOD
     )
+
+
+def _later_day(items: list[Tag], at: int) -> Days | None:
+    """The 15 March of "March 1 to 15"."""
+    days, number = items[at], item_at(items, at + 2)
+    if not (isinstance(days, Days) and isinstance(number, Number) and is_word(items, at + 1, "to")):
+        return None
+    is_bare = not isinstance(item_at(items, at + 3), Days | Name) and not number.unit
+    if (
+        is_bare
+        and days.first == days.last
+        and number.value > days.first.day
+        and days.text[0].isalpha()
+    ):
+        with suppress(ValueError):
+            day = days.first.replace(day=int(number.value))
+            return Days(day, day, days.has_year)
+    return None
 
 
 def _earlier_day(items: list[Tag], at: int) -> Days | None:

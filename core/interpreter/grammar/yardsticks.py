@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...lexicon.tags import Name, Named, Number, Sense
 from ...lexicon.vocabulary import is_listed
 from ...words.text import name_words
-from ..levels import REORDER, Level, level_headed, level_said
+from ..levels import REORDER, Level, is_stock_held, level_headed, level_said
 from ..phrases import Telling, Test, UnreadableError, covering, skip
 from .sentence import Sentence
 
@@ -18,6 +18,8 @@ _EXACT = 0.75
 def join_yardstick(line: Sentence, at: int) -> int | None:
     if line.says(at, "higher", "lower") and line.says(at + 2, "than"):
         return _more_than(line, at)
+    if line.says(at, "sold_out"):
+        return _sold_out(line, at)
     if line.says(at, "to_reorder"):
         return _to_reorder(line, at)
     if line.says(at, "in") and line.says(at - 1, "be") | line.is_layer(line.at(at - 1)):
@@ -55,6 +57,20 @@ def _to_reorder(line: Sentence, at: int) -> int:
         raise UnreadableError("No reorder level is recorded for those.", Telling.SPECIFIC)
     first = at - line.says(at - 1, "have", "had")
     return line.put(first, at + 1, Test(op="<=", values=(against.text,), against=against))
+
+
+def _sold_out(line: Sentence, at: int) -> int:
+    senses = tuple(
+        Sense(table.name, column.name)
+        for table in line.snapshot.tables.values()
+        for column in table.layer.columns
+        if column.is_quantity and is_stock_held(column) and not table.log
+    )
+    if not senses:
+        raise UnreadableError("No stock on hand is recorded.", Telling.SPECIFIC)
+    return line.put(
+        at, at + 1, Test(name=Name(senses, text=line.at(at).text), op="<=", values=(0,))
+    )
 
 
 def _refuse_at_a_level(line: Sentence, at: int) -> None:

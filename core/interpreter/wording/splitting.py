@@ -77,7 +77,7 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     if len(rest) == 1 and is_listed(rest[0], "relative"):  # "Is anyone off sick? Who?"
         return any(is_word([tag], 0, "any") for tag in first)
     if asks_only_for_names(rest):
-        asks = [tag for tag in first if is_word([tag], 0, "which", "show", "any", "count", "much")]
+        asks = [tag for tag in first if is_word([tag], 0, *OPENERS, "any")]
         return bool(asks) and not is_word(asks, 0, "count", "much")
     is_a_tally = (
         len(rest) == 2 and is_word(rest, 0, "count") and getattr(rest[1], "is_plural", False)
@@ -88,6 +88,7 @@ def only_asks_to_list(first: Sequence[Tag], second: Sequence[Tag]) -> bool:
     is_whether |= is_listed(first[0], "asks_where") and any(
         is_word([tag], 0, "highest", "lowest") for tag in first
     )
+    is_whether |= is_listed(first[0], "asks_where") and len(rest) == 2
     return is_bare and is_whether and not any(is_word([tag], 0, "count") for tag in first)
 
 
@@ -99,7 +100,12 @@ def asks_only_for_names(tags: Sequence[Tag]) -> bool:
         if not is_word([tag], 0, "which", "show", "had", "only", "filler", "article", "stop")
     ]
     words = singulars(tuple(word for tag in nouns for word in name_words(tag.text)))
-    are_names = all(isinstance(tag, Name) for tag in nouns) and 0 < len(words) <= 2
+    are_names = (
+        all(isinstance(tag, Name) or is_listed(tag, "an_id") for tag in nouns)
+        and bool(nouns)
+        and isinstance(nouns[0], Name)
+    )
+    are_names = are_names and 0 < len(words) <= 2
     is_of_a_layer = len(words) == 1 or any(
         one.column is None or one.cost >= 0.3
         for one in getattr(nouns[0] if nouns else None, "senses", ())

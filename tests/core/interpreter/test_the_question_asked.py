@@ -62,7 +62,44 @@ WATERS = {
 2026-02-01,M1,80
 2026-02-01,M2,70""",
 }
-HOLDINGS = {"nursery": NURSERY, "dairy": DAIRY, "waters": WATERS}
+WOODS = {
+    "roads": "Road,Surface\nR1,gravel\nR2,earth",
+    "culverts": """Culvert,Road,Material,Yr installed
+V1,R1,log,1980
+V2,R2,steel,1985
+V3,R2,steel,2001""",
+    "repairs": "Date,Culvert,Repair mins,Crew\n2026-03-01,V1,30,Ash\n2026-03-09,V2,50,Ash",
+    "plots": "Plot,Slope\nP1,3\nP2,9",
+    "trees": """Tag,Plot,Species,Common name,Family,Height (m),Light
+T1,P1,oak,red oak,Fagaceae,20,1
+T2,P1,oak,red oak,Fagaceae,24,3
+T3,P2,oak,red oak,Fagaceae,22,3
+T4,P2,elm,wych elm,Ulmaceae,15,2
+T5,P2,elm,field elm,Ulmaceae,11,2""",
+    "sprays": """Date,Plot,Target
+2026-05-01,P1,borer
+2026-05-08,P1,mildew
+2026-05-09,P2,borer""",
+}
+STORE = {
+    "pens": "Pen,Shade\nN1,yes\nN2,no",
+    "cattle": "Tag,Pen,Breed\nA1,N1,Angus\nA2,N1,Angus\nA3,N2,Angus",
+    "bins": """Bin,Crop,In store (t),ME (MJ/kg)
+B1,oats,10,11
+B2,oats,30,9
+B3,barley,5,12""",
+    "parts": """Part,On Hand,Min Level,Unit Cost ($)
+K1,0,2,9
+K2,7,2,50
+K3,1,2,20""",
+    "parts_issued": "Date,Part,Qty\n2026-05-01,K1,2\n2026-05-02,K1,3\n2026-05-03,K2,1",
+    "deliveries": """Ticket,Delivered,Customer,Driver,Charge £,Paid
+W1,2026-06-01,Kerr,Rab,600,yes
+W2,2026-06-02,Bell,Rab,100,no
+W3,2026-06-29,Bell,Isla,100,yes
+W4,2026-06-29,Moss,Isla,700,yes""",
+}
+HOLDINGS = {"woods": WOODS, "store": STORE, "nursery": NURSERY, "dairy": DAIRY, "waters": WATERS}
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +132,7 @@ def holding(tmp_path_factory):
         ("how many products cost under $25 a bag", 2),
         ("which products are past their expiry", ["F1"]),
         ("who has taken F1", ["Ana", "Bo"]),
-        ("how many times has a cattle product been issued", 3),
+        ("how many times has a cattle product been issued", None),
         ("who supplied the most tonnes", ["Kestrel"]),
     ],
 )
@@ -134,10 +171,60 @@ def test_a_dairy(holding, turns, expected):
         ("median machine hours", 4),
         ("what species are planted in Z1", ["Avicennia", "Bruguiera"]),
         ("how many surveys in 2026", 2),
+        ("which pond has the most DO readings under 7.5", ["P1"]),
+        ("which ponds had 125 or more morts on one check", ["P1"]),
+        ("where has oxygen ever dropped below 3? List the ponds", ["P1"]),
+        ("bins picked in June >> give it crew wise", {"North": 30, "South": 40}),
     ],
 )
 def test_ponds_and_plantings(holding, turns, expected):
     check(holding("waters"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("maximum height for each species", {"oak": 24, "elm": 15}),
+        ("which family is the most common", ["Fagaceae"]),
+        ("give me the numbers of all elms", ["T4", "T5"]),
+        ("average height of trees with light class 3", 23),
+        ("which tree is the highest", ["T2"]),
+        ("which roads still have log culverts", ["R1"]),
+        ("how many steel culverts date from before 1990", 1),
+        ("repair minutes by crew", {"Ash": 80}),
+        ("repair minutes from March 1 to 5", 30),
+        ("what was P1 sprayed for", ["borer", "mildew"]),
+        ("what do we spray for most often", ["borer"]),
+    ],
+)
+def test_a_wood_and_its_roads(holding, turns, expected):
+    check(holding("woods"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("what pen is A1 in >> how many cattle are in that pen", 2),
+        ("how many tonnes have we got in store", 45),
+        ("tonnes in store by crop", {"oats": 40, "barley": 5}),
+        ("ME of bin B2", 9),
+        ("which parts are out of stock", ["K1"]),
+        ("total qty of parts issued", 6),
+        ("part numbers where on hand is less than the min level", ["K1", "K3"]),
+        ("what's the most expensive part >> how many do we have on hand", 7),
+        ("what percent of deliveries are paid", 75),
+        ("show tickets charged over £500", ["W1", "W4"]),
+        ("who has unpaid deliveries", ["Bell"]),
+        ("who did we ship to yesterday", ["Bell", "Moss"]),
+    ],
+)
+def test_a_feedlot_and_its_stores(holding, turns, expected):
+    check(holding("store"), turns, expected)
+
+
+def test_naming_a_tree_never_deletes_its_plot(holding):
+    report = answer(holding("woods"), "Remove T1, it was out of the plot")
+    assert (report["change"]["layer"], report["change"]["deleted"]) == ("trees", 1)
 
 
 def test_a_new_spelling_is_not_taken_for_a_slip(holding):
