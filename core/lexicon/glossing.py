@@ -12,7 +12,7 @@ from .entries import Entries
 from .keys import PART, ROOT, STAND_IN, SYNONYM, plain_key, without_marks
 from .names import Names
 from .small_words import SMALL_ROLES
-from .tags import CREATURES, Name, Named, Number, Option, Quoted, Tag, Word
+from .tags import CREATURES, Name, Named, Number, Option, Quoted, Sense, Tag, Word
 from .vocabulary import Key, grammar_words, phrases, roles_of, sections, trade_verb, unit_tag
 
 _FIRM_ROLES = (*SMALL_ROLES, "count", "stat", "which", "highest", "lowest", "record", "set")
@@ -64,7 +64,8 @@ class Gloss:
         is_trimmed &= key[-1] != "." or not any(map(str.isdigit, said))  # "… pond G8. What …"
         if not is_trimmed or key.count("(") != key.count(")"):
             return
-        by_root = not self.grammar and time_step(plain) is None
+        is_a_verdict = plain in phrases(sections()["shades"]["verdicts"])  # `Fail`, for "failed"
+        by_root = (is_a_verdict or not self.grammar) and time_step(plain) is None
         by_root &= plain not in phrases(sections()["shades"]["not_by_root"])
         by_root &= len(plain) == 1 or not roles_of(plain[-1]) & set(SMALL_ROLES)  # "taps on"
         options = self.entries.find(plain, said, by_root)
@@ -84,12 +85,36 @@ class Gloss:
             self.grammar = [replace(self.grammar[0], cost=2.5 * bool(near and options))]
         # "How many times" is never about a `time` column.
         name = None if Word("times") in self.grammar else self.names.find(plain, by_root)
-        self.name, self.options = _without_stand_ins(_as_headed(name, said), options)
+        self.name, self.options = _without_stand_ins(
+            self._by_number(_as_headed(name, said)), options
+        )
         if self._is_only_creatures() and any(
             self.snapshot.tables[one.layer].layer.column(one.column).meaning == "sex"
             for one in self.options
         ):
             self.name = None  # Beside drakes, "hens" are not all the birds.
+
+    def _by_number(self, name: Name | None) -> Name | None:
+        """ "Burns" are that layer's rows and no `burn_hours`; a "weight" is no weighing."""
+        if name is None:
+            return None
+        tables = self.snapshot.tables
+        rows = {one.layer: one.cost for one in name.senses if one.column is None}
+        figures = {
+            one
+            for one in name.senses
+            if one.layer in rows and not one.cost
+            if (column := tables[one.layer].layer.find(one.column or "")) and column.unit
+        }
+        if name.is_plural:
+            idle = {one for one in figures if not rows[one.layer] and tables[one.layer].layer.key}
+        else:
+            idle = {
+                Sense(one.layer, None, rows[one.layer])
+                for one in figures
+                if rows[one.layer] >= STAND_IN
+            }
+        return replace(name, senses=tuple(one for one in name.senses if one not in idle))
 
     def _is_a_code(self, option: Option) -> bool:
         """The verb "go" is not the `GO` that stands for grow-out."""

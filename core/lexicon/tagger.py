@@ -223,10 +223,10 @@ def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[li
             words[at]
         ) & {"last", "these"}:
             edges[at] = [edge for edge in starting if edge[0] > at + 1]
-    for at in range(len(words) - 2):
+    for at in range(len(words) - 1):
         if (words[at], words[at + 1]) in phrases(sections()["shades"]["whole_bounds"]):
             edges[at + 1] = [edge for edge in edges[at + 1] if edge[0] > at + 2]
-        if "lacking" in roles_of(words[at]) and "than" in roles_of(words[at + 2]):
+        if "lacking" in roles_of(words[at]) and "than" in roles_of(*words[at + 2 : at + 3]):
             # "Trees no taller than" has no `tree_no` in it.
             edges[:at] = [[edge for edge in some if edge[0] != at + 1] for some in edges[:at]]
     return edges

@@ -287,6 +287,8 @@ def find_meaning(
     is_money = any(sign in header for sign in "$£€") or bool(_CURRENCIES & set(name_words(header)))
     if meaning is None and holds == "number" and not unit:
         meaning = _of_money(words, is_money)
+    if meaning is None and holds == "number" and not unit and words == ["amount"] and "sale" in own:
+        meaning = known()["cost"]
     if meaning is None and words == ["capacity"] and units.comparable(unit, "m3"):
         meaning = known()["volume"]
     if meaning is None and units.comparable(unit, "°C") and _is_of_the_water(words):

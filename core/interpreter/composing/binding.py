@@ -180,6 +180,13 @@ class Binder:
             ]
         if not alike and scale == "size" and len(self.quantities()) == 1:
             alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
+        if (
+            not alike
+            and is_an_event
+            and not of_creatures
+            and not any(f.column.unit for f in self.quantities())
+        ):
+            alike = [f for _, f in self.by_meaning("cost")]  # "The largest invoice"
         alike = [f for f in alike if not self._is_outranked(f)]
         is_elsewhere = any(
             t.layer.meaning(m) for t in self.snapshot.tables.values() for m in wanted[:1]

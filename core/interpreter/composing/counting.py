@@ -11,7 +11,7 @@ from ..phrases import Test, UnreadableError
 from .amounts import adds_up, holds_events, holds_others, is_flow, lists_the_dead, mentions
 from .bounds import Bound
 from .draft import Draft
-from .mentioning import unclear
+from .mentioning import Mention, unclear
 
 _UNNAMED_ROWS_COST = 1.5
 
@@ -33,7 +33,7 @@ def counted_measure(draft: Draft) -> Measure:
                 one.column == mention.field.column.name for one in draft.groups
             )
             if draft.is_fixed(mention) and mention.cued("count") and not draft.of_creatures:
-                return draft.measure("count")  # "How many nylon nets"
+                return count_of_a_kind(draft, mention)
             if draft.is_fixed(mention) or is_a_group:
                 continue
             said = mention.noun.tag.text.lower()
@@ -94,6 +94,15 @@ def counted_measure(draft: Draft) -> Measure:
             raise draft.binder.lacks("head count")
         draft.filter.tests.append(Bound(Test(), heads[0][1], ">", (0,)))  # "Ponds that have fish"
     _check_rows_are_meant(draft)
+    return draft.measure("count")
+
+
+def count_of_a_kind(draft: Draft, kind: Mention) -> Measure:
+    """ "How many nylon nets" counts rows, and "how many hornbeam plants" their stock."""
+    is_stock = mentions(kind.noun.tag.text, sections()["things"]["counted"])
+    if is_stock and (heads := draft.binder.pick_field(draft.binder.by_meaning("head_count"))):
+        draft.figures = [one for one in draft.figures if one.column != heads.column]
+        return draft.measure("sum", heads)
     return draft.measure("count")
 
 

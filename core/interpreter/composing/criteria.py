@@ -166,7 +166,12 @@ def _better_by_name(held: Field) -> str | None:
     name = " ".join([held.column.name, *(word for key in spelt for word in key)])
     if held.column.meaning == "cost":  # Money is good where it comes in.
         sales = [held.table.name, *(column.name for column in held.table.layer.columns)]
-        return "higher" if any(mentions(one, things["takings"]) for one in sales) else None
+        is_takings = any(
+            mentions(one, f"{things['takings']}|{sections()['shades']['worth']}") for one in sales
+        )
+        return "higher" if is_takings else None
+    if mentions(name, f"{things['bad']}|{things['mislaid']}") and mentions(name, things["produce"]):
+        return "lower"  # floor eggs
     if mentions(name, things["bad"]):
         return "lower"
     words = split_unit(held.column.name)[0]

@@ -16,7 +16,7 @@ from ...words import dates
 from ...words.text import name_words, stem
 from ..grammar.periods import period_of
 from ..phrases import Request, Span, Telling, Test, UnreadableError
-from .amounts import mentions
+from .amounts import holds_events, mentions
 from .binding import Binder
 from .bounds import Bound, Filter
 
@@ -68,6 +68,9 @@ def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | Non
             return own_field(
                 binder.snapshot, table, table.time.name, () if table is subject else None
             )
+    dates = [column for column in subject.layer.columns if column.is_time]
+    if len(dates) == 1 and holds_events(subject) and not subject.shapes:  # `plantings`
+        return own_field(binder.snapshot, subject, dates[0].name)
     is_tallied = binder.by_meaning("diameter") and not any(c.is_time for c in subject.layer.columns)
     # Trees were measured on the day that their plot was.
     for layer, path in paths_from(binder.snapshot, subject).items() if is_tallied else ():

@@ -59,8 +59,14 @@ class Draft:
             and log.owner
             and not self.of("category")
         ):
-            place = Noun(Name(text=log.owner.name), frozenset({"which"}))
-            owner = own_field(binder.snapshot, self.subject, log.owner.name)
+            places = [
+                c.name
+                for c in self.subject.layer.columns
+                if c.kind == "text" and mentions(c.name, sections()["things"]["destinations"])
+            ]
+            name = binder.pick((0, one) for one in (*places, log.owner.name)) or log.owner.name
+            place = Noun(Name(text=name), frozenset({"which"}))
+            owner = own_field(binder.snapshot, self.subject, name)
             self.mentions.insert(0, Mention(place, "category", owner))
         rows = self.of("subject")
         by_event = any(span.name and span.name.meaning != "date" for span in request.spans)

@@ -9,7 +9,7 @@ from ...project.catalogue import Column
 from ...words.glossary import in_english
 from ...words.text import name_words, stem
 from ..phrases import Telling, UnreadableError, is_word, item_at
-from .amounts import holds_events
+from .amounts import holds_events, mentions
 from .binding import Binder
 
 
@@ -22,7 +22,22 @@ def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
     ]
     if verb := next((one for one in verbs if not _suits(binder, one, tags)), None):
         return binder.lacks(f"“{verb.text}”")
-    return _other_doer(binder, tags) or _other_date(binder, tags)
+    return _unpaid(binder, tags) or _other_doer(binder, tags) or _other_date(binder, tags)
+
+
+def _unpaid(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
+    """What an order was worth does not say whether it has been paid."""
+    is_whether = is_word(tags, 0, "be", "was", "have") and binder.says("paying")
+    is_a_state = any(
+        not held.column.is_quantity and not held.column.link and held.column.meaning != "person"
+        for held in binder.used
+    )
+    is_a_state |= any(
+        mentions(held.column.name, sections()["shades"]["paying"]) for held in binder.used
+    )
+    if is_whether and not is_a_state:
+        return UnreadableError("Whether it was paid is not recorded.", Telling.SPECIFIC)
+    return None
 
 
 def _other_doer(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
@@ -85,7 +100,16 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
         *used,
         *(layer.columns if binder.subject.log or holds_events(binder.subject) else dated),
     ]
-    is_its_own = stem(verb.text.lower()) in map(stem, name_words(layer.name))  # picked, in `picks`
+    headers = [layer.name, *(column.name for column in layer.columns if not column.link)]
+    root = stem(verb.text.lower().split()[0])  # "Packed", beside `packed_by`
+    is_its_own = (
+        len(root) > 3
+        and root in (stem(w) for one in headers for w in name_words(one))
+        and verb.text.isalpha()
+    )
+    is_its_own &= (
+        root in map(stem, name_words(layer.name)) or holds_events(binder.subject) or not figures
+    )
     return is_its_own or bool((_words(names) | _column_words(columns)) & signs)
 
 

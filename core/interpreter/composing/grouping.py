@@ -147,7 +147,8 @@ def take_having(draft: Draft) -> None:
             draft.binder.cost += (
                 2  # Hives that "are under 25 kg" weigh that; they did not yield it.
             )
-        if test.op == "not between" or test.test.against:
+        is_a_choice = test.op != "between" and len(test.values) != 1
+        if test.op == "not between" or test.test.against or is_a_choice:
             raise stray(test.test)
         if test.field is None and test.test.name is None:  # "harvested at least 3 times"
             draft.figures = []

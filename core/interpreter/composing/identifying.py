@@ -52,7 +52,7 @@ def _named_columns(binder: Binder, name: Name) -> list[tuple[float, Field]]:
 
 def _any_id_columns(binder: Binder, test: Test) -> list[tuple[float, Field]]:
     """For a number that stands alone."""
-    if test.cost and any(float(value) in _YEARS for value in test.values):
+    if test.cost and any(str(value).isdecimal() and int(value) in _YEARS for value in test.values):
         nouns = binder.subject.layer.nouns
         raise UnreadableError(f"The {nouns} have no dates to find {test.text} in.")
     reached = [

@@ -159,7 +159,11 @@ def list_rows(draft: Draft) -> None:
     _refuse_a_statement(draft)
     _require_what_they_have(draft)
     draft.wants_latest |= _is_about_now(draft)
-    if draft.of_creatures and not (draft.figures or draft.shown() or draft.names_subject):
+    if draft.of_creatures and draft.each_row and not (draft.figures or draft.shown()):
+        if not draft.binder.by_meaning("head_count"):
+            raise draft.binder.lacks("head count")
+        _show_creatures(draft)
+    elif draft.of_creatures and not (draft.figures or draft.shown() or draft.names_subject):
         _show_creatures(draft)
     _show_the_only_figure(draft)
     show = draft.take_shown()
@@ -218,7 +222,15 @@ def _refuse_a_statement(draft: Draft) -> None:
     is_an_entry = is_an_entry or (draft.subject.log and is_news and who and len(said) > 1)
     if is_an_entry and not (is_asked or draft.names_rows or draft.request.has("any", "with")):
         raise UnreadableError("To record that, begin with “add”.", Telling.UNDERSTOOD)
-    if draft.filter.pins() and draft.request.has("had") and not (is_asked or said):
+    is_about_a_deed = draft.request.opening == "what" and not (
+        draft.figures or draft.shown() or draft.names_subject
+    )
+    is_about_a_deed &= not draft.subject.time
+    if (
+        draft.filter.pins()
+        and draft.request.has("had")
+        and (is_about_a_deed or not (is_asked or said))
+    ):
         raise UnreadableError("I could not tell what to do with it.", Telling.SPECIFIC)
     if (
         is_one

@@ -21,7 +21,7 @@ from .amounts import (
     is_state,
     mentions,
 )
-from .counting import counted_measure
+from .counting import count_of_a_kind, counted_measure
 from .draft import Draft
 from .epithets import genus_of
 from .filtering import words_for_none
@@ -349,7 +349,7 @@ def _count_groups(draft: Draft, focus: Mention) -> None:
         raise unclear("what to count")
     if focus.role == "category" and (_names_its_rows(draft, focus) or draft.is_fixed(focus)):
         draft.mentions.remove(focus)
-        draft.measures = [draft.measure("count")]
+        draft.measures = [count_of_a_kind(draft, focus)]
     elif focus.field and is_a_flag(focus.field):
         raise unclear("what to count")
     elif focus.field and (genus := genus_of(draft, focus.field)):

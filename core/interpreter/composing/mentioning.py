@@ -167,6 +167,15 @@ class Mentioner:
         if binder.subject_cost(name) is None and binder.creature_cost(name) is None:
             return binder.pick_field(own)
         named = binder.by_meaning("species") or binder.by_meaning("common_name")
+        said = singular(name.text.lower())  # `work_done`
+        alike = alike or [
+            (0.3, own_field(binder.snapshot, self.subject, column.name))
+            for column in self.subject.layer.columns
+            if column.kind == "text"
+            and name_words(column.name)[:1] == [said]
+            and not column.link
+            and column.name != self.subject.layer.key
+        ]
         if kind := binder.pick_field(own or named or alike):
             return kind
         raise binder.lacks(f"kind of {name.text}")
@@ -311,6 +320,8 @@ class Mentioner:
         is_picked = (
             "which" in noun.cues and "rank" not in noun.cues and noun is self.request.nouns[0]
         )
+        is_picked &= 0 <= noun.tag.start - self.request.said.get("which", 0) <= len("which of the ")
+        is_picked &= not self.request.has("them", "which_one") and "limit" not in noun.cues
         sorts_into |= is_picked and is_ranked and len(self.request.nouns) > 1
         if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
             return False

@@ -48,10 +48,10 @@ def by_rank(draft: Draft) -> None:
         rank.scale in ("size", "merit")
         and draft.unit
         and draft.focus_groups
-        and request.has("by")
+        and request.has("by", "sorted")
         and not draft.figures
     ):
-        rank = Rank(rank.end, "amount")
+        rank = Rank(rank.end, "amount", rank.only_sorts)
     if request.rank and rank.scale in ("amount", "number") and not request.has("count", "share"):
         if _asks_who_did_most(draft) or _asks_most_of_a_stuff(draft):
             draft.request = replace(request, said=request.said | {"much": 0})

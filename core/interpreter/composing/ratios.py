@@ -28,6 +28,14 @@ def _density(draft: Draft) -> Measure:
     draft.stats = [stat for stat in draft.stats if stat != "sum"]
     if draft.stats and draft.request.has("density") and not (draft.groups or draft.names_subject):
         raise unclear()
+    is_crowding = draft.request.rank and draft.request.rank.scale == "crowding"
+    if (
+        is_crowding
+        and draft.focus
+        and draft.focus.role == "subject"
+        and draft.subject.layer.shape == "point"
+    ):
+        raise draft.binder.lacks("area")
     is_by_weight = units.comparable(draft.unit, "kg") and not draft.figures
     if is_by_weight and (biomass := draft.binder.by_meaning("biomass")):
         return draft.measure("sum", biomass[0][1])  # "The most heavily stocked, in kg/m³"

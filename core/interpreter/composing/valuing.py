@@ -6,7 +6,7 @@ from datetime import datetime
 from ...lexicon.tags import Name, Number, Quoted, Word
 from ...lexicon.vocabulary import is_listed, sections
 from ...project.catalogue import Column
-from ...project.values import Values
+from ...project.values import Values, identity
 from ...query.fields import Field
 from ...query.query import Period, Value
 from ...words.numbers import exact
@@ -43,6 +43,9 @@ def _column_of(binder: Binder, name: Name | Word) -> Field:
     heads = binder.by_meaning("head_count") if binder.creature_cost(name) is not None else []
     own = [(cost, held) for cost, held in binder.candidates(name) if held.path == ()]
     held = own_column(binder, own or heads, name.text)
+    is_the_layer = any(not (sense.column or sense.cost) for sense in name.senses)
+    if held.is_key and is_the_layer and (others := [one for one in own if not one[1].is_key]):
+        return own_column(binder, others, name.text)  # "Stock is 365", in a layer of stock
     if held.is_key and name.is_plural:  # "Move the animals to …" gives them no new names.
         raise UnreadableError("Say which column to change.", Telling.SPECIFIC)
     return held
@@ -108,7 +111,10 @@ def _code_for(field: Field, name: Value) -> tuple[Column, Value] | None:
     column = field.path[0].link if field.path and len(field.path) == 1 else None
     if not (column and column.link and field.own.is_unique) or field.column.is_quantity:
         return None
-    code = field.table.values[column.link.column].cell(field.own.cells().index(name))
+    names = [identity(cell) for cell in field.own.cells()]
+    if identity(name) not in names:
+        return None
+    code = field.table.values[column.link.column].cell(names.index(identity(name)))
     return None if code is None else (column, code)
 
 

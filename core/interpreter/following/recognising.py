@@ -84,7 +84,9 @@ def in_context(
     if before and (ranked := _ranked_by_the_last_figure(snapshot, before.request, request)):
         return ranked
     if before and _is_only_a_measure(snapshot, request, before.request):
-        return FollowUp(snapshot, before, replace(request, said=request.without("them"))).whole()
+        return FollowUp(
+            snapshot, before, replace(request, said=request.without("them", "it"))
+        ).whole()
     is_narrowed = request.tests or request.places or request.spans
     is_described = request.has("any") or (is_narrowed and not before)
     if is_described and request.nouns and _only_lists_them(request):
@@ -310,7 +312,7 @@ def _is_only_a_measure(snapshot: Snapshot, new: Request, old: Request) -> bool:
             new, nouns=[], stats=[], rank=None, said=new.without("stop", "what", "be", "was")
         )
         return len(new.nouns) == 1 and rest == Request(opening=new.opening)
-    idle = ("stop", "and", "them", "also_this") if old.stats and not old.rank else ("stop",)
+    idle = ("stop", "and", "it", "them", "also_this") if old.stats and not old.rank else ("stop",)
     is_bare = replace(new, nouns=[], said=new.without(*idle)) == Request(opening=new.opening)
     are_measures = bool(new.nouns) and all(is_quantity(snapshot, noun) for noun in new.nouns)
     return is_bare and are_measures and any(is_quantity(snapshot, noun) for noun in old.nouns)

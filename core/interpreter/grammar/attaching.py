@@ -106,9 +106,11 @@ def _every(line: Sentence, at: int) -> int | None:
 
 def _at_birth(line: Sentence, at: int) -> int | None:
     """ "What did it weigh when it was born" is its birth weight, and no later one."""
-    if not line.says(at, "at_birth"):
+    is_weighed = any(getattr(one, "value", None) == "weight" for one in line.items)
+    is_arrival = line.says(at, "had") and is_listed(line.at(at), "arriving") and is_weighed
+    if not (is_arrival or line.says(at, "at_birth")):
         return None
-    born = set(phrases(sections()["things"]["at_birth"]))
+    born = set(phrases(sections()["things"]["on_arrival" if is_arrival else "at_birth"]))
     senses = tuple(
         Sense(table.name, column.name)
         for table in line.snapshot.tables.values()
@@ -116,13 +118,18 @@ def _at_birth(line: Sentence, at: int) -> int | None:
         if units.comparable(column.unit, "kg")
         if born & {(word,) for word in name_words(column.name)}
     )
+    if is_arrival and not senses:
+        return None
     weights = [
         i
         for i, one in enumerate(line.items)
         if one == Word("scale", "weight") or getattr(one, "meaning", None) == "weight"
     ]
     if senses and not weights and any(getattr(one, "value", 0) == "weight" for one in line.items):
-        return line.put(at, at + 1, Name(senses))  # "The heaviest at birth"
+        line.put(at, at + 1, Name(senses))  # "The heaviest at birth"
+        if line.says(at + 1, "highest", "lowest"):
+            line.items[at : at + 2] = [line.at(at + 1), line.at(at)]
+        return at
     if not senses or len(weights) != 1:
         raise stray(line.at(at))
     line.put(weights[0], weights[0] + 1, Name(senses))

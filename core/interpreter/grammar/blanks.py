@@ -97,9 +97,10 @@ def join_contains(line: Sentence, at: int) -> int | None:
     """remarks mention "fungus" """
     lead = skip(line.items, at - 1, -1, "be", "not", "with", "lacking")
     word, given = line.at(at), line.at(at + 1)
-    if line.says(at, "contains", "mentioned"):
+    is_quoted = line.says(at, "have", "with") and isinstance(given, Quoted)
+    if line.says(at, "contains", "mentioned") or is_quoted:
         # "mention harvest in their notes"; "harvest mentioned in the notes"
-        said = at + 1 if word.role == "contains" else at - 1
+        said = at - 1 if word.role == "mentioned" else at + 1
         column = skip(line.items, max(at, said) + 1, 1, "in", "them", "it")
         is_text = line.names_column(line.at(column), lambda one: one.kind == "text")
         if is_text and line.says(max(at, said) + 1, "in") and line.at(said):

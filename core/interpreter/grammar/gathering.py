@@ -140,6 +140,7 @@ class _Gatherer:
                 and word.text.lower().startswith("which ")
                 and self.says(i, "with")
             )
+            is_bare |= self.says(i, "show") and is_listed(word, "locating")
             at = at or word.start * is_bare
         groups = [noun for noun in request.nouns if "each" in noun.cues and noun.tag.start < at]
         if len(groups) == 1 and request.rank:

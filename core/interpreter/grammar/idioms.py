@@ -270,6 +270,14 @@ def _in_one(line: Sentence, at: int) -> int | None:
 def _breakdown(line: Sentence, at: int) -> int | None:
     """ "Break down the cages by fouling" makes groups of the fouling alone."""
     is_a_verb = line.says(at, "each") and is_listed(line.at(at), "breaking_down")
+    if (
+        is_a_verb
+        and isinstance(line.at(at - 1), Name)
+        and not line.is_quantity(line.at(at - 1))
+        and not line.is_layer(line.at(at - 1))
+    ):
+        line.items[at - 1 : at + 1] = [line.at(at), line.at(at - 1)]  # "The vitality breakdown"
+        return at + 1
     if is_a_verb and any(line.says(i, "by") for i in range(at + 2, len(line.items))):
         is_asked = any(
             is_word([one], 0, "count", "much", "stat") or line.is_quantity(one)

@@ -83,7 +83,10 @@ T5,P2,elm,field elm,Ulmaceae,11,2""",
 }
 STORE = {
     "pens": "Pen,Shade\nN1,yes\nN2,no",
-    "cattle": "Tag,Pen,Breed\nA1,N1,Angus\nA2,N1,Angus\nA3,N2,Angus",
+    "cattle": """Tag,Pen,Breed,Entry wt (kg),Current wt (kg)
+A1,N1,Angus,300,350
+A2,N1,Angus,280,400
+A3,N2,Angus,310,390""",
     "bins": """Bin,Crop,In store (t),ME (MJ/kg)
 B1,oats,10,11
 B2,oats,30,9
@@ -134,6 +137,10 @@ def holding(tmp_path_factory):
         ("who has taken F1", ["Ana", "Bo"]),
         ("how many times has a cattle product been issued", None),
         ("who supplied the most tonnes", ["Kestrel"]),
+        ("has Glen paid their invoice", None),
+        ("what do we buy from Hill Feed", ["F1"]),
+        ("month to date bags issued", 5),
+        ("how many orders in the last 200 days? 1,362", None),
     ],
 )
 def test_a_nursery_and_its_store(holding, turns, expected):
@@ -149,6 +156,8 @@ def test_a_nursery_and_its_store(holding, turns, expected):
         ("what did C1 give at her latest test", 24),
         ("total SCC", None),
         ("which cow has run up the biggest vet bill", ["C1"]),
+        ("breed breakdown", {"Jersey": 3, "Friesian": 1}),
+        ("average milk for C1 >> and its fat", 4.2),
         ("health events by type", {"mastitis": 2, "lameness": 1}),
         ("what percentage of troughs is empty", 25),
     ],
@@ -171,6 +180,8 @@ def test_a_dairy(holding, turns, expected):
         ("median machine hours", 4),
         ("what species are planted in Z1", ["Avicennia", "Bruguiera"]),
         ("how many surveys in 2026", 2),
+        ("how many days had P1 0 or 1 morts", None),
+        ("going by each pond's last check, where is oxygen highest", ["P2"]),
         ("which pond has the most DO readings under 7.5", ["P1"]),
         ("which ponds had 125 or more morts on one check", ["P1"]),
         ("where has oxygen ever dropped below 3? List the ponds", ["P1"]),
@@ -208,6 +219,8 @@ def test_a_wood_and_its_roads(holding, turns, expected):
         ("how many tonnes have we got in store", 45),
         ("tonnes in store by crop", {"oats": 40, "barley": 5}),
         ("ME of bin B2", 9),
+        ("which of the cattle came in lightest", ["A2"]),
+        ("list the oats bins >> which of those has the most ME", ["B1"]),
         ("which parts are out of stock", ["K1"]),
         ("total qty of parts issued", 6),
         ("part numbers where on hand is less than the min level", ["K1", "K3"]),
