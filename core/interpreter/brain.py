@@ -29,6 +29,7 @@ _TIE = 0.15
 _MOST_TRIED = 4
 _WHICH = "That could mean more than one thing. Which do you mean?"
 _IF_RIGHT = "If it is right, choose it below."
+_NOTHING_SO = f"Read as below, that finds nothing, so I may have misunderstood. {_IF_RIGHT}"
 _UNDO = re.compile(
     r"(please )?(?P<tool>undo|redo)"
     r"( (that|it|(the |my |that )?last( change| edit| import)?))?,?( please)?"
@@ -119,7 +120,8 @@ def _chosen(earlier: Memo, reading: Reading) -> Memo:
     passed_over = [other for other in earlier.choices.values() if other is not reading]
     others = {source for other in passed_over for source in other.sources}
     learnt = reading.sources - others if reading.tool == "query" and others else frozenset[str]()
-    return Memo(earlier.parts, None, (earlier.preferred - others) | learnt, [reading])
+    chosen = replace(reading, is_a_guess=False)
+    return Memo(earlier.parts, None, (earlier.preferred - others) | learnt, [chosen])
 
 
 def _recalled(turn: Turn | None, parser: Parser) -> Before | None:
@@ -275,6 +277,8 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
         memo.before = None
         return _unanswered(memo, step)
     result = step.result
+    if reading.is_a_guess and (result.value == 0 or not result.row_count):
+        return _ask_back(memo, snapshot, [reading], _NOTHING_SO)
     if _may_ask_how_many(reading, result):
         result = replace(result, value=result.row_count)
     result = combined(reading.request, result)

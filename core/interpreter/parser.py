@@ -38,6 +38,7 @@ from .wording.giving import Given, given_in, in_place_of
 from .wording.remarks import without_remark
 from .wording.rephrasing import rates, reworded
 from .wording.splitting import (
+    as_one_comparison,
     only_asks_to_list,
     only_names_a_column,
     only_narrows,
@@ -91,6 +92,7 @@ class Parser:
         if read_teaching(text, self._likeliest_tags(text)):
             return [text]
         text = self.lexicon.in_plain_words(text)
+        text = as_one_comparison(text, self._likeliest_tags(text))
         parts = questions_in(text, self._likeliest_tags(text))
         if len(parts) == 2 and only_asks_to_list(*map(self._likeliest_tags, parts)):
             return parts[:1]
@@ -344,9 +346,10 @@ class Parser:
             else:
                 notes = tuple(dict.fromkeys([*slips, *binder.notes]))
                 sources = {binder.subject.name, *(".".join(f.address) for f in binder.used)}
-                yield Reading(
+                reading = Reading(
                     *built, cost, notes, request, frozenset(sources), tuple(binder.doubts)
                 )
+                yield replace(reading, is_a_guess=binder.is_guessing and frame is None)
 
     def _with_selection(self, request: Request) -> Request:
         if request.has("these") and self.has_selection:

@@ -17,6 +17,8 @@ class Reading:
     """The layers and columns that it rests on."""
     doubts: tuple[str, ...] = ()
     """Why it may be a slip or a misreading, and so is asked about before it is run."""
+    is_a_guess: bool = False
+    """It rests on a column or a layer that the question did not quite name."""
 
     @property
     def is_edit(self) -> bool:

@@ -39,13 +39,19 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield from ((key, doubt + 0.2 * (key in taken)) for key in spellings(column.name) | {bare})
     if not column.is_number and (unbracketed := column.name.partition(" (")[0]) != column.name:
         yield tuple(name_words(unbracketed)), 0.1  # `Time (IST)`
-    if column.meaning == "price" and (
-        symbol := units.symbol_for(column.name.rpartition("/")[2].strip(") ]"))
+    if (
+        column.is_quantity
+        and "price" in bare[:1]
+        and "/" in column.name
+        and (symbol := units.symbol_for(column.name.rpartition("/")[2].strip(") ]")))
     ):
         said = (key for key, one in unit_words().items() if one == symbol)  # `Price (EUR/kg)`
         yield from (((bare[0], "per", *key), 0.1) for key in said)
     if column.is_number and len(bare) == 3 and bare[1] == "per":
         yield (bare[2], bare[0]), 0.3  # "bag price"
+        for meaning in ("price", "cost") if bare[0] in ("price", "cost") else ():
+            said = phrases(sections()["meanings"][meaning])
+            yield from ((key, SYNONYM if meaning == "price" else STAND_IN) for key in said)
     if (
         column.is_number
         and len(bare) == 2
@@ -104,7 +110,11 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from (
             (key, 0.2 if key[1:] else PART) for key in phrases(sections()["things"]["stocked"])
         )
-    headers = {(word,) for one in layer.columns for word in name_words(one.name)}
+    headers = {
+        (word,)
+        for one in (layer, *layer.columns)
+        for word in singulars(tuple(name_words(one.name)))
+    }
     is_money = column.meaning == "cost" or bare[-1:] in phrases(sections()["things"]["currencies"])
     if (
         is_money
@@ -115,6 +125,10 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     ):
         for key in phrases(sections()["things"]["revenue"]):
             yield from ((said, STAND_IN) for said in (key, (*layer.noun.split()[:1], *key)))
+    if column.is_quantity and {(word,) for word in bare} & set(
+        phrases(sections()["things"]["debts"])
+    ):
+        yield from ((key, SYNONYM) for key in phrases(sections()["things"]["debts"]))
     if column.meaning == "cost" and column.is_quantity:
         yield from ((key, STAND_IN) for key in phrases(sections()["shades"]["worth"]))
     if (

@@ -100,19 +100,24 @@ class Gloss:
             return None
         tables = self.snapshot.tables
         rows = {one.layer: one.cost for one in name.senses if one.column is None}
+        keyed = {
+            one.layer
+            for one in name.senses
+            if not one.cost and one.column in (None, tables[one.layer].layer.key)
+        }
         figures = {
             one
             for one in name.senses
-            if one.layer in rows and not one.cost
+            if one.layer in {*rows, *keyed} and one.cost <= 0.3
             if (column := tables[one.layer].layer.find(one.column or "")) and column.unit
         }
         if name.is_plural:
-            idle = {one for one in figures if not rows[one.layer] and tables[one.layer].layer.key}
+            idle = {one for one in figures if one.layer in keyed and tables[one.layer].layer.key}
         else:
             idle = {
                 Sense(one.layer, None, rows[one.layer])
                 for one in figures
-                if rows[one.layer] >= STAND_IN
+                if rows.get(one.layer, 0) >= STAND_IN and not one.cost
             }
         return replace(name, senses=tuple(one for one in name.senses if one not in idle))
 
@@ -159,6 +164,7 @@ class Gloss:
         if key[1:] and _FILLER in words and key[-1:] not in grammar_words():
             is_ours |= self._is_a_value(key[-1:])
         is_loose = len(key) == 1 or self._nearest() <= PART + 0.2  # "on hand"
+        is_loose &= key not in phrases(sections()["shades"]["of_any_visit"])
         is_part = (is_loose and self._is_a_figure()) or (is_done and self._is_a_flag())
         is_ours |= (
             is_part and len(key) == 2 and key in phrases(sections()["things"]["stock_endings"])

@@ -171,6 +171,15 @@ def creature_keys(snapshot: Snapshot, layer: Layer) -> Iterator[Key]:
             yield from phrases(creatures)
 
 
+def are_counted_elsewhere(snapshot: Snapshot, layer: Layer, key: Key) -> bool:
+    """A paddock's `no_of_trees` are its trees, and the `head` that grazed it are not."""
+    own = layer.meaning("head_count")
+    counts = (table.layer.meaning("head_count") for table in snapshot.tables.values())
+    is_headed = any(one and one is not own and key in _words_of([one.name]) for one in counts)
+    is_a_plant = key in phrases(sections()["things"]["trees"])
+    return bool(own and is_headed and is_a_plant and key not in _words_of([own.name, layer.name]))
+
+
 def _words_of(names: list[str]) -> set[Key]:
     return {(singular(word),) for name in names for word in name_words(name)}
 

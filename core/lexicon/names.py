@@ -11,7 +11,14 @@ from ..words import meanings
 from ..words.text import name_words, stem
 from .column_names import column_keys
 from .keys import MOST_NAME_WORDS, PART, ROOT, STAND_IN, plain_key
-from .layer_names import creature_keys, layer_keys, produce_keys, unnamed_keys, young_column
+from .layer_names import (
+    are_counted_elsewhere,
+    creature_keys,
+    layer_keys,
+    produce_keys,
+    unnamed_keys,
+    young_column,
+)
 from .shortening import runs_together
 from .tags import CREATURES, Name, Sense
 from .vocabulary import (
@@ -65,7 +72,10 @@ class Names:
                 if tally := young_column(layer, key):
                     self._add(key, layer.name, tally.name, 0.3)
                     continue
-                self._add(key, layer.name, CREATURES, 0.3 + 0.2 * counts_the_dead)
+                is_elsewhere = are_counted_elsewhere(snapshot, layer, key)
+                self._add(
+                    key, layer.name, CREATURES, 0.3 + 0.2 * counts_the_dead + PART * is_elsewhere
+                )
             for key, column in produce_keys(layer, has_cows and table.log is not None):
                 self._senses.get(key, {}).pop((layer.name, None), None)
                 self._add(key, layer.name, column.name, 0.3)

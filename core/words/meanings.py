@@ -23,7 +23,8 @@ _CURRENCIES = {
     "jpy", "cny", "rmb", "krw", "vnd", "dong", "thb", "baht", "myr", "rm", "bdt", "taka", "pkr",
     "lkr", "npr", "zar", "rand", "ngn", "naira", "ghs", "ugx", "tzs", "egp", "mxn", "clp", "cop",
     "ars", "pesos", "chf", "sek", "nok", "dkk", "kr", "pln", "czk", "huf", "ron", "lira",
-    "zloty", "tk", "dollars", "euro", "euros", "rupees", "shillings", "ksh",
+    "zloty", "tk", "dollars", "euro", "euros", "rupees", "shillings", "ksh", "yuan", "mga", "fjd",
+    "etb", "birr", "xof", "cfa", "rwf", "zmw", "mwk", "aed", "gtq", "mnt",
 }  # fmt: skip
 # These add nothing to a header: `tree_height` is a height, but `crown_height` is not.
 _NEUTRAL = {"tree", "stem", "trunk", "water", "pond", "fish", "body", "current", "measured",
@@ -178,6 +179,10 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         if unit or _named(words) or "/" in inside:  # The `kg` of `MJ/kg` is no weight.
             return words, unit
     words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))
+    if words[-2:] in (["board", "feet"], ["board", "ft"], ["bd", "ft"]):
+        return words, None  # A volume of sawn timber, and no length.
+    if words[:1] == ["minutes"] and words[1:]:
+        return words, "minutes"
     if words[-1:] == ["min"] and _named(words[:-1]) is known()["duration"]:
         return words[:-1], "minutes"  # Elsewhere it is a minimum.
     if words[-1:] == ["d"] and _named(words[:-1]) in (known()["age"], known()["duration"]):
@@ -322,6 +327,8 @@ def find_meaning(
 def _of_money(words: list[str], has_currency: bool) -> Meaning | None:
     """`Vet Cost` and `Amount $` add up. `Unit cost` and `Cost per bag` do not."""
     plain = [word for word in words if word not in _CURRENCIES]
+    if plain in (["selling", "price"], ["price", "each"], ["buying", "price"]):
+        return known()["price"]
     if plain == ["unit", "cost"]:
         return known()["price"]
     if not plain or _FOR_EACH & set(plain):

@@ -38,6 +38,8 @@ def compose_addition(binder: Binder, edit: Edit, columns: Sequence[Field]) -> To
                 "That one is already there. To change it, say “set … to …”.", Telling.SPECIFIC
             )
         return "update_records", {"layer": subject.name, "where": where, "values": values}
+    if where := _the_visit_named(binder, edit, values):
+        return "update_records", {"layer": subject.name, **where}
     figures = [c for c in map(subject.layer.column, values) if c.is_quantity]
     is_stock = [column.meaning for column in figures] == ["head_count"] and holds_events(subject)
     if is_stock and not (request.nouns or request.layer):  # "Add 500 fish" is no harvest.
@@ -47,6 +49,23 @@ def compose_addition(binder: Binder, edit: Edit, columns: Sequence[Field]) -> To
         if subject.log.time.name not in values:
             values[subject.log.time.name] = moment_of(binder, [], subject.log.time)
     return "add_records", {"layer": subject.name, "rows": [values]}
+
+
+def _the_visit_named(binder: Binder, edit: Edit, values: dict[str, Any]) -> dict[str, Any] | None:
+    """ "Enter 26.4 °C for the 30 November visit to pond A" fills in that visit."""
+    log, request = binder.subject.log, edit.request
+    if not (log and log.owner and edit.verb == "record" and len(request.spans) == 1):
+        return None
+    is_its = any(0 < noun.tag.start - request.spans[0].end <= 1 for noun in request.nouns)
+    is_its &= 0 <= request.said.get("for", -1) < request.spans[0].start
+    if not (is_its and {log.owner.name, log.time.name} < set(values)):
+        return None
+    day = str(values[log.time.name])[:10]
+    return {
+        "where": [[{"column": log.owner.name, "values": [values[log.owner.name]]}]],
+        "period": {"start": day, "end": day},
+        "values": {k: v for k, v in values.items() if k not in (log.owner.name, log.time.name)},
+    }
 
 
 def _paired(edit: Edit, columns: Sequence[Field]) -> tuple[Edit, Sequence[Field]]:

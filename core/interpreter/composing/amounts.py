@@ -70,6 +70,8 @@ def lists_the_dead(table: Table) -> bool:
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
+    if not field.column.is_number:
+        return False
     if is_takings(field):
         return True
     is_timed = field.table.log and is_a_time(field)
@@ -138,6 +140,7 @@ def adds_up(field: Field) -> bool:
     has_trunks = any(map(field.table.layer.meaning, ("diameter", "girth")))
     is_census = has_trunks and bool(field.adds_up)
     is_net = split_unit(field.column.name)[0][:1] in (["net"], ["nett"], ["gross"])
+    is_tally |= tuple(split_unit(field.column.name)[0]) in phrases(sections()["things"]["sawn"])
     is_tally |= is_stock_held(field.column) or (
         is_net and units.comparable(field.column.unit, "kg")
     )

@@ -52,6 +52,9 @@ class Binder:
     unnamed_date: Field | None = None
     """The column that a period was taken to be about, where the question did not say."""
 
+    is_guessing: bool = False
+    """The question did not name the layer or the figure that its conditions were put to."""
+
     def pick(
         self, options: Iterable[tuple[float, T]], same: Callable[[T], object] = lambda one: one
     ) -> T | None:

@@ -30,6 +30,11 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         and draft.focus_groups
     ):
         return None, rank.end  # "The most oxygen readings under 4"
+    plurals = [m.field for m in draft.of("quantity") if m.is_plural and m.cued("rank") and m.field]
+    if rank.scale == "number" and any(
+        one.adds_up is False and "/" not in (one.column.unit or "/") for one in plurals
+    ):
+        raise unclear("what to rank")  # "The fewest heights" is not the lowest one.
     held = _cued_figure(draft, rank)
     if held is None and rank.scale not in PLAIN_SCALES:
         is_ratio = draft.request.has("count", "share", "density") or draft.per

@@ -152,6 +152,9 @@ def list_rows(draft: Draft) -> None:
     is_borrowed = draft.figures and all(held.path for held in draft.figures)
     if is_borrowed and not (draft.names_rows or draft.describes_rows or is_picked):
         raise unclear("whose figure is meant")  # A truck's odometer, once for each of its loads
+    by_a_child = any(t.field and t.field.path is None and t.field.is_key for t in tests)
+    if by_a_child and draft.figures and not draft.names_subject:
+        raise unclear("whose figure is meant")  # A lamb's weight is not its dam's.
     is_of_many = not (is_picked or draft.subject.log or any(one.is_thing for one in tests))
     if draft.request.opening in ("much", "count") and draft.figures and is_of_many:
         raise unclear("what to add up")

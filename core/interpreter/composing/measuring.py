@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...lexicon.tags import Word
-from ...lexicon.vocabulary import grammar_words, is_a_past_form, phrases, sections
+from ...lexicon.vocabulary import grammar_words, is_a_participle, is_a_past_form, phrases, sections
 from ...query.fields import Field, names_things
 from ...query.query import Threshold
 from ...words import units
@@ -65,6 +65,12 @@ def sum_up(draft: Draft) -> bool:
     elif draft.figures and _asks_for_states(draft):
         draft.groups = []
         return False
+    elif draft.groups and _only_says_which(draft):
+        draft.require(draft.figures.pop())  # "The pits that have a height"
+        draft.measures, draft.parts["having"] = (
+            [draft.measure("count")],
+            [Threshold(op=">", value=0)],
+        )
     elif draft.figures and (draft.groups or _means_total(draft)):
         draft.measures = [draft.measure(_unsaid_stat(draft, held), held) for held in draft.figures]
         draft.figures = []
@@ -98,6 +104,15 @@ def _names_heads_handled(draft: Draft) -> bool:
     asks_more = draft.request.has("which", "what", "show", "when", "much", "share") or draft.unit
     is_bare = not (asks_more or draft.figures or draft.stats or draft.shown())
     return draft.of_creatures and deeds == [True] and is_bare and holds_events(draft.subject)
+
+
+def _only_says_which(draft: Draft) -> bool:
+    figures = draft.of("quantity")
+    is_had = len(figures) == len(draft.figures) == 1 and figures[0].noun.cues == {"have"}
+    is_plain = not (
+        draft.stats or draft.unit or draft.request.has("each", "by", "much", "them", "it", "and")
+    )
+    return is_had and is_plain and not (figures[0].is_plural or adds_up(draft.figures[0]))
 
 
 def _averages_averages(draft: Draft) -> bool:
@@ -211,15 +226,13 @@ def _settle_groups(draft: Draft) -> None:
 
 
 def _unsaid_stat(draft: Draft, held: Field) -> str | None:
-    if _is_an_amount(draft, held):
+    if _is_an_amount(draft, held) or (is_liveweight(held) and not draft.groups):
         return "sum"
     # Whole numbers of no known meaning may be tallies or scores, so both ways are offered.
-    is_unknown = held.adds_up is None and held.column.kind == "integer" and not held.column.unit
-    is_unknown |= (
-        held.adds_up is None
-        and units.kind_of(held.column.unit or "") in ("mass", "volume")
-        and not held.table.log
-    )
+    column = held.column
+    is_bare = column.kind == "integer" and not column.unit
+    is_a_bulk = units.kind_of(column.unit or "") in ("mass", "volume") and not held.table.log
+    is_unknown = held.adds_up is None and (is_bare or (is_a_bulk and column.meaning is None))
     return draft.binder.pick([(0, "mean"), (0, "sum")]) if is_unknown else "mean"
 
 
@@ -257,6 +270,8 @@ def _means_total(draft: Draft) -> bool:
     adds = adds or (
         is_in_units and all(is_liveweight(one) or _is_a_run(one) for one in draft.figures)
     )
+    is_of_the_herd = request.has("all") and not draft.names_rows  # "the weight of the whole herd"
+    adds = adds or (is_of_the_herd and all(map(is_liveweight, draft.figures)))
     picks_rows = draft.filter.pins() or draft.each_row or (draft.wants_latest and subject.log)
     is_one_stretch = draft.figures[0].column.meaning == "area" and not (
         draft.names_subject or request.has("it")
@@ -267,6 +282,10 @@ def _means_total(draft: Draft) -> bool:
     if not adds or picks_rows or request.has("when") or draft.figures[0].path or draft.shown():
         return False
     is_whose = any(mention.cued("adjoining") for mention in draft.of("quantity"))  # "sales amount"
+    # "Sales in dollars" is one sum, said in that currency.
+    is_whose |= any(
+        m.cued("in") and m.field and m.field.column.meaning == "cost" for m in draft.of("quantity")
+    )
     lists = (
         draft.names_subject
         and not (is_whose and draft.subject.log)
@@ -428,6 +447,8 @@ def judge_at_latest(draft: Draft, focus: Mention) -> None:
     ]
     past_verbs = phrases(sections()["time"]["past_verbs"])
     has_moved = any((word,) in past_verbs for one in states for word in name_words(one.text))
+    has_moved |= any(is_a_participle(one.noun.tag.text.lower()) for one in draft.of("quantity"))
+    has_moved |= draft.binder.says("a_reading") and draft.request.has("any")
     has_moved |= draft.binder.says("of_any_log")  # "recorded a pH of"
     has_moved |= draft.request.said.get("any", -1) > focus.noun.tag.start  # "with any reading"
     is_past = has_moved or draft.request.has("ever", "never", "was", "had", "lacking")

@@ -209,6 +209,9 @@ class Mentioner:
 
     def _is_one_kind(self, name: Name, held: Field) -> bool:
         """ "Fencing jobs" are the rows whose job is fencing, not the different jobs among them."""
+        is_stock = mentions(name.text, sections()["things"]["counted"])
+        if is_stock and self.subject.layer.meaning("head_count"):
+            return False
         return not (held.path or held.column.meaning == "species") and any(
             (option.layer, option.column) == held.address and len(option.values) == 1
             for test in self.request.tests
@@ -277,6 +280,7 @@ class Mentioner:
             word.value == "size" and held.column.meaning == "diameter" and not is_its_id
         )
         is_of_a_log = (is_qualified or holds_events(self.subject)) and self.subject.log
+        is_of_a_log = is_of_a_log or (word.value == "age" and holds_events(self.subject))
         if (is_of_a_log and not is_said) or (
             is_of_its_place and not (names or is_pinned or self.request.has("them"))
         ):

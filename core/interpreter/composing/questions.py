@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ...lexicon.keys import STAND_IN
 from ...lexicon.vocabulary import (
     is_a_participle,
     is_a_past_form,
@@ -77,6 +78,7 @@ def compose_query(binder: Binder, request: Request) -> Query:
     _weigh_log(draft)
     _weigh_deed(draft)
     _weigh_unit(draft)
+    binder.is_guessing = _is_a_guess(draft)
     try:
         return _query(draft)
     except ValidationError:
@@ -227,6 +229,20 @@ def _goes_by_a_date(draft: Draft) -> bool:
     used = (held.column for held in draft.binder.used)
     dated |= {c.name for c in used if c.is_time or c.meaning in ("planted", "birth")}
     return any(name.rpartition(".")[2] in dated or name in dated for name in named if name)
+
+
+def _is_a_guess(draft: Draft) -> bool:
+    """Whether the rows come from a layer that only an unnamed date or figure pointed to."""
+    focus = draft.focus.field if draft.focus else None
+    if focus is None or not (focus.column.link or focus.path) or draft.names_subject:
+        return False
+    tests = [one.test for one in draft.filter.tests if not one.is_thing]
+    tests += [one for one in draft.request.tests if not one.options and one not in tests]
+    names = [one.name for one in tests] + [one.noun.tag for one in draft.of("quantity")]
+    senses = (sense for name in names for sense in getattr(name, "senses", ()))
+    is_named = any(one.layer == draft.subject.name and one.cost < STAND_IN for one in senses)
+    is_named |= any(one.options or one.scale for one in tests) or _names_its_deed(draft)
+    return not is_named and bool(tests or draft.filter.period)
 
 
 def _weigh_log(draft: Draft) -> None:

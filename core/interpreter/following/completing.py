@@ -72,6 +72,7 @@ class FollowUp:
             return ranked
         self._place_bare_figure()
         only_groups = self.new.nouns and not asked_nouns(self.new)  # "Give it block-wise"
+        only_groups = only_groups or (self.new.limit and self.old.rank and not self.new.nouns)
         if self.new.opening == "show" and (
             only_groups or (self.new.has(*NEGATIVES) and not self.new.nouns)
         ):
@@ -351,7 +352,8 @@ class FollowUp:
         if old.rank and keeps_scale:
             whole.rank = replace(old.rank, end=new.rank.end, only_sorts=False)
         is_grouped = any(noun.makes_groups for noun in old.nouns)
-        ranks_groups = picks_one or (is_grouped and (new.limit or new.rank.only_sorts))
+        is_longer = bool(old.rank and new.limit)  # "The top 3", after the best on average
+        ranks_groups = picks_one or is_longer or (is_grouped and (new.limit or new.rank.only_sorts))
         whole.stats = new.stats or (old.stats if ranks_groups else [])
         if not whole.stats:
             whole.nouns = [Noun(n.tag, n.cues | {"rank"}) if n.stats else n for n in whole.nouns]

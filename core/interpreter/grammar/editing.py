@@ -310,7 +310,11 @@ def _is_a_new_word(given: Tag) -> bool:
     """A respelling is one letter from the old name, but is no slip for it."""
     options = given.options if isinstance(given, Test) else ()
     held = {str(value).casefold() for option in options for value in option.values}
-    is_near = bool(options) and given.text.isalpha() and given.text.casefold() not in held
+    is_near = (
+        bool(options)
+        and given.text.replace("-", "").isalpha()
+        and given.text.casefold() not in held
+    )
     return is_near or isinstance(given, Unknown)
 
 
@@ -318,7 +322,10 @@ def _renamed(items: Sequence[Tag], at: int) -> Name | None:
     """The column of "rename Acer to Acerum", whose new value it has yet to hold."""
     old = item_at(items, at - 1)
     is_alone = not isinstance(item_at(items, at + 2), Unknown)
-    if at != 2 or not (isinstance(old, Test) and is_listed(items[0], "renaming") and is_alone):
+    held = {one.values for one in getattr(old, "options", ())}
+    is_respelt = any(one.values in held for one in getattr(item_at(items, at + 1), "options", ()))
+    is_renamed = is_respelt or is_listed(items[0], "renaming")
+    if at != 2 or not (isinstance(old, Test) and is_renamed and is_alone):
         return None
     return Name(tuple(Sense(one.layer, one.column) for one in old.options), text=old.text)
 

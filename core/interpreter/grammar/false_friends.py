@@ -113,6 +113,12 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
             at - 1, "single", "highest", "lowest", "each"
         )
         return is_led and not line.says(at + 1, "of", "by", "from")
+    if (
+        line.says(at, "highest", "lowest")
+        and is_listed(noun, "lasting")
+        and line.says(at - 1, "was")
+    ):
+        return True  # "Has been here the longest" is no length.
     if line.says(at, "every") and line.says(at + 1, "with"):  # "had a day with" groups nothing.
         return True
     if line.says(at, "had") and is_listed(noun, "growing"):

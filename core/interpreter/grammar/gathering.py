@@ -188,7 +188,7 @@ class _Gatherer:
             animals = tuple(sense for sense in tag.senses if sense.column is None)
             if is_ranked:
                 return
-            if self.says(1, "be") and self.says(2, "in"):  # "Who is in the top paddock"
+            if self.says(1 + self.says(1, "be"), "in"):  # "Who is in the top paddock"
                 if not animals:
                     return
                 tag = replace(

@@ -8,6 +8,7 @@ from ...lexicon.tags import Clock, Days, Name, Named, Number, Unit, Word
 from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
 from ...query.conditions import OPPOSITE
 from ...words import units
+from ...words.text import singular
 from ..phrases import (
     Telling,
     Test,
@@ -68,7 +69,19 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
     is_to_be_kept = line.says(done, "has_set") and any(
         line.says(i, "record", "set") for i in range(len(line.items))
     )
-    if at == 0 and done > 1 and isinstance(line.at(0), Named) and is_to_be_kept:
+    is_one_row = (
+        isinstance(line.at(0), Named)
+        and not line.at(0).text.isalpha()
+        and " " not in line.at(0).text
+    )
+    is_news = (
+        is_one_row
+        and line.says(done, "has_set")
+        and line.says(done + 1, "to")
+        and line.items[-1].text != "?"
+    )
+    is_to_be_kept = (is_to_be_kept and done > 1) or is_news
+    if at == 0 and isinstance(line.at(0), Named) and is_to_be_kept:
         line.items[: done + 1] = [replace(line.at(done), role="set"), line.at(0)]
         line.is_edit = True  # "A5 was moved to pen 2, please record it"
     if at == 0 and is_listed(line.at(0), "entering") and line.is_layer(line.at(1)):
@@ -387,6 +400,9 @@ def _who_are(line: Sentence, at: int) -> int | None:
         named = next((one for one in line.items[2:] if not _only_ranks(one)), None)
         is_a_row = line.is_layer(named) and named is line.at(
             skip(line.items, len(line.items) - 1, -1, "stop")
+        )
+        is_a_row |= isinstance(named, Name) and (singular(named.text.lower()),) in phrases(
+            sections()["things"]["callings"]
         )
         if (isinstance(named, Name) and is_a_row and len(line.items) > 3) or (
             isinstance(named, Name)

@@ -7,7 +7,7 @@ from ...lexicon.tags import Name, Tag, Unknown, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...words.text import name_words
 from ..grammar.editing import VERBS
-from ..phrases import is_word
+from ..phrases import is_word, skip
 
 OPENERS = ("which", "what", "count", "much", "when", "show")
 
@@ -26,6 +26,19 @@ def questions_in(text: str, tags: Sequence[Tag]) -> list[str]:
                 cuts.append(tags[at].start)
     parts = (text[start:end].strip(" ,") for start, end in pairwise([*cuts, len(text)]))
     return [part for part in parts if part not in ("", "?")]
+
+
+def as_one_comparison(text: str, tags: Sequence[Tag]) -> str:
+    """ "How many mares and how many geldings" is one table."""
+    said = [tag for tag in tags if not is_word([tag], 0, "filler", "stop", "comma")]
+    said = said[: skip(said, len(said) - 1, -1, "have", "be", "there") + 1]
+    if len(said) != 5 or not (
+        is_word(said, 0, "count") and is_word(said, 2, "and") and said[3] == said[0]
+    ):
+        return text
+    one, other = ({(o.layer, o.column) for o in getattr(said[at], "options", ())} for at in (1, 4))
+    versus = " ".join(phrases(sections()["roles"]["versus"])[0])
+    return f"{text[: said[1].end]} {versus} {text[said[4].start :]}" if one & other else text
 
 
 def has_content(tags: Sequence[Tag]) -> bool:

@@ -153,7 +153,7 @@ def test_ponds(holding, turns, expected):
         ("show the damaged animals", ["W2"]),
         ("how many cattle are there", 3),
         ("median floor area in Dome range", 200),
-        ("worst 2 houses for total floor eggs", None),
+        ("worst 2 houses for total floor eggs", ["F1", "F2"]),
         ("hen morts in F1 in June", 3),
         ("how many daily records are missing the water figure", 2),
         ("how many eggs were set in June", None),

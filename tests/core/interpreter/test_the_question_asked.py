@@ -138,6 +138,10 @@ def holding(tmp_path_factory):
         ("how many times has a cattle product been issued", None),
         ("who supplied the most tonnes", ["Kestrel"]),
         ("has Glen paid their invoice", None),
+        ("who is our biggest supplier by tonnage", ["Kestrel"]),
+        ("products costing between 21 and 25", ["F3"]),
+        ("which products have already expired", ["F1"]),
+        ("March dispatches in dollars", 1140),
         ("what do we buy from Hill Feed", ["F1"]),
         ("month to date bags issued", 5),
         ("how many orders in the last 200 days? 1,362", None),
@@ -151,6 +155,9 @@ def test_a_nursery_and_its_store(holding, turns, expected):
     ("turns", "expected"),
     [
         ("herd size?", 4),
+        ("weight of the whole herd in tonnes", 1.85),
+        ("how many jerseys and how many friesians", {"Jersey": 3, "Friesian": 1}),
+        ("cow with the highest average milk >> show the top 2", {"C1": 22, "C2": 18}),
         ("list parity 2 and 3 jerseys", ["C1", "C2"]),
         ("average yield for C1", 22),
         ("what did C1 give at her latest test", 24),
@@ -200,6 +207,8 @@ def test_ponds_and_plantings(holding, turns, expected):
         ("give me the numbers of all elms", ["T4", "T5"]),
         ("average height of trees with light class 3", 23),
         ("which tree is the highest", ["T2"]),
+        ("which plot has the fewest heights", None),
+        ("which tree has been here the longest", None),
         ("which roads still have log culverts", ["R1"]),
         ("how many steel culverts date from before 1990", 1),
         ("repair minutes by crew", {"Ash": 80}),
@@ -233,6 +242,25 @@ def test_a_wood_and_its_roads(holding, turns, expected):
 )
 def test_a_feedlot_and_its_stores(holding, turns, expected):
     check(holding("store"), turns, expected)
+
+
+def test_nothing_found_on_a_guess_is_asked_about_first(holding):
+    waters = holding("waters")
+    asked = answer(waters, "how many ponds before 1990")
+    assert asked["status"] in ("clarify", "declined")
+    asked = answer(waters, "which ponds got over 900 t")
+    assert asked["status"] == "clarify"
+    assert waters.ask(asked["choices"][0]).status == "answered"
+
+
+def test_nothing_found_by_a_named_column_is_an_answer(holding):
+    check(holding("waters"), "which ponds had over 900 morts", [])
+
+
+def test_a_figure_for_a_visit_that_is_there_fills_it_in(holding):
+    change = answer(holding("waters"), "enter brix 21 for the 1 June check on P2")["change"]
+    assert (change["added"], change["updated"]) == (0, 1)
+    assert (change["rows"][0]["old"]["Brix"], change["rows"][0]["new"]["Brix"]) == (19, 21)
 
 
 def test_naming_a_tree_never_deletes_its_plot(holding):
