@@ -174,6 +174,9 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield bare[:1], SYNONYM  # `species_planted`
     if column.kind == "text" and bare[1:] in phrases(sections()["shades"]["a_quality"]):
         yield bare[1:], 0.3  # `stem_quality`
+    if column.meaning == "duration" and len(bare) == 2 and is_a_past_form(bare[1]):
+        yield bare[1:], SYNONYM  # `hours_worked`
+        yield from ((key, 0.3) for key in phrases(sections()["units"].get(column.unit, "")))
     if column.unit and units.kind_of(column.unit) == "duration":  # `machine_hrs`
         yield from ((bare + key, 0.1) for key in phrases(sections()["units"].get(column.unit, "")))
     is_their_kind = singulars(bare) == singulars(plain_key(layer.name))[-1:]  # "Operations by type"

@@ -118,6 +118,10 @@ def produce_keys(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Colum
     if is_of_a_dairy and len(amounts) == 1 and units.kind_of(amounts[0].unit or "") == "volume":
         is_unnamed = amounts[0].meaning is None and len(name_words(amounts[0].name)) == 1
         yield from [(phrases(sections()["things"]["produce"])[0], amounts[0])] * is_unnamed
+    applied = [
+        c for c in layer.columns if c.is_quantity and name_words(c.name)[:2] == ["water", "applied"]
+    ]
+    yield from ((("water",), column) for column in applied)
     if any(
         (word,) in phrases(sections()["things"]["waterings"])
         for word in singulars(tuple(name_words(layer.name)))

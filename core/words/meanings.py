@@ -192,7 +192,7 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
     if words[1:] and _named(words) is known()["duration"]:
         if unit := units.symbol_for(words[-1]):
             return words, unit  # `man_days`
-        if words[0] == "hours":
+        if words[0] in ("hours", "hrs"):
             return words, "h"
     for length in (3, 2, 1):
         rest, unit = words[:-length], units.symbol_for(" ".join(words[-length:]))
@@ -203,6 +203,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         meaning = _named(rest)
         if meaning in (known()["price"], known()["cost"]) and "/" in header:
             return [*rest, "per", *words[-length:]], None  # `Price/kg` is no weight.
+        if "price" in rest and "/" in header:
+            return words, None
         is_weighed = unit == "t" and rest[-1] in (
             "weight",
             "wt",

@@ -7,6 +7,7 @@ from ...words.numbers import exact, with_unit
 from .amounts import is_flow, mentions
 
 _FEWEST_KNOWN = 10
+_HOURS_IN_A_DAY = 24
 _FAR_ABOVE, _FAR_ABOVE_AN_AMOUNT = 4, 12
 _SIGNED = ("temperature", "elevation", "easting", "northing", "longitude", "latitude", "growth")
 
@@ -26,6 +27,8 @@ def doubt_of(held: Field, value: float, unit: str | None) -> str | None:
         return f"{said} is below zero, which no {held.label} here is."
     if column.unit == "%" and high <= 100 < value and column.meaning != "oxygen_saturation":
         return f"{said} is more than the whole."
+    if column.unit == "h" and held.table.log and high <= _HOURS_IN_A_DAY < value:
+        return f"{said} is more than a day has."
     far = _FAR_ABOVE_AN_AMOUNT if is_flow(held) else _FAR_ABOVE
     if len(recorded) >= _FEWEST_KNOWN and value > far * high > 0:
         highest = with_unit(exact(high), column.unit)

@@ -34,7 +34,8 @@ class Draft:
 
     `figures` and `stats` are the quantities and statistics that no step has taken yet.
     `parts` holds the fields of the Query that have no attribute here, and `part` the tests
-    that a percentage counts. `each_row` is set by "for each tree", said of trees.
+    that a percentage counts. `each_row` is set by "for each tree", said of trees, and `asked`
+    keeps the nouns as they came.
     """
 
     def __init__(self, binder: Binder, request: Request) -> None:
@@ -53,6 +54,7 @@ class Draft:
         self.wants_latest = request.has("latest", "now", *["last"] * bool(request.rank))
         self.mentions = list(map(Mentioner(binder, request).mention, request.nouns))
         join_compounds(self)
+        self.asked = list(self.mentions)
         if (
             request.has("where")
             and (log := self.subject.log)

@@ -84,6 +84,12 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     doers = [c for c in doers if c.name.lower().endswith(("er", "or"))]
     if people and _column_words(doers) & signs and not _column_words(used) & signs:
         return False  # It is the `carrier` who carted it, and not the `customer`.
+    is_bought = is_listed(verb, "buying") and not any(
+        is_word([one], 0, "from") or is_listed(one, "subjects") or one.text.lower().endswith(" we")
+        for one in tags
+    )
+    if is_bought and any(mentions(one.name, sections()["things"]["sellers"]) for one in people):
+        return False  # Who has bought it is not its supplier.
     callings = _column_words(people) & set(phrases(sections()["things"]["callings"]))
     if callings and not _column_words(people) & signs:
         return False

@@ -28,7 +28,8 @@ def take_groups(draft: Draft) -> None:
     is_a_part = request.has("share") and bool(request.tests)  # "What share is held by big trees"
     # "According to the daily sheet" says where to look.
     draft.each_row = any(
-        mention.cued("each") or (mention.cued("by") and not (draft.subject.log or is_a_part))
+        mention.cued("each")
+        or (mention.cued("by") and not (draft.subject.log or is_a_part or mention.cued("all")))
         for mention in draft.of("subject")
         if not (is_a_past_form(mention.noun.tag.text.lower()) and (draft.figures or draft.unit))
     )

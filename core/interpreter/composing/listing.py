@@ -36,10 +36,20 @@ def list_groups(draft: Draft) -> None:
         sum_up(draft)
         return
     request = draft.request
-    opens_with_a_figure = request.opening in ("much", "count", "share") and (
-        request.unit or request.has("share")
+    is_what_they_did = (
+        request.opening == "what"
+        and bool(focus and focus.is_plural)
+        and bool(draft.figures)
+        and request.has("have", "was")
+        and not request.has("be")
     )
-    is_uncued = focus and not focus.cued("which", "what", "show", "count", "distinct")
+    opens_with_a_figure = is_what_they_did or (
+        request.opening in ("much", "count", "share") and (request.unit or request.has("share"))
+    )
+    is_uncued = focus and not focus.cued("which", "show", "count", "distinct")
+    is_uncued = is_uncued and not (
+        focus and focus.cued("what") and focus.noun.tag.start <= len("what ")
+    )
     if (
         focus
         and opens_with_a_figure
@@ -150,7 +160,8 @@ def list_rows(draft: Draft) -> None:
         raise unclear("what is asked for")
     draft.refuse_unjoined(draft.figures)
     is_borrowed = draft.figures and all(held.path for held in draft.figures)
-    if is_borrowed and not (draft.names_rows or draft.describes_rows or is_picked):
+    is_of_its_rows = draft.names_rows or (draft.describes_rows and not draft.subject.log)
+    if is_borrowed and not (is_of_its_rows or is_picked):
         raise unclear("whose figure is meant")  # A truck's odometer, once for each of its loads
     by_a_child = any(t.field and t.field.path is None and t.field.is_key for t in tests)
     if by_a_child and draft.figures and not draft.names_subject:

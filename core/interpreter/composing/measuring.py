@@ -16,6 +16,7 @@ from .amounts import (
     fits_unit,
     holds_events,
     is_a_flag,
+    is_a_grade,
     is_flow,
     is_liveweight,
     is_state,
@@ -40,6 +41,11 @@ def sum_up(draft: Draft) -> bool:
     if _averages_averages(draft):
         draft.stats = ["mean"]
     request = draft.request
+    is_of_both = draft.of_creatures and any(
+        one.cued("joined") and one.is_loose for one in draft.of("quantity")
+    )
+    if is_of_both and len(draft.figures) == 1:
+        raise unclear("which figures to add")  # "Hens and males together"
     if not request.has("count", "share"):
         draft.refuse_unjoined(draft.figures)
     only_counts = bool(draft.stats or draft.groups) and not (draft.figures or draft.shown())
@@ -230,7 +236,7 @@ def _unsaid_stat(draft: Draft, held: Field) -> str | None:
         return "sum"
     # Whole numbers of no known meaning may be tallies or scores, so both ways are offered.
     column = held.column
-    is_bare = column.kind == "integer" and not column.unit
+    is_bare = not (column.unit or column.meaning or is_a_grade(held))
     is_a_bulk = units.kind_of(column.unit or "") in ("mass", "volume") and not held.table.log
     is_unknown = held.adds_up is None and (is_bare or (is_a_bulk and column.meaning is None))
     return draft.binder.pick([(0, "mean"), (0, "sum")]) if is_unknown else "mean"

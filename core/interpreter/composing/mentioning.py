@@ -327,6 +327,9 @@ class Mentioner:
         is_picked &= 0 <= noun.tag.start - self.request.said.get("which", 0) <= len("which of the ")
         is_picked &= not self.request.has("them", "which_one") and "limit" not in noun.cues
         sorts_into |= is_picked and is_ranked and len(self.request.nouns) > 1
+        sorts_into &= not (
+            "each" in noun.cues and "have" in noun.cues and self.request.opening == "which"
+        )
         if not sorts_into or noun.stats or self.request.has("classes") or held.column.unit:
             return False
         header = name_words(held.column.name)[0]

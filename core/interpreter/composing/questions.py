@@ -5,14 +5,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...lexicon.keys import STAND_IN
 from ...lexicon.vocabulary import (
-    is_a_participle,
     is_a_past_form,
     phrases,
     roles_of,
     sections,
-    trade_verb,
 )
 from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
@@ -31,6 +28,7 @@ from .measuring import sum_up
 from .mentioning import unclear
 from .ordering import by_distance, by_staleness, by_time, is_in_time_order
 from .ranking import by_rank
+from .vetting import vet
 
 
 def compose_question(binder: Binder, request: Request) -> tuple[str, dict[str, Any]]:
@@ -78,7 +76,7 @@ def compose_query(binder: Binder, request: Request) -> Query:
     _weigh_log(draft)
     _weigh_deed(draft)
     _weigh_unit(draft)
-    binder.is_guessing = _is_a_guess(draft)
+    vet(draft)
     try:
         return _query(draft)
     except ValidationError:
@@ -183,23 +181,6 @@ def _refuse_leftovers(draft: Draft) -> None:
     is_one_figure = measures and not draft.groups and not request.rank
     if is_one_figure and any(one.cued("by") and not one.is_plural for one in draft.of("subject")):
         raise unclear("what to group by")
-    first = request.nouns[0] if request.nouns else None
-    asks_for_rows = (
-        first and first.cues & {"show", "which"} and not first.stats and draft.names_rows
-    )
-    sums_up = (
-        request.stats
-        or request.formulas
-        or request.unit
-        or request.has("count", "much", "share", "density")
-    )
-    if (
-        is_one_figure
-        and asks_for_rows
-        and not (sums_up or draft.per)
-        and draft.of("subject")[0].noun is first
-    ):
-        raise unclear("what is asked for")
     is_per_head = any(mention.cued("each") for mention in draft.of("creatures"))
     if is_per_head and (whole := next(filter(adds_up, draft.binder.used), None)):
         why = f"I cannot share the {whole.label} out by head. Ask for it, and for the number."
@@ -231,20 +212,6 @@ def _goes_by_a_date(draft: Draft) -> bool:
     return any(name.rpartition(".")[2] in dated or name in dated for name in named if name)
 
 
-def _is_a_guess(draft: Draft) -> bool:
-    """Whether the rows come from a layer that only an unnamed date or figure pointed to."""
-    focus = draft.focus.field if draft.focus else None
-    if focus is None or not (focus.column.link or focus.path) or draft.names_subject:
-        return False
-    tests = [one.test for one in draft.filter.tests if not one.is_thing]
-    tests += [one for one in draft.request.tests if not one.options and one not in tests]
-    names = [one.name for one in tests] + [one.noun.tag for one in draft.of("quantity")]
-    senses = (sense for name in names for sense in getattr(name, "senses", ()))
-    is_named = any(one.layer == draft.subject.name and one.cost < STAND_IN for one in senses)
-    is_named |= any(one.options or one.scale for one in tests) or _names_its_deed(draft)
-    return not is_named and bool(tests or draft.filter.period)
-
-
 def _weigh_log(draft: Draft) -> None:
     """Settles whether a log or a register is the likelier subject."""
     binder, found = draft.binder, draft.filter
@@ -259,12 +226,6 @@ def _weigh_log(draft: Draft) -> None:
     is_borrowed = figures and all(held.path for held in figures)
     if is_borrowed and not (draft.names_subject or draft.describes_rows):
         raise unclear()  # A log's dates say nothing of when its ponds were stocked.
-    is_of_its_owners = draft.focus and draft.focus.field and draft.focus.field.column.link
-    is_pointed_to = (
-        read_out or draft.names_subject or draft.describes_rows or _names_its_deed(draft)
-    )
-    if is_of_its_owners and found.period and not is_pointed_to and _has_years_of_its_own(draft):
-        raise unclear("which date is meant")  # "The 1994 trees" were not harvested then.
     first = found.tests[0].field if found.tests else None
     if first and first.path and draft.request.has("which") and found.tests[0].test.start < 10:
         binder.cost += 0.3  # "Which Jerseys were treated" asks for the cows.
@@ -273,21 +234,6 @@ def _weigh_log(draft: Draft) -> None:
         binder.cost -= 0.5  # A dated reading comes before a register's undated copy of it.
     elif not (read_out or is_tested or draft.names_subject):
         binder.cost += 0.6  # "Which varieties are in the block" is of its trees, not its pickings.
-
-
-def _names_its_deed(draft: Draft) -> bool:
-    """Whether a verb of the trade, such as "picked", is what the log records."""
-    words = draft.binder.words
-    return any(
-        trade_verb((word,)) or is_a_participle(word)
-        for word in words
-        if "moves" not in roles_of(word)
-    )
-
-
-def _has_years_of_its_own(draft: Draft) -> bool:
-    home = draft.focus.field.linked().table.layer if draft.focus and draft.focus.field else None
-    return bool(home and (home.meaning("planted") or home.meaning("birth")))
 
 
 def _weigh_deed(draft: Draft) -> None:

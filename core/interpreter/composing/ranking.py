@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from ...lexicon.vocabulary import phrases, sections
+from ...lexicon.tags import Word
+from ...lexicon.vocabulary import grammar_words, phrases, sections
 from ...query.fields import Field
 from ...query.plots import expansion_column
 from ...query.query import Group, Measure
@@ -340,6 +341,9 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     is_of_people |= any(mentions(noun.tag.text, amounts) for noun in draft.request.nouns) and (
         rank.scale == "size" and not draft.names_rows
     )
+    is_of_people |= (
+        rank.scale == "size" and any(m.cued("by") for m in draft.of("quantity")) and is_flow(held)
+    )
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
     is_plain = (rank.scale in PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time
     return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
@@ -348,6 +352,13 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
 def _group_figure(draft: Draft, rank: Rank, held: Field, unless_said: Any) -> Measure:
     if draft.stats:
         return draft.measure(draft.stats.pop(), held)
+    said = [
+        name_words(one.noun.tag.text)[0]
+        for one in draft.of("quantity")
+        if name_words(one.noun.tag.text)
+    ]
+    if any(Word("stat", "mean") in grammar_words().get((word,), ()) for word in said):
+        return draft.measure("mean", held)  # "The pen with the poorest average daily gain"
     names_rows = draft.names_subject or draft.of_creatures or draft.subject.log
     if rank.scale not in PLAIN_SCALES and not names_rows:
         if (

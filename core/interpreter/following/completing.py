@@ -68,6 +68,10 @@ class FollowUp:
 
     def whole(self) -> Request:
         self._name_the_bounds()
+        if (
+            self.new.nouns and not asked_nouns(self.new) and self.new.has("it")
+        ):  # "Show it for every house"
+            self.new = replace(self.new, said=self.new.without("show"))
         if ranked := self._groups_ranked():
             return ranked
         self._place_bare_figure()
@@ -298,7 +302,9 @@ class FollowUp:
         )  # fmt: skip
         if not any(changes) and not new.has(*_TENSES, "classes", "all"):
             raise UnreadableError("I could not tell what to ask.")
-        if (groups or not any(changes)) and new.has("all"):
+        if (groups or not any(changes)) and (
+            new.has("all") or (new.has("for_each") and self.refers)
+        ):
             whole.tests = [test for test in whole.tests if not self.things([test])]
         if groups:
             self._regroup(whole, groups)
@@ -341,6 +347,11 @@ class FollowUp:
         if new.stats:
             whole.stats, whole.rank = new.stats, old.rank if picks_one else None
             whole.said = whole.without("much")
+            query = self.before.result.query if self.before.result else None
+            if (
+                query and (query.overall or not query.group_by) and new.stats == ["sum"]
+            ):  # "Total?", after a mean per raft
+                whole.nouns, whole.said = asked_nouns(whole), whole.without("each")
             whole.nouns = [
                 replace(noun, stats=tuple(new.stats)) if self.figures([noun]) else noun
                 for noun in whole.nouns

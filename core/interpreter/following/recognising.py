@@ -201,7 +201,9 @@ def _asks_where_they_are(before: Before, new: Request) -> bool:
 def _picks_among_them(snapshot: Snapshot, before: Before, new: Request) -> bool:
     """ "Which one has the most cover?" after a list of some paddocks."""
     query = before.result.query if before.result else None
-    was_a_list = query and (query.having or not query.measures) and not query.limit
+    was_counted = query and not query.group_by and [one.stat for one in query.measures] == ["count"]
+    was_counted = was_counted and new.has("which_one")
+    was_a_list = query and (query.having or was_counted or not query.measures) and not query.limit
     is_bare = all(is_quantity(snapshot, noun) or "rank" in noun.cues for noun in new.nouns)
     is_open = (
         new.has("which")

@@ -107,6 +107,13 @@ def _every(line: Sentence, at: int) -> int | None:
 def _at_birth(line: Sentence, at: int) -> int | None:
     """ "What did it weigh when it was born" is its birth weight, and no later one."""
     is_weighed = any(getattr(one, "value", None) == "weight" for one in line.items)
+    unit = line.at(at + 3)
+    is_bounded = (
+        line.says(at + 1, "compare")
+        and isinstance(unit, Unit)
+        and units.comparable(unit.symbol, "kg")
+    )
+    is_weighed |= is_bounded
     is_arrival = line.says(at, "had") and is_listed(line.at(at), "arriving") and is_weighed
     if not (is_arrival or line.says(at, "at_birth")):
         return None
@@ -125,7 +132,7 @@ def _at_birth(line: Sentence, at: int) -> int | None:
         for i, one in enumerate(line.items)
         if one == Word("scale", "weight") or getattr(one, "meaning", None) == "weight"
     ]
-    if senses and not weights and any(getattr(one, "value", 0) == "weight" for one in line.items):
+    if senses and not weights and is_weighed:
         line.put(at, at + 1, Name(senses))  # "The heaviest at birth"
         if line.says(at + 1, "highest", "lowest"):
             line.items[at : at + 2] = [line.at(at + 1), line.at(at)]
@@ -216,6 +223,16 @@ def _deed_of_a_header(line: Sentence, at: int) -> int | None:
             line.items[at] = replace(noun, senses=(replace(fitting[0], cost=0),))
             line.items[later] = Word("had", **covering([verb]))
             line.is_edit = False
+    return None
+
+
+def _by_its_weight(line: Sentence, at: int) -> int | None:
+    """ "Fleeces by weight" go by `fleece_kg`, and not by the weight of the animal."""
+    noun = line.at(at)
+    is_by_weight = line.says(at + 1, "by") and getattr(line.at(at + 2), "meaning", None) == "weight"
+    is_weighed = line.names_column(noun, lambda c: units.comparable(c.unit, "kg") and not c.meaning)
+    if is_by_weight and is_weighed and not line.is_layer(noun):
+        line.items[at : at + 3] = [line.at(at + 1), noun]
     return None
 
 
@@ -380,7 +397,7 @@ def _daily_records(line: Sentence, at: int) -> int | None:
 
 
 ATTACHMENTS = (
-    _said_again, _parted_header, _deed_of_a_header,
+    _said_again, _by_its_weight, _parted_header, _deed_of_a_header,
     _number, _numbers_of, _worth, _particle, _doer, _every, _at_birth, _price,
     _for_each_entry, _days_old, _not_got, _their_turn, _onwards,
     _individual, _got_up_to, _their_young, _daily_records, _what_for, _of_that_size,

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import CREATURES, Days, Name, Number, Unit, Word
-from ...lexicon.vocabulary import is_listed, roles_of, scale_meanings
+from ...lexicon.vocabulary import is_a_past_form, is_listed, roles_of, scale_meanings
 from ...project.catalogue import Column
+from ...query.inputs import YEAR
 from ...query.query import AVERAGE, Op
 from ...words import units
 from ...words.text import name_words, plural
@@ -111,6 +112,14 @@ def join_comparison(line: Sentence, at: int) -> int | None:
         return line.put(at, end + 2, replace(about(test, line.at(end + 1)), stat="sum"))
     follow = end + line.says(end, "of", "in")
     after = line.at(follow)
+    done = line.at(follow + 1)
+    if (
+        is_stock(after)
+        and isinstance(done, Name)
+        and is_a_past_form(done.text.lower())
+        and line.is_quantity(done)
+    ):
+        return line.put(at, follow + 2, about(test, done))  # "over 1,500 fish stocked"
     starts_another = _bounds(line, skip(line.items, follow + 1, 1, "be", "of")) is not None
     is_numbered = follow > end and isinstance(line.at(follow + 1), Number)  # "in zone 2"
     are_rows = line.is_layer(after) and not test.unit and not line.is_quantity(_likely(after))
@@ -267,7 +276,10 @@ def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
         return None
     if isinstance(line.at(at + 2 + is_named), Number):
         raise stray(line.at(at + 1 + is_named))  # "10 and over 25" has two bounds.
-    test = Test(op=line.at(at + 1 + is_named).value, values=(number.value,), unit=number.unit)
+    op, word = line.at(at + 1 + is_named).value, line.at(at + 1 + is_named)
+    if YEAR.fullmatch(number.text) and not number.unit and is_listed(word, "of_age"):
+        op = "<=" if op == ">=" else ">="  # The older, the earlier its year.
+    test = Test(op=op, values=(number.value,), unit=number.unit)
     return at + 2 + is_named, about(test, noun) if is_named else test
 
 

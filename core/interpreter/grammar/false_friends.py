@@ -37,8 +37,9 @@ def opens_falsely(items: Sequence[Tag]) -> bool:
 
 def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
     """ "Marked dead" is dead, but "were marked" is something of its own."""
-    is_one = at > 0 and (
-        is_listed(tags[at - 1], "also_a_number") or is_listed(tags[at - 1], "indefinite")
+    is_one = is_word(tags, at - 1, "each") or (
+        at > 0
+        and (is_listed(tags[at - 1], "also_a_number") or is_listed(tags[at - 1], "indefinite"))
     )
     if is_word(tags, at, "filler") and is_listed(tags[at], "a_visit_too") and is_one:
         return True  # "On one check"
@@ -119,6 +120,14 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
         and line.says(at - 1, "was")
     ):
         return True  # "Has been here the longest" is no length.
+    if (
+        isinstance(noun, Name)
+        and isinstance(line.at(at + 1), Days)
+        and "in" in roles_of(noun.text.lower().split()[-1])
+    ):
+        return (
+            " " in noun.text and line.says(1, "was") and line.is_layer(noun)
+        )  # "did she weigh in April"
     if line.says(at, "every") and line.says(at + 1, "with"):  # "had a day with" groups nothing.
         return True
     if line.says(at, "had") and is_listed(noun, "growing"):

@@ -177,6 +177,14 @@ class _Gatherer:
             nouns.pop()  # "plot by plot"
         elif isinstance(item_at(self.items, at - 1), Name):
             self.cues.add("adjoining")
+        is_they = (
+            self.says(1, "be")
+            and self.says(2, "them")
+            and skip(self.items, 3, 1, "stop") == len(self.items)
+        )
+        if at == 0 and is_they and is_listed(tag, "relative"):  # "Who are they?"
+            self.request.said["which"], self.request.opening = 0, "which"
+            return
         if isinstance(tag, Name) and tag.meaning == "person" and at == 0:  # "Who …?"
             self.cues.add("which")
             self.request.said["which"] = tag.start
@@ -196,6 +204,11 @@ class _Gatherer:
                 )
             is_suffered = (
                 self.says(1, "have") and self.says(2, "had") and is_listed(self.items[2], "befell")
+            )
+            is_suffered |= (
+                self.says(1, "had")
+                and is_listed(self.items[1], "befell")
+                and self.items[1].start > len("who ")
             )
             lacked = item_at(self.items, skip(self.items, 1, 1, "have", "be"))
             is_suffered |= is_listed(

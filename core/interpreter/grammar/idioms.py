@@ -77,7 +77,7 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
     is_news = (
         is_one_row
         and line.says(done, "has_set")
-        and line.says(done + 1, "to")
+        and line.says(done + 1, "to", "in")
         and line.items[-1].text != "?"
     )
     is_to_be_kept = (is_to_be_kept and done > 1) or is_news

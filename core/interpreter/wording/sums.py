@@ -30,5 +30,9 @@ def read_sum(text: str) -> str | None:
             break
         else:
             return None
-    is_sum = len(parts) > 1 and any(part in symbols.values() for part in parts)
+    is_sum = (
+        len(parts) > 1
+        and parts[0] not in ("/", "*")
+        and any(part in symbols.values() for part in parts)
+    )
     return " ".join(parts) if is_sum and any(part[-1] in "0123456789)" for part in parts) else None

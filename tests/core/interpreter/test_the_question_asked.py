@@ -102,7 +102,29 @@ W2,2026-06-02,Bell,Rab,100,no
 W3,2026-06-29,Bell,Isla,100,yes
 W4,2026-06-29,Moss,Isla,700,yes""",
 }
-HOLDINGS = {"woods": WOODS, "store": STORE, "nursery": NURSERY, "dairy": DAIRY, "waters": WATERS}
+FLEET = {
+    "paddocks": "Paddock,Shelter\nSouth,yes\nNorth,no",
+    "llamas": """Name,Sex,Breed,Paddock,Fleece kg
+Misty,female,woolly,South,2.5
+Tito,male,woolly,South,1.5
+Inca,male,classic,North,3.0""",
+    "weigh_ins": "Date,Name,Weight kg,Body score\n2026-04-01,Misty,150,4\n2026-04-01,Tito,190,3",
+    "health_log": "Date,Name,Procedure,Done by\n2026-06-01,Tito,trim,Karen",
+    "machines": "Unit,Make,Model year\nM1,Komatsu,2012\nM2,Komatsu,2020\nM3,Volvo,2015",
+    "shifts": """Date,Unit,Operator,hrs worked
+2026-06-01,M1,Luis,8
+2026-06-02,M1,Luis,6
+2026-06-02,M3,Jess,5""",
+    "repairs": "Date,Unit,Cost $\n2026-05-01,M1,100\n2026-05-02,M2,50\n2026-05-03,M3,900",
+}
+HOLDINGS = {
+    "fleet": FLEET,
+    "woods": WOODS,
+    "store": STORE,
+    "nursery": NURSERY,
+    "dairy": DAIRY,
+    "waters": WATERS,
+}
 
 
 @pytest.fixture(scope="module")
@@ -242,6 +264,28 @@ def test_a_wood_and_its_roads(holding, turns, expected):
 )
 def test_a_feedlot_and_its_stores(holding, turns, expected):
     check(holding("store"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("hrs worked by operator", {"Luis": 14, "Jess": 5}),
+        ("Luis hours in June", 14),
+        ("log a 31 hour shift for Luis on M1 today", None),
+        ("machines with model year 2015 or older", ["M1", "M3"]),
+        ("newest Komatsu", None),
+        ("what did repairs cost", 1050),
+        ("average cost for M1 >> now show it for every machine", {"M1": 100, "M2": 50, "M3": 900}),
+        ("what did Misty weigh in April", 150),
+        ("top 2 fleeces by weight", ["Inca", "Misty"]),
+        ("who's had a trim", ["Tito"]),
+        ("who's in South", ["Misty", "Tito"]),
+        ("how many llamas in South >> who are they?", ["Misty", "Tito"]),
+        ("how many llamas are woolly >> which one has the heaviest fleece", ["Misty"]),
+    ],
+)
+def test_a_herd_and_a_fleet(holding, turns, expected):
+    check(holding("fleet"), turns, expected)
 
 
 def test_nothing_found_on_a_guess_is_asked_about_first(holding):

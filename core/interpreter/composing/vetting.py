@@ -1,0 +1,111 @@
+"""Holds a finished draft against its question: is it of the shape, and the layer, asked for?"""
+
+from ...lexicon.keys import STAND_IN
+from ...lexicon.vocabulary import is_a_participle, is_listed, roles_of, sections, trade_verb
+from .amounts import mentions
+from .draft import Draft
+from .mentioning import unclear
+
+
+def vet(draft: Draft) -> None:
+    if _gives_a_figure_for_names(draft) or _leaves_out_the_groups(draft):
+        raise unclear("what is asked for")
+    if _is_an_unmentioned_log(draft):
+        raise unclear("which records are meant")
+    if _takes_a_year_for_a_visit(draft):
+        raise unclear("which date is meant")
+    if _gives_an_owner_the_age_of_his_trees(draft):
+        raise unclear("whose age is meant")
+    draft.binder.is_guessing = _is_a_guess(draft)
+
+
+def _gives_a_figure_for_names(draft: Draft) -> bool:
+    """ "What species …" and "show the tickets …" are never answered by one total."""
+    request = draft.request
+    first = next(iter(draft.asked), None)
+    if first is None or not draft.measures or draft.groups or draft.per:
+        return False
+    is_named = first.role in ("subject", "category") and first.cued("what", "which", "show")
+    is_named &= (first.is_plural and not first.cued("what")) or first.noun.tag.start <= len(
+        "which "
+    )
+    sums_up = request.stats or request.formulas or request.unit
+    return is_named and not (sums_up or request.has("count", "much", "share", "density"))
+
+
+def _leaves_out_the_groups(draft: Draft) -> bool:
+    """ "For every house" is never answered with one house, and nothing else."""
+    is_one_row = draft.filter.pins() and all(len(one.values) == 1 for one in draft.filter.tests)
+    return draft.request.has("for_each") and is_one_row and not (draft.groups or draft.measures)
+
+
+def _is_an_unmentioned_log(draft: Draft) -> bool:
+    """ "The newest loader" is no repair to one, and "who is in the paddock" no vet."""
+    if not draft.subject.log or draft.names_subject or draft.describes_rows or draft.filter.period:
+        return False
+    asked = {
+        one.field.address
+        for one in draft.asked
+        if one.field and is_listed(one.noun.tag, "relative")
+    }
+    own = [held for held in draft.binder.used if held.path == () and held.address not in asked]
+    is_bare = not draft.request.nouns and draft.request.has("lately")
+    if (any(not held.column.link for held in own) and not is_bare) or _names_its_deed(draft):
+        return False
+    is_of_kinds = any(not one.is_thing for one in draft.filter.tests)
+    is_of_a_home = any(one.field and one.field.path for one in draft.filter.tests)
+    asks_when = draft.request.has("when", "times")
+    return (is_of_kinds or (is_of_a_home and bool(asked))) and not asks_when
+
+
+def _takes_a_year_for_a_visit(draft: Draft) -> bool:
+    """ "The 1994 trees" were not harvested then."""
+    is_of_its_owners = draft.focus and draft.focus.field and draft.focus.field.column.link
+    is_read = any(held.path == () and held.column.is_quantity for held in draft.binder.used)
+    is_pointed_to = is_read or draft.names_subject or draft.describes_rows or _names_its_deed(draft)
+    is_dated = draft.subject.log and draft.filter.period
+    return bool(
+        is_of_its_owners and is_dated and not is_pointed_to and _has_years_of_its_own(draft)
+    )
+
+
+def _gives_an_owner_the_age_of_his_trees(draft: Draft) -> bool:
+    is_of_age = any(held.column.name == "age" and held.formula for held in draft.binder.used)
+    owners = [
+        one.field.linked().table.name for one in draft.filter.tests if one.field and one.is_thing
+    ]
+    is_a_person = any(mentions(name, sections()["things"]["people"]) for name in owners)
+    return (
+        is_of_age
+        and is_a_person
+        and not (draft.names_subject or draft.describes_rows or draft.request.stats)
+    )
+
+
+def _is_a_guess(draft: Draft) -> bool:
+    """Whether the rows come from a layer that only an unnamed date or figure pointed to."""
+    focus = draft.focus.field if draft.focus else None
+    if focus is None or not (focus.column.link or focus.path) or draft.names_subject:
+        return False
+    tests = [one.test for one in draft.filter.tests if not one.is_thing]
+    tests += [one for one in draft.request.tests if not one.options and one not in tests]
+    names = [one.name for one in tests] + [one.noun.tag for one in draft.of("quantity")]
+    senses = (sense for name in names for sense in getattr(name, "senses", ()))
+    is_named = any(one.layer == draft.subject.name and one.cost < STAND_IN for one in senses)
+    is_named |= any(one.options or one.scale for one in tests) or _names_its_deed(draft)
+    return not is_named and bool(tests or draft.filter.period)
+
+
+def _names_its_deed(draft: Draft) -> bool:
+    """Whether a verb of the trade, such as "picked", is what the log records."""
+    words = draft.binder.words
+    return any(
+        trade_verb((word,)) or is_a_participle(word)
+        for word in words
+        if "moves" not in roles_of(word)
+    )
+
+
+def _has_years_of_its_own(draft: Draft) -> bool:
+    home = draft.focus.field.linked().table.layer if draft.focus and draft.focus.field else None
+    return bool(home and (home.meaning("planted") or home.meaning("birth")))
