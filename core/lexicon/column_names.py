@@ -73,6 +73,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     events = phrases(sections()["things"]["events"])
     is_gone = column.meaning == "head_count" and singulars(plain_key(layer.name))[-1:] in events
     is_taken = singulars(plain_key(layer.name))[-1:] in events
+    # Beside a selling price, what it cost is not "the price".
+    is_gone |= "cost" in bare and any("price" in name_words(one.name) for one in layer.columns)
     for key, cost in _synonyms(column, bare):
         if not (is_taken and key[:1] in phrases(sections()["shades"]["still_there"])):
             yield key, doubt + cost + is_gone
@@ -356,6 +358,10 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
             is_slight = all(w.isdecimal() or len(w) < 2 or _is_grammar(w) for w in part)
             is_slight &= len(part) == 1 or part not in grammar_words()  # "on hand"
             is_slight |= part == bare[:1] and part in phrases(things["pieces"])  # `unit_wt`
+            aims = {key[0] for key in phrases(things["aims"])}
+            is_slight |= bool(aims & set(bare)) and not aims & set(
+                part
+            )  # A cull is no `cull_target`.
             is_slight |= "per" in bare and bare.index("per") < bare.index(part[0])  # `price_per_kg`
             if not (is_creature or is_slight):
                 doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)

@@ -83,6 +83,9 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     ):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["animals"]))
         yield phrases(sections()["meanings"]["person"])[0], STAND_IN + PART  # "Who gave most milk"
+    people = phrases(f"{sections()['things']['people']}|{sections()['things']['callings']}")
+    if layer.key and head in people:
+        yield phrases(sections()["meanings"]["person"])[0], STAND_IN
     headers = {singular(word) for column in layer.columns for word in name_words(column.name)}
     if layer.key and any((word,) in phrases(sections()["things"]["parents"]) for word in headers):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["offspring"]))

@@ -63,6 +63,15 @@ class Spot:
                 tags = [tag for tag in tags if tag is not named]
         noun = next((tag for tag in tags if isinstance(tag, Name)), None)
         is_a_layer = noun and noun.is_plural and any(not (s.column or s.cost) for s in noun.senses)
+        is_exact = noun and any(not (s.column or s.cost) for s in noun.senses)
+        if (
+            noun
+            and is_exact
+            and "count" in roles
+            and "article" in _roles(self.before)
+            and self._ends_a_phrase
+        ):
+            return [noun]  # "in the tally"
         if noun and is_a_layer and roles & SMALL_ROLES and self._is_no_verb:
             return [replace(noun, cost=0)]  # "How many does are there"
         return self._noun_or_word(noun, tags) if noun and roles & SMALL_ROLES else tags

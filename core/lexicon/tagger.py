@@ -157,6 +157,8 @@ class Lexicon:
                 tags: list[Tag] = list(gloss.tags())
                 if end > at + 1 and _ENDS_A_SENTENCE.match(text, found[end - 1].start):
                     tags = [tag for tag in tags if isinstance(tag, Word)]
+                if end == len(found) > at + 1 and words[-1] == "?":  # It is no header's mark.
+                    tags = [tag for tag in tags if isinstance(tag, Word)]
                 if end == at + 1 and _is_clipped(text, found[at]):
                     tags = [tag for tag in tags if isinstance(tag, Word)]
                 elif end == at + 1 and tags:

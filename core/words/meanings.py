@@ -40,6 +40,7 @@ _UNITS_AS_NAMES = {
     "hrs",
     "minutes",
     "kg",
+    "lbs",
     "tonnes",
     "litres",
     "liters",
@@ -294,7 +295,13 @@ def find_meaning(
     is_money = any(sign in header for sign in "$£€") or bool(_CURRENCIES & set(name_words(header)))
     if meaning is None and holds == "number" and not unit:
         meaning = _of_money(words, is_money)
-    if meaning is None and holds == "number" and not unit and words == ["amount"] and "sale" in own:
+    if (
+        meaning is None
+        and holds == "number"
+        and not unit
+        and words in (["amount"], ["total"])
+        and "sale" in own
+    ):
         meaning = known()["cost"]
     if meaning is None and words == ["capacity"] and units.comparable(unit, "m3"):
         meaning = known()["volume"]
@@ -329,7 +336,7 @@ def find_meaning(
 def _of_money(words: list[str], has_currency: bool) -> Meaning | None:
     """`Vet Cost` and `Amount $` add up. `Unit cost` and `Cost per bag` do not."""
     plain = [word for word in words if word not in _CURRENCIES]
-    if plain in (["selling", "price"], ["price", "each"], ["buying", "price"]):
+    if plain in (["selling", "price"], ["sell", "price"], ["price", "each"], ["buying", "price"]):
         return known()["price"]
     if plain == ["unit", "cost"]:
         return known()["price"]

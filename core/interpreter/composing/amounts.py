@@ -12,6 +12,7 @@ from ...words.meanings import split_unit
 from ...words.text import name_words, singular
 from ..levels import is_stock_held
 
+_YEARS = range(1500, 2200)
 _FLOWS = ("feed", "deaths", "harvest", "rainfall", "cost", "duration")
 
 
@@ -70,8 +71,12 @@ def lists_the_dead(table: Table) -> bool:
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
-    if not field.column.is_number:
+    if not field.column.is_number or holds_years(field):
         return False
+    is_a_lot = mentions(field.column.name, f"{things['pieces']}|{things['quantities']}")
+    is_looked_at = mentions(field.table.name, things["measurings"]) or is_stock_held(field.column)
+    if field.column.meaning == "head_count" and is_a_lot and field.table.log and not is_looked_at:
+        return True  # Each day's `pieces` are new ones.
     if is_takings(field):
         return True
     is_timed = field.table.log and is_a_time(field)
@@ -102,6 +107,16 @@ def is_flow(field: Field) -> bool:
         or is_amount
         or mentions(field.column.name, f"{things['flows']}|{things['spoilt']}")
     )
+
+
+def holds_years(field: Field) -> bool:
+    if (
+        not mentions(field.column.name, sections()["time"]["year_headers"])
+        or field.column.kind != "integer"
+    ):
+        return False
+    recorded = field.own.data[~field.own.blank]
+    return bool(((recorded > _YEARS.start) & (recorded < _YEARS.stop)).all())
 
 
 def is_a_time(field: Field) -> bool:
@@ -197,9 +212,10 @@ def _is_plural(word: str) -> bool:
 
 
 def is_a_grade(field: Field) -> bool:
-    """A strength or a score, such as `brix`, which has no total."""
+    """A strength, a score or a year, which has no total."""
     said = tuple(word for word in split_unit(field.column.name)[0] if word.isalpha())
-    return field.adds_up is None and said[-1:] in phrases(sections()["things"]["grades"])
+    is_listed = said[-1:] in phrases(sections()["things"]["grades"])
+    return field.adds_up is None and (is_listed or holds_years(field))
 
 
 def _looks_like_an_amount(field: Field) -> bool:

@@ -181,6 +181,8 @@ class Binder:
                 if f.column.meaning not in ("feed", "average_weight")
                 and not (is_an_event and f.column.unit == "g")
             ]
+        if not alike and scale == "size" and is_an_event and not of_creatures:
+            alike = [f for f in self.quantities() if f.column.unit and fits_unit(f, "ha")]  # a fire
         if not alike and scale == "size" and len(self.quantities()) == 1:
             alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
         if (

@@ -253,6 +253,9 @@ def _counts_heads(draft: Draft) -> bool:
     """Where each row has a head count: "how many fish", as against "how many ponds"."""
     if draft.request.has("times", "often") or _counts_events(draft):
         return False
+    are_measured = any(t.scale and t.name and t.name.is_plural for t in draft.request.tests)
+    if are_measured and not draft.of_creatures:
+        return False  # "How many nets are deeper than 14 m"
     # "Batches per raceway" counts batches; "which pond has the most" ranks by head count.
     is_tally = draft.request.has("count") or bool(draft.groups and not draft.request.rank)
     counts_rows = any(
@@ -324,6 +327,13 @@ def _check_rows_are_meant(draft: Draft) -> None:
         and not request.has("times")
     ):
         raise unclear("what to count")  # "How many oysters did we harvest" counts no harvests.
+    is_unsaid = not (request.nouns or request.has("times", "them", "these") or draft.counted_kind)
+    has_tallies = any(
+        one.column.kind == "integer" and not one.column.unit and adds_up(one)
+        for one in draft.binder.quantities()
+    )
+    if is_unsaid and request.has("had") and draft.subject.log and has_tallies:
+        raise unclear("what to count")  # "How many did he shear" counts no entries.
     if (kind := draft.counted_kind) and kind.field and kind.field.path is None:
         raise unclear("what to count")  # "How many wormings" counts no horses.
     if draft.names_subject or request.has("times") or (kind and _counts_events(draft)):

@@ -1,12 +1,12 @@
 """Finds the column that a ranking goes by, and which end of it is the better."""
 
 from ...lexicon.shortening import spelt_out
-from ...lexicon.vocabulary import every_word, scale_meanings, sections
+from ...lexicon.vocabulary import every_word, is_a_past_form, scale_meanings, sections
 from ...query.fields import Field, own_field
 from ...words import units
 from ...words.meanings import TAXA, known, split_unit
 from ..phrases import End, Rank, Telling, UnreadableError
-from .amounts import adds_up, holds_events, is_flow, mentions
+from .amounts import adds_up, holds_events, holds_years, is_flow, mentions
 from .counting import names_readings
 from .draft import Draft
 from .mentioning import unclear
@@ -35,6 +35,9 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         one.adds_up is False and "/" not in (one.column.unit or "/") for one in plurals
     ):
         raise unclear("what to rank")  # "The fewest heights" is not the lowest one.
+    if rank.scale == "number" and draft.focus_groups:  # "Which species have we planted most of"
+        deeds = [m.field for m in draft.of("quantity") if is_a_past_form(m.noun.tag.text.lower())]
+        draft.figures = [one for one in draft.figures if not (one in deeds and holds_years(one))]
     held = _cued_figure(draft, rank)
     if held is None and rank.scale not in PLAIN_SCALES:
         is_ratio = draft.request.has("count", "share", "density") or draft.per
@@ -183,6 +186,8 @@ def _better_by_name(held: Field) -> str | None:
     is_plain = set(words) <= every_word() and not mentions(name, things["mislaid"])
     if not held.column.unit and words[1:] and not is_plain:
         return None  # More `pods` is better, but more `black_pod` is not.
+    if is_flow(held) and holds_events(held.table) and mentions(held.column.name, things["packs"]):
+        return "higher"
     is_produce = units.comparable(held.column.unit, "kg") or (
         held.column.meaning in (None, "head_count")
         and is_flow(held)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ...lexicon.shortening import spelt_out
 from ...lexicon.tags import Name, Named, Tag, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...project.catalogue import Column
@@ -125,7 +126,8 @@ def _other_date(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
     if dated is None or dated.table.log or dated.column.meaning == "date":
         return None
     header = name_words(dated.column.name)
-    events = {stem(word)[:4] for word in (*header, *in_english(header))}
+    spelt = [word for key in spelt_out(tuple(header)) for word in key]
+    events = {stem(word)[:4] for word in (*header, *spelt, *in_english(header))}
     said = {stem(word)[:4] for tag in tags for word in name_words(tag.text)}
     deeds = [
         tag.text

@@ -182,7 +182,23 @@ def _is_on_total(draft: Draft, test: Bound) -> bool:
         one is not draft.focus and (one.is_plural or not one.cued("all"))
         for one in draft.of("subject")
     )
-    picks_rows = names_rows or draft.request.has("ever", "never", "latest", "now", "lacking")
+    is_of_one_event = (
+        draft.request.has("and")
+        and draft.describes_rows
+        and any(
+            one is not test
+            and one.field
+            and one.field.path == ()
+            and one.test.options
+            and not one.is_thing
+            for one in draft.filter.tests
+        )
+    )  # "Were assisted and had under 12 born"
+    picks_rows = (
+        names_rows
+        or is_of_one_event
+        or draft.request.has("ever", "never", "latest", "now", "lacking")
+    )
     return bool(draft.focus_groups or (draft.per and draft.focus)) and not picks_rows
 
 

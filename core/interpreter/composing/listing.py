@@ -211,6 +211,12 @@ def _refuse_a_statement(draft: Draft) -> None:
     ]
     is_one = draft.filter.pins() and all(len(t.values) == 1 for t in draft.filter.tests)
     is_asked = draft.figures or draft.shown() or draft.request.has("which", "what", "show", "when")
+    is_alone = len(draft.request.tests) == len(said) == 1 and not (
+        draft.request.nouns or draft.request.spans
+    )
+    if is_alone and said[0].is_figure and not said[0].unit and draft.binder.says("whose"):
+        why = f"There is no {draft.subject.layer.noun} {said[0].test.text.split()[-1]}."
+        raise UnreadableError(why, Telling.SPECIFIC)  # "The birth weight of 6999"
     if is_one and any(one.is_figure for one in said) and not draft.request.opening:
         is_asked = False  # "Lab came back on C25: oil 77.4" asks for no lab.
     period = draft.filter.period

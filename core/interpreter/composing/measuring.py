@@ -5,7 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ...lexicon.tags import Word
-from ...lexicon.vocabulary import grammar_words, is_a_participle, is_a_past_form, phrases, sections
+from ...lexicon.vocabulary import (
+    grammar_words,
+    is_a_participle,
+    is_a_past_form,
+    is_listed,
+    phrases,
+    sections,
+)
 from ...query.fields import Field, names_things
 from ...query.query import Threshold
 from ...words import units
@@ -33,6 +40,7 @@ from .unsaid import take_unsaid_figure
 
 def sum_up(draft: Draft) -> bool:
     """Sets the draft's measures. False if the question asks for rows instead."""
+    _take_the_takings(draft)
     if _totals_an_amount(draft):
         draft.request = replace(draft.request, said=draft.request.said | {"much": 0})
     if _names_heads_handled(draft):
@@ -119,6 +127,18 @@ def _only_says_which(draft: Draft) -> bool:
         draft.stats or draft.unit or draft.request.has("each", "by", "much", "them", "it", "and")
     )
     return is_had and is_plain and not (figures[0].is_plural or adds_up(draft.figures[0]))
+
+
+def _take_the_takings(draft: Draft) -> None:
+    """ "Total sales" are money, where the sales have a sum of it."""
+    is_open = not (
+        draft.figures or draft.unit or draft.of_creatures or draft.request.has("count", "times")
+    )
+    is_of_sales = any(is_listed(mention.noun.tag, "turnover") for mention in draft.of("subject"))
+    if is_open and is_of_sales and draft.stats == ["sum"]:
+        draft.figures = list(
+            filter(None, [draft.binder.pick_field(draft.binder.by_meaning("cost"))])
+        )
 
 
 def _averages_averages(draft: Draft) -> bool:

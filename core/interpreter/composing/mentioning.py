@@ -122,6 +122,12 @@ class Mentioner:
             binder.cost += 3 * bool(self.subject.log or holds_events(self.subject))
         if held and is_listed(tag, "prices") and held.column.meaning == "cost" and is_flow(held):
             binder.cost += 3 * ("sum" not in noun.stats)  # An invoice's amount is no price.
+        if (
+            held
+            and binder.says("paying")
+            and mentions(held.column.name, sections()["things"]["asking_prices"])
+        ):
+            binder.cost += 3  # What we pay is not what we sell it for.
         is_which = "which" in noun.cues or self.request.said.get("what") == tag.start - len("what ")
         if role == "quantity" and kinds and is_which and noun is self.request.nouns[0]:
             return Mention(noun, "category", binder.pick_field(kinds))  # "Which feed"

@@ -11,7 +11,7 @@ from ...query.query import Group, Measure
 from ...words.meanings import TAXA
 from ...words.text import name_words
 from ..phrases import STAT_OF_END, End, Rank, Telling, UnreadableError
-from .amounts import adds_up, holds_events, is_a_time, is_flow, mentions
+from .amounts import adds_up, fits_unit, holds_events, is_a_time, is_flow, mentions
 from .counting import counted_measure
 from .criteria import PLAIN_SCALES, ranked_by
 from .draft import Draft
@@ -111,6 +111,9 @@ def _asks_who_did_most(draft: Draft) -> bool:
     )
     is_counted = (
         draft.of_creatures or draft.request.has("times", "common") or len(draft.of("category")) > 1
+    )
+    is_counted |= any(
+        one.is_plural and one.noun.tag.text.lower().endswith("s") for one in draft.of("subject")
     )
     return bool(
         is_a_verb
@@ -345,6 +348,16 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
         rank.scale == "size" and any(m.cued("by") for m in draft.of("quantity")) and is_flow(held)
     )
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
+    senses = getattr(draft.focus.noun.tag, "senses", ()) if draft.focus else ()
+    is_a_layer = any(not (one.column or one.cost) for one in senses)
+    if (
+        rank.scale == "size"
+        and is_a_layer
+        and not draft.of("quantity", "subject")
+        and fits_unit(held, "ha")
+        and holds_events(draft.subject)
+    ):
+        raise unclear("what to rank")  # The smallest crew is not the one with the smallest fires.
     is_plain = (rank.scale in PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time
     return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
 

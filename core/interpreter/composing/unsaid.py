@@ -10,6 +10,7 @@ from .amounts import (
     adds_up,
     fits_unit,
     holds_events,
+    is_a_time,
     mentions,
 )
 from .draft import Draft
@@ -45,6 +46,7 @@ def take_unsaid_figure(draft: Draft) -> None:
     if not (options or draft.unit or draft.request.has("quality")) and any(
         m.cued("much")
         and not m.cued("have", "in")
+        and not 0 < draft.request.said.get("had", 0) < m.noun.tag.start
         and (m.is_plural or is_listed(m.noun.tag, "plural_too"))
         for m in draft.of("subject")
     ):
@@ -124,6 +126,9 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         mentions(column.name, things["dealers"]) for column in draft.subject.layer.columns
     ):  # What a sick steer weighed is no amount of anything.
         amounts = [held for held in amounts if held.column.meaning != "weight"]
+    amounts = [held for held in amounts if not is_a_time(held)] or amounts * (
+        not draft.request.stats
+    )
     spoilt = things["spoilt"]
     amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
     measured = [held for held in amounts if held.column.unit not in (None, "%")]

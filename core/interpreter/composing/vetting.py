@@ -75,6 +75,9 @@ def _gives_an_owner_the_age_of_his_trees(draft: Draft) -> bool:
         one.field.linked().table.name for one in draft.filter.tests if one.field and one.is_thing
     ]
     is_a_person = any(mentions(name, sections()["things"]["people"]) for name in owners)
+    is_his_own = mentions(draft.subject.name, sections()["things"]["people"])
+    if is_of_age and is_his_own and not draft.subject.layer.meaning("birth"):
+        return True
     return (
         is_of_age
         and is_a_person

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...lexicon.keys import PART
-from ...lexicon.tags import Days, Name, Named, Number, Sense, Unit, Unknown, Word
+from ...lexicon.tags import CREATURES, Days, Name, Named, Number, Sense, Unit, Unknown, Word
 from ...lexicon.vocabulary import (
     is_a_past_form,
     is_listed,
@@ -204,12 +204,8 @@ def _parted_header(line: Sentence, at: int) -> int | None:
 def _deed_of_a_header(line: Sentence, at: int) -> int | None:
     """ "How many bales did we make" are the `bales_made`, and not the `bales_fed`."""
     noun = line.at(at)
-    parts = (
-        [one for one in noun.senses if one.column and one.cost >= PART]
-        if isinstance(noun, Name)
-        else []
-    )
-    if len(parts) < 2 or len(parts) < len(noun.senses):
+    parts = [one for one in noun.senses if one.column] if isinstance(noun, Name) else []
+    if len(parts) < 2 or any(not one.cost for one in noun.senses):
         return None
     for later in range(at + 1, len(line.items)):
         verb = line.at(later)
@@ -218,7 +214,11 @@ def _deed_of_a_header(line: Sentence, at: int) -> int | None:
         ):
             continue
         forms = {stem(verb.text.lower()), sections()["past_of"].get(verb.text.lower())}
-        fitting = [one for one in parts if forms & set(map(stem, name_words(one.column or "")[1:]))]
+        fitting = [
+            one
+            for one in parts
+            if one.column != CREATURES and forms & set(map(stem, name_words(one.column or "")[1:]))
+        ]
         if len(fitting) == 1:
             line.items[at] = replace(noun, senses=(replace(fitting[0], cost=0),))
             line.items[later] = Word("had", **covering([verb]))
@@ -233,6 +233,31 @@ def _by_its_weight(line: Sentence, at: int) -> int | None:
     is_weighed = line.names_column(noun, lambda c: units.comparable(c.unit, "kg") and not c.meaning)
     if is_by_weight and is_weighed and not line.is_layer(noun):
         line.items[at : at + 3] = [line.at(at + 1), noun]
+    return None
+
+
+def _named_by_the_deed(line: Sentence, at: int) -> int | None:
+    """ "Who supplies it" asks for the supplier."""
+    verb = line.at(1 + line.says(1, "have"))
+    if at or verb is None or not is_listed(line.at(0), "relative") or not verb.text.isalpha():
+        return None
+    is_a_verb = line.says(1 + line.says(1, "have"), "had") or is_a_past_form(verb.text.lower())
+    doer = line.name_for((stem(verb.text.lower()).removesuffix("e") + "er",)) if is_a_verb else None
+    senses = tuple(one for one in doer.senses if one.cost < 0.15) if doer else ()
+    if senses:
+        line.items[0] = replace(line.at(0), senses=senses)
+    return None
+
+
+def _sells_for(line: Sentence, at: int) -> int | None:
+    """What a part "sells for" is its price, and not the total of its sales."""
+    if not (is_listed(line.at(at), "selling_for") and line.says(at + 1, "compare", "between")):
+        return None
+    price = line.name_for(phrases(sections()["meanings"]["price"])[0])
+    if price and any(one.cost < 1 for one in price.senses):
+        has_sign = getattr(line.at(at + 2), "meaning", None) == "cost"
+        line.items[at + 2 : at + 2 + has_sign] = []
+        line.items[at] = replace(price, **covering([line.at(at)]))
     return None
 
 
@@ -397,7 +422,8 @@ def _daily_records(line: Sentence, at: int) -> int | None:
 
 
 ATTACHMENTS = (
-    _said_again, _by_its_weight, _parted_header, _deed_of_a_header,
+    _sells_for, _named_by_the_deed, _said_again, _by_its_weight,
+    _parted_header, _deed_of_a_header,
     _number, _numbers_of, _worth, _particle, _doer, _every, _at_birth, _price,
     _for_each_entry, _days_old, _not_got, _their_turn, _onwards,
     _individual, _got_up_to, _their_young, _daily_records, _what_for, _of_that_size,

@@ -1,6 +1,7 @@
 """Words that are idle in most places, but not in these. Each refuses the tagging that has it so."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...lexicon.keys import STAND_IN
 from ...lexicon.tags import Days, Name, Named, Number, Tag, Word
@@ -80,6 +81,12 @@ def _is_a_state(line: Sentence, at: int) -> bool:
 
 def _compares(line: Sentence, at: int) -> bool:
     """up on last week; going up in pond A; the same paddock as"""
+    if (
+        line.says(at, "of")
+        and is_listed(line.at(at), "run_out")
+        and line.is_quantity(line.at(at - 1))
+    ):
+        return line.is_quantity(line.at(at + 1))  # "The hatch rate out of eggs set"
     whole = line.at(skip(line.items, at + 2, 1, "of"))
     if line.says(at, "as") and line.says(at + 1, "share") and line.is_quantity(whole):
         # "Seedlings as a percentage of seeds sown" is one column over another.
@@ -128,6 +135,10 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
         return (
             " " in noun.text and line.says(1, "was") and line.is_layer(noun)
         )  # "did she weigh in April"
+    if line.says(at + 1, "for") and is_listed(
+        replace(noun, text=f"{noun.text} for"), "selling_for"
+    ):
+        return line.says(at + 2, "compare", "between")
     if line.says(at, "every") and line.says(at + 1, "with"):  # "had a day with" groups nothing.
         return True
     if line.says(at, "had") and is_listed(noun, "growing"):

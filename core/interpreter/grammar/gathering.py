@@ -182,7 +182,10 @@ class _Gatherer:
             and self.says(2, "them")
             and skip(self.items, 3, 1, "stop") == len(self.items)
         )
-        if at == 0 and is_they and is_listed(tag, "relative"):  # "Who are they?"
+        is_they = (is_they and at == 0) or (
+            at == 1 and self.says(0, "show", "had") and len(self.items) < 4
+        )
+        if is_they and is_listed(tag, "relative"):  # "Who are they?", "Show me who"
             self.request.said["which"], self.request.opening = 0, "which"
             return
         if isinstance(tag, Name) and tag.meaning == "person" and at == 0:  # "Who …?"

@@ -117,7 +117,22 @@ Inca,male,classic,North,3.0""",
 2026-06-02,M3,Jess,5""",
     "repairs": "Date,Unit,Cost $\n2026-05-01,M1,100\n2026-05-02,M2,50\n2026-05-03,M3,900",
 }
+COPPICE = {
+    "cants": """Cant,Year last cut,Organic?,Spacing
+C1,2010,yes,3x2
+C2,2015,no,3x2.5
+C3,2001,no,3x2""",
+    "tally": """Date,Cant,Cutter,Product,Pieces
+2026-01-05,C1,Alf,posts,40
+2026-01-06,C1,Alf,posts,60
+2026-01-06,C2,Col,rails,25""",
+    "farmers": "Farmer,Village,Year planted\nR1,Khlong,2010\nR2,Khlong,2001",
+    "calves": "Tag,Birth wt (kg)\n6001,31\n6002,35",
+    "parts": "Part,Unit Cost,Sell Price\nK1,150,210\nK2,220,300\nK3,20,30",
+    "sales": "Invoice,Date,Part,Qty,Total $\nV1,2026-05-02,K1,2,420\nV2,2026-05-09,K3,1,30",
+}
 HOLDINGS = {
+    "coppice": COPPICE,
     "fleet": FLEET,
     "woods": WOODS,
     "store": STORE,
@@ -286,6 +301,28 @@ def test_a_feedlot_and_its_stores(holding, turns, expected):
 )
 def test_a_herd_and_a_fleet(holding, turns, expected):
     check(holding("fleet"), turns, expected)
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("total year last cut", None),
+        ("pieces by product", {"posts": 100, "rails": 25}),
+        ("how many posts came out of C1", 100),
+        ("How many cants are organic?", 1),
+        ("how old is farmer R1", None),
+        ("birth weight of 6999", None),
+        ("how many parts sell for over $200", 2),
+        ("what were total sales in May", 450),
+    ],
+)
+def test_a_coppice_and_a_shop(holding, turns, expected):
+    check(holding("coppice"), turns, expected)
+
+
+def test_a_spacing_with_a_decimal_is_one_value(holding):
+    change = answer(holding("coppice"), "change spacing to 3x2.5 for C1")["change"]
+    assert [row["new"]["Spacing"] for row in change["rows"]] == ["3x2.5"]
 
 
 def test_nothing_found_on_a_guess_is_asked_about_first(holding):
