@@ -13,11 +13,11 @@ from ..words.glossary import in_english
 from ..words.text import name_words
 from .keys import MOST_NAME_WORDS, PART, ROOT, STAND_IN, SYNONYM, plain_key, spellings
 from .shortening import other_names, spelt_out
+from .trade_names import trade_keys
 from .vocabulary import (
     Key,
     every_word,
     grammar_words,
-    is_a_past_form,
     phrases,
     roles_of,
     sections,
@@ -39,36 +39,8 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     yield from ((key, doubt + 0.2 * (key in taken)) for key in spellings(column.name) | {bare})
     if not column.is_number and (unbracketed := column.name.partition(" (")[0]) != column.name:
         yield tuple(name_words(unbracketed)), 0.1  # `Time (IST)`
-    if (
-        column.is_quantity
-        and "price" in bare[:1]
-        and "/" in column.name
-        and (symbol := units.symbol_for(column.name.rpartition("/")[2].strip(") ]")))
-    ):
-        said = (key for key, one in unit_words().items() if one == symbol)  # `Price (EUR/kg)`
-        yield from (((bare[0], "per", *key), 0.1) for key in said)
-    if column.is_number and len(bare) == 3 and bare[1] == "per":
-        yield (bare[2], bare[0]), 0.3  # "bag price"
-        for meaning in ("price", "cost") if bare[0] in ("price", "cost") else ():
-            said = phrases(sections()["meanings"][meaning])
-            yield from ((key, SYNONYM if meaning == "price" else STAND_IN) for key in said)
-    if (
-        column.is_number
-        and len(bare) == 2
-        and bare[:1] in phrases(sections()["things"]["averages"])
-    ):
-        said = sections()["meanings"]["weight"] * units.comparable(column.unit, "kg")
-        yield from ((bare[1:] + key, 0.3) for key in phrases(said))  # `avg_bunch_kg`
-    if (
-        column.kind == "integer"
-        and len(bare) == 1
-        and not (column.is_time or column.unit or column.meaning)
-    ):
-        yield from ((bare + key, 0.4) for key in phrases(sections()["shades"]["a_grade"]))
     label = plain_key(layer.label_of(column))
     yield label, doubt + (0.2 if label in taken else 0.1)
-    if bare[1:] and bare[-1:] in phrases(sections()["things"]["currencies"]):
-        yield bare[:-1], 0.1  # `Invoice Value (GBP)`
     # The number sold or dispatched is not "the stock".
     events = phrases(sections()["things"]["events"])
     is_gone = column.meaning == "head_count" and singulars(plain_key(layer.name))[-1:] in events
@@ -78,6 +50,7 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     for key, cost in _synonyms(column, bare):
         if not (is_taken and key[:1] in phrases(sections()["shades"]["still_there"])):
             yield key, doubt + cost + is_gone
+    yield from trade_keys(layer, column, bare)
     yield from _spread_keys(column, bare)
     yield from _identifier_keys(layer, column, bare)
     yield from _spelt_out_keys(layer, column, bare)
@@ -112,47 +85,6 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
         yield from (
             (key, 0.2 if key[1:] else PART) for key in phrases(sections()["things"]["stocked"])
         )
-    headers = {
-        (word,)
-        for one in (layer, *layer.columns)
-        for word in singulars(tuple(name_words(one.name)))
-    }
-    is_money = column.meaning == "cost" or bare[-1:] in phrases(sections()["things"]["currencies"])
-    if (
-        is_money
-        and column.is_quantity
-        and headers & set(phrases(sections()["things"]["takings"]))
-        and "per" not in bare
-        and "price" not in bare
-    ):
-        for key in phrases(sections()["things"]["revenue"]):
-            yield from ((said, STAND_IN) for said in (key, (*layer.noun.split()[:1], *key)))
-    if column.is_quantity and {(word,) for word in bare} & set(
-        phrases(sections()["things"]["debts"])
-    ):
-        yield from ((key, SYNONYM) for key in phrases(sections()["things"]["debts"]))
-    if column.meaning == "cost" and column.is_quantity:
-        yield from ((key, STAND_IN) for key in phrases(sections()["shades"]["worth"]))
-    if (
-        column.is_quantity
-        and not column.unit
-        and bare[:1] in phrases(sections()["things"]["quantities"])
-    ):
-        for key in phrases(sections()["things"]["pieces"]):
-            yield from ((said, SYNONYM) for said in (key, key + bare[1:]))
-    if column.is_quantity and bare[-2:] in phrases(sections()["things"]["stock_endings"]):
-        yield bare[-2:], PART
-    if column.meaning == "species":
-        names = phrases(sections()["meanings"]["species"])
-        yield from (
-            (name + end, SYNONYM)
-            for name in names
-            for end in phrases(sections()["things"]["id_words"])[3:4]
-        )
-    if column.meaning == "person" and bare[1:] == ("by",) and bare[0].endswith("ed"):
-        yield (bare[0][:-1] + "r",), SYNONYM  # the picker, for `picked_by`
-    if column.meaning == "cost" and bare[1:] in phrases(sections()["things"]["currencies"]):
-        yield bare[:1], 0.2
     is_own = column.is_quantity or (column.kind == "text" and not column.link)
     whose = layer.noun.split()[0]
     if is_own and " " in layer.noun and whose not in bare and "every" not in roles_of(whose):
@@ -172,22 +104,6 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     if column.is_quantity and len(bare) == 2 and len(whole) == 1:
         endings = [(), *phrases(sections()["things"]["tally_words"]) * (column.kind == "integer")]
         yield from ((whole + ending, SYNONYM + 0.1) for ending in endings)
-    if column.kind == "text" and len(bare) == 2 and is_a_past_form(bare[1]) and not column.link:
-        yield bare[:1], SYNONYM  # `species_planted`
-    if column.kind == "text" and bare[1:] in phrases(sections()["shades"]["a_quality"]):
-        yield bare[1:], 0.3  # `stem_quality`
-    if column.meaning == "duration" and len(bare) == 2 and is_a_past_form(bare[1]):
-        yield bare[1:], SYNONYM  # `hours_worked`
-        yield from ((key, 0.3) for key in phrases(sections()["units"].get(column.unit, "")))
-    if column.unit and units.kind_of(column.unit) == "duration":  # `machine_hrs`
-        yield from ((bare + key, 0.1) for key in phrases(sections()["units"].get(column.unit, "")))
-    is_their_kind = singulars(bare) == singulars(plain_key(layer.name))[-1:]  # "Operations by type"
-    if is_their_kind and column.kind == "text" and not (column.link or column.name == layer.key):
-        yield from ((key, STAND_IN) for key in phrases(sections()["things"]["kinds"])[:2])
-    if column.is_quantity and bare in phrases(sections()["things"]["yields"]):
-        yield from ((key, STAND_IN) for key in phrases(sections()["things"]["yield_words"]))
-    if column.is_time and bare[:1] in phrases(sections()["things"]["expiries"]):
-        yield from ((key, SYNONYM) for key in phrases(sections()["things"]["expiries"]))
     if column.meaning == "depth" and len(bare) == 2:
         yield bare[:1], PART  # "How deep is the net"
     is_vague = column.meaning in (

@@ -259,6 +259,13 @@ def _without_stand_ins(
 ) -> tuple[Name | None, tuple[Option, ...]]:
     """Where some of the cattle are classed as cows, "cows" are those alone."""
     exact = {option.layer for option in options if option.cost < _EXACT}
+    held = {(one.layer, one.column) for one in options if one.cost < _EXACT}
+    if (
+        name
+        and name.senses
+        and all((s.layer, s.column) in held and s.cost >= PART for s in name.senses)
+    ):
+        name = None  # "Released" is a value of `Kept or released`, and not its name.
     is_a_header = name and any(sense.cost < 0.15 for sense in name.senses)
     options = tuple(
         one for one in options if one.cost < 2 or not (is_a_header or one.layer in exact)

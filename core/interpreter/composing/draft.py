@@ -13,6 +13,7 @@ from ..phrases import Noun, Request, Telling, Test, UnreadableError
 from .amounts import (
     direction_of,
     holds_events,
+    is_a_flag,
     is_a_grade,
     is_flow,
     is_headed_in,
@@ -237,6 +238,8 @@ class Draft:
         is_a_tally = column.kind == "integer" and not (column.unit or column.meaning)
         is_a_tally = is_a_tally and not self.subject.log and not held.own.blank.any()
         op, values = (">", (0,)) if is_flow(held) or is_a_tally else ("not blank", ())
+        if column.kind == "text" and is_a_flag(held):
+            op, values = "=", tuple(one for one in map(str, held.own.distinct) if one[:1] in "Yy")
         is_lacked = any(
             t.field and t.field.column == column and t.op == "blank" for t in self.filter.tests
         )

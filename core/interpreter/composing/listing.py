@@ -10,9 +10,10 @@ from ..phrases import Telling, UnreadableError
 from .amounts import holds_events, is_flow
 from .counting import names_readings
 from .draft import Draft
-from .measuring import judge_at_latest, refuse_borrowed_scale, refuse_both, sum_up
+from .measuring import sum_up
 from .mentioning import Mention, unclear
 from .ratios import spread_kind
+from .tallying import judge_at_latest, refuse_borrowed_scale, refuse_both
 
 _ANY = Threshold(op=">", value=0)
 
@@ -56,7 +57,7 @@ def list_groups(draft: Draft) -> None:
         and is_uncued
         and not (draft.groups or draft.parts.get("having"))
     ):
-        if not (focus.is_plural and focus.field and focus.field.column.link):
+        if not (focus.is_plural and focus.field and (focus.field.column.link or draft.stats)):
             raise unclear("what to group by")
         draft.focus = None  # "How many kilos came off Ann's beds" is one total.
         sum_up(draft)
@@ -123,7 +124,7 @@ def _measure_groups(draft: Draft, focus: Mention | None) -> None:
         len(draft.figures) == 1
         and names_readings(draft)
         and request.has("which")
-        and request.has("any")
+        and request.has("any", "have")
         and not asks_amount
     ):
         draft.require(draft.figures.pop())  # "Which ponds have any oxygen readings?"
@@ -245,7 +246,7 @@ def _refuse_a_statement(draft: Draft) -> None:
     is_about_a_deed = draft.request.opening == "what" and not (
         draft.figures or draft.shown() or draft.names_subject
     )
-    is_about_a_deed &= not draft.subject.time
+    is_about_a_deed &= not (draft.subject.log or holds_events(draft.subject))
     if (
         draft.filter.pins()
         and draft.request.has("had")

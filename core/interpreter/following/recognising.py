@@ -254,7 +254,11 @@ def _only_narrows(before: Before, new: Request) -> bool:
     are_rows |= all(singular(noun.tag.text.lower()) in said for noun in new.nouns)
     asks = new.has(*ASKS, "what") or new.stats or new.rank
     return bool(
-        new.has("only") and new.nouns and are_rows and (new.spans or new.tests) and not asks
+        new.has("only", "leaving_out")
+        and new.nouns
+        and are_rows
+        and (new.spans or new.tests)
+        and not asks
     )
 
 

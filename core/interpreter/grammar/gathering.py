@@ -25,6 +25,7 @@ from ..phrases import (
     stray,
 )
 from .false_friends import opens_falsely
+from .who import only_asks_which, whom
 
 _CUES = (*ASKING, "each", "by", "distinct", "kinds", "lacking", "never", "sorted", "all")
 """Words that say what the next noun is for."""
@@ -177,53 +178,17 @@ class _Gatherer:
             nouns.pop()  # "plot by plot"
         elif isinstance(item_at(self.items, at - 1), Name):
             self.cues.add("adjoining")
-        is_they = (
-            self.says(1, "be")
-            and self.says(2, "them")
-            and skip(self.items, 3, 1, "stop") == len(self.items)
-        )
-        is_they = (is_they and at == 0) or (
-            at == 1 and self.says(0, "show", "had") and len(self.items) < 4
-        )
-        if is_they and is_listed(tag, "relative"):  # "Who are they?", "Show me who"
+        if only_asks_which(self.items, at):
             self.request.said["which"], self.request.opening = 0, "which"
             return
         if isinstance(tag, Name) and tag.meaning == "person" and at == 0:  # "Who …?"
             self.cues.add("which")
             self.request.said["which"] = tag.start
-            # "Who is the oldest" is about the animals, not the staff.
-            is_ranked = (
-                self.says(1, "be") and self.says(2, *STAT_OF_END) and self._is_of_the_body(2)
-            )
-            is_ranked |= self.says(1, *STAT_OF_END) and self._is_of_the_body(1)  # "Who's oldest"
-            animals = tuple(sense for sense in tag.senses if sense.column is None)
-            if is_ranked:
+            if (meant := whom(self.items, tag)) is None:
                 return
-            if self.says(1 + self.says(1, "be"), "in"):  # "Who is in the top paddock"
-                if not animals:
-                    return
-                tag = replace(
-                    tag, senses=tuple(replace(s, cost=0) for s in animals), is_plural=True
-                )
-            is_suffered = (
-                self.says(1, "have") and self.says(2, "had") and is_listed(self.items[2], "befell")
-            )
-            is_suffered |= (
-                self.says(1, "had")
-                and is_listed(self.items[1], "befell")
-                and self.items[1].start > len("who ")
-            )
-            lacked = item_at(self.items, skip(self.items, 1, 1, "have", "be"))
-            is_suffered |= is_listed(
-                self.items[skip(self.items, 1, 1, "have") % len(self.items)], "passive"
-            )
-            is_suffered |= isinstance(lacked, Test) and lacked.op in ("none", "blank")
-            tag = replace(tag, senses=animals) if animals and is_suffered else tag
+            tag = meant
         nouns.append(Noun(tag, frozenset(self.cues), tuple(self.stats)))
         self.cues, self.stats = set(), []
-
-    def _is_of_the_body(self, at: int) -> bool:
-        return getattr(self.items[at], "value", None) in ("age", "weight", "height")
 
     def _take_test(self, test: Test) -> None:
         self.request.tests.append(test)

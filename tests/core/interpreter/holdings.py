@@ -152,6 +152,20 @@ def build(folder, files):
     return Assistant.open(folder / "p.gpkg", today=TODAY)
 
 
+def opened_on_demand(tmp_path_factory, holdings):
+    """For a fixture: gives a function that builds each holding the first time it is named."""
+    opened = {}
+
+    def named(name):
+        if name not in opened:
+            opened[name] = build(tmp_path_factory.mktemp(name), holdings[name])
+        return opened[name]
+
+    yield named
+    for one in opened.values():
+        one.close()
+
+
 def check(assistant, turns, expected):
     """A figure, the first column's names, each name's figure, or None for no answer."""
     report = answer(assistant, turns)

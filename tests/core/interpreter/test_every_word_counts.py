@@ -4,21 +4,12 @@ import pytest
 
 from support import answer
 
-from .holdings import HOLDINGS, build, check
+from .holdings import HOLDINGS, build, check, opened_on_demand
 
 
 @pytest.fixture(scope="module")
 def holding(tmp_path_factory):
-    opened = {}
-
-    def named(name):
-        if name not in opened:
-            opened[name] = build(tmp_path_factory.mktemp(name), HOLDINGS[name])
-        return opened[name]
-
-    yield named
-    for one in opened.values():
-        one.close()
+    yield from opened_on_demand(tmp_path_factory, HOLDINGS)
 
 
 @pytest.mark.parametrize(

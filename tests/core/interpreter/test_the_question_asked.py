@@ -4,7 +4,7 @@ import pytest
 
 from support import answer
 
-from .holdings import build, check
+from .holdings import check, opened_on_demand
 
 NURSERY = {
     "batches": """BatchNo,Species,SowDate,QtyInStock,Year planted
@@ -82,7 +82,7 @@ T5,P2,elm,field elm,Ulmaceae,11,2""",
 2026-05-09,P2,borer""",
 }
 STORE = {
-    "pens": "Pen,Shade\nN1,yes\nN2,no",
+    "pens": "Pen,Truck access\nN1,yes\nN2,no",
     "cattle": """Tag,Pen,Breed,Entry wt (kg),Current wt (kg)
 A1,N1,Angus,300,350
 A2,N1,Angus,280,400
@@ -144,16 +144,7 @@ HOLDINGS = {
 
 @pytest.fixture(scope="module")
 def holding(tmp_path_factory):
-    opened = {}
-
-    def named(name):
-        if name not in opened:
-            opened[name] = build(tmp_path_factory.mktemp(name), HOLDINGS[name])
-        return opened[name]
-
-    yield named
-    for one in opened.values():
-        one.close()
+    yield from opened_on_demand(tmp_path_factory, HOLDINGS)
 
 
 @pytest.mark.parametrize(
@@ -199,6 +190,7 @@ def test_a_nursery_and_its_store(holding, turns, expected):
         ("average yield for C1", 22),
         ("what did C1 give at her latest test", 24),
         ("total SCC", None),
+        ("what did C1 give on 1 May", 20),
         ("which cow has run up the biggest vet bill", ["C1"]),
         ("breed breakdown", {"Jersey": 3, "Friesian": 1}),
         ("average milk for C1 >> and its fat", 4.2),
@@ -216,6 +208,7 @@ def test_a_dairy(holding, turns, expected):
         ("mean oxygen in the fry ponds", 4.5),
         ("which ponds have had a day with over 100 morts", ["P1"]),
         ("ponds with any DO reading under 3", ["P1"]),
+        ("for which ponds do we have DO readings", ["P1", "P2"]),
         ("which ponds recorded an oxygen under 3", ["P1"]),
         ("how much did brix rise in P1 from 1 June to 2 June", 3),
         ("average daily feed for each pond", {"P1": 15, "P2": 6}),
@@ -245,6 +238,9 @@ def test_ponds_and_plantings(holding, turns, expected):
         ("average height of trees with light class 3", 23),
         ("which tree is the highest", ["T2"]),
         ("which plot has the fewest heights", None),
+        ("which plots are dominated by oak", None),
+        ("which species occur everywhere", None),
+        ("how many jobs in May", None),
         ("which tree has been here the longest", None),
         ("which roads still have log culverts", ["R1"]),
         ("how many steel culverts date from before 1990", 1),
@@ -265,6 +261,7 @@ def test_a_wood_and_its_roads(holding, turns, expected):
         ("how many tonnes have we got in store", 45),
         ("tonnes in store by crop", {"oats": 40, "barley": 5}),
         ("ME of bin B2", 9),
+        ("which pens have access", ["N1"]),
         ("which of the cattle came in lightest", ["A2"]),
         ("list the oats bins >> which of those has the most ME", ["B1"]),
         ("which parts are out of stock", ["K1"]),
@@ -308,6 +305,7 @@ def test_a_herd_and_a_fleet(holding, turns, expected):
     [
         ("total year last cut", None),
         ("pieces by product", {"posts": 100, "rails": 25}),
+        ("total pieces by cutter >> leave out the rails entries", {"Alf": 100}),
         ("how many posts came out of C1", 100),
         ("How many cants are organic?", 1),
         ("how old is farmer R1", None),
