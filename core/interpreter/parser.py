@@ -415,7 +415,10 @@ def _is_a_command(tags: Sequence[Tag]) -> bool:
     is_told = at < len(tags) and not isinstance(tags[at], Word) and tags[-1].text != "?"
     if is_told and any(tag == Word("set") and "now" in tag.text.lower().split() for tag in tags):
         return True  # "Ann is now the keeper"
-    return is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article")
+    last = skip(tags, len(tags) - 1, -1, "filler", "stop")
+    is_closed = is_word(tags, last, "record") and " " in tags[last].text  # "…, put it in"
+    is_closed = is_closed and is_word(tags, skip(tags, last - 1, -1, "filler"), "comma", "stop")
+    return is_closed or (is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article"))
 
 
 def _runs(text: str, tags: Sequence[Tag]) -> list[str]:

@@ -102,6 +102,7 @@ class Spot:
             "count" in _roles(self.before) and (self.next_word or "").endswith("ed")
         )
         is_led = is_led or (self.next_word,) in phrases(sections()["meanings"]["birth"])
+        is_led = is_led or (self.next_word,) in phrases(sections()["shades"]["polite"])
         return bool(is_led or self._ends_a_phrase or self._next_roles & _FOLLOW_A_NOUN)
 
     @property

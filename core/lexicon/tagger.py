@@ -225,6 +225,10 @@ def _with_bounds_whole(words: Sequence[str], edges: list[list[Edge]]) -> list[li
             words[at]
         ) & {"last", "these"}:
             edges[at] = [edge for edge in starting if edge[0] > at + 1]
+    for at in range(1, len(words) - 1):  # Nor is "on 18 May" an 18 in May.
+        is_led = words[at].isdecimal() and roles_of(words[at - 1]) & {"for", "in"}
+        if is_led and any(end > at + 1 and isinstance(tags[0], Days) for end, tags in edges[at]):
+            edges[at] = [edge for edge in edges[at] if edge[0] > at + 1]
     for at in range(len(words) - 1):
         if (words[at], words[at + 1]) in phrases(sections()["shades"]["whole_bounds"]):
             edges[at + 1] = [edge for edge in edges[at + 1] if edge[0] > at + 2]

@@ -216,7 +216,7 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
             "stock",
             "payload",
         )
-        is_spelt_out = "".join(words[-length:]).startswith(("deg", "hours", "hrs"))
+        is_spelt_out = "".join(words[-length:]).startswith(("deg", "hours", "hrs", "tonnes"))
         if unit in _DOUBTFUL_UNITS and not (is_weighed or is_spelt_out or _bears_out(rest, unit)):
             continue
         is_plural = words[-1] in ("acres", "hectares")

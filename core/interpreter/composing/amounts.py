@@ -155,7 +155,7 @@ def adds_up(field: Field) -> bool:
     has_trunks = any(map(field.table.layer.meaning, ("diameter", "girth")))
     is_census = has_trunks and bool(field.adds_up)
     is_net = split_unit(field.column.name)[0][:1] in (["net"], ["nett"], ["gross"])
-    is_tally |= tuple(split_unit(field.column.name)[0]) in phrases(sections()["things"]["sawn"])
+    is_tally |= tuple(split_unit(field.column.name)[0]) in phrases(sections()["things"]["bulks"])
     is_tally |= is_stock_held(field.column) or (
         is_net and units.comparable(field.column.unit, "kg")
     )

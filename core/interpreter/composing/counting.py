@@ -1,7 +1,7 @@
 """Decides what a count is of: rows, heads, kinds or amounts."""
 
 from ...lexicon.tags import Name
-from ...lexicon.vocabulary import is_listed, phrases, sections
+from ...lexicon.vocabulary import is_listed, phrases, sections, unit_tag
 from ...query.fields import Field, own_field
 from ...query.inputs import columns_for
 from ...query.query import Measure
@@ -125,6 +125,7 @@ def _is_weighed_one_by_one(draft: Draft, held: Field) -> bool:
     """ "How many fleeces", where each row has a `fleece_kg`, is not a number of kilograms."""
     said = [m for m in draft.of("quantity") if m.field and m.field.column == held.column]
     is_plural_header = any(singular(word) != word for word in split_unit(held.column.name)[0])
+    is_plural_header |= any(unit_tag(tuple(name_words(m.noun.tag.text)[-1:])) for m in said)
     is_counted = any(m.is_plural for m in said) and not (is_plural_header or draft.request.unit)
     are_deeds = any(m.noun.tag.text.lower().endswith(("ings", "feeds")) for m in said)  # "feedings"
     return is_counted and held.column.unit is not None and (are_deeds or not held.column.meaning)
@@ -151,6 +152,10 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
         or _is_weighed_one_by_one(draft, held)
         or (draft.names_rows and _asks_how_many_rows(draft))
     ):
+        if any(
+            t.field and t.field.column == held.column and t.op == "=" for t in draft.filter.tests
+        ):
+            raise unclear("what to count")  # "North of northing 9000" is no equality.
         draft.require(held)
         return draft.measure("count")
     is_weighing = held.column.meaning == "weight" and not (draft.request.unit or draft.per)
@@ -334,6 +339,8 @@ def _check_rows_are_meant(draft: Draft) -> None:
     )
     if is_unsaid and request.has("had") and draft.subject.log and has_tallies:
         raise unclear("what to count")  # "How many did he shear" counts no entries.
+    if is_unsaid and request.stats and draft.filter.fields_below():
+        raise unclear("what to add up")  # "Ann's total" counts no fields.
     if (kind := draft.counted_kind) and kind.field and kind.field.path is None:
         raise unclear("what to count")  # "How many wormings" counts no horses.
     if draft.names_subject or request.has("times") or (kind and _counts_events(draft)):

@@ -126,6 +126,8 @@ def _other_date(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
     if dated is None or dated.table.log or dated.column.meaning == "date":
         return None
     header = name_words(dated.column.name)
+    if mentions(dated.column.name, sections()["things"]["expiries"]) and binder.says("gone_out"):
+        return UnreadableError(f"The {dated.table.layer.nouns} have only an expiry date.")
     spelt = [word for key in spelt_out(tuple(header)) for word in key]
     events = {stem(word)[:4] for word in (*header, *spelt, *in_english(header))}
     said = {stem(word)[:4] for tag in tags for word in name_words(tag.text)}

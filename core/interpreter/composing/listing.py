@@ -7,7 +7,7 @@ from ...query.fields import Field, own_field
 from ...query.query import Threshold
 from ...words.meanings import TAXA, split_unit
 from ..phrases import Telling, UnreadableError
-from .amounts import holds_events, is_flow
+from .amounts import holds_events, is_a_flag, is_flow
 from .counting import names_readings
 from .draft import Draft
 from .measuring import sum_up
@@ -60,6 +60,21 @@ def list_groups(draft: Draft) -> None:
         if not (focus.is_plural and focus.field and (focus.field.column.link or draft.stats)):
             raise unclear("what to group by")
         draft.focus = None  # "How many kilos came off Ann's beds" is one total.
+        sum_up(draft)
+        return
+    if focus and focus.field and is_a_flag(focus.field) and focus.cued("have"):
+        raise unclear("what is asked for")
+    is_a_stuff = focus and focus.role == "category" and not (focus.is_plural or focus.noun.cues)
+    if (
+        focus
+        and is_a_stuff
+        and draft.stats == ["sum"]
+        and request.unit
+        and not request.has("each", "by")
+        and not draft.parts.get("having")
+    ):
+        draft.mentions.remove(focus)  # "Fertiliser applied, total kg"
+        draft.focus = None
         sum_up(draft)
         return
     is_one_figure = (
@@ -174,6 +189,14 @@ def list_rows(draft: Draft) -> None:
     _refuse_a_statement(draft)
     _require_what_they_have(draft)
     draft.wants_latest |= _is_about_now(draft)
+    if (
+        draft.names_subject
+        and any(m.cued("show", "which") for m in draft.of("creatures")[:1])
+        and draft.asked[0].role == "creatures"
+        and not draft.binder.by_meaning("head_count")
+        and not draft.binder.by_meaning("species")
+    ):
+        raise unclear("what is asked for")  # "The animals in Ann's shed" is no shed.
     if draft.of_creatures and draft.each_row and not (draft.figures or draft.shown()):
         if not draft.binder.by_meaning("head_count"):
             raise draft.binder.lacks("head count")
@@ -212,6 +235,16 @@ def _refuse_a_statement(draft: Draft) -> None:
     ]
     is_one = draft.filter.pins() and all(len(t.values) == 1 for t in draft.filter.tests)
     is_asked = draft.figures or draft.shown() or draft.request.has("which", "what", "show", "when")
+    tested = [one.field.column for one in said if one.field]
+    says_it_again = bool(draft.shown()) and all(
+        m.field and m.field.column in tested for m in draft.shown()
+    )
+    if (
+        is_one
+        and says_it_again
+        and not (draft.figures or draft.request.has("which", "what", "when"))
+    ):
+        is_asked = False  # "Give F2 to Ann as keeper"
     is_alone = len(draft.request.tests) == len(said) == 1 and not (
         draft.request.nouns or draft.request.spans
     )

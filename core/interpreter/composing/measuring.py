@@ -44,7 +44,8 @@ def sum_up(draft: Draft) -> bool:
         draft.stats = ["mean"]
     request = draft.request
     is_of_both = draft.of_creatures and any(
-        one.cued("joined") and one.is_loose for one in draft.of("quantity")
+        one.cued("joined") and (one.is_loose or request.has("count"))
+        for one in draft.of("quantity")
     )
     if is_of_both and len(draft.figures) == 1:
         raise unclear("which figures to add")  # "Hens and males together"
@@ -335,6 +336,7 @@ def _statistics(draft: Draft) -> None:
         draft.stats in (["mean"], ["median"])
         and is_flow(draft.figures[0])
         and draft.figures[0].column.meaning != "price"
+        and not (steps and steps[0].step == "year" and draft.binder.says("a_weighing"))
         and (len(draft.groups) > 1 or not draft.request.has("by", "for_each"))
         and not (len(draft.groups) > 1 and _asks_for_each_step(draft))
         and any(isinstance(noun.tag, Word) and noun.makes_groups for noun in draft.request.nouns)

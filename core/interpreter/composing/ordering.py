@@ -65,7 +65,10 @@ def is_in_time_order(draft: Draft) -> bool:
     picks_rows |= is_one and is_of_all and (holds_events(draft.subject) or _asks_who(draft))
     is_several = any(mention.is_plural or mention.cued("each") for mention in draft.mentions)
     picks_rows |= (
-        request.has("lately") and request.has("which") and not (draft.figures or is_several)
+        request.has("lately")
+        and request.has("which")
+        and not is_several
+        and all(_is_a_deed(draft, one) for one in draft.figures)
     )
     if request.has("last") and not picks_rows:  # "The last pH" is the latest reading.
         draft.wants_latest = True
@@ -163,7 +166,7 @@ def by_time(draft: Draft) -> None:
         raise unclear("which period is meant")  # "The first week" is no first row.
     draft.mentions = [m for m in draft.mentions if m is not dated and m.role != "step"]
     draft.wants_latest = False
-    earliest = request.has("first", "earliest")
+    earliest = request.has("first", "earliest") and not request.has("lately")
     for held in draft.figures:
         draft.require(held)
     if draft.groups:

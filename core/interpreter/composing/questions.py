@@ -158,7 +158,9 @@ def _refuse_leftovers(draft: Draft) -> None:
         "share": any(measure.stat == "share" for measure in measures),
         "much": not ([one.stat for one in measures] == ["count"] and _has_a_stuff(draft)),
         "count": measures or draft.groups or parts.get("order_by"),
-        "sorted": request.opening != "what" or parts.get("order") or draft.groups,
+        "sorted": (request.opening != "what" and not measures)
+        or parts.get("order")
+        or draft.groups,
         "when": not (measures or draft.groups)
         or any(isinstance(one.step, str) for one in draft.groups)
         or any(held.column.is_time for held in draft.binder.used),

@@ -109,6 +109,9 @@ def _asks_who_did_most(draft: Draft) -> bool:
         one.cued("rank") and not one.is_plural and draft.request.has("had")
         for one in draft.of("subject")
     )
+    is_a_verb = is_a_verb or any(
+        one.noun.stats == ("sum",) and not one.is_plural for one in draft.of("subject")
+    )
     is_counted = (
         draft.of_creatures or draft.request.has("times", "common") or len(draft.of("category")) > 1
     )
@@ -346,6 +349,9 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     )
     is_of_people |= (
         rank.scale == "size" and any(m.cued("by") for m in draft.of("quantity")) and is_flow(held)
+    )
+    is_of_people |= (
+        rank.scale == "size" and bool(draft.focus and draft.focus.role == "step") and is_flow(held)
     )
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
     senses = getattr(draft.focus.noun.tag, "senses", ()) if draft.focus else ()

@@ -72,7 +72,7 @@ def _names_its_rows(draft: Draft, focus: Mention) -> bool:
         return False
     is_tested = any(test.field and test.field.column == held.column for test in draft.filter.tests)
     is_a_deed = draft.subject.time and mentions(
-        held.column.name, sections()["things"]["deeds_logged"]
+        f"{held.column.name} {focus.noun.tag.text}", sections()["things"]["deeds_logged"]
     )  # Two drenches are two treatments.
     return bool(is_tested or is_a_deed) and not draft.request.has("distinct", "kinds")
 

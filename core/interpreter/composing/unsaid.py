@@ -114,6 +114,7 @@ def _unsaid_options(draft: Draft) -> list[Field]:
             one for one in fitting if not mentions(one.column.name, sections()["things"]["spoilt"])
         ]
         sound = [one for one in sound if one.column.meaning == "harvest"] or sound
+        sound = [one for one in sound if one.column.unit == draft.unit == "t"] or sound
         return biomass if is_stock else sound or fitting
     is_logged = draft.subject.log or holds_events(draft.subject)
     amounts = [

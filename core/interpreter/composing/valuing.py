@@ -132,7 +132,9 @@ def _literal(
         if given.unit and (held.is_key or held.column.link):
             raise UnreadableError("Say which column to change.")
         return name, given.text
-    if isinstance(given, Number) and (doubt := doubt_of(held, given.value, given.unit)):
+    if isinstance(given, Number) and (
+        doubt := doubt_of(held, given.value, given.unit, binder.today)
+    ):
         binder.doubts.append(doubt)
     if isinstance(given, Number) and given.unit not in (None, "°"):
         return name, f"{exact(given.value)} {given.unit}"

@@ -2,6 +2,8 @@
 
 from ...lexicon.keys import STAND_IN
 from ...lexicon.vocabulary import is_a_participle, is_listed, roles_of, sections, trade_verb
+from ...words.text import name_words
+from ..levels import is_stock_held
 from .amounts import mentions
 from .draft import Draft
 from .mentioning import unclear
@@ -12,6 +14,8 @@ def vet(draft: Draft) -> None:
         raise unclear("what is asked for")
     if _is_an_unmentioned_log(draft):
         raise unclear("which records are meant")
+    if _takes_the_stock_for_what_left(draft):
+        raise unclear("which amount is meant")
     if _takes_a_year_for_a_visit(draft):
         raise unclear("which date is meant")
     if _gives_an_owner_the_age_of_his_trees(draft):
@@ -56,6 +60,16 @@ def _is_an_unmentioned_log(draft: Draft) -> bool:
     is_of_a_home = any(one.field and one.field.path for one in draft.filter.tests)
     asks_when = draft.request.has("when", "times")
     return (is_of_kinds or (is_of_a_home and bool(asked))) and not asks_when
+
+
+def _takes_the_stock_for_what_left(draft: Draft) -> bool:
+    """What is on hand is not what "was issued" or "has gone out"."""
+    summed = {measure.column for measure in draft.measures}
+    is_held = any(
+        one.name in summed and (is_stock_held(one) or name_words(one.name)[:1] == ["stock"])
+        for one in draft.subject.layer.columns
+    )
+    return is_held and draft.request.has("had") and draft.binder.says("gone_out")
 
 
 def _takes_a_year_for_a_visit(draft: Draft) -> bool:

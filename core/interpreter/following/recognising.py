@@ -283,7 +283,8 @@ def _of_the_last_measure(snapshot: Snapshot, before: Before, new: Request) -> Re
 
 
 def _is_marked(request: Request) -> bool:
-    return request.has("also_this") or request.opening in ("and", "only")
+    is_tacked_on = request.opening == "for" and request.has("much") and not request.tests
+    return request.has("also_this") or request.opening in ("and", "only") or is_tacked_on
 
 
 def _leans_on_before(request: Request) -> bool:

@@ -1,9 +1,10 @@
 """The grammar of what a cell holds: no height, remarks that mention fungus."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import CREATURES, Name, Quoted, Word
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import is_listed, roles_of
 from ..phrases import Test, skip, stray
 from .comparing import is_stock
 from .sentence import Sentence, about
@@ -78,6 +79,13 @@ def join_blank(line: Sentence, at: int) -> int | None:
             )
             if is_listed(line.at(at), "nought") and line.is_quantity(name):
                 return line.put(at, end, about(Test(values=(0,)), name))
+            if (
+                line.says(end, "count")
+                and is_listed(line.at(end), "an_id")
+                and line.is_quantity(name)
+            ):
+                is_unwritten, end = True, end + 1  # "no weaned number"
+            is_unwritten |= is_listed(replace(name, text=name.text.split()[-1]), "an_id")
             op = "blank" if line.says(at, "blank") or is_unwritten else "none"
             return line.put(at, end, about(Test(op=op), name))
     if line.says(at, "blank", "filled"):
@@ -89,7 +97,11 @@ def join_blank(line: Sentence, at: int) -> int | None:
             lead == 0 or line.says(lead - 1, "which", "what", "count", "show", "any", "share", "of")
         )
         if line.names_column(line.at(lead), lambda column: True) and not is_asked_for:
-            return line.put(lead, at + 1, Test(name=line.at(lead), op="blank", negated=negated))
+            is_never = "never" in roles_of(
+                line.at(at).text.lower().split()[0]
+            ) and line.names_column(line.at(lead), lambda c: bool(c.sense and not c.sense.adds))
+            op = "none" if is_never else "blank"
+            return line.put(lead, at + 1, Test(name=line.at(lead), op=op, negated=negated))
     return None
 
 

@@ -280,6 +280,9 @@ def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
     if YEAR.fullmatch(number.text) and not number.unit and is_listed(word, "of_age"):
         op = "<=" if op == ">=" else ">="  # The older, the earlier its year.
     test = Test(op=op, values=(number.value,), unit=number.unit)
+    is_an_age = is_listed(word, "of_age") and not (is_named or YEAR.fullmatch(number.text))
+    if is_an_age and not line.is_quantity(line.at(skip(line.items, at - 1, -1, *_LINKING))):
+        test = replace(test, scale="age")  # "6 or older"
     return at + 2 + is_named, about(test, noun) if is_named else test
 
 

@@ -38,6 +38,14 @@ def opens_falsely(items: Sequence[Tag]) -> bool:
 
 def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
     """ "Marked dead" is dead, but "were marked" is something of its own."""
+    if (
+        is_word(tags, at, "filler")
+        and is_listed(tags[at], "a_thing_too")
+        and is_word(tags, at - 1, "kinds", "lacking")
+    ):
+        return True  # "No work", "type of work"
+    if at == 0 and is_listed(tags[0], "taking") and any(is_listed(one, "run_out") for one in tags):
+        return is_word(tags, 0, "filler")  # "Take it out of the list" asks nothing.
     is_one = is_word(tags, at - 1, "each") or (
         at > 0
         and (is_listed(tags[at - 1], "also_a_number") or is_listed(tags[at - 1], "indefinite"))

@@ -119,7 +119,7 @@ def deed_of_a_header(line: Sentence, at: int) -> int | None:
     """ "How many bales did we make" are the `bales_made`, and not the `bales_fed`."""
     noun = line.at(at)
     parts = [one for one in noun.senses if one.column] if isinstance(noun, Name) else []
-    if len(parts) < 2 or any(not one.cost for one in noun.senses):
+    if len(parts) < 2 or any(not (one.cost or one.column) for one in noun.senses):
         return None
     for later in range(at + 1, len(line.items)):
         verb = line.at(later)

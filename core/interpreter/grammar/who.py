@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...lexicon.keys import STAND_IN
 from ...lexicon.tags import Name, Tag
 from ...lexicon.vocabulary import is_listed
 from ..phrases import STAT_OF_END, Test, is_word, item_at, skip
@@ -26,7 +27,8 @@ def whom(items: Sequence[Tag], who: Name) -> Name | None:
     if is_word(items, after, "in"):  # "Who is in the top paddock"
         senses = tuple(replace(sense, cost=0) for sense in animals)
         return replace(who, senses=senses, is_plural=True) if animals else None
-    return replace(who, senses=animals) if animals and _is_suffered(items) else who
+    is_of_stock = any(sense.cost > STAND_IN for sense in animals)  # And not a list of people
+    return replace(who, senses=animals) if is_of_stock and _is_suffered(items) else who
 
 
 def _is_suffered(items: Sequence[Tag]) -> bool:

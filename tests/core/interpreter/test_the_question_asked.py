@@ -131,7 +131,20 @@ C3,2001,no,3x2""",
     "parts": "Part,Unit Cost,Sell Price\nK1,150,210\nK2,220,300\nK3,20,30",
     "sales": "Invoice,Date,Part,Qty,Total $\nV1,2026-05-02,K1,2,420\nV2,2026-05-09,K3,1,30",
 }
+SMALLHOLDING = {
+    "belts": "Belt,Yr planted,Soil pH\nW1,1953,6.1\nW2,2020,5.5\nW3,2001,7",
+    "items": "Item,Qty on hand\nS1,385\nS2,10",
+    "issues": "Date,Item,Qty,Issued to\n2026-05-01,S1,4,Ana\n2026-05-18,S1,6,Bo",
+    "harvest": """Date,Belt,Picked (kg),pH
+2026-05-01,W1,5,
+2026-05-02,W1,5,6
+2026-05-18,W2,40,
+2026-05-03,W3,30,7""",
+    "flocks": "Flock,Hens,Cocks,Keeper\nF1,90,10,Ama\nF2,50,5,Salifu",
+    "litters": "Litter,Weaned\nL1,0\nL2,\nL3,\nL4,6",
+}
 HOLDINGS = {
+    "smallholding": SMALLHOLDING,
     "coppice": COPPICE,
     "fleet": FLEET,
     "woods": WOODS,
@@ -321,6 +334,24 @@ def test_a_coppice_and_a_shop(holding, turns, expected):
 def test_a_spacing_with_a_decimal_is_one_value(holding):
     change = answer(holding("coppice"), "change spacing to 3x2.5 for C1")["change"]
     assert [row["new"]["Spacing"] for row in change["rows"]] == ["3x2.5"]
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ("the two most recently planted belts, newest first", ["W2", "W3"]),
+        ("set the soil pH of W1 to 19", None),
+        ("set the yr planted of W1 to 2062", None),
+        ("fix W2 picked for 18 May, it was 15", None),
+        ("total qty of S1 issued", 10),
+        ("rank the belts by total harvest", ["W2", "W3", "W1"]),
+        ("hens and cocks together, how many birds", None),
+        ("give flock F1 to Salifu as keeper", None),
+        ("how many litters have no weaned number", 2),
+    ],
+)
+def test_a_smallholding(holding, turns, expected):
+    check(holding("smallholding"), turns, expected)
 
 
 def test_nothing_found_on_a_guess_is_asked_about_first(holding):
