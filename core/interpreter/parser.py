@@ -31,14 +31,17 @@ from .grammar.gathering import gather
 from .grammar.joining import phrases_of
 from .grammar.reasons import Aside, asides
 from .grammar.retelling import retold
+from .news import edits_told
 from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
 from .readings import Reading
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
+from .wording.paring import with_names_quoted, without_classifiers
 from .wording.remarks import without_remark
 from .wording.rephrasing import rates, reworded
 from .wording.splitting import (
     as_one_comparison,
+    as_which,
     only_asks_to_list,
     only_names_a_column,
     only_narrows,
@@ -94,6 +97,8 @@ class Parser:
         text = self.lexicon.in_plain_words(text)
         text = as_one_comparison(text, self._likeliest_tags(text))
         parts = questions_in(text, self._likeliest_tags(text))
+        if len(parts) == 2 and (whole := as_which(parts[0], self._likeliest_tags(parts[1]))):
+            return [whole if self._can_read(whole) else parts[0]]
         if len(parts) == 2 and only_asks_to_list(*map(self._likeliest_tags, parts)):
             return parts[:1]
         if len(parts) == 2 and only_names_a_column(self._likeliest_tags(parts[1])):
@@ -105,6 +110,11 @@ class Parser:
         ):
             parts[-2:] = [f"{parts[-2].rstrip('?')}, {parts[-1]}"]
         return parts
+
+    def _can_read(self, text: str) -> bool:
+        with suppress(UnreadableError):
+            return bool(self.readings(text, None))
+        return False
 
     def readings(self, text: str, before: Before | None) -> list[Reading]:
         """Those close to the best. Raises the most telling reason if there is none."""
@@ -125,9 +135,17 @@ class Parser:
                     return self._plain_readings(rates(text), before)
             with suppress(UnreadableError):
                 return self._by_the_procedures(given, before)
-            if (plainer := reworded(text)) != text:
+            tags = self._likeliest_tags(text)
+            others = (
+                reworded(text),
+                without_classifiers(text, tags),
+                with_names_quoted(text, tags),
+            )
+            for plainer in (one for one in others if one != text):
                 with suppress(UnreadableError):
                     return self._plain_readings(plainer, before)
+            if told := edits_told(self.snapshot, self.today, text):
+                return told
             raise error
 
     def _by_the_procedures(self, given: Given, before: Before | None) -> list[Reading]:

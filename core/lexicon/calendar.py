@@ -14,6 +14,8 @@ from .vocabulary import Key, phrases, sections, singulars
 ANY_YEAR = 2000  # A leap year, so that 29 February can be said.
 _SLASHED = re.compile(r"([0-9]{1,2})/([0-9]{1,2})/([0-9]{4})")
 _CLOCK = re.compile(r"([0-9]{1,2})(?:[:.]([0-9]{2})(?::([0-9]{2}))?)?")
+_YEARS_AHEAD = 60
+"""A lease may run so long. A bare number beyond it is an amount."""
 _STEP_DAYS = {"day": 1, "week": 7, "fortnight": 14}
 
 Found = Iterator[tuple[int, tuple[Tag, ...]]]
@@ -73,7 +75,15 @@ def _containing(day: date, step: str) -> Days:
 
 def find_times(words: Sequence[str], at: int, today: date) -> Found:
     """Each reading that starts at this word: where it ends, and its tags."""
-    finders = (_written_dates, _named_dates, _parts_of_periods, _starts, _relative_dates, _clocks)
+    finders = (
+        _written_dates,
+        _named_dates,
+        _parts_of_periods,
+        _starts,
+        _ends,
+        _relative_dates,
+        _clocks,
+    )
     for finder in finders:
         # 31 June is no date, so its words are left over and the question is not answered.
         with suppress(ValueError, OverflowError):
@@ -94,7 +104,7 @@ def _written_dates(words: Sequence[str], at: int, today: date) -> Found:
         month, day = sorted((one, other))
         if 0 < month <= 12 < day:  # With no year, only where it reads one way.
             yield at + 3, (Days(date(ANY_YEAR, month, day), date(ANY_YEAR, month, day), False),)
-    elif len(word) == 4 and (year := _whole(words, at, 1800, 2200)):
+    elif len(word) == 4 and (year := _whole(words, at, 1800, today.year + _YEARS_AHEAD)):
         yield at + 1, (Days(date(year, 1, 1), date(year, 12, 31), cost=0.4),)
 
 
@@ -156,6 +166,9 @@ def _parts_of_periods(words: Sequence[str], at: int, today: date) -> Found:
         return
     after = _take(words, end, vocabulary["of"]) or end
     year = _whole(words, after, 1800, 2200)
+    for said, back in ((vocabulary["this"], 0), (vocabulary["previous"], 1)):
+        if (step := _take(words, after, said)) and time_step(tuple(words[step:][:1])) == "year":
+            year, after = today.year - back, step
     if part == vocabulary["quarter"]:
         # A plot may be called Q1, so the bare word is the less likely reading.
         days = _quarter(year or today.year - (number > now), number)
@@ -190,6 +203,21 @@ def _starts(words: Sequence[str], at: int, today: date) -> Found:
     for end, (days, *rest) in find_times(words, start, today):
         if isinstance(days, Days) and days.first != days.last and not rest:
             yield end, (replace(days, last=days.first),)
+
+
+def _ends(words: Sequence[str], at: int, today: date) -> Found:
+    """ "Before the end of 2026" takes in all of that year."""
+    vocabulary = sections()["time"]
+    start = _take(words, at, vocabulary["end"])
+    if not start or start >= len(words):
+        return
+    lead = _take(words, start, f"{vocabulary['the']}|{vocabulary['this']}")
+    if lead and (step := time_step(tuple(words[lead : lead + 1]))) in ("week", "month", "year"):
+        yield lead + 1, (Word("until"), _containing(today, step))
+        return
+    for end, (days, *rest) in find_times(words, start, today):
+        if isinstance(days, Days) and days.first != days.last and not rest:
+            yield end, (Word("until"), days)
 
 
 def _relative_dates(words: Sequence[str], at: int, today: date) -> Found:

@@ -47,8 +47,10 @@ def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     is_taken = singulars(plain_key(layer.name))[-1:] in events
     # Beside a selling price, what it cost is not "the price".
     is_gone |= "cost" in bare and any("price" in name_words(one.name) for one in layer.columns)
+    is_a_team = bare in phrases(sections()["things"]["teams"])  # A gang is no worker.
     for key, cost in _synonyms(column, bare):
-        if not (is_taken and key[:1] in phrases(sections()["shades"]["still_there"])):
+        is_one = is_a_team and key in phrases(sections()["things"]["people"])
+        if not (is_one or (is_taken and key[:1] in phrases(sections()["shades"]["still_there"]))):
             yield key, doubt + cost + is_gone
     yield from trade_keys(layer, column, bare)
     yield from _spread_keys(column, bare)

@@ -52,13 +52,14 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
     sexed = phrases("|".join(sections()["values"]["sexes"].values()))
     are_sexes = sum(singulars(key) in sexed for key, _, _ in worded[:_MOST_BREEDS]) > 1
     whole_herds = phrases(sections()["things"]["stock_words"])
+    is_of_stock = are_sexes or singulars(tuple(name_words(layer)))[-1:] in whole_herds
     for key, value, cost in worded:
         # Bare numbers are left to the grammar: 5 may be a limit, a size or an ID.
         if not 0 < len(key) <= MOST_WORDS or (len(key) == 1 and key[0].isdecimal()):
             continue
         option = Option(layer, column.name, (value,), cost=cost + 2 * is_remark)
         yield singulars(key), option
-        if len(key) == 2 and are_kinds and all(word.isalpha() and word[2:] for word in key):
+        if len(key) == 2 and are_kinds and all(map(str.isalpha, key)) and key[1][2:]:
             yield singulars(("".join(key),)), replace(option, cost=cost + SYNONYM)  # "growout"
         if loose := _loose_id(key):
             yield loose, Option(layer, column.name, (value,), cost=option.cost + SYNONYM)
@@ -67,6 +68,7 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
             yield from (
                 (singulars(one), replace(option, cost=cost + SYNONYM))
                 for one in _alike(key)
+                if not (is_of_stock and one in phrases(sections()["things"]["humans"]))
                 if not (are_sexes and one in whole_herds)  # Beside steers, cows are not all cattle.
             )
     if are_kinds:
@@ -111,7 +113,8 @@ def _compounds(
     for sex, said in sections()["values"]["sexes"].items() if is_of_sexes else ():
         held = tuple(value for key, value, _ in worded if singulars(key) in phrases(said))
         option = replace(blank, values=held, cost=ROOT)
-        yield from ((key, option) for key in _alike((sex,)) if held)
+        words = (key for key in _alike((sex,)) if key not in phrases(things["humans"]))
+        yield from ((key, option) for key in words if held)
     for animals, said in sections()["values"]["sexes_of"].items() if is_of_sexes else ():
         if singulars(tuple(name_words(blank.layer)))[-1:] in phrases(animals):  # A goat's "doe"
             for word, sex in zip(phrases(said), ("female", "male"), strict=True):
@@ -166,6 +169,7 @@ def _flag_entries(
         return
     vocabulary, option = sections()["values"], replace(blank, values=yes)
     name = tuple(word for word in name_words(column.name) if not roles_of(word) & {"be", "have"})
+    name = name[1:] if name[1:] and "it" in roles_of(name[0]) else name  # `Is it working`
     name = name[:-1] if name[1:] and name[-1:] in phrases(vocabulary["flag_endings"]) else name
     yield from ((key, option) for key in (singulars(name), _roots(name)) if name)
     yield from ((key, option) for key in spelt_out(name))

@@ -21,6 +21,7 @@ _DECADE = re.compile(r"((?:18|19|20)[0-9]0)['’]?s")
 _EXACT = 0.4
 """A value that costs less than this is spelt as it was said."""
 _FILLER = Word("filler")
+_DEEDS_TOO = ([Word("moves")], [Word("required")])
 
 
 class Gloss:
@@ -160,6 +161,8 @@ class Gloss:
         elif is_done and self.name is None and (log := self.names.log_of(self.key[0])):
             yield log  # "Graded" is not idle beside a log of gradings.
             words = [replace(_FILLER, cost=1.5)]
+        elif words in _DEEDS_TOO and key[0].endswith("ed") and (log := self.names.log_of(key[0])):
+            yield log  # Boreholes are "dipped", where there is a log of dips.
         is_ours = self._nearest() < 0.3 or self._is_a_value()
         if key[1:] and _FILLER in words and key[-1:] not in grammar_words():
             is_ours |= self._is_a_value(key[-1:])

@@ -43,11 +43,15 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     # `rabbit_fence` is a fence, not a rabbit; but `tree_inventory` holds trees.
     is_collection = layer.noun.endswith(" entry")
     head = words[:-1] if is_collection else words[-1:]
+    is_ailing = words[:1] in phrases(sections()["things"]["ailing"])  # Not all palms are sick.
     if len(words) > 1:
         yield (
             head,
-            PART + 0.5 if is_collection and layer.meaning("date") and not layer.shape else SYNONYM,
+            PART + 0.5
+            if is_collection and layer.meaning("date") and not layer.shape
+            else SYNONYM + SYNONYM * is_ailing,
         )
+    yield from _shorter_names(words)
     if len(words) == 2 and head in phrases(sections()["things"]["tally_words"]) and not layer.shape:
         yield words[:1], PART  # "Counted lice", where they are `lice_counts`
     if head in phrases(sections()["things"]["trees"]):
@@ -112,6 +116,29 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
                 yield from ((key, STAND_IN) for key in counting)
 
 
+def _shorter_names(words: Key) -> Iterator[tuple[Key, float]]:
+    """Boreholes are "holes", and `sensor_readings` come from "the logger"."""
+    things = sections()["things"]
+    for (tail,) in phrases(things["tails"]) if words else ():
+        if words[-1].endswith(tail) and len(words[-1]) > len(tail) + 3:
+            yield (tail,), STAND_IN
+    if words[1:] and words[:1] in phrases(things["devices"]):
+        yield from ((key, SYNONYM) for key in phrases(things["devices"]))
+
+
+def crop_column(layer: Layer) -> Column | None:
+    """The weight of what a log of harvests brought in, whatever its header."""
+    things = sections()["things"]
+    if layer.meaning("harvest") or not _words_of([layer.name]) & set(
+        phrases(things["crops_logged"])
+    ):
+        return None
+    lesser = set(phrases(f"{things['spoilt']}|{things['mislaid']}|{things['averages']}"))
+    masses = [one for one in layer.columns if one.unit in ("kg", "t", "lb")]
+    masses = [one for one in masses if not _words_of([one.name]) & lesser]
+    return masses[0] if len(masses) == 1 else None
+
+
 def produce_keys(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Column]]:
     """In a `milk_book`, "milk" is the one column of amounts rather than the rows."""
     amounts = [c for c in layer.columns if c.is_quantity and c.sense and c.sense.adds]
@@ -143,7 +170,8 @@ def produce_keys(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Colum
     for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
         named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
         meant = [column for column in named if column.is_quantity] or amounts
-        if (word,) in phrases(sections()["things"]["produce"]) and len(meant) == 1:
+        is_of_places = layer.shape is not None and not layer.meaning("date")  # A paddock's `waters`
+        if (word,) in phrases(things["produce"]) and len(meant) == 1 and not is_of_places:
             yield (word,), meant[0]
 
 

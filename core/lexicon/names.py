@@ -10,7 +10,7 @@ from ..query.query import ROW_NUMBER
 from ..words import meanings
 from ..words.text import name_words, stem
 from .column_names import column_keys
-from .keys import MOST_NAME_WORDS, PART, ROOT, STAND_IN, plain_key
+from .keys import MOST_NAME_WORDS, PART, ROOT, STAND_IN, SYNONYM, plain_key
 from .layer_names import (
     are_counted_elsewhere,
     creature_keys,
@@ -24,6 +24,7 @@ from .tags import CREATURES, Name, Sense
 from .vocabulary import (
     Key,
     every_word,
+    is_a_participle,
     phrases,
     sections,
     singulars,
@@ -97,6 +98,7 @@ class Names:
                         if not (extra and column.meaning == "head_count" and "stock" in key):
                             self._add(key, layer.name, column.name, cost + extra)
         self._drop_borrowed_names(snapshot)
+        self._prefer_the_stock(snapshot)
         self._add_unnamed(snapshot)
         self._add_plots(snapshot)
         self._dates = {
@@ -105,7 +107,11 @@ class Names:
             for column in table.layer.columns
             if column.is_time and column != table.time
         }
-        self._logs = {name for name, table in snapshot.tables.items() if table.log}
+        self._logs = {
+            name
+            for name, table in snapshot.tables.items()
+            if table.log or (table.time and not table.shapes)
+        }
         self._lists: dict[str, list[str]] = {}
         for name in snapshot.tables:
             if (first := next(iter(name_words(name)), "")).endswith("ing"):
@@ -140,6 +146,19 @@ class Names:
                 home = snapshot.tables.get(column.link.layer) if column.link else None
                 if home and home.layer.noun != table.layer.noun:
                     self._senses.get(plain_key(home.layer.noun), {}).pop((table.name, None), None)
+
+    def _prefer_the_stock(self, snapshot: Snapshot) -> None:
+        """Bare "bags" are the `Bags on hand` sooner than the `Bags sold`."""
+        endings = phrases(sections()["things"]["stock_endings"])
+        headers = (name_words(c.name) for t in snapshot.tables.values() for c in t.layer.columns)
+        for word in {words[0] for words in headers if tuple(words[1:]) in endings}:
+            senses = self._senses.get(singulars((word,)), {})
+            for layer, column in senses:
+                rest = tuple(name_words(column or ""))[1:]
+                is_gone = any(map(is_a_participle, rest))
+                senses[layer, column] += (SYNONYM if is_gone else SYNONYM + 0.2) * (
+                    bool(rest) and rest not in endings
+                )
 
     def _add_unnamed(self, snapshot: Snapshot) -> None:
         named = {

@@ -15,11 +15,11 @@ _VOWELS = frozenset("aeiou")
 
 @cache
 def _whole_headers() -> dict[str, tuple[Key, ...]]:
-    return {
-        header: phrases(said)
-        for headers, said in sections()["short_headers"].items()
-        for header in headers.split("|")
-    }
+    found: dict[str, tuple[Key, ...]] = {}
+    for headers, said in sections()["short_headers"].items():
+        for header in headers.split("|"):
+            found[header] = found.get(header, ()) + phrases(said)
+    return found
 
 
 def spelt_out(header: Key) -> Iterator[Key]:

@@ -6,6 +6,7 @@ from ..project.catalogue import Column, Layer
 from ..words import units
 from ..words.text import name_words
 from .keys import PART, STAND_IN, SYNONYM, plain_key
+from .layer_names import crop_column
 from .vocabulary import Key, is_a_past_form, phrases, sections, singulars, unit_words
 
 Keys = Iterator[tuple[Key, float]]
@@ -18,9 +19,13 @@ def trade_keys(layer: Layer, column: Column, bare: Key) -> Keys:
         yield from _prices(column, bare)
         yield from _sums(layer, column, bare)
         yield from _amounts(column, bare)
+        yield from _crops(layer, column, bare)
+        yield from _tallies(column, bare)
     if column.is_time and bare[:1] in _listed("expiries"):
         yield from ((key, SYNONYM) for key in _listed("expiries"))
     yield from _kinds(layer, column, bare)
+    if bare[-1:] == ("flag",):
+        yield ("flagged",), 0.3
 
 
 def _listed(name: str) -> tuple[Key, ...]:
@@ -68,6 +73,31 @@ def _amounts(column: Column, bare: Key) -> Keys:
         if column.meaning == "duration" and len(bare) == 2 and is_a_past_form(bare[1]):
             yield bare[1:], SYNONYM  # `hours_worked`
             yield from ((key, 0.3) for key in hours)
+
+
+def _crops(layer: Layer, column: Column, bare: Key) -> Keys:
+    crops = _listed("crop_words")
+    is_produce = bare[:1] in _listed("produce") and units.comparable(column.unit, "kg")
+    if is_produce or column == crop_column(layer):
+        yield from ((bare[:1] + key, SYNONYM) for key in crops)  # "the honey crop"
+    if column == crop_column(layer) or column.meaning == "harvest":
+        yield from ((key, STAND_IN + 0.3) for key in crops[:2])
+    if column.meaning == "cost" and (layer.noun,) in _listed("produce"):
+        said = phrases(sections()["meanings"]["cost"])
+        yield from (((layer.noun, *key), 0.3) for key in said if key[0].isalpha())
+    if column.meaning is None and len(bare) == 1 and units.comparable(column.unit, "m"):
+        yield from ((bare + key, SYNONYM) for key in _listed("dimensions"))  # "silt depth"
+
+
+def _tallies(column: Column, bare: Key) -> Keys:
+    if column.kind != "integer" or column.unit:
+        return
+    if bare[1:2] == ("of",) and bare[:1] in _listed("numbering"):
+        yield bare[2:], SYNONYM + 0.1  # `No. of Palms`
+    if singulars(bare[-1:]) == ("fruit",) or bare in (("fruit", "count"), ("fruit", "no")):
+        yield from ((key, STAND_IN) for key in _listed("fruits"))
+    if bare[1:] == ("planted",) and bare[:1] in _listed("numbering"):
+        yield from ((key, SYNONYM) for key in _listed("planted_out"))
 
 
 def _kinds(layer: Layer, column: Column, bare: Key) -> Keys:

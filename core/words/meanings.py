@@ -18,6 +18,7 @@ Holds = Literal["number", "text", "time"]
 TAXA = ("species", "genus", "family", "common_name", "scientific_name")
 
 _BRACKETED = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+_PRICE_OF_ONE = re.compile(r"(?i)price ?/ ?([a-z]+)\b")
 _CURRENCIES = {
     "usd", "eur", "gbp", "aud", "nzd", "cad", "idr", "rp", "inr", "php", "brl", "kes", "rs", "yen",
     "jpy", "cny", "rmb", "krw", "vnd", "dong", "thb", "baht", "myr", "rm", "bdt", "taka", "pkr",
@@ -48,7 +49,7 @@ _UNITS_AS_NAMES = {
 }
 SPELT_OUT = {
     "ht": "height", "hgt": "height", "wt": "weight", "tot": "total", "ave": "avg",
-    "temp": "temperature", "dia": "diameter", "diam": "diameter", "len": "length",
+    "nm": "name", "temp": "temperature", "dia": "diameter", "diam": "diameter", "len": "length",
 }  # fmt: skip
 # What a header that ends in an area's unit may be the area of: `water_acres`, but not `stems_ha`.
 _GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand", "net", "gross"}
@@ -66,9 +67,10 @@ _TAKINGS = {
     "sale value",
     "invoice value",
 }
+_LIVE_GOODS = (["plants"], ["seedlings"], ["saplings"], ["trees"])
 _HANDED = {"issued", "assigned", "lent", "given", "allocated"}
 _LOSSES = {"loss", "death", "mortality", "mort", "casualty"}
-_ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name"}
+_ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name", "nm"}
 
 
 @dataclass(frozen=True)
@@ -180,11 +182,16 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         if unit or _named(words) or "/" in inside:  # The `kg` of `MJ/kg` is no weight.
             return words, unit
     words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))
+    if (each := _PRICE_OF_ONE.match(header)) and not units.symbol_for(each[1]):
+        return ["price", "per", each[1].lower()], None
     if words[-2:] in (["board", "feet"], ["board", "ft"], ["bd", "ft"]):
         return words, None  # A volume of sawn timber, and no length.
     if words[:1] == ["minutes"] and words[1:]:
         return words, "minutes"
-    if words[-1:] == ["min"] and _named(words[:-1]) is known()["duration"]:
+    if words[1:] and words[0] in ("yrs", "years") and not _named(words[1:]):
+        return words, "years"  # `yrs_service`
+    is_timed = words[-2:-1] == ["time"] or _named(words[:-1]) is known()["duration"]
+    if words[-1:] == ["min"] and is_timed:
         return words[:-1], "minutes"  # Elsewhere it is a minimum.
     if words[-1:] == ["d"] and _named(words[:-1]) in (known()["age"], known()["duration"]):
         return words[:-1], "days"
@@ -201,6 +208,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
             continue
         if "per" in (rest[-1], words[-length]):  # `stems_per_ha` is not an area.
             return words, None
+        if rest[1:] and rest[-1] == "in" and " in " in header:  # `Height in metres`
+            return rest[:-1], unit
         meaning = _named(rest)
         if meaning in (known()["price"], known()["cost"]) and "/" in header:
             return [*rest, "per", *words[-length:]], None  # `Price/kg` is no weight.
@@ -292,6 +301,12 @@ def find_meaning(
         meaning = next((m for m in known().values() if " ".join(words) in (m.hints or ())), None)
     if meaning is None and words in (["alive"], ["live"]) and (typical or 0) > 1:  # Else a flag.
         meaning = known()["head_count"]
+    if words[:1] in _LIVE_GOODS and _named(words[1:]) is known()["head_count"] and words[2:]:
+        meaning = meaning or known()["head_count"]  # `plants_in_stock`
+    if words in (["hatched"], ["foaled"], ["drilled"]) and (holds == "time" or _is_a_year(typical)):
+        meaning = known()["planted" if words == ["drilled"] else "birth"]
+    if words == ["acidity"] and not 3 <= (typical or 7) <= 10:  # That of an oil or a must
+        meaning = None
     is_money = any(sign in header for sign in "$£€") or bool(_CURRENCIES & set(name_words(header)))
     if meaning is None and holds == "number" and not unit:
         meaning = _of_money(words, is_money)
@@ -320,7 +335,12 @@ def find_meaning(
     is_handed = words[1:] == ["to"] and words[0] in _HANDED
     if holds == "text" and (words == ["fish"] or (words == ["s"] and "tree" in own)):
         meaning = known()["species"]
-    if meaning is None and holds == "text" and (words[-1:] == ["by"] or is_handed):
+    if (
+        meaning is None
+        and holds == "text"
+        and (words[-1:] == ["by"] or is_handed)
+        and words != ["paid", "by"]
+    ):
         meaning = known()["person"]
     if meaning is None or meaning.holds not in (holds, "any"):
         return None
@@ -331,6 +351,10 @@ def find_meaning(
     if unit and meaning.name in allowed and units.kind_of(unit) != allowed[meaning.name]:
         return None
     return meaning
+
+
+def _is_a_year(typical: float | None) -> bool:
+    return typical is not None and 1900 <= typical <= 2100
 
 
 def _of_money(words: list[str], has_currency: bool) -> Meaning | None:

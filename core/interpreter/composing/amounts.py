@@ -68,10 +68,26 @@ def lists_the_dead(table: Table) -> bool:
     return mentions(table.name, sections()["things"]["losses"]) and not has_tally
 
 
+def lists_one_each(table: Table) -> bool:
+    """Whether each row of some events is one animal: a trap's catches, with their sex."""
+    layer = table.layer
+    has_tally = any(
+        one.kind == "integer" and one.is_quantity and not one.unit for one in layer.columns
+    )
+    is_of_animals = layer.meaning("species") and layer.meaning("sex")
+    return bool(is_of_animals) and holds_events(table) and not has_tally
+
+
 def is_flow(field: Field) -> bool:
     """Whether the rows add up over time."""
     things = sections()["things"]
     if not field.column.is_number or holds_years(field):
+        return False
+    if (
+        field.column.meaning == "weight"
+        and field.column.unit == "g"
+        and lists_one_each(field.table)
+    ):
         return False
     is_a_lot = mentions(field.column.name, f"{things['pieces']}|{things['quantities']}")
     is_looked_at = mentions(field.table.name, things["measurings"]) or is_stock_held(field.column)

@@ -14,12 +14,20 @@ from ...lexicon.vocabulary import is_listed, phrases, scale_meanings, sections, 
 from ...project.snapshot import Snapshot, Table
 from ...query import joins
 from ...query.derived import needs_of
-from ...query.fields import Field, age_field, derived_of, names_things, own_field, reference
+from ...query.fields import (
+    Field,
+    age_field,
+    area_field,
+    derived_of,
+    names_things,
+    own_field,
+    reference,
+)
 from ...query.query import AGE, ROW_NUMBER
 from ...words import meanings, units
 from ...words.text import listed, name_words
 from ..phrases import Telling, UnreadableError
-from .amounts import fits_unit, holds_events, is_flow, mentions
+from .amounts import fits_unit, holds_events, is_a_time, is_flow, mentions
 
 T = TypeVar("T")
 Role = Literal["subject", "creatures", "quantity", "time", "category"]
@@ -135,12 +143,19 @@ class Binder:
             return [(0, age)]
         columns = [c.name for c in self.subject.layer.columns if c.meaning == meaning]
         columns = columns or [meaning] * (meaning in derived_of(self.snapshot, self.subject))
+        if (
+            meaning == "area"
+            and not columns
+            and (mapped := area_field(self.snapshot, self.subject))
+        ):
+            return [(0, mapped)]
         return [(0, own_field(self.snapshot, self.subject, name)) for name in columns]
 
     def on_scale(self, scale: str, of_creatures: bool = False) -> Field:
         """The column that "tallest" or "how old" is about."""
         wanted = scale_meanings(scale)
-        if scale == "size" and mentions(self.subject.layer.noun, sections()["things"]["groups"]):
+        is_a_group = mentions(self.subject.layer.noun, sections()["things"]["groups"])
+        if scale == "size" and is_a_group and not of_creatures:
             wanted = ["head_count", *wanted]
         theirs = ("area", "volume", *["length"] * (self.subject.layer.shape == "line"))
         wanted = [one for one in wanted if not (of_creatures and one in theirs)]
@@ -183,6 +198,8 @@ class Binder:
             ]
         if not alike and scale == "size" and is_an_event and not of_creatures:
             alike = [f for f in self.quantities() if f.column.unit and fits_unit(f, "ha")]  # a fire
+        if not alike and "duration" in wanted and self.subject.time and not self.subject.shapes:
+            alike = list(filter(is_a_time, self.quantities()))  # "How long does a job take"
         if not alike and scale == "size" and len(self.quantities()) == 1:
             alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
         if (
@@ -227,7 +244,7 @@ class Binder:
         reached = (self.reach(link.layer, held.column.name) for held in found)
         return self.pick_field(list(filter(None, reached))[:1])
 
-    def _is_outranked(self, field: Field) -> bool:
+    def _is_outranked(self, field: Field, is_yielded: bool = False) -> bool:
         """A birth weight is not what an animal weighs, where it has a log of weighings."""
         below = (
             table
@@ -235,7 +252,19 @@ class Binder:
             if table.log and joins.paths_from(self.snapshot, table).get(self.subject.name)
         )
         is_a_side_weight = field.column.meaning is None and fits_unit(field, "kg")
-        return is_a_side_weight and any(table.layer.meaning("weight") for table in below)
+        is_a_side_weight &= not (is_yielded and is_flow(field))
+        weights = sections()["meanings"]["weight"]
+        return is_a_side_weight and any(
+            table.layer.meaning("weight")
+            or (
+                not mentions(field.column.name, weights)
+                and any(
+                    mentions(c.name, weights) and mentions(c.name, field.table.layer.noun)
+                    for c in table.layer.columns
+                )
+            )
+            for table in below
+        )
 
     def lacks(self, what: str, meaning: str | None = None) -> UnreadableError:
         layer = self.subject.layer
@@ -384,7 +413,12 @@ class Binder:
 
     def by_unit(self, unit: str, value: float | None, is_new: bool = False) -> Field | None:
         """The column that "over 30 cm" is about, when only its unit is said."""
-        fitting = [f for f in self.quantities() if fits_unit(f, unit) and not self._is_outranked(f)]
+        is_yielded = self.says("yielding")
+        fitting = [
+            f
+            for f in self.quantities()
+            if fits_unit(f, unit) and not self._is_outranked(f, is_yielded)
+        ]
         fitting = fitting or [age for _, age in self.by_meaning(AGE) if fits_unit(age, unit)]
         has_stock = not is_new and any(
             one.layer.meaning("average_weight") for one in self.snapshot.tables.values()

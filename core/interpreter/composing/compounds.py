@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def join_compounds(draft: "Draft") -> None:
     _drop_the_second_who(draft)
     _drop_whose(draft)
+    _drop_whose_total(draft)
     _name_by_lookup(draft)
     _drop_the_vaguer(draft)
     _check_adjoining(draft)
@@ -96,6 +97,21 @@ def _drop_whose(draft: "Draft") -> None:
             draft.mentions.remove(mention)
         elif is_stock and mention.field and not mention.field.column.unit and not draft.subject.log:
             draft.mentions.remove(mention)
+
+
+def _drop_whose_total(draft: "Draft") -> None:
+    """ "Total operations cost" and "crew hours, total" are not for each operation or crew."""
+    for one, after in pairwise(list(draft.mentions)):
+        is_own = (
+            one.role == "category" and one.field and not (one.field.path or one.field.column.link)
+        )
+        is_summed = one.noun.stats or (draft.request.stats and not one.noun.cues)
+        is_adjoining = after.role == "quantity" and after.cued("adjoining")
+        if is_own and is_summed and is_adjoining and not one.cued("each", "which", "what"):
+            noun = Noun(after.noun.tag, one.noun.cues, one.noun.stats)
+            draft.mentions[draft.mentions.index(after)] = replace(after, noun=noun)
+            draft.mentions.remove(one)
+            return
 
 
 def _name_by_lookup(draft: "Draft") -> None:

@@ -2,15 +2,24 @@
 
 from ...lexicon.tags import Name
 from ...lexicon.vocabulary import is_listed, phrases, sections, unit_tag
-from ...query.fields import Field, own_field
+from ...query.fields import Field, names_things, own_field
 from ...query.inputs import columns_for
 from ...query.query import Measure
 from ...words.meanings import TAXA, split_unit
 from ...words.text import name_words, plural, singular
 from ..phrases import Test, UnreadableError
-from .amounts import adds_up, holds_events, holds_others, is_flow, lists_the_dead, mentions
+from .amounts import (
+    adds_up,
+    holds_events,
+    holds_others,
+    is_flow,
+    lists_one_each,
+    lists_the_dead,
+    mentions,
+)
 from .bounds import Bound
 from .draft import Draft
+from .filtering import words_for_none
 from .mentioning import Mention, unclear
 
 _UNNAMED_ROWS_COST = 1.5
@@ -41,7 +50,7 @@ def counted_measure(draft: Draft) -> Measure:
             if (
                 is_one
                 and mention.noun.cues <= {"rank", "have"}
-                and (mention.is_loose or _is_by_size(draft))
+                and (mention.is_loose or _is_by_size(draft) or not _is_countable(mention))
             ):
                 raise unclear("what to count")  # "The most honey" is not the most `honey_type`s.
             draft.mentions.remove(mention)
@@ -106,6 +115,14 @@ def count_of_a_kind(draft: Draft, kind: Mention) -> Measure:
     return draft.measure("count")
 
 
+def _is_countable(mention: Mention) -> bool:
+    return mention.field is not None and (
+        mention.field.column.meaning in TAXA
+        or names_things(mention.field.linked())
+        or bool(words_for_none(mention.field))
+    )
+
+
 def _is_by_size(draft: Draft) -> bool:
     """ "The lowest fence" is not the fewest kinds of fence."""
     return draft.request.rank is not None and draft.request.rank.scale != "number"
@@ -118,6 +135,9 @@ def _asks_how_many_rows(draft: Draft) -> bool:
 def names_readings(draft: Draft) -> bool:
     """As in "pH readings", where the figure only says which rows."""
     rows = [mention.noun.tag for mention in draft.of("subject") if mention.cued("adjoining")]
+    if not (draft.subject.time or draft.subject.shapes or draft.binder.by_meaning("diameter")):
+        # Where each species has a column of tallies, its "trees" are not the rows.
+        rows = [tag for tag in rows if not mentions(tag.text, sections()["things"]["trees"])]
     return any(isinstance(tag, Name) and (tag.is_plural or bool(tag.sorts)) for tag in rows)
 
 
@@ -279,6 +299,13 @@ def _check_rows_are_meant(draft: Draft) -> None:
     produce = phrases(sections()["things"]["produce"])
     if any((m.noun.tag.text.lower(),) in produce for m in draft.of("subject")):
         raise unclear("which measure is meant")  # "The most milk" is not the most entries.
+    if lists_one_each(draft.subject) and (draft.names_subject or draft.describes_rows):
+        return
+    are_the_dead = any(
+        getattr(m.noun.tag, "meaning", None) == "deaths" for m in draft.of("subject")
+    )
+    if are_the_dead and draft.binder.by_meaning("deaths") and not request.has("times"):
+        raise unclear("what to count")  # A log of `morts` has many to a row.
     is_a_place = draft.subject.layer.shape == "polygon" and any(
         m.cued("count") for m in draft.of("creatures")
     )

@@ -49,7 +49,7 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         if (
             len(ranked) == 1
             and ranked[0]
-            and rank.scale == "weight"
+            and rank.scale in ("weight", "thickness")
             and ranked[0].column.unit in (None, "%")
         ):
             return ranked[0], rank.end  # "The heaviest canopy cover"

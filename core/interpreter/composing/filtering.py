@@ -8,7 +8,7 @@ from ...lexicon.tags import Name
 from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...query.fields import Field
 from ...query.inputs import YEAR, columns_for
-from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Place
+from ...query.query import AGE, AVERAGE, OPPOSITE, ROW_NUMBER, Place, Value
 from ...words import units
 from ...words.text import name_words
 from ..phrases import Request, Telling, Test, UnreadableError, stray
@@ -20,6 +20,7 @@ from .identifying import identified
 from .pairing import both_columns
 from .placing import bind_place
 
+_OLDEST = 100
 _SPREAD_OVER = {"mass/volume": "biomass", "mass/area": "biomass", "area/area": "basal_area"}
 
 
@@ -123,6 +124,8 @@ def _bind(
             op, values = ("=", (0,)) if held.column.is_quantity and is_amount else ("blank", ())
             if held.column.kind == "text" and (nothing := words_for_none(held)):
                 op, values = "=", nothing
+            elif denials := _noes(held):
+                op, values = "=", denials
     elif test.counts and test.name:
         held = _counted_field(binder, test.name, spare)
     elif test.stat != "" and not test.counts:
@@ -233,6 +236,18 @@ def _implied_field(
         and binder.words & set(sections()["things"]["bills"].split("|"))
     ):
         held = binder.pick_field(binder.by_meaning("cost"))  # "Invoices over 300"
+    if (
+        held is None
+        and not (test.unit or in_use)
+        and mentions(binder.subject.name, sections()["things"]["people"])
+    ):
+        is_bare = (
+            test.op != "="
+            and AVERAGE not in test.values
+            and max(map(float, test.values)) < _OLDEST
+            and "are" in binder.words
+        )
+        held = binder.pick_field(binder.by_meaning(AGE) * is_bare)  # "Pluckers who are over 40"
     if held is None and test.unit is None and len(in_use) == 1 and binder.subject.log:
         held = in_use[0]
     if held is None and test.unit is None and not (in_use or binder.subject.log):
@@ -258,3 +273,14 @@ def words_for_none(held: Field) -> tuple[str, ...]:
     said = phrases(sections()["values"]["nothing"])
     said += tuple((*one, *name_words(held.column.name)) for one in said)
     return tuple(one for one in map(str, held.own.distinct) if tuple(name_words(one)) in said)
+
+
+def _noes(held: Field) -> tuple[Value, ...]:
+    """What a column of yes and no holds for no."""
+    if held.column.kind == "boolean":
+        return (False,)
+    if held.own.has_more_distinct_than(2) or held.column.link:
+        return ()
+    said = {one: held.column.codes.get(str(one), str(one)).lower() for one in held.own.distinct}
+    noes = phrases(sections()["values"]["noes"])
+    return tuple(one for one in said if one is not None and (said[one],) in noes)

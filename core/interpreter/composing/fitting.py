@@ -7,6 +7,7 @@ from ...lexicon.shortening import spelt_out
 from ...lexicon.tags import Name, Named, Tag, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
 from ...project.catalogue import Column
+from ...words import units
 from ...words.glossary import in_english
 from ...words.text import name_words, stem
 from ..phrases import Telling, UnreadableError, is_word, item_at
@@ -78,7 +79,8 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     figures = [column for column in used if column.is_quantity]
     is_what = is_word(tags, 0, "what") and not isinstance(item_at(tags, 1), Name)
     if is_listed(verb, "money") or ((figures or is_what) and is_listed(verb, "of_money")):
-        return bool(_column_words(figures) & signs)
+        sums = [one for one in figures if not one.unit or units.kind_of(one.unit) == "duration"]
+        return bool(_column_words(sums) & signs)
     asked = [c for c in used if c.meaning == "person" or c.name.lower().endswith(("er", "or"))]
     people = asked * is_listed(tags[0], "relative")
     doers = [c for c in layer.columns if c.kind == "text" and c not in used and not c.link]

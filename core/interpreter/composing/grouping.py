@@ -179,7 +179,11 @@ def _is_on_total(draft: Draft, test: Bound) -> bool:
     if {LIMIT, IDEAL} & set(test.values):  # A limit holds for each row.
         return False
     names_rows = any(
-        one is not draft.focus and (one.is_plural or not one.cued("all"))
+        one is not draft.focus
+        and (one.is_plural or not one.cued("all"))
+        and not (
+            one.cued("all") and one.cued("in") and draft.request.has("them")
+        )  # "across all their"
         for one in draft.of("subject")
     )
     is_of_one_event = (
@@ -384,6 +388,11 @@ def _keep_empty_groups(draft: Draft, earlier: list[Bound]) -> None:
         raise unclear("what is asked for")
     if draft.of_creatures and draft.subject.log and not (draft.figures or draft.names_subject):
         raise draft.binder.lacks("head count")
+    is_unnamed = not (draft.figures or draft.names_subject or draft.filter.tests)
+    if is_unnamed and any(
+        one.cued("lacking") and one.field and one.field.path for one in draft.mentions
+    ):
+        raise unclear("what is lacking")  # A horse with no paddock may have had treatments.
     flow = next(filter(is_flow, draft.figures), None)
     counted = next(iter(draft.figures), None)
     if counted and counted.path:

@@ -11,6 +11,7 @@ from ..phrases import Test, UnreadableError
 from .binding import Binder
 
 _OTHER_ID_COST = 1.2
+_LINKED = 2
 _YEARS = range(1900, 2101)
 
 
@@ -47,7 +48,16 @@ def _named_columns(binder: Binder, name: Name) -> list[tuple[float, Field]]:
         for column in key.table.layer.columns
         if column.meaning == "identifier" and column != key.column
     ]
-    return (stored or options) + other_ids
+    return [
+        (cost - _is_linked_to(binder, field) * _LINKED, field)
+        for cost, field in (stored or options) + other_ids
+    ]
+
+
+def _is_linked_to(binder: Binder, held: Field) -> bool:
+    """Stems that link to `PLOT` show that quadrats go by that number, and not by their `ID`."""
+    links = (c.link for table in binder.snapshot.tables.values() for c in table.layer.columns)
+    return not held.is_key and any(one and (one.layer, one.column) == held.address for one in links)
 
 
 def _any_id_columns(binder: Binder, test: Test) -> list[tuple[float, Field]]:

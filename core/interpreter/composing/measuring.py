@@ -247,7 +247,11 @@ def _settle_groups(draft: Draft) -> None:
 
 
 def _unsaid_stat(draft: Draft, held: Field) -> str | None:
-    if _is_an_amount(draft, held) or (is_liveweight(held) and not draft.groups):
+    is_laid_out = _is_a_run(held) and draft.unit and draft.request.opening in ("", "much", "count")
+    is_laid_out = is_laid_out and not any(
+        is_listed(one.noun.tag, "a_length") for one in draft.of("quantity")
+    )
+    if _is_an_amount(draft, held) or is_laid_out or (is_liveweight(held) and not draft.groups):
         return "sum"
     # Whole numbers of no known meaning may be tallies or scores, so both ways are offered.
     column = held.column

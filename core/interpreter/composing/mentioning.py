@@ -11,6 +11,7 @@ from ...words import units
 from ...words.meanings import split_unit
 from ...words.text import name_words, singular
 from ..following.referring import is_quantity
+from ..levels import is_stock_held
 from ..phrases import Noun, Request, Telling, UnreadableError
 from .amounts import holds_events, is_flow, mentions
 from .binding import Binder, Role
@@ -98,6 +99,8 @@ class Mentioner:
             return Mention(noun, "category", repeated)
         if "kinds" not in noun.cues and (stuff := binder.pick_field(self._as_stuff(noun, tag))):
             return Mention(noun, "quantity", stuff)
+        if stock := self._as_stock(noun, tag):
+            return Mention(noun, "quantity", stock)
         kinds = [
             one
             for one in binder.candidates(tag)
@@ -213,6 +216,18 @@ class Mentioner:
             if held.column.is_quantity and cost <= 1.6
         ]
 
+    def _as_stock(self, noun: Noun, name: Name) -> Field | None:
+        """ "The most grain" is a silo's stock, though its `grain` says only which."""
+        stocks = [
+            one for one in self.binder.quantities() if is_stock_held(one.column) and one.column.unit
+        ]
+        is_stuff = mentions(name.text, sections()["things"]["produce"]) and not name.is_plural
+        is_its_kind = any(not (cost or one.path) for cost, one in self.binder.candidates(name))
+        is_amount = bool(noun.cues & {"rank", "much"} or noun.stats) and not self.request.has(
+            "common"
+        )
+        return stocks[0] if len(stocks) == 1 and is_stuff and is_its_kind and is_amount else None
+
     def _is_one_kind(self, name: Name, held: Field) -> bool:
         """ "Fencing jobs" are the rows whose job is fencing, not the different jobs among them."""
         is_stock = mentions(name.text, sections()["things"]["counted"])
@@ -262,6 +277,7 @@ class Mentioner:
         is_of_others = bool(names) and all(self.binder.subject_cost(name) is None for name in names)
         of_creatures = any(map(self.binder.creature_cost, names))
         of_creatures |= is_of_others and word.value == "weight" and not holds_events(self.subject)
+        of_creatures |= word.value == "size" and self.request.unit == "g"
         if word.value == "size" and units.comparable(self.request.unit, "ha"):
             if area := self.binder.pick_field(self.binder.by_meaning("area")):
                 return Mention(noun, "quantity", area)

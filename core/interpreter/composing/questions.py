@@ -14,6 +14,7 @@ from ...lexicon.vocabulary import (
 from ...project.catalogue import Column
 from ...query.query import Measure, Place, Query, Rows
 from ...words.text import name_words, stem
+from ..levels import is_stock_held
 from ..phrases import Request, Telling, UnreadableError, stray
 from .amounts import adds_up, is_headed_in, is_state, mentions
 from .binding import Binder
@@ -154,7 +155,7 @@ def _refuse_leftovers(draft: Draft) -> None:
             and _counts_occasions(draft)
             and not (request.has("count") and parts.get("having"))
         ),
-        "remaining": any(held.column.meaning == "head_count" for held in draft.binder.used),
+        "remaining": any(_is_left(held.column) for held in draft.binder.used),
         "share": any(measure.stat == "share" for measure in measures),
         "much": not ([one.stat for one in measures] == ["count"] and _has_a_stuff(draft)),
         "count": measures or draft.groups or parts.get("order_by"),
@@ -190,6 +191,14 @@ def _refuse_leftovers(draft: Draft) -> None:
     below = {held.table.name for held in draft.filter.fields_below()} | {parts.get("without")}
     if any(not mention.layers & below for mention in draft.of("below")):
         raise unclear()
+
+
+def _is_left(column: Column) -> bool:
+    return (
+        column.meaning == "head_count"
+        or is_stock_held(column)
+        or mentions(column.name, sections()["things"]["running_down"])
+    )
 
 
 def _has_a_stuff(draft: Draft) -> bool:

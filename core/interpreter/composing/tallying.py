@@ -7,7 +7,7 @@ from ...lexicon.vocabulary import (
 )
 from ...query.fields import names_things
 from ...query.query import Threshold
-from ...words.text import name_words
+from ...words.text import name_words, plural
 from ..phrases import Telling, UnreadableError
 from .amounts import (
     is_a_flag,
@@ -34,6 +34,11 @@ def count_groups(draft: Draft, focus: Mention) -> None:
     says_nothing = not (draft.filter.tests or draft.filter.period or draft.names_subject)
     if draft.only_describes(focus) or (draft.of_creatures and draft.subject.log and says_nothing):
         raise unclear("what to count")
+    said = focus.noun.tag.text.lower()
+    if focus.is_loose and not (
+        focus.is_plural or plural(said) == said or focus.cued("distinct", "kinds")
+    ):
+        raise unclear("what to count")  # "How many smolt" counts no `smolt_supplier`s.
     if focus.role == "category" and (_names_its_rows(draft, focus) or draft.is_fixed(focus)):
         draft.mentions.remove(focus)
         draft.measures = [count_of_a_kind(draft, focus)]

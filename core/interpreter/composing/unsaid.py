@@ -23,6 +23,13 @@ def take_unsaid_figure(draft: Draft) -> None:
     is_open = not (
         draft.figures or draft.measures or draft.unit or draft.request.has("count", "share")
     )
+    is_of_a_stuff = bool(draft.figures) and all(
+        units.kind_of(one.column.unit or "") in ("mass", "volume") for one in draft.figures
+    )
+    is_spent = draft.request.has("of_money") and draft.request.has("much")
+    if is_of_a_stuff and money and is_spent and not (draft.measures or draft.unit):
+        # What we spent on fertiliser is not its weight.
+        draft.figures, draft.names_subject, is_open = [], True, True
     is_owed = any(is_listed(test.test, "owing") for test in draft.filter.tests)
     if (
         is_open
@@ -115,6 +122,8 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         ]
         sound = [one for one in sound if one.column.meaning == "harvest"] or sound
         sound = [one for one in sound if one.column.unit == draft.unit == "t"] or sound
+        if units.kind_of(draft.unit) == "length":  # "Metres drilled" are not those of the casing.
+            sound = [one for one in sound if one.column.unit == draft.unit] or sound
         return biomass if is_stock else sound or fitting
     is_logged = draft.subject.log or holds_events(draft.subject)
     amounts = [
@@ -133,6 +142,7 @@ def _unsaid_options(draft: Draft) -> list[Field]:
     spoilt = things["spoilt"]
     amounts = [held for held in amounts if not mentions(held.column.name, spoilt)] or amounts
     measured = [held for held in amounts if held.column.unit not in (None, "%")]
+    measured = [held for held in measured if not fits_unit(held, "ha")] or measured
     return measured or amounts * (len(amounts) == 1)
 
 

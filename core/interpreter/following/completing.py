@@ -180,7 +180,11 @@ class FollowUp:
     def _moves_the_place(self) -> bool:
         """ "And pond B?" after "trees within 20 m of pond A"."""
         places, new = self.old.places, self.new
-        if len(places) != 1 or not places[0].test or new.places or self.things(self.old.tests):
+        is_measured_from = new.has("from", "to") and any(
+            one.relation == "distance" for one in places
+        )
+        is_of_one = self.things(self.old.tests) and not is_measured_from
+        if len(places) != 1 or not places[0].test or new.places or is_of_one:
             return False
         return len(new.tests) == 1 and len(self.things([places[0].test, *new.tests])) == 2
 

@@ -42,6 +42,8 @@ def in_context(
     ):
         each = Noun(request.nouns[0].tag, frozenset({"each"}))  # "Do that for all the beds"
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
+    if before and _asks_their_names(snapshot, before, request):
+        request = Request(said={"which": 0}, opening="which")
     if before and _asks_where_they_are(before, request):
         old = before.request
         nouns = [Noun(one.tag, frozenset({"have"}), one.stats) for one in old.nouns]
@@ -159,6 +161,18 @@ def _only_lists_them(request: Request) -> bool:
     )
 
 
+def _asks_their_names(snapshot: Snapshot, before: Before, new: Request) -> bool:
+    """ "Names, please" after "how many", where the rows go by nothing else."""
+    rest = new.without("which", "what", "show", "had", "them", "stop", "and", "be")
+    tag = new.nouns[0].tag if len(new.nouns) == 1 else None
+    if getattr(tag, "meaning", None) != "identifier" or not getattr(tag, "is_plural", False):
+        return False
+    layer = snapshot.tables[before.layer].layer
+    own = {one.column for one in getattr(tag, "senses", ()) if one.layer == layer.name}
+    is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
+    return is_bare and own <= {layer.key} and before.request.has("count")
+
+
 def _asks_which_they_are(before: Before, new: Request) -> bool:
     """ "Which ones?" after "how many"."""
     rest = new.without("which", "which_one", "show", "them", "stop", "and", "be", "was")
@@ -178,7 +192,9 @@ def _asks_which_they_are(before: Before, new: Request) -> bool:
 def _asks_where_they_are(before: Before, new: Request) -> bool:
     """ "In which pens?" after "how many died"."""
     query, old = before.result.query if before.result else None, before.request
-    rest = new.without("which", "in", "from", "and", "stop", *["count"] * (new.opening == "in"))
+    rest = new.without(
+        "which", "in", "from", "and", "stop", *["count", "distinct"] * (new.opening == "in")
+    )
     is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
     is_above = len(new.nouns) == 1 and all(
         sense.layer != before.layer or sense.column

@@ -55,7 +55,7 @@ def join_blank(line: Sentence, at: int) -> int | None:
         )
         name = line.at(end)
         unlinked = (
-            line.says(at, "blank")
+            (line.says(at, "blank") or line.speaks_of_entries)
             and line.names_column(name, lambda column: True)
             and not name.is_plural
         )
@@ -86,6 +86,7 @@ def join_blank(line: Sentence, at: int) -> int | None:
             ):
                 is_unwritten, end = True, end + 1  # "no weaned number"
             is_unwritten |= is_listed(replace(name, text=name.text.split()[-1]), "an_id")
+            is_unwritten |= is_listed(line.at(at), "unwritten")
             op = "blank" if line.says(at, "blank") or is_unwritten else "none"
             return line.put(at, end, about(Test(op=op), name))
     if line.says(at, "blank", "filled"):

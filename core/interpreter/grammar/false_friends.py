@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...lexicon.keys import STAND_IN
 from ...lexicon.tags import Days, Name, Named, Number, Tag, Word
-from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections
+from ...lexicon.vocabulary import is_a_participle, is_listed, phrases, roles_of, sections
 from ..phrases import ASKING, STAT_OF_END, is_word, item_at, skip, stray
 from .sentence import Sentence
 
@@ -15,7 +15,9 @@ def refuse_false_friends(line: Sentence, tags: Sequence[Tag]) -> None:
         if _lacks_its_object(tags, at):
             raise stray(tag)
     for at, item in enumerate(line.items):
-        if any(rule(line, at) for rule in (_is_a_state, _compares, _is_a_verb, _is_a_mob)):
+        if any(
+            rule(line, at) for rule in (_is_a_state, _compares, _is_a_verb, _is_a_noun, _is_a_mob)
+        ):
             raise stray(item)
 
 
@@ -46,6 +48,12 @@ def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
         return True  # "No work", "type of work"
     if at == 0 and is_listed(tags[0], "taking") and any(is_listed(one, "run_out") for one in tags):
         return is_word(tags, 0, "filler")  # "Take it out of the list" asks nothing.
+    if (
+        is_word(tags, at, "filler")
+        and is_listed(tags[at], "taking")
+        and is_word(tags, at - 1, "with")
+    ):
+        return is_word(tags, at + 1, "compare", "between")  # "Houses that take over 900 birds"
     is_one = is_word(tags, at - 1, "each") or (
         at > 0
         and (is_listed(tags[at - 1], "also_a_number") or is_listed(tags[at - 1], "indefinite"))
@@ -54,6 +62,8 @@ def _lacks_its_object(tags: Sequence[Tag], at: int) -> bool:
         return True  # "On one check"
     if not (is_word(tags, at, "filler") and is_listed(tags[at], "need_an_object")):
         return False
+    if is_word(tags, at - 1, "article"):
+        return True  # "A flagged visit"
     after = skip(tags, at + 1, 1, "article", "filler")
     is_said = isinstance(item_at(tags, after), Named | Number) or is_word(
         tags,
@@ -150,7 +160,9 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
     if line.says(at, "every") and line.says(at + 1, "with"):  # "had a day with" groups nothing.
         return True
     if line.says(at, "had") and is_listed(noun, "growing"):
-        return not isinstance(line.at(at + 1), Named)  # "Leases that grow oysters"
+        return not any(
+            isinstance(line.at(at + step), Named) for step in (-1, 1)
+        )  # "Leases that grow oysters"
     if line.says(at, "count") and at and line.says(at - 1, "them", "each"):
         return (
             is_listed(noun, "a_count")
@@ -185,6 +197,26 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
         1, "times", "step"
     )
     return is_do and follows_did and is_counted and not line.says(at + 1, "moves", "compare", "had")
+
+
+def _is_a_noun(line: Sentence, at: int) -> bool:
+    """which truck carried it; how many fields had potash; sheep test under 18"""
+    word, is_asked_for = line.at(at), line.says(at - 1, "which", "count")
+    if line.says(at, "describe"):
+        return is_asked_for and any(isinstance(one, Named | Number) for one in line.items)
+    if line.says(at, "had") and word.value:
+        return (
+            is_asked_for
+            and line.says(at + 1, "had", "have", "was", "be")
+            and not (is_a_participle(word.text.lower()) or line.has_idle_after(at))
+        )
+    is_a_row = isinstance(word, Name) and bool(word.sorts) and not (word.senses or word.is_plural)
+    return (
+        is_a_row
+        and at == 2
+        and line.is_layer(line.at(1))
+        and (line.says(0, "count", "which") and line.says(3, "compare"))
+    )
 
 
 def _is_a_mob(line: Sentence, at: int) -> bool:

@@ -144,7 +144,10 @@ class _Gatherer:
             is_bare |= self.says(i, "show") and is_listed(word, "locating")
             at = at or word.start * is_bare
         groups = [noun for noun in request.nouns if "each" in noun.cues and noun.tag.start < at]
-        if len(groups) == 1 and request.rank:
+        is_tested = any(test.start > at for test in request.tests) and not (
+            request.has(*ASKING) or request.stats
+        )
+        if len(groups) == 1 and (request.rank or is_tested):
             others = [
                 replace(one, cues=one.cues - {"which"})
                 for one in request.nouns

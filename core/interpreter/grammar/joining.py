@@ -32,6 +32,7 @@ from .judging import join_limit
 from .locating import join_near, join_place
 from .naming import join_identifier, join_list, join_value, name_the_kind, refuse_year_as_id
 from .periods import join_periods
+from .restating import RESTATEMENTS
 from .sentence import Sentence
 from .yardsticks import join_yardstick
 
@@ -46,6 +47,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
     line = Sentence(snapshot, tags, is_literal)
     refuse_false_friends(line, tags)
     line.apply(
+        *RESTATEMENTS,
         *ATTACHMENTS,
         *IDIOMS,
         join_difference,

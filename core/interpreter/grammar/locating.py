@@ -69,6 +69,10 @@ def join_near(line: Sentence, at: int) -> int | None:
     target = _target(line, end + 1) if line.says(end, "of", "from", "to", "near") else None
     if line.says(at, "inside") and skip(line.items, end, 1, "stop") == len(line.items):
         target = _Target(end)  # "And within 35 m?" leaves the place to the question before.
+        lead = at - 1 - isinstance(line.at(at - 2), Test)
+        if line.says(lead - 1, "have", "with") and (had := _target(line, lead)) and had.end == at:
+            target, at = had._replace(end=end), lead  # "Stations that have an outfall within 1 km"
+            line.items.insert(at, line.items.pop(had.end))
     if target is None:
         return None
     op = line.at(at).value or "<="
@@ -173,7 +177,13 @@ def _join_distance(line: Sentence, at: int) -> None:
         here, end = items[2], skip(items, len(items) - 1, -1, "stop") + 1  # "I am at A, which …"
         items[:] = [*items[4:end], Word("to", **covering([here])), here]
         at -= 4
+    is_stranded = line.says(at + 1, "to") and skip(items, at + 2, 1, "stop") == len(items)
+    if is_stranded and line.says(at - 2, "be") and isinstance(line.at(at - 1), Test):
+        items.insert(at + 1, items.pop(at - 1))  # "Which house is BS07 nearest to?"
+        at -= 1
     joining = ("from", "to", "and", "of", "between")
+    if at == 0 and line.is_layer(line.at(1)) and line.says(2, "for"):  # "Nearest shed for S12"
+        items[2] = replace(line.at(2), role="to")
     joints = [i for i in range(at + 1, len(items)) if line.says(i, *joining)]
     pair_at = skip(items, at + 1, 1, "be")
     if not joints and isinstance(pair := line.at(pair_at), Test) and pair.joined_by == "and":

@@ -169,7 +169,12 @@ def join_identifier(line: Sentence, at: int) -> int | None:
         negated=negated,
     )
     last = line.at(end + 2)
-    is_range = is_number and name.is_plural and line.says(end + 1, "to")
+    is_a_turn = (name_words(name.text)[0],) in phrases(sections()["things"]["turns"])
+    is_range = (
+        is_number
+        and (name.is_plural or (is_a_turn and not line.is_edit))
+        and line.says(end + 1, "to")
+    )
     if is_range and isinstance(given, Number) and isinstance(last, Number):
         numbers = range(int(given.value), int(last.value) + 1)
         if 0 < len(numbers) <= 500:

@@ -61,6 +61,9 @@ def _span_at(items: list[Tag], at: int) -> tuple[int, int, Span]:
     if isinstance(one, Clock):
         return _clock_span(items, at, one, edge)
     assert isinstance(one, Days)
+    later = item_at(items, at + 1)
+    if edge is None and isinstance(later, Word) and is_listed(later, "open_ended"):
+        return at, at + 2, Span(one) if later.value == ">=" else Span(None, one)  # "2023 or later"
     # "The readings from yesterday" are yesterday's; "from June onwards" is said with "since".
     if edge is None or is_word(items, at - 1, "from"):
         is_led = isinstance(word, Word) and (word.role == "inside" or is_listed(word, "spanning"))

@@ -13,6 +13,7 @@ from ...lexicon.vocabulary import (
     singulars,
 )
 from ...words import units
+from ...words.meanings import split_unit
 from ...words.text import name_words, stem
 from ..phrases import Telling, UnreadableError, covering, stray
 from .sentence import Sentence
@@ -71,15 +72,15 @@ def price(line: Sentence, at: int) -> int | None:
         Sense(table.name, column.name)
         for table in line.snapshot.tables.values()
         for column in table.layer.columns
-        if (words := name_words(column.name))[-2:-1] == ["per"]
+        if (words := split_unit(column.name)[0])[-2:-1] == ["per"]
         if symbol in (units.symbol_for(words[-1]), words[-1])
     )
     if not senses and isinstance(unit, Unit):
         raise UnreadableError(f"Nothing is recorded for each {unit.text}.", Telling.PARTLY)
     if senses:
         line.items[at + 1] = Name(senses, **covering([unit]))
-        for lead in range(at - 1, max(at - 4, -1), -1):  # "Cost under $25" says it thrice.
-            if getattr(line.at(lead), "meaning", None) == "cost" and not line.is_layer(
+        for lead in range(at - 1, max(at - 5, -1), -1):  # "Cost under $25" says it thrice.
+            if getattr(line.at(lead), "meaning", None) in ("cost", "price") and not line.is_layer(
                 line.at(lead)
             ):
                 del line.items[lead]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...lexicon.keys import STAND_IN
 from ...lexicon.tags import Name, Tag
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import is_a_participle, is_listed
 from ..phrases import STAT_OF_END, Test, is_word, item_at, skip
 
 
@@ -19,7 +19,7 @@ def only_asks_which(items: Sequence[Tag], at: int) -> bool:
 
 def whom(items: Sequence[Tag], who: Name) -> Name | None:
     """What an opening "who" names. None where the rest says it: "who is the oldest"."""
-    after = 1 + is_word(items, 1, "be")
+    after = skip(items, 1, 1, "all", "be")
     is_ranked = is_word(items, after, *STAT_OF_END)
     if is_ranked and getattr(items[after], "value", None) in ("age", "weight", "height"):
         return None
@@ -40,4 +40,6 @@ def _is_suffered(items: Sequence[Tag]) -> bool:
     has_had = verb.start > len("who ") and is_word([verb], 0, "had") and is_listed(verb, "befell")
     lacked = item_at(items, skip(items, 1, 1, "have", "be"))
     is_lacking = isinstance(lacked, Test) and lacked.op in ("none", "blank")
-    return has_had or is_lacking or is_listed(verb, "passive")
+    deed = item_at(items, 2)
+    is_done_to = is_listed(items[1], "befalls") and deed and is_a_participle(deed.text.lower())
+    return has_had or is_lacking or bool(is_done_to) or is_listed(verb, "passive")

@@ -241,6 +241,25 @@ def _in_figures(text: str) -> str:
     return text
 
 
+def _left_out_last(text: str) -> str:
+    """ ", culls excluded" is ", excluding culls"."""
+    said = sections()["plainer"]
+    text = re.sub(
+        rf"(?i), ([\w -]{{1,40}}?)(?: ones)? (?:{said['left_out']})(?=[.?]?$)",
+        r", excluding \1",
+        text,
+    )
+    return re.sub(r"(?i)\bleaving ([\w -]{1,40}?) out(?=[.?]?$)", r"excluding \1", text)
+
+
+def _without_the_obvious(text: str) -> str:
+    """What is inside a place is within any distance of it, and "since" takes in its day."""
+    said = sections()["plainer"]
+    if has_any(text, "within"):
+        text = re.sub(rf"(?i),? \(?(?:{said['those_inside']})\)?(?=[.?]?$)", "", text)
+    return re.sub(rf"(?i)(\bsince .*), (?:{said['that_day']})(?=[.?]?$)", r"\1", text)
+
+
 def plainer(text: str) -> str:
     formulas = sections()["formulas"]
     if has_any(text, formulas["sampling_error"]):
@@ -252,7 +271,7 @@ def plainer(text: str) -> str:
     for said, beside, instead in sections()["plainer"]["instead"].values():
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
-    text = _from_a_turn(_inch_marks(_dotted_dates(text)))
+    text = _from_a_turn(_inch_marks(_dotted_dates(_left_out_last(_without_the_obvious(text)))))
     for step in (_in_figures, rates, _deaths, _held, _beyond_limits, _own_limit, _gap, _best_range):
         text = step(text)
     return text

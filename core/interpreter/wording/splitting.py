@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ...lexicon.tags import Name, Tag, Unknown, Word
 from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
-from ...words.text import name_words
+from ...words.text import name_words, plural, singular
 from ..grammar.editing import VERBS
 from ..phrases import is_word, skip
 
@@ -39,6 +39,27 @@ def as_one_comparison(text: str, tags: Sequence[Tag]) -> str:
     one, other = ({(o.layer, o.column) for o in getattr(said[at], "options", ())} for at in (1, 4))
     versus = " ".join(phrases(sections()["roles"]["versus"])[0])
     return f"{text[: said[1].end]} {versus} {text[said[4].start :]}" if one & other else text
+
+
+def as_which(first: str, second: Sequence[Tag]) -> str | None:
+    """ "Who worked there? Contractor names please" is "which contractor worked there?"."""
+    idle = ("filler", "article", "stop", "which", "show", "had", "only")
+    rest = [tag for tag in second if not is_word([tag], 0, *idle)]
+    opener = first.split()[0].lower()
+    is_open = is_listed(Word("", text=opener), "relative") or is_listed(
+        Word("", text=opener), "asks_where"
+    )
+    if not (is_open and rest and isinstance(rest[0], Name) and rest[0].senses):
+        return None
+    words = [word for tag in rest for word in tag.text.split()]
+    if (singular(words[-1].lower()),) in phrases(sections()["things"]["id_words"]):
+        words.pop()
+    elif len(rest) > 1 or not rest[0].is_plural or second[-1].text == "?":
+        return None
+    is_one_noun = 0 < len(words) <= len(rest[0].text.split())
+    return (
+        f"which {plural(' '.join(words))} {first[len(opener) :].strip()}" if is_one_noun else None
+    )
 
 
 def has_content(tags: Sequence[Tag]) -> bool:

@@ -176,7 +176,7 @@ def holding(tmp_path_factory):
         ("how many products cost under $25 a bag", 2),
         ("which products are past their expiry", ["F1"]),
         ("who has taken F1", ["Ana", "Bo"]),
-        ("how many times has a cattle product been issued", None),
+        ("how many times has a cattle product been issued", 3),
         ("who supplied the most tonnes", ["Kestrel"]),
         ("has Glen paid their invoice", None),
         ("who is our biggest supplier by tonnage", ["Kestrel"]),
