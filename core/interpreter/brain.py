@@ -73,13 +73,7 @@ class Interpreter:
                 return reply
             memo: Memo = turn.memo
             if not memo.parts:
-                return Reply(
-                    "answered",
-                    " ".join(memo.said),
-                    tuple(said for said, one in memo.choices.items() if one is not memo.as_before),
-                    shown=tuple(memo.shown),
-                    notes=tuple(memo.notes),
-                )
+                return _answered(memo)
             return _next_part(memo, parser)
         except UnreadableError as error:
             if turn.memo is None:
@@ -155,6 +149,8 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
         raise
     if consulted := consulting.in_place_of(parser, part, readings[0]):
         return _run(memo, [consulted])
+    if _only_asks_for_their_names(memo, readings[0]):
+        return _answered(memo) if not memo.parts else _next_part(memo, parser)
     tied = _tied(readings)
     if readings[0].is_edit:
         tied = [one for one in tied if len(tied) > 1 and _finds_rows(parser, one)] or tied
@@ -175,6 +171,20 @@ def _next_part(memo: Memo, parser: Parser) -> Calls | Reply:
     if len(tied) > 1 or readings[0].tool != "query":
         return _run(memo, tied)
     return _run(memo, [readings[0], *(one for one in readings[1:2] if _is_rival(readings[0], one))])
+
+
+def _answered(memo: Memo) -> Reply:
+    others = tuple(said for said, one in memo.choices.items() if one is not memo.as_before)
+    text = " ".join(memo.said)
+    return Reply("answered", text, others, shown=tuple(memo.shown), notes=tuple(memo.notes))
+
+
+def _only_asks_for_their_names(memo: Memo, reading: Reading) -> bool:
+    """ "Which consents expire? Name the farms" does not go on to ask for every farm."""
+    last = memo.before.result if memo.shown and memo.before else None
+    if last is None or last.query is None or reading.arguments.keys() != {"layer"}:
+        return False
+    return reading.arguments["layer"] == last.query.layer and not last.query.measures
 
 
 def _finds_rows(parser: Parser, edit: Reading) -> bool:

@@ -36,8 +36,9 @@ from .composing.changing import compose_edit
 from .grammar.comparing import join_amount, join_ratio
 from .grammar.editing import Assignment, Edit
 from .grammar.naming import join_identifier
+from .grammar.pointing import price
 from .grammar.sentence import Sentence
-from .phrases import Request, Span, Test, is_word, item_at
+from .phrases import ASKING, Request, Span, Test, is_word, item_at
 from .readings import Reading
 
 _DOUBTING = (
@@ -51,12 +52,16 @@ _MOST_TAGGINGS = 6
 
 def edits_told(snapshot: Snapshot, today: date, text: str) -> list[Reading]:
     taggings = Lexicon.of(snapshot).taggings(text, today)[:_MOST_TAGGINGS]
-    if "?" in text or not taggings or _is_in_doubt(taggings[0].tags):
+    if (
+        "?" in text
+        or not taggings
+        or any(is_word([tag], 0, *ASKING) for tag in taggings[0].tags[:2])
+    ):
         return []
     for tagging in taggings:
         line = Sentence(snapshot, tagging.tags)
         try:
-            line.apply(join_ratio, join_amount, join_identifier)
+            line.apply(price, join_ratio, join_amount, join_identifier)
         except FieldhandError:
             continue
         told = _is_told(tagging.tags) and not _is_in_doubt(tagging.tags)
@@ -90,6 +95,10 @@ def _is_told(tags: Sequence[Tag]) -> bool:
     )
     is_stated = any(is_word(tags, at, "be", "have") for at in range(1, len(tags) - 1))
     has_clauses = any(is_word([tag], 0, "comma", "stop") for tag in tags[:-1])
+    is_of_one = isinstance(tags[0], Named) and (
+        is_word(tags, 1, "be", "have", "was") or is_listed(tags[1 % len(tags)], "went")
+    )
+    is_done |= is_of_one
     is_new = is_word(tags, 0, "add") and is_stated  # "New price for mash is 4275"
     return (
         is_done

@@ -10,7 +10,8 @@ from typing import Any
 
 from ..errors import FieldhandError
 from ..lexicon.tagger import Lexicon, Tagging
-from ..lexicon.tags import Name, Tag, Unknown, Word
+from ..lexicon.tags import Name, Named, Tag, Unknown, Word
+from ..lexicon.vocabulary import is_listed
 from ..project.snapshot import Snapshot
 from ..query import inputs
 from ..query.joins import paths_from
@@ -32,7 +33,7 @@ from .grammar.joining import phrases_of
 from .grammar.reasons import Aside, asides
 from .grammar.retelling import retold
 from .news import edits_told
-from .phrases import Request, Telling, Test, UnreadableError, is_word, skip
+from .phrases import ASKING, Request, Telling, Test, UnreadableError, is_word, skip
 from .readings import Reading
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
@@ -54,7 +55,7 @@ from .wording.teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
-_FAR_FETCHED = 4
+_FAR_FETCHED = 5.2
 """A reading that costs this much more than its words alone is too often wrong to run unasked."""
 _UNSURE = "I am not sure that I have understood."
 _SAME_LAYER = 0.3
@@ -127,7 +128,9 @@ class Parser:
             return [Reading("query", moved[0].arguments(), request=moved[1])]
         given = given_in(self.snapshot, text)
         try:
-            return self._given_readings(given, before)
+            found = self._given_readings(given, before)
+            is_news = _may_be_news(found[0], self._likeliest_tags(text))
+            return (is_news and edits_told(self.snapshot, self.today, text)) or found
         except UnreadableError as error:
             # The "depth 8 m" of "net depth 8 m or more" was given to nothing.
             if given.text != text:
@@ -137,7 +140,7 @@ class Parser:
                 return self._by_the_procedures(given, before)
             tags = self._likeliest_tags(text)
             others = (
-                reworded(text),
+                *reworded(text),
                 without_classifiers(text, tags),
                 with_names_quoted(text, tags),
             )
@@ -409,12 +412,17 @@ class Parser:
         found = {
             json.dumps(one.arguments, sort_keys=True): one
             for command in dict.fromkeys(commands)
-            for one in self._readings(command, self.lexicon.taggings(command, self.today), None)[:3]
+            for one in self._afresh(command)[:3]
             if one.tool == "update_records"
         }
         self._failures = failures
         readings = sorted(found.values(), key=lambda one: one.cost)
         return [replace(one, arguments=one.arguments | {"reason": text}) for one in readings]
+
+    def _afresh(self, command: str) -> list[Reading]:
+        """What the whole message failed at does not count against a part of it."""
+        self._failures = []
+        return self._readings(command, self.lexicon.taggings(command, self.today), None)
 
     def _is_one_row(self, reading: Reading, aside: Aside) -> bool:
         layer = self.snapshot.table(reading.arguments["layer"]).layer
@@ -437,6 +445,18 @@ def _is_a_command(tags: Sequence[Tag]) -> bool:
     is_closed = is_word(tags, last, "record") and " " in tags[last].text  # "…, put it in"
     is_closed = is_closed and is_word(tags, skip(tags, last - 1, -1, "filler"), "comma", "stop")
     return is_closed or (is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article"))
+
+
+def _may_be_news(reading: Reading, tags: Sequence[Tag]) -> bool:
+    """ "PS5 has broken down" can be read as a search, but is none."""
+    request = reading.request
+    if reading.tool != "query" or request is None or not tags:
+        return False
+    is_asked = request.has(*ASKING) or request.stats or request.rank or request.formulas
+    is_led = is_listed(tags[0], "subjects") or (
+        isinstance(tags[0], Named) and is_word(tags, 1, "have", "be")
+    )
+    return bool(is_led) and not is_asked
 
 
 def _runs(text: str, tags: Sequence[Tag]) -> list[str]:

@@ -231,7 +231,12 @@ def _relative_dates(words: Sequence[str], at: int, today: date) -> Found:
             yield end, (_containing(_back(today, step, count), "day"),)
     for edge, said in vocabulary["how_long_ago"].items():  # "more than 2 years ago"
         start = _take(words, at, said) or len(words)
-        count, step = _whole(words, start, 1, 9999), time_step(tuple(words[start + 1 : start + 2]))
+        count = (
+            1
+            if _take(words, start, sections()["shades"]["indefinite"])
+            else _whole(words, start, 1, 9999)
+        )
+        step = time_step(tuple(words[start + 1 : start + 2]))
         if (
             count
             and step

@@ -30,6 +30,9 @@ _DOER_ENDINGS = ("er", "or", "agent", "man", "ist", "ian")
 
 def column_keys(layer: Layer, column: Column) -> Iterator[tuple[Key, float]]:
     split = meanings.split_unit(column.name)[0] if column.is_number else name_words(column.name)
+    if split[1:] and column.unit and units.symbol_for(split[-1]) == column.unit:
+        yield tuple(split), 0
+        split = split[:-1]  # The `t` of `Capacity_t`, once the unit has been given
     bare = tuple(split)
     # An area in no known unit is no use beside the outline's own.
     doubt = PART * (bare == ("area",) and layer.shape == "polygon" and not column.unit)
@@ -135,6 +138,13 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
     endings += phrases(things["id_words"])[:2] * (column.kind == "integer" and len(bare) == 1)
     if bare[1:] in phrases(things["id_words"]):  # `lact_no`
         yield from ((key, 0.4) for key in spelt_out(bare[:1]))
+    if column.meaning is None and column.is_quantity and 1 < len(bare) <= 3:
+        # `SWL_mbgl` is a water level, and `BPH per hill` counts planthoppers.
+        yield from (
+            (key, PART + 0.2)
+            for key in spelt_out(bare[:1])
+            if key[1:] or "per" in bare or not set(bare[:1]) <= every_word()
+        )
     for key in spelt_out(bare):
         yield from ((key + end, 0.3) for end in endings)
         yield from [(("".join(key),), 0.3)] * (len(key) == 2)  # "birthweight"

@@ -65,6 +65,11 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
             yield loose, Option(layer, column.name, (value,), cost=option.cost + SYNONYM)
         elif are_kinds:
             yield _roots(key), replace(option, cost=cost + ROOT)
+            if len(key) == 1 and key[0].endswith(("ia", "ica", "ood")):  # Asian, wooden
+                yield (
+                    (key[0] + ("n" if key[0][-1] == "a" else "en"),),
+                    replace(option, cost=cost + ROOT),
+                )
             yield from (
                 (singulars(one), replace(option, cost=cost + SYNONYM))
                 for one in _alike(key)
@@ -84,6 +89,7 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
         if column.meaning == "health":  # Olive trees do not all have `olive knot`.
             stock += phrases(things["hosts"])
         if column.link or column.meaning in ("identifier", "person") or is_a_firm:
+            stock += phrases(things["parents"])  # Nobody's "dam" is the paddock Top Dam.
             stock += phrases(things["produce"])  # "Feeds" are not the firm Hill Feed.
         partial = _by_one_word(worded, replace(blank, cost=2))
         yield from ((key, option) for key, option in partial if key not in stock)

@@ -85,7 +85,7 @@ class Gloss:
             options = options or near * (len(said) > 4)
             self.grammar = [replace(self.grammar[0], cost=2.5 * bool(near and options))]
         # "How many times" is never about a `time` column.
-        name = None if Word("times") in self.grammar else self.names.find(plain, by_root)
+        name = None if "times" in roles_of(*plain) else self.names.find(plain, by_root)
         self.name, self.options = _without_stand_ins(
             self._by_number(_as_headed(name, said)), options
         )

@@ -98,6 +98,13 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     if words[-1:] in phrases(sections()["values"]["sexes"]["male"]):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["males"]))
     yield from ((key, 0.3) for key in spelt_out(words))
+    if layer.key and layer.shape == "point" and len(words) == 1:  # Beside a block's `TreeCount`
+        yield from ((key + words, 0.3) for key in phrases(sections()["shades"]["of_a_sample"]))
+    for said, signs in sections()["things"]["goods_named"].items():
+        if words in phrases(sections()["things"]["goods"]) and _words_of(list(headers)) & set(
+            phrases(signs)
+        ):
+            yield from ((key, STAND_IN + 0.2) for key in phrases(said))
     for said, signs in sections()["things"]["row_names"].items():
         if not layer.shape and any((word,) in phrases(signs) for word in headers):
             yield from ((key, STAND_IN + 0.2) for key in phrases(said))
@@ -135,6 +142,7 @@ def crop_column(layer: Layer) -> Column | None:
         return None
     lesser = set(phrases(f"{things['spoilt']}|{things['mislaid']}|{things['averages']}"))
     masses = [one for one in layer.columns if one.unit in ("kg", "t", "lb")]
+    masses = masses or [one for one in layer.columns if one.unit == "m3"]
     masses = [one for one in masses if not _words_of([one.name]) & lesser]
     return masses[0] if len(masses) == 1 else None
 
@@ -161,12 +169,15 @@ def produce_keys(layer: Layer, is_of_a_dairy: bool) -> Iterator[tuple[Key, Colum
     things = sections()["things"]
     sorted_by = (tuple(name_words(c.name)) for c in layer.columns if c.kind == "text")
     crops = {key[:1] for key in sorted_by if key[1:] in phrases(things["kind_words"])}
-    givers = _words_of([c.link.layer for c in layer.columns if c.link])
+    givers = _words_of([c.link.layer if c.link else c.name for c in layer.columns])
     crops |= {(crop,) for crop, said in things["given_by"].items() if givers & set(phrases(said))}
     if harvest := layer.meaning("harvest"):  # By its `honey_type`, or its hives
         for crop in crops & set(phrases(things["produce"])) if harvest.unit != "%" else ():
             names = phrases(sections()["meanings"]["harvest"])
             yield from ((crop + name, harvest) for name in ((), *names))
+    elif (brought := crop_column(layer)) and not layer.meaning("species"):
+        given = (crop for crop, said in things["given_by"].items() if givers & set(phrases(said)))
+        yield from (((crop,), brought) for crop in given)
     for word in (word.removesuffix("ing") for word in singulars(tuple(name_words(layer.name)))):
         named = [c for c in layer.columns if word in singulars(tuple(name_words(c.name)))]
         meant = [column for column in named if column.is_quantity] or amounts

@@ -10,6 +10,7 @@ from .vocabulary import Key, every_word, grammar_words, phrases, sections, singu
 _MOST_SPELLINGS = 12
 _COGNATE = 6
 """Words that share this many first letters are taken for one: certified, `certificado`."""
+_SHORTEST_ROOT = 4
 _VOWELS = frozenset("aeiou")
 
 
@@ -58,6 +59,23 @@ def short_form(word: str, headers: Collection[str]) -> str | None:
     ]
     found = [one for one in found if _may_stand_for(one, word)]
     return found[0] if len(found) == 1 and word.isalpha() and word not in every_word() else None
+
+
+def relative_of(word: str, known: Collection[str]) -> str | None:
+    """The one known word that is made of the same root: "blockage" for `blocked`."""
+    root = _root(word)
+    if len(root) < _SHORTEST_ROOT or root == word or word in every_word() or not word.isalpha():
+        return None
+    found = [
+        one for one in known if one != word and root in (_root(one), one, one.removesuffix("e"))
+    ]
+    found = [one for one in found if one not in every_word() or _root(one) != one] or found
+    return found[0] if len(found) == 1 else None
+
+
+def _root(word: str) -> str:
+    endings = sections()["shades"]["derived_endings"].split("|")
+    return next((word.removesuffix(one) for one in endings if word.endswith(one)), word)
 
 
 def _may_stand_for(short: str, word: str) -> bool:

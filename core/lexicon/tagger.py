@@ -10,13 +10,14 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..project.snapshot import Snapshot
+from ..words import units
 from ..words.text import listed, plural, singular
 from .calendar import find_times
 from .entries import MOST_WORDS, Entries
 from .glossing import Gloss
 from .keys import plain_key
 from .names import Names
-from .shortening import short_form
+from .shortening import relative_of, short_form
 from .small_words import Spot
 from .tags import CREATURES, Days, Name, Named, Number, Tag, Unknown, Word
 from .vocabulary import (
@@ -120,7 +121,9 @@ class Lexicon:
         """The mended spelling of each word that no tag covers, by its place."""
         covered = {i for at, some in enumerate(edges) for end, _ in some for i in range(at, end)}
         mended = {
-            at: self._mend_either(one.word) or short_form(one.word, self.names.header_words)
+            at: self._mend_either(one.word)
+            or short_form(one.word, self.names.header_words)
+            or relative_of(one.word, self.names.header_words)
             for at, one in enumerate(found)
             if at not in covered
         }
@@ -192,6 +195,17 @@ class Lexicon:
     def _as_an_id(self, edges: list[Edge], words: Sequence[str], at: int) -> list[Edge]:
         """In "what does 455 weigh" and "height of 2002", an ear tag or a tree's is no amount."""
         after = tuple(words[at + 1 : at + 2])
+        unit = unit_tag(after)
+        if (
+            words[at].isdecimal()
+            and unit
+            and units.kind_of(unit.symbol) != "duration"
+            and len(after[0]) < 3
+            and not roles_of(*after)
+        ):
+            return [
+                edge for edge in edges if not isinstance(edge[1][0], Days)
+            ]  # 1800 mm is no year.
         if not (at and words[at].isdecimal()) or (unit_tag(after) and after != ("in",)):
             return edges
         is_subject = (words[at - 1],) in phrases(sections()["shades"]["before_a_subject"])

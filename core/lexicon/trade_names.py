@@ -21,6 +21,9 @@ def trade_keys(layer: Layer, column: Column, bare: Key) -> Keys:
         yield from _amounts(column, bare)
         yield from _crops(layer, column, bare)
         yield from _tallies(column, bare)
+    if column.is_time and bare[-1:] in _listed("expiries"):
+        names = ((), bare[:-1])
+        yield from ((name + key, SYNONYM) for name in names for key in _listed("running_out"))
     if column.is_time and bare[:1] in _listed("expiries"):
         yield from ((key, SYNONYM) for key in _listed("expiries"))
     yield from _kinds(layer, column, bare)
@@ -92,6 +95,8 @@ def _crops(layer: Layer, column: Column, bare: Key) -> Keys:
 def _tallies(column: Column, bare: Key) -> Keys:
     if column.kind != "integer" or column.unit:
         return
+    if bare[:1] in _listed("stock_words") or singulars(bare[:1]) in _listed("stock_words"):
+        yield from [(bare[:1], PART)] * (column.meaning == "harvest")  # `Oysters Landed`
     if bare[1:2] == ("of",) and bare[:1] in _listed("numbering"):
         yield bare[2:], SYNONYM + 0.1  # `No. of Palms`
     if singulars(bare[-1:]) == ("fruit",) or bare in (("fruit", "count"), ("fruit", "no")):

@@ -1,6 +1,17 @@
 """The trade's formulas and limits. Importing this registers the formulas with the engine."""
 
-from . import censuses, converting, crowding, cycles, diversity, forest, growing, stands, stock
+from . import (
+    censuses,
+    converting,
+    crowding,
+    cycles,
+    diversity,
+    forest,
+    growing,
+    stands,
+    stock,
+    stores,
+)
 
 __all__ = [
     "censuses",
@@ -12,4 +23,5 @@ __all__ = [
     "growing",
     "stands",
     "stock",
+    "stores",
 ]

@@ -56,7 +56,7 @@ _GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand
 _EXTENTS = {"area", "size", "surface", "floor", "footprint", "extent"}
 _AMOUNTS = {"qty", "quantity", "amount", "amt", "kg"}
 _FOR_EACH = {"per", "unit", "each", "avg", "average", "rate", "bag", "pack", "hourly", "daily"}
-_SUMS = {"value", "invoice", "amount", "total", "sales"}
+_SUMS = {"sale", "rent", "payment", "payout", "value", "invoice", "amount", "total", "sales"}
 _TAKINGS = {
     "revenue",
     "income",
@@ -182,6 +182,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         if unit or _named(words) or "/" in inside:  # The `kg` of `MJ/kg` is no weight.
             return words, unit
     words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))
+    if words[1:2] == ["per"] and words[0] in _CURRENCIES:
+        return ["price", *words[1:]], None  # `usd_per_bag`
     if (each := _PRICE_OF_ONE.match(header)) and not units.symbol_for(each[1]):
         return ["price", "per", each[1].lower()], None
     if words[-2:] in (["board", "feet"], ["board", "ft"], ["bd", "ft"]):
@@ -305,6 +307,8 @@ def find_meaning(
         meaning = meaning or known()["head_count"]  # `plants_in_stock`
     if words in (["hatched"], ["foaled"], ["drilled"]) and (holds == "time" or _is_a_year(typical)):
         meaning = known()["planted" if words == ["drilled"] else "birth"]
+    if words in (["grade"], ["max", "grade"]) and unit == "%":
+        meaning = known()["slope"]
     if words == ["acidity"] and not 3 <= (typical or 7) <= 10:  # That of an oil or a must
         meaning = None
     is_money = any(sign in header for sign in "$£€") or bool(_CURRENCIES & set(name_words(header)))
@@ -360,7 +364,13 @@ def _is_a_year(typical: float | None) -> bool:
 def _of_money(words: list[str], has_currency: bool) -> Meaning | None:
     """`Vet Cost` and `Amount $` add up. `Unit cost` and `Cost per bag` do not."""
     plain = [word for word in words if word not in _CURRENCIES]
-    if plain in (["selling", "price"], ["sell", "price"], ["price", "each"], ["buying", "price"]):
+    if plain in (
+        ["selling", "price"],
+        ["sell", "price"],
+        ["price", "each"],
+        ["buying", "price"],
+        ["asking", "price"],
+    ):
         return known()["price"]
     if plain == ["unit", "cost"]:
         return known()["price"]

@@ -10,7 +10,8 @@ from Stemmer import Stemmer
 _IRREGULAR = {"genus": "genera", "calf": "calves", "person": "people", "taxon": "taxa",
               "leaf": "leaves", "stratum": "strata", "ox": "oxen", "goose": "geese",
               "diagnosis": "diagnoses", "analysis": "analyses", "child": "children",
-              "sku": "skus", "mouse": "mice", "buffalo": "buffaloes"}  # fmt: skip
+              "sku": "skus", "mouse": "mice",
+              "shelf": "shelves", "buffalo": "buffaloes"}  # fmt: skip
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
 _UNCHANGING = {"species", "series", "fish", "sheep", "cattle", "deer", "stock", "shrimp", "data"}
 # `BagsOnHand` and `NoSold` come apart; `pH`, `mL` and `McKay` do not.

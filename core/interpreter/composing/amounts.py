@@ -8,7 +8,7 @@ from ...project.snapshot import Table
 from ...query.fields import Field
 from ...words import units
 from ...words.glossary import in_english
-from ...words.meanings import split_unit
+from ...words.meanings import known, split_unit
 from ...words.text import name_words, singular
 from ..levels import is_stock_held
 
@@ -46,8 +46,20 @@ def holds_events(table: Table) -> bool:
     )
     return (
         mentions(table.name, things["events"])
+        or _lists_sightings(table)
         or is_produce
         or (is_deal and not table.layer.meaning("diameter"))
+    )
+
+
+def _lists_sightings(table: Table) -> bool:
+    """Each row is so many of one species, seen once."""
+    layer = table.layer
+    is_of_wildlife = layer.meaning("species") and layer.meaning("head_count") and table.time
+    return (
+        bool(is_of_wildlife)
+        and mentions(table.name, sections()["things"]["sightings"])
+        and not layer.meaning("diameter")
     )
 
 
@@ -175,6 +187,9 @@ def adds_up(field: Field) -> bool:
     is_tally |= is_stock_held(field.column) or (
         is_net and units.comparable(field.column.unit, "kg")
     )
+    is_tally |= units.comparable(field.column.unit, "kg") and mentions(
+        field.column.name, sections()["things"]["crop_words"]
+    )
     return is_flow(field) or is_census or (not field.table.log and (field.adds_up or is_tally))
 
 
@@ -245,3 +260,10 @@ def _looks_like_an_amount(field: Field) -> bool:
 def mentions(name: str, words: str) -> bool:
     said = name_words(name)
     return any((word,) in phrases(words) for word in singulars((*said, *in_english(said))))
+
+
+def is_a_place_name(field: Field) -> bool:
+    """A `transect` or a `plot` that every row has."""
+    places = "|".join(known()["identifier"].hints or ())
+    is_named = singulars(tuple(name_words(field.column.name))) in phrases(places)
+    return is_named and not field.column.is_quantity and not field.own.blank.any()

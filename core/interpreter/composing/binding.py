@@ -40,6 +40,7 @@ _PREFERENCE = 0.7
 """Enough to settle a choice, being more than `CLOSE`."""
 _SMALL_LENGTHS = ("mm", "cm", "in")
 _THICKEST_TREE_M = 3
+_OF_THE_GROUND = ("steepness", "loftiness")
 
 
 @dataclass
@@ -200,6 +201,13 @@ class Binder:
             alike = [f for f in self.quantities() if f.column.unit and fits_unit(f, "ha")]  # a fire
         if not alike and "duration" in wanted and self.subject.time and not self.subject.shapes:
             alike = list(filter(is_a_time, self.quantities()))  # "How long does a job take"
+        if not alike and scale == "size" and of_creatures:
+            shells = sections()["things"]["bodies"]  # "The biggest oysters"
+            alike = [
+                f
+                for f in self.quantities()
+                if fits_unit(f, "m") and mentions(f.column.name, shells)
+            ]
         if not alike and scale == "size" and len(self.quantities()) == 1:
             alike = [f for f in self.quantities() if fits_unit(f, "L") or fits_unit(f, "ha")]
         if (
@@ -229,6 +237,8 @@ class Binder:
             )
             aged = (self.reach(t.name, c.name) for t in above if (c := t.layer.meaning(AGE)))
             return self.pick_field(filter(None, aged))
+        if scale in _OF_THE_GROUND and not any(map(self.by_meaning, wanted)):
+            return self.of_the_ground(wanted[0])  # "trees in compartments steeper than 20°"
         has_its_own = holds_events(self.subject) and any(
             fits_unit(f, "m") and f.column.unit for f in self.quantities()
         )
@@ -243,6 +253,12 @@ class Binder:
         found = (held for meaning in wanted for _, held in above.by_meaning(meaning))
         reached = (self.reach(link.layer, held.column.name) for held in found)
         return self.pick_field(list(filter(None, reached))[:1])
+
+    def of_the_ground(self, meaning: str) -> Field | None:
+        """The slope or the elevation of whatever the subject's rows stand in."""
+        above = (self.snapshot.tables[one] for one in joins.paths_from(self.snapshot, self.subject))
+        reached = (self.reach(t.name, c.name) for t in above if (c := t.layer.meaning(meaning)))
+        return self.pick_field(filter(None, reached))
 
     def _is_outranked(self, field: Field, is_yielded: bool = False) -> bool:
         """A birth weight is not what an animal weighs, where it has a log of weighings."""
@@ -435,7 +451,7 @@ class Binder:
                 0.4
                 + _PREFERENCE * (field.column.unit != unit)
                 + 0.3 * (field.column.meaning is None)
-                + _is_far_above(field, value, unit)
+                + 3 * _is_far_off(field, value, unit)
                 + 2 * (field.column.meaning == "feed" and has_stock),  # "fish of 1 kg or more"
                 field,
             )
@@ -449,15 +465,16 @@ def _words_in_full(header: str) -> set[str]:
     words = tuple(meanings.split_unit(header)[0])
     whole = phrases(sections()["shades"]["entire"])
     spelt = (key[-1] for key in spelt_out(words) if key[:-1] in ((), words, *whole))
-    return {*name_words(header), *spelt}
+    return {*name_words(header), *words, *spelt}
 
 
-def _is_far_above(field: Field, value: float | None, unit: str) -> bool:
+def _is_far_off(field: Field, value: float | None, unit: str) -> bool:
     """ "Over 50 t" is not about the size of the fish, though that is a weight too."""
     recorded, own = field.own.data[~field.own.blank], field.column.unit
     if value is None or not (own and len(recorded) and units.comparable(own, unit)):
         return False
-    return units.convert(value, unit, own) > 100 * recorded.max()
+    said = units.convert(value, unit, own)
+    return said > 100 * recorded.max() or 0 < 100 * said < recorded.min()
 
 
 def _could_be(field: Field, value: float | None, unit: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import Name, Word
+from ...lexicon.vocabulary import sections
 from ...project.catalogue import Column
 from ...project.snapshot import Table
 from ...query.fields import Field, names_things
@@ -20,7 +21,7 @@ from ..phrases import (
     stray,
 )
 from .adding import ToolCall, compose_addition
-from .amounts import holds_events
+from .amounts import holds_events, mentions
 from .binding import Binder
 from .bounds import Filter
 from .filtering import bind_filter
@@ -152,6 +153,16 @@ def compose_edit(binder: Binder, edit: Edit) -> ToolCall:
         and not any(t.field and not t.field.path for t in found.tests)
     ):
         raise UnreadableError(f"Say which {binder.subject.layer.nouns} to change.")
+    is_all_its_entries = all(t.field and t.field.column.link for t in found.tests) and not (
+        found.period or rows.latest
+    )
+    if (
+        binder.subject.time
+        and is_all_its_entries
+        and not edit.request.nouns
+        and (not owner or owner.name in values)
+    ):
+        binder.cost += 2  # "Shift everything in P3" does not rewrite its past.
     rows = _without_the_news(rows, values, _names_one(found))
     if binder.subject.layer.key in values and not found.pins():
         raise UnreadableError(f"Name the one {binder.subject.layer.noun} that is to have that ID.")
@@ -198,6 +209,7 @@ def _without_the_news(rows: Rows, values: dict[str, Value | None], is_one: bool)
 def _is_taken(table: Table, key: str | None, name: Any) -> bool:
     """ "Shift everything in Top Hill to Creek" does not rename the paddock."""
     is_linked_to = table.layer.shape == "polygon" or table.layer.meaning("area")
+    is_linked_to = is_linked_to or mentions(table.name, sections()["things"]["stores"])
     return bool(key and is_linked_to and identity(name) in table.values[key].by_identity)
 
 

@@ -10,7 +10,7 @@ from ...query.fields import names_things
 from ...words.meanings import TAXA, split_unit
 from ...words.text import name_words, singular
 from ..phrases import Noun
-from .amounts import holds_events, is_flow, repeated_for
+from .amounts import holds_events, is_a_place_name, is_flow, mentions, repeated_for
 from .mentioning import Mention, unclear
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def join_compounds(draft: "Draft") -> None:
     _drop_the_second_who(draft)
     _drop_whose(draft)
     _drop_whose_total(draft)
+    _drop_the_setting(draft)
     _name_by_lookup(draft)
     _drop_the_vaguer(draft)
     _check_adjoining(draft)
@@ -105,9 +106,45 @@ def _drop_whose_total(draft: "Draft") -> None:
         is_own = (
             one.role == "category" and one.field and not (one.field.path or one.field.column.link)
         )
-        is_summed = one.noun.stats or (draft.request.stats and not one.noun.cues)
+        is_summed = one.noun.stats or (
+            draft.request.stats and (not one.noun.cues or _is_a_team(one))
+        )
         is_adjoining = after.role == "quantity" and after.cued("adjoining")
-        if is_own and is_summed and is_adjoining and not one.cued("each", "which", "what"):
+        if (
+            is_own
+            and is_summed
+            and is_adjoining
+            and (_is_a_team(one) or not one.cued("each", "which", "what"))
+        ):
+            noun = Noun(after.noun.tag, one.noun.cues - {"which"}, one.noun.stats)
+            draft.mentions[draft.mentions.index(after)] = replace(after, noun=noun)
+            draft.mentions.remove(one)
+            return
+
+
+def _is_a_team(mention: Mention) -> bool:
+    """An opening "crew" has been taken for a "who"."""
+    return mention.noun.tag.start == 0 and mentions(
+        mention.noun.tag.text, sections()["things"]["teams"]
+    )
+
+
+def _drop_the_setting(draft: "Draft") -> None:
+    """ "The transect trees" are the trees, and "which grower's seed" asks for a grower."""
+    for one, after in pairwise(list(draft.mentions)):
+        if one.role != "category" or one.is_plural or not (one.field and after.cued("adjoining")):
+            continue
+        is_theirs = after.noun.tag.start - one.noun.tag.end == len("'s ")
+        is_of_things = (
+            after.role == "category"
+            and after.field
+            and (after.is_loose or after.field.linked().is_key)
+        )
+        if is_theirs and one.cued("which") and is_of_things and draft.request.rank:
+            draft.mentions.remove(after)
+            return
+        is_where = not (is_theirs or one.field.path or one.cued("which", "what", "each", "by"))
+        if is_where and after.role == "subject" and after.is_plural and is_a_place_name(one.field):
             noun = Noun(after.noun.tag, one.noun.cues, one.noun.stats)
             draft.mentions[draft.mentions.index(after)] = replace(after, noun=noun)
             draft.mentions.remove(one)

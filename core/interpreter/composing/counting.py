@@ -75,6 +75,8 @@ def counted_measure(draft: Draft) -> Measure:
             raise unclear("what to count")
     if draft.figures:
         return _count_with_figure(draft, draft.figures.pop(0))
+    if issued := _quantity_of_the_goods(draft):
+        return draft.measure("sum", issued)
     heads = draft.binder.by_meaning("head_count")
     if all(held.formula for _, held in heads) and (tally := _tally_of_creatures(draft)):
         return draft.measure("sum", tally)
@@ -104,6 +106,22 @@ def counted_measure(draft: Draft) -> Measure:
         draft.filter.tests.append(Bound(Test(), heads[0][1], ">", (0,)))  # "Ponds that have fish"
     _check_rows_are_meant(draft)
     return draft.measure("count")
+
+
+def _quantity_of_the_goods(draft: Draft) -> Field | None:
+    """ "How many oil filters were issued" is their quantity, and not the number of dockets."""
+    first = draft.filter.tests[0] if draft.filter.tests else None
+    if first is None or draft.names_rows or draft.request.has("times") or not draft.subject.time:
+        return None
+    is_counted = (
+        first.test.start == len("how many ") and first.test.text.endswith("s") and first.is_thing
+    )
+    amounts = [
+        one
+        for one in draft.binder.quantities()
+        if mentions(one.column.name, sections()["things"]["quantities"])
+    ]
+    return amounts[0] if is_counted and len(amounts) == 1 and not amounts[0].column.unit else None
 
 
 def count_of_a_kind(draft: Draft, kind: Mention) -> Measure:
@@ -290,6 +308,14 @@ def _counts_heads(draft: Draft) -> bool:
             and not mention.cued("each", "by", "in", "all", "of")
         )
         for mention in draft.of("subject")
+    )
+    counts_rows |= (
+        draft.request.has("count")
+        and any(
+            m.is_plural and getattr(m.noun.tag, "sorts", ()) and not m.cued("in", "all")
+            for m in draft.of("subject", "category")
+        )
+        and not draft.of_creatures
     )
     return not counts_rows or (draft.of_creatures and not _asks_how_many_rows(draft))
 

@@ -5,8 +5,9 @@ from ...lexicon.vocabulary import every_word, is_a_past_form, scale_meanings, se
 from ...query.fields import Field, own_field
 from ...words import units
 from ...words.meanings import TAXA, known, split_unit
+from ...words.text import name_words
 from ..phrases import End, Rank, Telling, UnreadableError
-from .amounts import adds_up, holds_events, holds_years, is_flow, mentions
+from .amounts import adds_up, holds_events, holds_years, is_a_time, is_flow, mentions
 from .counting import names_readings
 from .draft import Draft
 from .mentioning import unclear
@@ -62,7 +63,10 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
             and dated
             and is_ageless
             and draft.names_subject
-            and holds_events(draft.subject)
+            and (
+                holds_events(draft.subject)
+                or mentions(dated.name, sections()["things"]["beginnings"])
+            )
         ):
             held = own_field(
                 draft.binder.snapshot, draft.subject, dated.name
@@ -110,7 +114,9 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         held = heights[0][1] if len(heights) == 1 and draft.binder.says("by_height") else None
     if rank.scale == "merit" and any(one.name in _BETTER_HIGHER for one in draft.formulas):
         return held, rank.end
-    is_an_ill = held is None and draft.request.has("count") and draft.request.has("for")
+    is_an_ill = (
+        held is None and draft.request.has("count") and draft.request.has("for", "had", "by")
+    )
     if (
         rank.scale == "merit"
         and is_an_ill
@@ -118,7 +124,9 @@ def ranked_by(draft: Draft, rank: Rank) -> tuple[Field | None, End]:
         and rank.end == "lowest"
     ):
         return None, "highest"  # "Worst for borer, by number of clumps"
-    return held, _best_end(held, rank.end) if rank.scale == "merit" else rank.end
+    return held, _best_end(
+        held, rank.end, draft.request.has("by", "for")
+    ) if rank.scale == "merit" else rank.end
 
 
 def _is_of_its_stock(draft: Draft) -> bool:
@@ -159,8 +167,24 @@ def _suits(held: Field, scale: str) -> bool:
     )
 
 
-def _best_end(held: Field | None, end: End) -> End:
+def _best_end(held: Field | None, end: End, is_named: bool) -> End:
+    """`is_named` where the question says what to go by: "the best picker by total nuts"."""
     better = held and ((held.column.sense and held.column.sense.better) or _better_by_name(held))
+    is_a_gain = (
+        held and held.column.meaning in (None, "volume", "biomass", "basal_area") and adds_up(held)
+    )
+    if held and not better and is_a_gain and is_named and not is_a_time(held):
+        spoilt = f"{sections()['things']['spoilt']}|{sections()['things']['bad']}"
+        is_plain = (
+            len(split_unit(held.column.name)[0]) == 1
+            or held.column.unit
+            or is_a_past_form(name_words(held.column.name)[-1])
+        )
+        better = (
+            "higher"
+            if is_plain and end == "highest" and not mentions(held.column.name, spoilt)
+            else None
+        )
     if not better:
         raise UnreadableError(
             "Say “highest” or “lowest”: I cannot tell which is better.", Telling.UNDERSTOOD

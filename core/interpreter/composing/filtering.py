@@ -21,6 +21,7 @@ from .pairing import both_columns
 from .placing import bind_place
 
 _OLDEST = 100
+_LOFTY_M = 200
 _SPREAD_OVER = {"mass/volume": "biomass", "mass/area": "biomass", "area/area": "basal_area"}
 
 
@@ -117,7 +118,7 @@ def _bind(
             raise binder.lacks("payment")  # An invoice's amount does not say whether it was paid.
         if op == "none":
             # Where a tally has zeros and no blanks, "none" can only be a zero.
-            has_zeros = held.column.unit is None and bool((held.own.data == 0).any())
+            has_zeros = held.column.unit in (None, "%") and bool((held.own.data == 0).any())
             only_zeros = has_zeros and not held.own.blank.any()
             is_amount = is_flow(held) or held.column.meaning == "head_count" or only_zeros
             is_amount = is_amount and (bool((held.own.data == 0).any()) or not held.own.blank.any())
@@ -171,8 +172,9 @@ def _checked_unit(test: Test, held: Field) -> str | None:
 
 
 def _is_in_years(held: Field) -> bool:
-    """Foresters give the age of a stand in nothing else."""
-    is_of_woods = mentions(held.table.name, sections()["things"]["woods"])
+    """The age of a stand, or of a person, is given in nothing else."""
+    things = sections()["things"]
+    is_of_woods = mentions(held.table.name, f"{things['woods']}|{things['people']}")
     return held.column.meaning == AGE and not held.column.unit and is_of_woods
 
 
@@ -188,6 +190,8 @@ def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     fitting = [(cost, f) for cost, f in fitting if f.column.name != ROW_NUMBER or test.name.sorts]
     if (as_heads := binder.creature_cost(test.name)) is not None and not (any_kind or test.unit):
         fitting += [(as_heads, f) for _, f in binder.by_meaning("head_count") if not f.formula]
+        if mentions(binder.subject.name, sections()["things"]["losses"]):
+            fitting += [(as_heads, f) for _, f in binder.by_meaning("deaths")]
     # Of two weights, "over 300 g" may tell which.
     held = binder.pick_field(
         (cost + (not fits_unit(f, test.unit)) - _log_first(f), f) for cost, f in fitting
@@ -225,7 +229,16 @@ def _implied_field(
             return held
     if previous and (test.unit is None or test.unit == previous[-1].column.unit):
         return previous[-1]
-    held = binder.by_unit(test.unit, float(test.values[-1])) if test.unit else None
+    is_lofty = (
+        test.unit in ("m", "ft")
+        and units.convert(float(test.values[-1]), test.unit, "m") >= _LOFTY_M
+    )
+    held = (
+        binder.of_the_ground("elevation")
+        if is_lofty and not binder.by_meaning("depth") + binder.by_meaning("length")
+        else None
+    )
+    held = held or (binder.by_unit(test.unit, float(test.values[-1])) if test.unit else None)
     if held is None and test.unit == "years":
         held = binder.pick_field(one for one in binder.by_meaning(AGE) if _is_in_years(one[1]))
     if held is None and (meaning := _SPREAD_OVER.get(units.kind_of(test.unit or ""))):
@@ -242,10 +255,7 @@ def _implied_field(
         and mentions(binder.subject.name, sections()["things"]["people"])
     ):
         is_bare = (
-            test.op != "="
-            and AVERAGE not in test.values
-            and max(map(float, test.values)) < _OLDEST
-            and "are" in binder.words
+            test.op != "=" and AVERAGE not in test.values and max(map(float, test.values)) < _OLDEST
         )
         held = binder.pick_field(binder.by_meaning(AGE) * is_bare)  # "Pluckers who are over 40"
     if held is None and test.unit is None and len(in_use) == 1 and binder.subject.log:
@@ -279,7 +289,7 @@ def _noes(held: Field) -> tuple[Value, ...]:
     """What a column of yes and no holds for no."""
     if held.column.kind == "boolean":
         return (False,)
-    if held.own.has_more_distinct_than(2) or held.column.link:
+    if held.own.has_more_distinct_than(6 if held.column.codes else 2) or held.column.link:
         return ()
     said = {one: held.column.codes.get(str(one), str(one)).lower() for one in held.own.distinct}
     noes = phrases(sections()["values"]["noes"])

@@ -88,7 +88,9 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     if people and _column_words(doers) & signs and not _column_words(used) & signs:
         return False  # It is the `carrier` who carted it, and not the `customer`.
     is_bought = is_listed(verb, "buying") and not any(
-        is_word([one], 0, "from") or is_listed(one, "subjects") or one.text.lower().endswith(" we")
+        (is_word([one], 0, "from") and not isinstance(item_at(tags, tags.index(one) + 1), Named))
+        or is_listed(one, "subjects")
+        or one.text.lower().endswith(" we")
         for one in tags
     )
     if is_bought and any(mentions(one.name, sections()["things"]["sellers"]) for one in people):

@@ -249,7 +249,12 @@ def take_absence(draft: Draft) -> None:
     if request.has("vacant"):
         _keep_vacant(draft)
         return
-    unrecorded = [test for test in tests if test.test.op == "none" and test.op == "blank"]
+    unrecorded = [
+        test
+        for test in tests
+        if test.op == "blank"
+        and (test.test.op == "none" or (test.field and is_flow(test.field) and draft.filter.period))
+    ]
     is_in_any = request.has("any") and not draft.names_rows  # "no reading on any visit"
     is_of_groups = draft.focus_groups and not (
         (draft.names_subject and not is_in_any) or request.has(*NEGATIVES)
@@ -263,6 +268,9 @@ def take_absence(draft: Draft) -> None:
     at = next((request.said[role] for role in NEGATIVES if role in request.said), None)
     if at is None and not _asks_what_is_not_there(draft):
         return
+    verb_at = request.said.get("have", -1)
+    if at and request.has("never") and 0 <= verb_at < at and draft.focus_groups:
+        at = verb_at  # "Which plots has Mutai never visited"
     later = [test for test in tests if test.test.start > (at or 0)]
     if request.has("paying") and not later:
         raise draft.binder.lacks("payment")

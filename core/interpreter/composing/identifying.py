@@ -11,7 +11,7 @@ from ..phrases import Test, UnreadableError
 from .binding import Binder
 
 _OTHER_ID_COST = 1.2
-_LINKED = 2
+_LINKED = 1.9
 _YEARS = range(1900, 2101)
 
 
@@ -24,7 +24,7 @@ def identified(binder: Binder, test: Test) -> tuple[Field, tuple[Value, ...]]:
         if (spelt := _spelt(field, test.values, loosely=bool(test.name)))
     ]
     if not found and test.name and options:
-        cost, field = min(options, key=lambda option: option[0])
+        cost, field = min(options, key=lambda one: (not names_things(one[1].linked()), one[0]))
         found = [(cost + 1, (field, test.values))]
     picked = binder.pick(found, lambda one: one[0].address)
     if picked is None:
@@ -46,18 +46,19 @@ def _named_columns(binder: Binder, name: Name) -> list[tuple[float, Field]]:
         for cost, key in stored or options
         if key.is_key
         for column in key.table.layer.columns
-        if column.meaning == "identifier" and column != key.column
+        if column != key.column
+        if column.meaning == "identifier" or _is_linked_to(binder, key.table.name, column.name)
     ]
     return [
-        (cost - _is_linked_to(binder, field) * _LINKED, field)
-        for cost, field in (stored or options) + other_ids
+        (cost - _LINKED * (not held.is_key and _is_linked_to(binder, *held.address)), held)
+        for cost, held in (stored or options) + other_ids
     ]
 
 
-def _is_linked_to(binder: Binder, held: Field) -> bool:
+def _is_linked_to(binder: Binder, layer: str, column: str) -> bool:
     """Stems that link to `PLOT` show that quadrats go by that number, and not by their `ID`."""
     links = (c.link for table in binder.snapshot.tables.values() for c in table.layer.columns)
-    return not held.is_key and any(one and (one.layer, one.column) == held.address for one in links)
+    return any(one and (one.layer, one.column) == (layer, column) for one in links)
 
 
 def _any_id_columns(binder: Binder, test: Test) -> list[tuple[float, Field]]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...lexicon.vocabulary import phrases, sections
 from ...query.fields import Field, own_field
+from ...query.joins import paths_from
 from ...query.query import Threshold
 from ...words.meanings import TAXA, split_unit
 from ..phrases import Telling, UnreadableError
@@ -13,7 +14,7 @@ from .draft import Draft
 from .measuring import sum_up
 from .mentioning import Mention, unclear
 from .ratios import spread_kind
-from .tallying import judge_at_latest, refuse_borrowed_scale, refuse_both
+from .tallying import is_lacked_by_it, judge_at_latest, refuse_borrowed_scale, refuse_both
 
 _ANY = Threshold(op=">", value=0)
 
@@ -62,7 +63,7 @@ def list_groups(draft: Draft) -> None:
         draft.focus = None  # "How many kilos came off Ann's beds" is one total.
         sum_up(draft)
         return
-    if focus and focus.field and is_a_flag(focus.field) and focus.cued("have"):
+    if focus and focus.field and is_a_flag(focus.field) and (focus.cued("have") or focus.is_plural):
         raise unclear("what is asked for")
     is_a_stuff = focus and focus.role == "category" and not (focus.is_plural or focus.noun.cues)
     if (
@@ -88,6 +89,7 @@ def list_groups(draft: Draft) -> None:
         return
     refuse_both(draft)
     if focus and draft.focus_groups:
+        draft.binder.cost += 1.5 * is_lacked_by_it(draft, focus)
         refuse_borrowed_scale(draft, focus)
         judge_at_latest(draft, focus)
         draft.groups.insert(0, draft.group(focus))
@@ -204,6 +206,7 @@ def list_rows(draft: Draft) -> None:
     elif draft.of_creatures and not (draft.figures or draft.shown() or draft.names_subject):
         _show_creatures(draft)
     _show_the_only_figure(draft)
+    draft.binder.cost += 3 * _asks_for_its_contents(draft)
     show = draft.take_shown()
     if draft.request.has("when") and not any(
         held.column.is_time or held.column.meaning in ("planted", "birth")
@@ -224,6 +227,17 @@ def list_rows(draft: Draft) -> None:
             raise unclear("what is asked for")
         draft.binder.cost += not draft.describes_rows
     draft.parts |= {"show": show, "limit": draft.request.limit}
+
+
+def _asks_for_its_contents(draft: Draft) -> bool:
+    """ "What is on rack B2" is not the rack, and "where have spoonbills been seen" no species."""
+    request, snapshot = draft.request, draft.binder.snapshot
+    if draft.figures or draft.shown() or draft.names_subject:
+        return False
+    below = [t for t in snapshot.tables.values() if paths_from(snapshot, t).get(draft.subject.name)]
+    is_within = request.opening == "what" and request.has("in") and draft.filter.pins()
+    is_seen = request.has("where") and draft.subject.layer.noun == "species"
+    return (is_within and any(not one.time for one in below)) or (is_seen and bool(below))
 
 
 def _refuse_a_statement(draft: Draft) -> None:
@@ -343,6 +357,12 @@ def _require_what_they_have(draft: Draft) -> None:
     tested = [test.field.column for test in draft.filter.tests if test.field]
     for mention in draft.of("quantity", "time", "category"):
         is_had = mention.cued("have") and not mention.cued("joined")
+        # "Which sheds leak?"
+        is_had |= (
+            mention.noun.cues <= {"adjoining"}
+            and mention.field is not None
+            and is_a_flag(mention.field)
+        )
         if is_had and mention.field and mention.field.column not in tested:
             draft.require(mention.field)
 

@@ -9,8 +9,9 @@ from ...lexicon.vocabulary import (
     grammar_words,
     is_a_past_form,
     is_listed,
+    sections,
 )
-from ...query.fields import Field
+from ...query.fields import Field, names_things
 from ...query.query import Threshold
 from ...words import units
 from ...words.text import name_words
@@ -22,6 +23,7 @@ from .amounts import (
     is_a_grade,
     is_flow,
     is_liveweight,
+    mentions,
 )
 from .counting import counted_measure
 from .draft import Draft
@@ -35,6 +37,7 @@ from .unsaid import take_unsaid_figure
 def sum_up(draft: Draft) -> bool:
     """Sets the draft's measures. False if the question asks for rows instead."""
     _take_the_takings(draft)
+    _drop_the_stuff(draft)
     if _totals_an_amount(draft):
         draft.request = replace(draft.request, said=draft.request.said | {"much": 0})
     if _names_heads_handled(draft):
@@ -90,6 +93,20 @@ def sum_up(draft: Draft) -> bool:
         return False
     _settle_groups(draft)
     return True
+
+
+def _drop_the_stuff(draft: Draft) -> None:
+    """ "Tonnes of forage" are one figure, though a column says which forage."""
+    for one in (
+        draft.of("category")
+        if draft.request.has("of_a_stuff")
+        and draft.request.opening in ("", "count", "much", "stat")
+        else ()
+    ):
+        is_own = one.field and not (one.field.path or names_things(one.field.linked()))
+        if is_own and one.noun.cues == {"of"} and not (one.is_plural or draft.figures):
+            draft.mentions.remove(one)
+            draft.names_subject = True
 
 
 def _names_heads_handled(draft: Draft) -> bool:
@@ -174,6 +191,8 @@ def _totals_an_amount(draft: Draft) -> bool:
     is_done = any(len(words) > 1 and words[-1].endswith("ed") for words in named)
     if is_done and not (draft.stats or draft.request.has("which", "show", "when", "times")):
         return any(map(is_flow, draft.binder.quantities()))
+    is_used = draft.request.opening == "" and draft.request.has("using") and draft.describes_rows
+    is_summed |= is_used and not draft.names_subject  # "Sow rolls used in September"
     if not is_summed or names_rows or draft.of_creatures or draft.request.has("count", "times"):
         return False
     return not draft.shown() and any(map(is_flow, draft.binder.quantities()))
@@ -279,6 +298,7 @@ def _is_extent(held: Field) -> bool:
 def _is_a_run(held: Field) -> bool:
     """A length of line, fence or road."""
     is_along = held.table.layer.shape == "line" and held.column.meaning in (None, "length")
+    is_along |= mentions(held.column.name, sections()["things"]["runs"]) and not held.table.log
     return is_along and fits_unit(held, "m")
 
 
@@ -313,7 +333,7 @@ def _means_total(draft: Draft) -> bool:
     )
     lists = (
         draft.names_subject
-        and not (is_whose and draft.subject.log)
+        and not (is_whose and (draft.subject.log or holds_events(subject)))
         and (
             request.has("which", "show")
             or subject.layer.shape == "polygon"

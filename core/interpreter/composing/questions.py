@@ -12,11 +12,12 @@ from ...lexicon.vocabulary import (
     sections,
 )
 from ...project.catalogue import Column
+from ...query.fields import Field
 from ...query.query import Measure, Place, Query, Rows
 from ...words.text import name_words, stem
 from ..levels import is_stock_held
 from ..phrases import Request, Telling, UnreadableError, stray
-from .amounts import adds_up, is_headed_in, is_state, mentions
+from .amounts import adds_up, is_a_place_name, is_headed_in, is_state, mentions
 from .binding import Binder
 from .checking import compose_limits, is_about_limits
 from .describing import compose_description
@@ -26,7 +27,7 @@ from .grouping import take_absence, take_both, take_groups, take_having
 from .limit_follow_ups import settled
 from .listing import list_groups, list_rows
 from .measuring import sum_up
-from .mentioning import unclear
+from .mentioning import Mention, unclear
 from .ordering import by_distance, by_staleness, by_time, is_in_time_order
 from .ranking import by_rank
 from .vetting import vet
@@ -49,6 +50,9 @@ def compose_question(binder: Binder, request: Request) -> tuple[str, dict[str, A
 def _is_about_water(binder: Binder) -> bool:
     meant = sections()["things"]["of_water"].split("|")
     figures = [held.column for held in binder.used if held.column.is_quantity]
+    if binder.says("receiving") and binder.says("asks_how_much"):
+        return False  # The water that a block has had is not its area.
+    meant += ["volume"] * (binder.subject.time is None)
     return any(column.meaning in meant for column in figures or binder.subject.layer.columns)
 
 
@@ -120,7 +124,7 @@ def _take_what_is_asked(draft: Draft) -> None:
         by_staleness(draft)
     elif _measures_distance(draft):
         by_distance(draft)
-    elif request.rank or (request.has("sorted") and draft.figures):
+    elif request.rank or (request.has("sorted") and (draft.figures or _sorts_by_number(draft))):
         by_rank(draft)
     elif is_in_time_order(draft):
         by_time(draft)
@@ -130,16 +134,42 @@ def _take_what_is_asked(draft: Draft) -> None:
         list_rows(draft)
 
 
+def _sorts_by_number(draft: Draft) -> bool:
+    """ "Rank the riders by number of treatments" """
+    return draft.focus_groups and draft.request.has("count") and draft.request.has("by")
+
+
 def _take_settings(draft: Draft) -> None:
     """ "In the plots" keeps the rows that stand in one. Any other noun left over has no job."""
     used = [*draft.binder.used, *(test.field for test in draft.filter.tests if test.field)]
     for mention in draft.of("category", "time", "step"):
         held = mention.field
+        if held and _is_spent(draft, mention, held):
+            continue
         if held is None or not draft.is_setting(mention):
             raise stray(mention.noun.tag)
         by_place = held.path and held.path[-1].link is None
         if by_place and not any(one.table is held.table for one in used):
             draft.filter.places.append((Place(relation="inside", layer=held.table.name), 0))
+
+
+def _is_spent(draft: Draft, mention: Mention, held: Field) -> bool:
+    """ "…, going by treeID" is said twice, and every tree is "on the transects"."""
+    is_counted = any(
+        one.stat == "distinct" and one.column == held.column.name for one in draft.measures
+    )
+    is_own = mention.role == "category" and not held.path
+    is_everywhere = mention.cued("in") and mention.is_plural and is_a_place_name(held)
+    if (
+        is_own
+        and mention.noun.cues == {"have"}
+        and draft.names_subject
+        and held.own.blank.any()
+        and draft.groups
+    ):
+        draft.require(held)  # "Ponds that have a visit with a flag"
+        return True
+    return is_own and (is_counted or is_everywhere)
 
 
 def _refuse_leftovers(draft: Draft) -> None:

@@ -42,6 +42,7 @@ def _is_a_list(draft: Draft) -> bool:
 
 
 def by_rank(draft: Draft) -> None:
+    _take_the_stocking(draft)
     request = draft.request
     rank = request.rank or Rank("lowest" if request.has("earliest") else "highest", "amount")
     # "The biggest buyer by kilos" is who took the most.
@@ -81,6 +82,16 @@ def by_rank(draft: Draft) -> None:
         draft.measures += tested
         having = draft.parts["having"]
         draft.parts["having"] = [one.model_copy(update={"measure": 1}) for one in having]
+
+
+def _take_the_stocking(draft: Draft) -> None:
+    """ "The densest plot" goes by its `stems_per_ha`, where that is recorded."""
+    rank = draft.request.rank
+    stored = [held for _, held in draft.binder.by_meaning("stems_per_area")]
+    if rank and rank.scale == "crowding" and stored and not expansion_column(draft.subject):
+        draft.figures = draft.figures or stored[:1]
+        if [held.column for held in draft.figures] == [stored[0].column]:
+            draft.request = replace(draft.request, rank=replace(rank, scale="amount"))
 
 
 def _is_the_other_end(draft: Draft, held: Field, end: End) -> bool:
@@ -352,6 +363,18 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     )
     is_of_people |= (
         rank.scale == "size" and bool(draft.focus and draft.focus.role == "step") and is_flow(held)
+    )
+    is_of_people |= (  # "the largest felled volume"
+        rank.scale == "size"
+        and not draft.names_subject
+        and any(m.cued("rank") for m in draft.of("quantity"))
+        and held.column.meaning in ("volume", "biomass", "basal_area")
+    )
+    is_of_people |= (  # "Which block cropped heaviest"
+        rank.scale == "weight"
+        and draft.request.has("had")
+        and not (draft.names_subject or draft.of_creatures)
+        and held.column.meaning != "weight"
     )
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
     senses = getattr(draft.focus.noun.tag, "senses", ()) if draft.focus else ()

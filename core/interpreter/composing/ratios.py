@@ -5,6 +5,7 @@ from ...lexicon.vocabulary import is_a_past_form
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.query import Measure
 from ...words import units
+from ...words.meanings import TAXA
 from ..phrases import Telling, UnreadableError
 from .amounts import adds_up, holds_events, is_flow, is_liveweight
 from .counting import counted_measure, names_readings
@@ -89,7 +90,9 @@ def _share(draft: Draft) -> Measure:
     held = draft.figures.pop(0) if draft.figures and not names_readings(draft) else None
     tested = [test.field.column for test in draft.part if test.field]
     draft.figures = [one for one in draft.figures if one.column not in tested]
-    if held is None and not draft.names_rows:
+    is_of_taxa = any(t.field and t.field.column.meaning in TAXA for t in draft.filter.tests)
+    is_of_heads = draft.of_creatures or is_of_taxa or not holds_events(draft.subject)
+    if held is None and is_of_heads and not draft.names_rows:
         held = draft.binder.pick_field(draft.binder.by_meaning("head_count"))
     if held is None:
         is_stuff = draft.of("subject") and not any(one.is_plural for one in draft.of("subject"))
@@ -122,6 +125,14 @@ def _mark_part(draft: Draft) -> None:
         draft.part, draft.part_places = tests, places
         return
     draft.part = [test for test in tests if not test.is_thing]
+    homes = [m.field.linked().table for m in draft.of("category") if m.field and m.is_plural]
+    own = [
+        test
+        for test in draft.part
+        if not (test.field and test.field.path and test.field.table in homes)
+    ]
+    if verb_at >= 0 and own and draft.request.said.get("in", -1) > own[0].test.start:
+        draft.part = own  # "…are alive in fenced plots"
     if verb_at < 0 and len(draft.part) + len(places) > 1:
         raise UnreadableError(
             "Say which is the part and which the whole: “what percentage of teak is dead”.",

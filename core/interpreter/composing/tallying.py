@@ -90,6 +90,11 @@ def _could_be_its_own(draft: Draft, focus: Mention) -> bool:
     return bool(is_its) and not (draft.subject.log or draft.of("subject"))
 
 
+def is_lacked_by_it(draft: Draft, focus: Mention) -> bool:
+    """ "Stands with no basal area" lack their own, and not that of some tree."""
+    return _could_be_its_own(draft, focus) and any(t.op == "blank" for t in draft.filter.tests)
+
+
 def refuse_borrowed_scale(draft: Draft, focus: Mention) -> None:
     """Members "are over 60 years old" by their own age, and not by that of their woodlots."""
     home = focus.field.linked().table if focus.field else draft.subject

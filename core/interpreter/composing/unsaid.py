@@ -11,6 +11,7 @@ from .amounts import (
     fits_unit,
     holds_events,
     is_a_time,
+    is_flow,
     mentions,
 )
 from .draft import Draft
@@ -82,9 +83,23 @@ def take_unsaid_figure(draft: Draft) -> None:
         or (draft.unit and _is_the_only_such(draft, options))
         or (holds_events(draft.subject) and draft.unit and len(options) == 1 and draft.filter.tests)
     )
-    costed = ((0.5 + (not adds_up(held)), held) for held in options)
+    is_yielded = draft.binder.says("yielding")  # What a goat "gives" is milk, and no dose.
+    costed = (
+        (0.5 + (not adds_up(held)) - 0.7 * (is_yielded and held.column.meaning == "harvest"), held)
+        for held in options
+    )
     held = draft.binder.pick_field(costed) if is_about_subject else None
-    if held is None or (held.column.meaning == "harvest" and draft.request.has("using")):
+    is_a_level = (
+        held
+        and held.table.log
+        and units.kind_of(held.column.unit or "") == "length"
+        and not is_flow(held)
+    )
+    if (
+        held is None
+        or (is_a_level and draft.stats == ["sum"] and not draft.names_subject)
+        or (held.column.meaning == "harvest" and draft.request.has("using"))
+    ):
         raise unclear("which measure is meant")
     is_given = draft.request.has("had") and not (draft.subject.time or holds_events(draft.subject))
     if is_given and not held.formula and held.column.meaning not in ("harvest", "feed", "area"):

@@ -12,6 +12,8 @@ from .mentioning import unclear
 def vet(draft: Draft) -> None:
     if _gives_a_figure_for_names(draft) or _leaves_out_the_groups(draft):
         raise unclear("what is asked for")
+    if _groups_by_what_it_was_told(draft):
+        raise unclear("what is asked for")
     if _is_an_unmentioned_log(draft):
         raise unclear("which records are meant")
     if _takes_the_stock_for_what_left(draft):
@@ -41,6 +43,13 @@ def _leaves_out_the_groups(draft: Draft) -> bool:
     """ "For every house" is never answered with one house, and nothing else."""
     is_one_row = draft.filter.pins() and all(len(one.values) == 1 for one in draft.filter.tests)
     return draft.request.has("for_each") and is_one_row and not (draft.groups or draft.measures)
+
+
+def _groups_by_what_it_was_told(draft: Draft) -> bool:
+    """ "Which nets are heavily fouled" is not answered with "heavy"."""
+    focus = draft.focus
+    is_listed_out = bool(draft.groups) and "having" in draft.parts
+    return bool(focus and is_listed_out and focus.is_loose and draft.is_fixed(focus))
 
 
 def _is_an_unmentioned_log(draft: Draft) -> bool:

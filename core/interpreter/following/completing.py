@@ -1,9 +1,11 @@
 """Makes a follow-up whole, from the question before it and its answer."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...lexicon.tags import Name, Sense
 from ...project.snapshot import Snapshot
+from ...query.inputs import YEAR
 from ...query.query import Query
 from ...words import units
 from ..phrases import (
@@ -68,6 +70,7 @@ class FollowUp:
 
     def whole(self) -> Request:
         self._name_the_bounds()
+        self._keep_to_the_years()
         if (
             self.new.nouns and not asked_nouns(self.new) and self.new.has("it")
         ):  # "Show it for every house"
@@ -116,6 +119,26 @@ class FollowUp:
                 for t, bare in zip(old.tests, is_bare, strict=True)
             ]
             self.before = replace(self.before, request=replace(old, tests=tests))
+
+    def _keep_to_the_years(self) -> None:
+        """ "And before 1985?" after "installed after 2015", where that is a column of years."""
+        years = [
+            t
+            for t in self.old.tests
+            if t.name and t.values and YEAR.fullmatch(f"{t.values[0]}".removesuffix(".0"))
+        ]
+        span = self.new.spans[0] if len(self.new.spans) == len(years) == 1 else None
+        days = span and (span.first or span.last)
+        if not (span and days and (days.last - days.first).days >= 364) or self.old.spans:
+            return
+        low, high = (one and one.first.year for one in (span.first, span.last))
+        ops = {
+            (True, False): ">" if span.after_first else ">=",
+            (False, True): "<" if span.before_last else "<=",
+        }
+        op: Any = ops.get((bool(low), bool(high)), "between")
+        test = replace(years[0], op=op, values=tuple(filter(None, (low, high))), text=span.text)
+        self.new = replace(self.new, spans=[], tests=[*self.new.tests, test])
 
     def _place_bare_figure(self) -> None:
         """ "And 15 m?" takes the place of the one distance or bound that was given."""

@@ -217,7 +217,11 @@ def _counted(line: Sentence, at: int, test: Test) -> Test:
     if line.says(first, "of") and skip(line.items, first + 1, 1, "stop") == len(line.items):
         return replace(test, counts=True)  # "Which do we have at least 20 of?"
     if not isinstance(noun, Name):  # "At least 10 heifers"
-        is_plural = at > first and line.at(at - 1).options and line.at(at - 1).text.endswith("s")
+        is_plural = (
+            at > first
+            and line.at(at - 1).options
+            and (line.at(at - 1).text.endswith("s") or test.values == (1,))
+        )
         return replace(test, counts=True) if is_plural else test
     is_one = not noun.is_plural and plural(noun.text) != noun.text and test.values != (1,)
     if is_one and line.names_column(noun, lambda c: c.kind == "text") and not line.is_layer(noun):
@@ -266,7 +270,7 @@ def _trailing_bound(line: Sentence, at: int) -> tuple[int, Test] | None:
         line.items[at + 1 : at + 3] = [line.at(at + 2), noun]  # "3 times or more"
     if (
         isinstance(number, Number)
-        and line.is_layer(noun)
+        and (line.is_layer(noun) or is_stock(noun))
         and line.says(at + 2, "or_more")
         and not line.is_quantity(noun)
     ):
@@ -358,6 +362,13 @@ def join_equality(line: Sentence, at: int) -> int | None:
         and not number.unit
     ):
         return None  # "The diameter of the 10 thickest"
+    if (
+        at
+        and is_listed(line.at(at - 1), "before_a_subject")
+        and not number.unit
+        and line.says(0, "what", "much")
+    ):
+        return None  # "What does 9918 weigh"
     is_its_year = line.is_quantity(line.at(at + 1)) and line.says(at + 2, "of", "for")
     is_stated = (line.is_edit and not is_its_year) or line.says(at - 1, "be", "was", "not")
     is_of_years = any(line.holds_years(line.at(at + step)) for step in (-3, -2, -1, 1))

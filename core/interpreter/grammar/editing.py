@@ -113,7 +113,7 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
         raise stray(other)  # In "delete the transfer records", it says which.
     if verb == "set":
         items = _with_destination(_with_value_last(_with_role_first(items)))
-        assignments = _assignments(snapshot, items, text)
+        assignments = _of_the_figure_tested(_assignments(snapshot, items, text), items)
     items = [item for item in items if not is_word([item], 0, *VERBS, "to")]
     stranger = None
     if verb in ("add", "record"):
@@ -140,6 +140,16 @@ def read_edit(snapshot: Snapshot, verb: str, phrases: Sequence[Tag], text: str) 
     if sums_up or set(request.said) - _ALLOWED:
         raise UnreadableError("I could not tell exactly which records to change.")
     return Edit(verb, request, tuple(assignments), stranger)
+
+
+def _of_the_figure_tested(assignments: list[Assignment], items: Sequence[Tag]) -> list[Assignment]:
+    """ "The tree with diameter 144.9 should be 114.9" gives it another diameter."""
+    tested = [one for one in items if _gives_a_figure(one) and isinstance(one, Test) and one.name]
+    if len(assignments) != 1 or len(tested) != 1 or assignments[0].name:
+        return assignments
+    given = assignments[0].given
+    is_alike = isinstance(given, Number) and given.unit in (None, tested[0].unit)
+    return [Assignment(tested[0].name, given)] if is_alike else assignments
 
 
 def _with_destination(items: list[Tag]) -> list[Tag]:

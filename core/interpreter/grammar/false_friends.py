@@ -202,9 +202,19 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
 def _is_a_noun(line: Sentence, at: int) -> bool:
     """which truck carried it; how many fields had potash; sheep test under 18"""
     word, is_asked_for = line.at(at), line.says(at - 1, "which", "count")
+    if (
+        isinstance(word, Name)
+        and "filler" in roles_of(word.text)
+        and line.says(at + 1, "in", "inside")
+    ):
+        return (
+            at > 1 and line.at(at - 1).text.endswith("s") and line.says(at - 2, "which", "count")
+        )  # "Which snags stand in"
+    if line.says(at, "count") and line.says(at - 1, "count"):
+        return word.text.endswith("s")  # "How many counts"
     if line.says(at, "describe"):
         return is_asked_for and any(isinstance(one, Named | Number) for one in line.items)
-    if line.says(at, "had") and word.value:
+    if isinstance(word, Word) and word.role == "had" and word.value:
         return (
             is_asked_for
             and line.says(at + 1, "had", "have", "was", "be")

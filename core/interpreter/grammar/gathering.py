@@ -179,7 +179,9 @@ class _Gatherer:
             self.cues |= nouns[-1].cues & {"each", "by"} | {"joined"}
         elif self.says(at - 1, "by") and nouns and nouns[-1].tag == tag == self.items[at - 2]:
             nouns.pop()  # "plot by plot"
-        elif isinstance(item_at(self.items, at - 1), Name):
+        elif isinstance(item_at(self.items, at - 1), Name) and tag.start - self.items[
+            at - 1
+        ].end <= len(" the "):
             self.cues.add("adjoining")
         if only_asks_which(self.items, at):
             self.request.said["which"], self.request.opening = 0, "which"
@@ -352,6 +354,10 @@ class _Gatherer:
             self.cues -= {"count", "each", "by"}
             if role in ("have", "had") and request.tests and not request.nouns:
                 self.cues -= {"which", "what"}  # "Which Jerseys have …" asks for the Jerseys.
+        if role == "from" and request.tests and not request.nouns:
+            self.cues = self.cues - {"what", "which"} | {
+                "of"
+            }  # "What is out of stock from suppliers …"
         if role in ("from", "to") and isinstance(self._after(start), Test):
             self.cues.add("from")
         if role in _CUES or role in _OTHER_CUES:
@@ -435,6 +441,9 @@ class _Gatherer:
     def _take_rank(self, word: Word, at: int) -> None:
         end = "highest" if word.role in ("highest", "higher") else "lowest"
         only_sorts = self.says(at + 1, "first") or self.says(at - 1, "starting_with")
+        kind = item_at(self.items, at + 1)
+        if is_listed(word, "commonest") and isinstance(kind, Name) and not kind.is_plural:
+            self.request.said.setdefault("common", word.start)
         self.ranks.append((Rank(end, word.value, only_sorts or is_listed(word, "directions")), at))
         if not self.ranks[-1][0].only_sorts:
             self.cues -= {"in"} if word.value == "number" else set()  # "found in the most plots"
@@ -449,6 +458,15 @@ class _Gatherer:
             for step in (-1, 1)
         )
 
+    def _says_it_again(self, first: int, second: int) -> bool:
+        """Whether a pause sets apart a plain ranking that spells out a bare one before it."""
+        between = self.items[first + 1 : second]
+        is_paused = any(is_word([one], 0, "comma") or is_listed(one, "pauses") for one in between)
+        is_plain = getattr(self.items[second], "value", "") in ("amount", "number")
+        is_named = isinstance(item_at(self.items, second + 1), Name)
+        is_bare = not isinstance(self.items[first + 1], Name)
+        return is_paused and is_plain and is_named and is_bare
+
     def _settle_ranks(self) -> None:
         request = self.request
         if self._ranks_are_statistics():
@@ -460,6 +478,9 @@ class _Gatherer:
         found = found or [rank for rank, _ in self.ranks]
         chosen = [rank for rank in found if not rank.only_sorts] or found
         plain = [rank for rank in found if rank.scale != "merit"]
+        places = [at for _, at in self.ranks]
+        if len(found) == len(chosen) == 2 and self._says_it_again(*places[-2:]):
+            plain = chosen = chosen[1:]  # "The emptiest, fewest stems"
         told = [rank for rank in chosen if rank.scale == "amount"]
         if (
             len(chosen) == 2

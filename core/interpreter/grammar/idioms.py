@@ -74,6 +74,9 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
     is_one = isinstance(line.at(1), Named) or (
         (line.says(1, "all") or line.is_layer(line.at(1))) and isinstance(line.at(2), Named)
     )
+    is_one |= (
+        line.says(1, "all") and line.is_layer(line.at(2)) and not line.says(3, "had", "filler")
+    )
     if (
         at == 0
         and is_listed(line.at(0), "handing")
@@ -91,7 +94,13 @@ def _everywhere(line: Sentence, at: int) -> int | None:
     """ "Over the whole site" compares nothing."""
     is_over = line.says(at, "compare") and is_listed(line.at(at), "spanning")
     is_last = line.at(at + 1) is None or line.says(at + 1, "stop", "comma")
-    if is_over and (line.says(at + 1, "all") or (is_last and line.has_idle_after(at))):
+    things = line.at(at + 1 + isinstance(line.at(at + 1), Named))
+    are_many = isinstance(things, Name) and things.is_plural and not line.is_quantity(things)
+    if is_over and (
+        (are_many and line.has_idle_after(at))
+        or line.says(at + 1, "all")
+        or (is_last and line.has_idle_after(at))
+    ):
         line.items[at] = replace(line.at(at), role="in", value=None)
     return None
 
@@ -274,8 +283,9 @@ def _who_are(line: Sentence, at: int) -> int | None:
         and not is_listed(line.at(1), "before_a_subject")
     ):
         named = next((one for one in line.items[2:] if not _only_ranks(one)), None)
-        is_a_row = line.is_layer(named) and named is line.at(
-            skip(line.items, len(line.items) - 1, -1, "stop")
+        is_a_row = line.is_layer(named) and (
+            named is line.at(skip(line.items, len(line.items) - 1, -1, "stop"))
+            or line.says(2, "highest", "lowest")
         )
         is_a_row |= isinstance(named, Name) and (singular(named.text.lower()),) in phrases(
             sections()["things"]["callings"]

@@ -116,6 +116,10 @@ def _alternative(line: Sentence, at: int) -> int | None:
                 raise UnreadableError("Ask about those two one at a time.", Telling.UNDERSTOOD)
             del line.items[end]
             return at
+        is_bare = not (one.name or one.scale or one.options) and one.op != "=" and other.op != "="
+        if is_bare and other.name:  # "Under 500 or over 2,000 oysters"
+            one = replace(one, name=other.name, counts=other.counts)
+            one, other = (replace(each, counts=False) for each in (one, other))
         return line.put(at, end + 1, replace(one, alternatives=(*one.alternatives, other)))
     return None
 

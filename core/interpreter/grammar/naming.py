@@ -56,7 +56,7 @@ def join_value(line: Sentence, at: int) -> int | None:
     is_asked = line.says(lead - 1, "which", "each", "count", "distinct")
     is_asked &= not (lead == at - 1 and line.is_layer(line.at(at + 1)))  # "dieback infested cells"
     if fitting and not is_asked:
-        negated = any(line.says(i, "not") for i in range(lead + 1, at))
+        negated = any(line.says(i, "not", "except") for i in range(lead + 1, at))
         return line.put(lead, at + 1, Test(fitting, negated=negated))
     is_its_id = lead == at - 1 and _names_one(line, name) and not _names_a_log(line, name)
     if (
@@ -121,6 +121,8 @@ def _holds_others(line: Sentence, layer: str) -> bool:
 def _noun_before(line: Sentence, at: int, named: Named) -> int:
     """Where the noun would be in "health is not dead", "treated by Ann" or "plot number A"."""
     lead = skip(line.items, at - 1, -1, "be", "was", "not")
+    if line.says(lead, "except") and line.says(lead - 2, "have", "with"):  # "a status other than"
+        return lead - 1
     # In an edit "to" gives the new value, and after "nearest" the place.
     is_placing = any(getattr(item, "value", None) == "nearness" for item in line.items)
     takes_to = not (line.is_edit or is_placing)

@@ -9,7 +9,7 @@ from typing import TypeGuard
 import numpy as np
 
 from ...lexicon.tags import Clock, Days, Name, Number, Tag, Word
-from ...lexicon.vocabulary import is_listed, sections
+from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...project.values import Values
 from ...query.query import Period
 from ...words import dates
@@ -34,12 +34,20 @@ def join_periods(
             if isinstance(name := item_at(items, lead), Name) and is_dated(name):
                 is_last_done = is_word(items, lead - 1, "last") and is_word(items, lead - 2, "was")
                 first, span = lead - (is_last_done and is_once(name)), replace(span, name=name)
-            elif isinstance(name := item_at(items, end), Name) and name.meaning == "birth":
+            elif isinstance(name := item_at(items, end), Name) and (
+                name.meaning == "birth" or _names_its_day(name, is_dated)
+            ):
                 end, span = end + 1, replace(span, name=name)  # "April born lambs"
             items[first:end] = [replace(span, **covering(items[first:end]))]
             at = first
         at += 1
     return items
+
+
+def _names_its_day(name: Name, is_dated: Callable[[Name], bool]) -> bool:
+    """ "The 4 August test day" """
+    last = tuple(name.text.lower().split()[1:][-1:])
+    return last in phrases(sections()["time"]["date_words"]) and is_dated(name)
 
 
 def _later(clock: time, seconds: int) -> time:

@@ -22,9 +22,9 @@ from .sentence import Sentence
 def at_birth(line: Sentence, at: int) -> int | None:
     """ "What did it weigh when it was born" is its birth weight, and no later one."""
     is_weighed = any(getattr(one, "value", None) == "weight" for one in line.items)
-    unit = line.at(at + 3)
+    unit = line.at(at + 3 + 2 * line.says(at + 1, "between"))
     is_bounded = (
-        line.says(at + 1, "compare")
+        line.says(at + 1, "compare", "between")
         and isinstance(unit, Unit)
         and units.comparable(unit.symbol, "kg")
     )
@@ -212,7 +212,10 @@ def what_for(line: Sentence, at: int) -> int | None:
 def of_that_size(line: Sentence, at: int) -> int | None:
     """ "The 50 m3 tanks" are those of that volume, where only one figure is in that unit."""
     number, unit, noun = line.at(at), line.at(at + 1), line.at(at + 2)
-    is_led = line.says(at - 1, "count", "show", "which", "all")
+    is_one = (
+        line.is_edit and line.follows_an_article(at) and not line.says(at - 1, "to")
+    )  # "The 144.9 cm tree"
+    is_led = is_one or line.says(at - 1, "count", "show", "which", "all")
     if not (
         is_led and isinstance(number, Number) and isinstance(unit, Unit) and line.is_layer(noun)
     ):
@@ -224,7 +227,7 @@ def of_that_size(line: Sentence, at: int) -> int | None:
         for column in line.snapshot.tables[one.layer].layer.columns
         if column.unit == unit.symbol
     )
-    if len(senses) == 1 and noun.is_plural:
+    if len(senses) == 1 and noun.is_plural != is_one:
         place = covering([number, unit])
         line.items[at : at + 3] = [noun, Word("with", **place), Name(senses, **place), number, unit]
     return None

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ...lexicon.tags import Name, Named, Number, Unit, Word
-from ...lexicon.vocabulary import is_listed
-from ...words.text import name_words, singular
+from ...lexicon.vocabulary import is_listed, roles_of
+from ...words.text import name_words, singular, stem
 from ..phrases import covering, skip, stray
 from .sentence import Sentence
 
@@ -162,8 +162,143 @@ def _over_some_hours(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _its_count(line: Sentence, at: int) -> int | None:
+    """The "count" of "the worst hopper count" and "no visitor count" asks for none."""
+    word, noun = line.at(at), line.at(at - 1)
+    if not (line.says(at, "count") and word.text.lower().split()[0] == "count" and at > 1):
+        return None
+    is_asked = any(
+        line.says(i, "count", "stat", "which", "what", "blank", "lacking", "highest", "lowest")
+        for i in range(at)
+    )
+    is_its = (
+        isinstance(noun, Name)
+        and not (noun.is_plural or line.is_layer(noun))
+        and line.is_quantity(noun)
+    )
+    is_one = line.says(at - 1, "single") and line.says(0, "which", "what")
+    if is_asked and (is_its or is_one) and noun.end + 1 == word.start:
+        line.items[at : at + 1] = [replace(word, role="of")] * (" " in word.text)
+        if is_one:
+            line.items[at - 1] = replace(noun, role="ever")
+    return None
+
+
+def _money_sign(line: Sentence, at: int) -> int | None:
+    """ "Valued between $2000 and $3500" has named its column already."""
+    is_a_sign = is_listed(line.at(at), "signs") and isinstance(line.at(at + 1), Number)
+    named = (one for one in line.items[:at] if line.is_quantity(one) and isinstance(one, Name))
+    tables = line.snapshot.tables
+    columns = (tables[s.layer].layer.find(s.column or "") for one in named for s in one.senses)
+    is_bound = line.says(at - 1, "between", "and", "to", "from")
+    if is_a_sign and is_bound and any(one and one.meaning in ("cost", "price") for one in columns):
+        del line.items[at]
+    return None
+
+
+def _tops(line: Sentence, at: int) -> int | None:
+    """Trees that "top 25 m" are over it."""
+    is_a_verb = isinstance(line.at(at - 1), Name | Named) or line.says(at - 1, "them")
+    is_a_size = isinstance(line.at(at + 1), Number) and isinstance(line.at(at + 2), Unit)
+    if line.says(at, "highest") and is_listed(line.at(at), "tops") and is_a_verb and is_a_size:
+        line.items[at] = replace(line.at(at), role="compare", value=">")
+    return None
+
+
+def _went_up_to(line: Sentence, at: int) -> int | None:
+    """ "Grow Eco went up to 24.80" tells of a change, and sets no bound."""
+    is_told = at == 1 and isinstance(line.at(0), Named) and is_listed(line.at(1), "went")
+    is_new = line.says(2, "compare", "to") and line.at(2).text.endswith(" to")
+    if is_told and is_new and isinstance(line.at(3), Number) and line.items[-1].text != "?":
+        line.items[:3] = [
+            Word("set", **covering([line.at(1)])),
+            line.at(0),
+            replace(line.at(2), role="to", value=None),
+        ]
+        line.is_edit = True
+    return None
+
+
+def _has_been_moved(line: Sentence, at: int) -> int | None:
+    """ "Everything in Bog has been moved to Lodge" is "move everything in Bog to Lodge"."""
+    lead = skip(line.items, at - 1, -1, "was", "have", "be")
+    is_done = line.says(at, "has_set") and lead < at - 1 and line.says(at + 1, "to")
+    is_whose = line.says(0, "all") and isinstance(line.at(at + 2), Named)
+    if is_done and is_whose and line.items[-1].text != "?":
+        rows = [line.at(0), *line.items[1 : lead + 1]]
+        line.items[: at + 1] = [replace(line.at(at), role="set"), *rows]
+        line.is_edit = True
+    return None
+
+
+def _taken_out(line: Sentence, at: int) -> int | None:
+    """ "Take out visit 118, it is a duplicate" """
+    if at == 0 and is_listed(line.at(0), "taking_out") and Word("mistaken") in line.items:
+        line.items[0] = Word("delete", **covering([line.at(0)]))
+    return None
+
+
+def _measured_in(line: Sentence, at: int) -> int | None:
+    """ "20 inches in diameter or bigger" """
+    is_a_size = isinstance(line.at(at - 1), Unit) and isinstance(line.at(at - 2), Number)
+    if (
+        line.says(at, "in")
+        and is_a_size
+        and line.is_quantity(line.at(at + 1))
+        and line.says(at + 2, "or_more")
+    ):
+        del line.items[at]
+    return None
+
+
+def _how_many_to_the_hectare(line: Sentence, at: int) -> int | None:
+    """A plot's `stems_per_ha` is read out, and is not counted."""
+    is_stored = line.names_column(line.at(at + 1), lambda one: one.meaning == "stems_per_area")
+    if line.says(at, "count") and is_stored and " " in line.at(at + 1).text:
+        line.items[at] = replace(line.at(at), role="what")
+    return None
+
+
+def _paid_to(line: Sentence, at: int) -> int | None:
+    """ "Payments to farmers from Gatondo" are theirs."""
+    whose = line.at(at + 1)
+    are_theirs = line.is_layer(whose) and whose.is_plural and line.says(at + 2, "from", "in")
+    if line.says(at, "to") and are_theirs and line.is_quantity(line.at(at - 1)):
+        line.items[at] = replace(line.at(at), role="for")
+    return None
+
+
+def _ranked_on(line: Sentence, at: int) -> int | None:
+    """ "Rank the breeds on average fleece weight" """
+    is_on = line.says(at, "stat") and "in" in roles_of(line.at(at).text.lower().split()[0])
+    if (
+        is_on
+        and line.says(0, "sorted")
+        and line.is_quantity(line.at(at + 1))
+        and not line.says(at - 1, "by")
+    ):
+        line.items.insert(at, Word("by", **covering([line.at(at)])))
+        return at + 2
+    return None
+
+
+def _marked(line: Sentence, at: int) -> int | None:
+    """ "Marked to remove" is a `mark`, though some stands are marked too."""
+    word, end = line.at(at), skip(line.items, at + 1, 1, "to", "as", "for")
+    headers = (name_words(one.column) for one in getattr(line.at(end), "options", ()))
+    if (
+        isinstance(word, Named)
+        and word.text.endswith("ed")
+        and [stem(word.text.lower())] in headers
+    ):
+        del line.items[at:end]
+    return None
+
+
 _IN_A_BOUND = ("to", "and", "between", "compare", "of", "be")
 RESTATEMENTS = (
     _all_of_them, _counted_in, _the_last_count, _sorts_of, _spread_as, _running_through, _and_for,
     _comes_to, _price_of_one, _highest_less_lowest, _taken_to, _over_some_hours,
+    _its_count, _money_sign, _tops, _went_up_to, _has_been_moved, _taken_out, _measured_in,
+    _how_many_to_the_hectare, _paid_to, _ranked_on, _marked,
 )  # fmt: skip

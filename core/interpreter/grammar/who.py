@@ -42,4 +42,7 @@ def _is_suffered(items: Sequence[Tag]) -> bool:
     is_lacking = isinstance(lacked, Test) and lacked.op in ("none", "blank")
     deed = item_at(items, 2)
     is_done_to = is_listed(items[1], "befalls") and deed and is_a_participle(deed.text.lower())
+    is_lacking |= is_word(items, 1, "lacking") and isinstance(
+        item_at(items, 2), Name
+    )  # "Who missed shearing"
     return has_had or is_lacking or bool(is_done_to) or is_listed(verb, "passive")

@@ -13,12 +13,12 @@ def without_classifiers(text: str, tags: Sequence[Tag]) -> str:
     """ "On reuse water" and "the fish feeds" only say what sort of value comes before."""
     spare = [at for at in range(1, len(tags)) if _only_classifies(tags, at)]
     for at in reversed(spare):
-        text = text[: tags[at - 1 - (tags[at - 1].text == "-")].end] + text[tags[at].end :]
+        text = text[: tags[at - 1 - (tags[at - 1].text in ("-", "s"))].end] + text[tags[at].end :]
     return text
 
 
 def _only_classifies(tags: Sequence[Tag], at: int) -> bool:
-    lead = at - 1 - (tags[at - 1].text == "-")
+    lead = at - 1 - (tags[at - 1].text in ("-", "s"))
     value, word = item_at(tags, lead), tags[at]
     if not (isinstance(value, Named) and value.text.replace(" ", "").isalpha()):
         return False
@@ -28,7 +28,8 @@ def _only_classifies(tags: Sequence[Tag], at: int) -> bool:
     # In "how much spring water" and "how many fish feeds", it is what is asked for.
     asker = skip(tags, lead - 1, -1, "article", "filler", "distinct")
     is_asked_for = is_word(tags, asker, "much", "stat", "count", "which", "highest", "lowest")
-    if is_asked_for and not isinstance(item_at(tags, at + 1), Name):
+    are_rows = is_listed(word, "rows_of_a_kind") and not is_word(tags, asker, "much", "stat")
+    if is_asked_for and not (are_rows or isinstance(item_at(tags, at + 1), Name)):
         return (
             is_word(tags, asker, "lowest", "highest")
             and getattr(tags[asker], "value", "") == "price"
@@ -38,17 +39,23 @@ def _only_classifies(tags: Sequence[Tag], at: int) -> bool:
 
 def with_names_quoted(text: str, tags: Sequence[Tag]) -> str:
     """In an edit, a strange word in capitals after its column is a new value: "town Kisumu"."""
-    if '"' in text or not any(is_word([tag], 0, *VERBS) for tag in tags[:6]):
+    if '"' in text or "?" in text or not any(is_word([tag], 0, *VERBS, "now") for tag in tags):
         return text
     runs: list[tuple[int, int]] = []
     for at in range(2, len(tags)):
-        is_led = isinstance(tags[at - 1], Name) or is_word(tags, at - 1, "to")
+        is_led = isinstance(tags[at - 1 - (tags[at - 1].text == ":")], Name) or is_word(
+            tags, at - 1, "to"
+        )
         end = at
-        while end < len(tags) and tags[end].text.istitle() and tags[end].text.isalpha():
+        while (
+            end < len(tags)
+            and tags[end].text.istitle()
+            and tags[end].text.replace(" ", "").isalpha()
+        ):
             end += 1
         is_new = any(isinstance(tag, Unknown) for tag in tags[at:end])
         if is_led and is_new and not (runs and tags[at].start < runs[-1][1]):
             runs.append((tags[at].start, tags[end - 1].end))
     for start, end in reversed(runs):
-        text = f'{text[:start]}"{text[start:end]}"{text[end:]}'
+        text = f'{text[:start].rstrip(": ")} "{text[start:end]}"{text[end:]}'
     return text

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unit, Unknown, Word
-from ...lexicon.vocabulary import roles_of, sections, tokens
+from ...lexicon.vocabulary import phrases, roles_of, sections, tokens
 from ..grammar.editing import VERBS
 from ..phrases import is_word
 from .rephrasing import end_of, has_any, start_of
@@ -113,7 +113,12 @@ def _without_asker(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
 
 
 def _is_somebody(tag: Tag) -> bool:
-    return isinstance(tag, Unknown) or (isinstance(tag, Name) and tag.meaning == "person")
+    is_a_calling = (tag.text.lower(),) in phrases(sections()["things"]["callings"])
+    return (
+        is_a_calling
+        or isinstance(tag, Unknown)
+        or (isinstance(tag, Name) and tag.meaning == "person")
+    )
 
 
 def _named_in_full(text: str, news: Sequence[Tag], question: Sequence[Tag]) -> str | None:

@@ -50,11 +50,13 @@ def has_any(text: str, said: str) -> bool:
     return without(text, said) != text
 
 
-def reworded(text: str) -> str:
-    """With the vocabulary's `rewordings`, for a question that could not be read as it stood."""
+def reworded(text: str) -> list[str]:
+    """With each of the vocabulary's `rewordings`, and with all, for what could not be read."""
+    whole, each = text, []
     for instead, said in sections()["rewordings"].items():
-        text = without(text, said, instead)
-    return text
+        whole = without(whole, said, instead)
+        each.append(without(text, said, instead))
+    return list(dict.fromkeys([*each, whole]))
 
 
 def _said(name: str) -> str:
@@ -260,6 +262,15 @@ def _without_the_obvious(text: str) -> str:
     return re.sub(rf"(?i)(\bsince .*), (?:{said['that_day']})(?=[.?]?$)", r"\1", text)
 
 
+def _stock_worth(text: str) -> str:
+    """ "What is the urea stock worth, bags times price?" asks for its stock value."""
+    said = sections()["plainer"]
+    if has_any(text, said["worth"]):
+        text = re.sub(rf"(?i)[,(]? ?{said['times_its_price']}\)?(?=[.?]?$)", "", text)
+    found = re.fullmatch(rf"(?i){said['stock_worth']}[.?]?", text)
+    return f"total stock value{' of ' * bool(found[1])}{found[1] or ''}" if found else text
+
+
 def plainer(text: str) -> str:
     formulas = sections()["formulas"]
     if has_any(text, formulas["sampling_error"]):
@@ -272,6 +283,16 @@ def plainer(text: str) -> str:
         if has_any(text, said) and (not beside or has_any(text, beside)):
             text = without(without(text, said, instead), beside)
     text = _from_a_turn(_inch_marks(_dotted_dates(_left_out_last(_without_the_obvious(text)))))
-    for step in (_in_figures, rates, _deaths, _held, _beyond_limits, _own_limit, _gap, _best_range):
+    for step in (
+        _stock_worth,
+        _in_figures,
+        rates,
+        _deaths,
+        _held,
+        _beyond_limits,
+        _own_limit,
+        _gap,
+        _best_range,
+    ):
         text = step(text)
     return text

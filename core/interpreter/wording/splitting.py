@@ -54,7 +54,7 @@ def as_which(first: str, second: Sequence[Tag]) -> str | None:
     words = [word for tag in rest for word in tag.text.split()]
     if (singular(words[-1].lower()),) in phrases(sections()["things"]["id_words"]):
         words.pop()
-    elif len(rest) > 1 or not rest[0].is_plural or second[-1].text == "?":
+    elif len(rest) > 1 or not rest[0].is_plural:
         return None
     is_one_noun = 0 < len(words) <= len(rest[0].text.split())
     return (
