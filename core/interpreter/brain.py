@@ -18,7 +18,7 @@ from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.numbers import amount
 from ..words.text import fold, listed, sentence
-from .combining import combined
+from .combining import combined, with_its_total
 from .errands import consulting, figuring, inspecting, noting
 from .following.referring import Before
 from .parser import LONGEST_QUESTION, Parser
@@ -287,11 +287,11 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
         memo.before = None
         return _unanswered(memo, step)
     result = step.result
-    if reading.is_a_guess and (result.value == 0 or not result.row_count):
+    if reading.is_a_guess and _found_nothing(result):
         return _ask_back(memo, snapshot, [reading], _NOTHING_SO)
     if _may_ask_how_many(reading, result):
         result = replace(result, value=result.row_count)
-    result = combined(reading.request, result)
+    result = with_its_total(snapshot, reading.request, combined(reading.request, result))
     step, text = replace(step, result=result), result.headline
     if len(readings) > tied and (rival := steps[-1].result):
         text += _compared(memo, reading, readings[-1], result, rival)
@@ -301,6 +301,16 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     layer = reading.arguments.get("layer")
     memo.before = Before(reading.request, layer, step.result) if reading.request and layer else None
     return None
+
+
+def _found_nothing(result: Result) -> bool:
+    """A distance or a percentage of nought is a finding."""
+    query = result.query
+    if query is None:
+        return False
+    is_a_finding = any(one.relation == "distance" for one in query.places)
+    is_a_finding |= any(one.stat == "share" for one in query.measures)
+    return not result.row_count or (result.value == 0 and not is_a_finding)
 
 
 def _says_less(one: Reading, other: Reading) -> bool:

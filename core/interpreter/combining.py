@@ -1,17 +1,47 @@
-"""The one figure that a question wants from a result's several: their sum, or their difference."""
+"""The one figure that a question wants from a result's several: their sum, difference or ratio."""
 
 from dataclasses import replace
 
+from ..project.snapshot import Snapshot
+from ..query.fields import derived_of, own_field
 from ..query.headline import cell_words
 from ..query.result import Result
 from ..words.numbers import amount
+from .composing.amounts import adds_up, direction_of, repeated_for
 from .phrases import Request, UnreadableError
 
 
 def combined(request: Request | None, result: Result) -> Result:
     if request and request.has("difference"):
         return _apart(result)
+    if request and request.has("out_of"):
+        return _as_a_percentage(result)
     return _added_up(result) if request and request.has("plus") else result
+
+
+def with_its_total(snapshot: Snapshot, request: Request | None, result: Result) -> Result:
+    """ "The acreage of those blocks" may want each or their sum, so the answer carries both."""
+    query = result.query
+    if request is None or query is None or result.value is not None or result.row_count < 2:
+        return result
+    if request.has("which", "show", "when", "each") or request.opening == "scale":
+        return result
+    if query.measures or query.order or query.limit or query.latest or len(query.show) != 1:
+        return result
+    table, shown = snapshot.tables[query.layer], query.show[0]
+    if shown not in table.values and shown not in derived_of(snapshot, table):
+        return result
+    column = next((one for one in result.columns if one.name == shown and one.is_figure), None)
+    held = own_field(snapshot, table, shown)
+    if column is None or not adds_up(held) or repeated_for(held) or direction_of(table):
+        return result
+    blanks = int(column.values.blank.sum())
+    if blanks == result.row_count:
+        return result
+    total = float(column.values.data[~column.values.blank].sum())
+    without = f", leaving out {blanks} with no figure" * bool(blanks)
+    said = f" Together that is {amount(total, column.unit)}{without}."
+    return replace(result, headline=result.headline + said, value=total, unit=column.unit)
 
 
 def _added_up(result: Result) -> Result:
@@ -24,6 +54,21 @@ def _added_up(result: Result) -> Result:
     together = float(sum(column.values.data[0] for column in result.columns))
     said = f" Together that is {amount(together, result.columns[0].unit)}."
     return replace(result, headline=result.headline + said, value=together)
+
+
+def _as_a_percentage(result: Result) -> Result:
+    """For "cracked eggs as a percentage of those collected"."""
+    query = result.query
+    are_totals = query and not query.group_by and [m.stat for m in query.measures] == ["sum"] * 2
+    if not are_totals or result.columns[0].unit != result.columns[1].unit:
+        raise UnreadableError("That percentage needs two totals in the same unit.")
+    part, whole = (float(column.values.data[0]) for column in result.columns[:2])
+    if not whole > 0 or result.columns[0].values.blank.any():
+        raise UnreadableError(f"There is no percentage to give. {result.headline}")
+    share = 100 * part / whole
+    return replace(
+        result, headline=f"That is {amount(share, '%')}. {result.headline}", value=share, unit="%"
+    )
 
 
 def _apart(result: Result) -> Result:

@@ -35,6 +35,7 @@ from .composing.binding import attempts
 from .composing.changing import compose_edit
 from .grammar.comparing import join_amount, join_ratio
 from .grammar.editing import Assignment, Edit
+from .grammar.entering import entries_told
 from .grammar.naming import join_identifier
 from .grammar.pointing import price
 from .grammar.sentence import Sentence
@@ -68,6 +69,8 @@ def edits_told(snapshot: Snapshot, today: date, text: str) -> list[Reading]:
         edits = [
             _News(snapshot, today, line.items, *row).edit() for row in _rows_named(line) if told
         ]
+        if told and not any(edits):
+            edits = [one for row in _rows_named(line) for one in entries_told(line, today, *row)]
         found = [one for edit in edits if edit for one in _composed(snapshot, today, text, *edit)]
         if found:
             return found
@@ -76,7 +79,7 @@ def edits_told(snapshot: Snapshot, today: date, text: str) -> list[Reading]:
 
 def _is_in_doubt(tags: Sequence[Tag]) -> bool:
     return is_word(tags, 0, "be", "was", "have", "count") or any(
-        is_word(tags, at, *_DOUBTING)
+        (is_word(tags, at, *_DOUBTING) and tag.text != "/")
         or is_listed(tag, "conditional")
         or is_listed(tag, "relative")
         or (is_word(tags, at, "not") and not is_word(tags, at - 1, "comma"))
@@ -94,11 +97,13 @@ def _is_told(tags: Sequence[Tag]) -> bool:
         is_a_participle(tag.text.lower()) for tag in tags[:3] if not isinstance(tag, Named)
     )
     is_stated = any(is_word(tags, at, "be", "have") for at in range(1, len(tags) - 1))
-    has_clauses = any(is_word([tag], 0, "comma", "stop") for tag in tags[:-1])
+    has_clauses = any(is_word([tag], 0, "comma", "stop") or tag.text == ":" for tag in tags[:-1])
     is_of_one = isinstance(tags[0], Named) and (
         is_word(tags, 1, "be", "have", "was") or is_listed(tags[1 % len(tags)], "went")
     )
-    is_done |= is_of_one
+    is_done |= (
+        is_of_one or isinstance(tags[0], Days) or any(is_word([tag], 0, "had") for tag in tags[:2])
+    )
     is_new = is_word(tags, 0, "add") and is_stated  # "New price for mash is 4275"
     return (
         is_done
@@ -278,6 +283,6 @@ def _composed(
         if binder.subject is table and not isinstance(built, FieldhandError):
             tool, arguments = built
             reading = Reading(tool, arguments | {"reason": text}, doubts=tuple(binder.doubts))
-            if tool == "update_records":
+            if tool == ("add_records" if edit.verb == "add" else "update_records"):
                 yield replace(reading, notes=tuple(binder.notes))
                 return

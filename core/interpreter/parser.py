@@ -37,7 +37,12 @@ from .phrases import ASKING, Request, Telling, Test, UnreadableError, is_word, s
 from .readings import Reading
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
-from .wording.paring import with_names_quoted, without_classifiers
+from .wording.paring import (
+    by_their_other_id,
+    with_names_quoted,
+    without_classifiers,
+    without_prefixes,
+)
 from .wording.remarks import without_remark
 from .wording.rephrasing import rates, reworded
 from .wording.splitting import (
@@ -55,8 +60,10 @@ from .wording.teaching import read_teaching
 
 LONGEST_QUESTION = 600
 _FAR_BEHIND = 1.5
-_FAR_FETCHED = 5.2
+_FAR_FETCHED = 4
 """A reading that costs this much more than its words alone is too often wrong to run unasked."""
+_LOOSE = 1.55
+"""Beyond this, a reading that finds nothing is more often a misreading than a true nought."""
 _UNSURE = "I am not sure that I have understood."
 _SAME_LAYER = 0.3
 
@@ -96,6 +103,7 @@ class Parser:
         if read_teaching(text, self._likeliest_tags(text)):
             return [text]
         text = self.lexicon.in_plain_words(text)
+        text = by_their_other_id(text, self._likeliest_tags(text))
         text = as_one_comparison(text, self._likeliest_tags(text))
         parts = questions_in(text, self._likeliest_tags(text))
         if len(parts) == 2 and (whole := as_which(parts[0], self._likeliest_tags(parts[1]))):
@@ -142,6 +150,7 @@ class Parser:
             others = (
                 *reworded(text),
                 without_classifiers(text, tags),
+                without_prefixes(text, tags),
                 with_names_quoted(text, tags),
             )
             for plainer in (one for one in others if one != text):
@@ -313,8 +322,10 @@ class Parser:
         if least > min(refused, default=least) + _FAR_BEHIND:
             return []
         close = [reading for reading in found.values() if reading.cost <= least + CLOSE]
-        if close and least > taggings[0].cost + _FAR_FETCHED:
+        if close and least > _plainest(taggings) + _FAR_FETCHED:
             close = [replace(one, doubts=(*one.doubts, _UNSURE)) for one in close]
+        if close and frame is None and least > _plainest(taggings) + _LOOSE:
+            close = [replace(one, is_a_guess=True) for one in close]
         if refused and is_word(taggings[0].tags, 0, "record", "add"):
             close = [one for one in close if one.is_edit or one.cost < min(refused)]
         return sorted(close, key=lambda reading: reading.cost)
@@ -445,6 +456,12 @@ def _is_a_command(tags: Sequence[Tag]) -> bool:
     is_closed = is_word(tags, last, "record") and " " in tags[last].text  # "…, put it in"
     is_closed = is_closed and is_word(tags, skip(tags, last - 1, -1, "filler"), "comma", "stop")
     return is_closed or (is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article"))
+
+
+def _plainest(taggings: Sequence[Tagging]) -> float:
+    """What the words cost. "Have died" names a formula only where trees were counted twice."""
+    plain = (one for one in taggings if Word("formula", "stems_died") not in one.tags)
+    return next(plain, taggings[0]).cost
 
 
 def _may_be_news(reading: Reading, tags: Sequence[Tag]) -> bool:

@@ -12,7 +12,7 @@ from ..words import meanings, units
 from ..words.glossary import in_english
 from ..words.text import name_words
 from .keys import MOST_NAME_WORDS, PART, ROOT, STAND_IN, SYNONYM, plain_key, spellings
-from .shortening import other_names, spelt_out
+from .shortening import other_names, said_for_short, spelt_out
 from .trade_names import trade_keys
 from .vocabulary import (
     Key,
@@ -136,6 +136,8 @@ def _spelt_out_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[K
         yield from ((key, PART) for key in spelt_out(bare[:-1]) if is_size)  # "root collar"
     endings = [(), *phrases(things["percent_words"]) * (column.unit == "%")]
     endings += phrases(things["id_words"])[:2] * (column.kind == "integer" and len(bare) == 1)
+    if column.is_quantity:
+        yield from ((key, SYNONYM) for key in said_for_short(bare))
     if bare[1:] in phrases(things["id_words"]):  # `lact_no`
         yield from ((key, 0.4) for key in spelt_out(bare[:1]))
     if column.meaning is None and column.is_quantity and 1 < len(bare) <= 3:

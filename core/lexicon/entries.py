@@ -12,7 +12,7 @@ from ..project.values import Values
 from ..query.query import Value
 from ..words.meanings import TAXA
 from ..words.text import identity, name_words, stem
-from .keys import ROOT, SYNONYM, plain_key
+from .keys import ROOT, STAND_IN, SYNONYM, plain_key
 from .shortening import spelt_out
 from .tags import Option
 from .vocabulary import Key, every_word, grammar_words, phrases, roles_of, sections, singulars
@@ -88,8 +88,8 @@ def _entries(layer: str, column: Column, values: Values) -> Iterator[tuple[Key, 
         is_a_firm = singulars(tuple(name_words(column.name)))[:1] in phrases(things["callings"])
         if column.meaning == "health":  # Olive trees do not all have `olive knot`.
             stock += phrases(things["hosts"])
+        stock += phrases(things["parents"])  # Nobody's "dam" is the paddock Top Dam.
         if column.link or column.meaning in ("identifier", "person") or is_a_firm:
-            stock += phrases(things["parents"])  # Nobody's "dam" is the paddock Top Dam.
             stock += phrases(things["produce"])  # "Feeds" are not the firm Hill Feed.
         partial = _by_one_word(worded, replace(blank, cost=2))
         yield from ((key, option) for key, option in partial if key not in stock)
@@ -232,6 +232,9 @@ def _denials(column: Column, worded: Worded, denial: Option) -> Iterator[tuple[K
     for word, denied in vocabulary["opposites"].items():
         if (denied,) in said:
             yield (word,), replace(denial, values=(said[denied,],))
+    if ("dead",) in said and column.meaning in ("status", "health"):
+        dead = replace(denial, values=(said["dead",],), negated=False, cost=STAND_IN)
+        yield from ((key, dead) for key in phrases(vocabulary["dying"]))
     lifeless = tuple(said[key] for key in phrases(vocabulary["not_living"]) if key in said)
     alive = set(said) - set(phrases(vocabulary["not_living"]))
     doubtful = phrases(f"{vocabulary['not_living']}|{vocabulary['perhaps_living']}")

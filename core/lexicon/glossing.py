@@ -13,7 +13,16 @@ from .keys import PART, ROOT, STAND_IN, SYNONYM, plain_key, without_marks
 from .names import Names
 from .small_words import SMALL_ROLES
 from .tags import CREATURES, Name, Named, Number, Option, Quoted, Sense, Tag, Word
-from .vocabulary import Key, grammar_words, phrases, roles_of, sections, trade_verb, unit_tag
+from .vocabulary import (
+    Key,
+    grammar_words,
+    is_a_participle,
+    phrases,
+    roles_of,
+    sections,
+    trade_verb,
+    unit_tag,
+)
 
 _FIRM_ROLES = (*SMALL_ROLES, "count", "stat", "which", "highest", "lowest", "record", "set")
 """Other words of the grammar give way to a column of the same name, such as `bins`."""
@@ -77,11 +86,16 @@ class Gloss:
             return
         if " - " in said and not any("-" in str(value) for one in options for value in one.values):
             return  # The dash is a pause.
+        if (
+            trade_verb(key) and is_a_participle(key[0]) and said.islower()
+        ):  # "Cut" is not only the final cut.
+            options = tuple(one for one in options if one.cost < 2)
         if self.grammar and said.islower():
             options = tuple(one for one in options if not self._is_a_code(one))
         if len(said) > 3 and self.grammar in ([Word("had")], [_FILLER]):
             # "Assist" is not idle beside a column `assisted`, nor "received" beside a "receipt".
             near = tuple(o for o in self.entries.find(key, said, True) if o.cost < STAND_IN)
+            near *= key not in phrases(sections()["shades"]["not_by_root"])
             options = options or near * (len(said) > 4)
             self.grammar = [replace(self.grammar[0], cost=2.5 * bool(near and options))]
         # "How many times" is never about a `time` column.
@@ -185,12 +199,17 @@ class Gloss:
         first, last = self.key
         if self.grammar == [_FILLER] and "article" in roles_of(first):
             noun = self.names.find((last,), by_root=False)  # "The census", beside `census2018`
-            if noun and any(one.column is None and one.cost <= SYNONYM for one in noun.senses):
+            if noun and any(
+                one.cost <= SYNONYM and (not one.column or (noun.is_plural and not one.cost))
+                for one in noun.senses
+            ):
                 return [replace(_FILLER, cost=2.5)]
         if (first,) in phrases(sections()["shades"]["a_column_too"]):
             noun = self.names.find((first,), by_root=False)  # "Qty of", beside a `qty`
             if noun and any(one.column and one.cost < PART for one in noun.senses):
                 return []
+        if self.grammar == [Word("had")] and self._is_a_value((first,)):  # "dead or gone in plot 4"
+            return [replace(self.grammar[0], cost=2)]
         if first.endswith("ing") and self.entries.find((first,), "", False):
             return [tag for tag in self.grammar if tag != Word("have")]  # "still living in plot A"
         return self.grammar

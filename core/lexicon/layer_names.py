@@ -16,7 +16,7 @@ from .keys import (
     SYNONYM,
     spellings,
 )
-from .shortening import spelt_out
+from .shortening import said_for_short, spelt_out
 from .vocabulary import (
     Key,
     phrases,
@@ -98,6 +98,7 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
     if words[-1:] in phrases(sections()["values"]["sexes"]["male"]):
         yield from ((key, STAND_IN + 0.2) for key in phrases(sections()["things"]["males"]))
     yield from ((key, 0.3) for key in spelt_out(words))
+    yield from ((key, SYNONYM) for key in said_for_short(words) if words[1:])
     if layer.key and layer.shape == "point" and len(words) == 1:  # Beside a block's `TreeCount`
         yield from ((key + words, 0.3) for key in phrases(sections()["shades"]["of_a_sample"]))
     for said, signs in sections()["things"]["goods_named"].items():
@@ -127,7 +128,7 @@ def _shorter_names(words: Key) -> Iterator[tuple[Key, float]]:
     """Boreholes are "holes", and `sensor_readings` come from "the logger"."""
     things = sections()["things"]
     for (tail,) in phrases(things["tails"]) if words else ():
-        if words[-1].endswith(tail) and len(words[-1]) > len(tail) + 3:
+        if words[-1].endswith(tail) and len(words[-1]) > len(tail) + 2:
             yield (tail,), STAND_IN
     if words[1:] and words[:1] in phrases(things["devices"]):
         yield from ((key, SYNONYM) for key in phrases(things["devices"]))
@@ -254,8 +255,14 @@ def young_column(layer: Layer, key: Key) -> Column | None:
     if key not in phrases(sections()["things"]["young"]):
         return None
     named = [
-        c for c in layer.columns if c.is_quantity and key[0] in singulars(tuple(name_words(c.name)))
+        c
+        for c in layer.columns
+        if c.is_quantity
+        and key[0] in singulars(tuple(name_words(c.name)))
+        and "per" not in name_words(c.name)
     ]
-    stocked = [one for one in columns_for(layer, "stocked") if ("fish",) in _words_of([one.name])]
+    stocked = [
+        one for one in columns_for(layer, "stocked") if _words_of([one.name]) & {("fish",), ("no",)}
+    ]
     named = named or stocked * (key in phrases(sections()["things"]["fish"]))
     return named[0] if len(named) == 1 and named[0].meaning is None and not named[0].unit else None

@@ -24,6 +24,7 @@ from .tags import CREATURES, Name, Sense
 from .vocabulary import (
     Key,
     every_word,
+    grammar_words,
     is_a_participle,
     phrases,
     sections,
@@ -101,6 +102,7 @@ class Names:
         self._prefer_the_stock(snapshot)
         self._add_unnamed(snapshot)
         self._add_plots(snapshot)
+        self._add_loose_words(snapshot)
         self._dates = {
             (name, column.name)
             for name, table in snapshot.tables.items()
@@ -190,6 +192,26 @@ class Names:
         if len(homes) == 1 and plot not in self._senses:
             self._add(plot, homes.pop(), None, STAND_IN)
 
+    def _add_loose_words(self, snapshot: Snapshot) -> None:
+        """The "floor" of `Floor area`, where it is in that one name and means nothing else."""
+        homes: dict[str, set[tuple[str, str | None]]] = {}
+        for table in snapshot.tables.values():
+            for column in (one for one in table.layer.columns if one.is_quantity and one.meaning):
+                words = meanings.split_unit(column.name)[0]
+                if len(words) == 2 and tuple(words[:1]) in phrases(
+                    sections()["things"]["parts_measured"]
+                ):
+                    homes.setdefault(words[0], set()).add((table.name, column.name))
+            if len(words := name_words(table.name)) == 2 and (
+                table.time
+                or singulars(tuple(words[1:])) in phrases(sections()["things"]["sightings"])
+            ):
+                homes.setdefault(words[0], set()).add((table.name, None))
+        for word, places in homes.items():
+            key = singulars((word,))
+            if len(places) == 1 and key not in self._senses and key not in grammar_words():
+                self._add(key, *places.pop(), PART + 0.5)
+
     def _add(self, key: Key, layer: str, column: str | None, cost: float) -> None:
         if key:
             known = self._senses.setdefault(singulars(key), {})
@@ -238,6 +260,10 @@ class Names:
             senses = {
                 place: cost + 0.3 for place, cost in related.items() if place in self._dates
             } | (senses or {})
+            if self._meanings.get(key) == "harvest":  # What was "picked" is in the `picks`.
+                senses = {
+                    place: cost + 0.3 for place, cost in related.items() if not (place[1] or cost)
+                } | senses
         is_two = len(key) > 1 and said[0] != key[0] and self._is_a_layer(key[:1])
         if is_two and senses and min(senses.values()) + extra > 0.15:
             return None  # "Which ponds lost most" has no "pond losses" in it.

@@ -34,6 +34,14 @@ def spelt_out(header: Key) -> Iterator[Key]:
         yield tuple(word for part in parts for word in part)
 
 
+def said_for_short(name: Key) -> Iterator[Key]:
+    """A "germ test", where the records spell germination out."""
+    for short, said in sections()["short_words"].items():
+        for at, word in enumerate(name):
+            if len(short) > 3 and word.startswith(short) and (word,) in phrases(said):
+                yield (*name[:at], short, *name[at + 1 :])
+
+
 def other_names(header: Key) -> Iterator[Key]:
     groups = map(phrases, sections()["columns"]["alike"])
     return (key for group in groups if singulars(header) in group for key in group)
@@ -53,18 +61,25 @@ def short_form(word: str, headers: Collection[str]) -> str | None:
     found = [
         one
         for one in headers
-        if (len(word) >= len(one) + 3 >= 6 and shortens(one, word) and not _is_a_word(one))
+        if (
+            len(word) >= len(one) + 2 >= 5
+            and shortens(one, word)
+            and not _is_a_word(one)
+            and (len(word) > len(one) + 2 or not word.startswith(one))
+        )
         or (len(one) >= len(word) + 3 >= 7 and one.startswith(word))
         or (len(word) > _COGNATE and one[:_COGNATE] == word[:_COGNATE] and not _is_a_word(one))
     ]
     found = [one for one in found if _may_stand_for(one, word)]
-    return found[0] if len(found) == 1 and word.isalpha() and word not in every_word() else None
+    if word in every_word():  # A word that has its own sense elsewhere needs more to go on.
+        found = [one for one in found if len(one) < len(word) and not _VOWELS & set(one[1:])]
+    return found[0] if len(found) == 1 and word.isalpha() else None
 
 
 def relative_of(word: str, known: Collection[str]) -> str | None:
     """The one known word that is made of the same root: "blockage" for `blocked`."""
     root = _root(word)
-    if len(root) < _SHORTEST_ROOT or root == word or word in every_word() or not word.isalpha():
+    if len(root) < _SHORTEST_ROOT or root == word or not word.isalpha():
         return None
     found = [
         one for one in known if one != word and root in (_root(one), one, one.removesuffix("e"))

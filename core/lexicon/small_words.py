@@ -50,6 +50,8 @@ class Spot:
         is_carried = (self.said.lower(),) in phrases(sections()["values"]["carried"])
         if is_carried and "in" in _roles(self.before) and (self._ends_a_phrase or self._next_roles):
             return []
+        if "step" in roles and "each" in _roles(self.before):  # "Per day", beside a column `day`
+            tags = [tag for tag in tags if not (isinstance(tag, Name) and tag.meaning == "date")]
         if "show" in roles and self._next_roles & {"filler", "article", "all"}:
             return [tag for tag in tags if isinstance(tag, Word)]  # "Show me", beside a grade
         named = next((tag for tag in tags if isinstance(tag, Named)), None)

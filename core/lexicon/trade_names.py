@@ -29,6 +29,8 @@ def trade_keys(layer: Layer, column: Column, bare: Key) -> Keys:
     yield from _kinds(layer, column, bare)
     if bare[-1:] == ("flag",):
         yield ("flagged",), 0.3
+    elif "flag" in bare:
+        yield (*bare[bare.index("flag") + 1 :], "flag"), 0.1  # The "DO flag" of `QC_Flag_DO`
 
 
 def _listed(name: str) -> tuple[Key, ...]:

@@ -25,7 +25,7 @@ def _is_price_of(price: Column, stock: Column) -> bool:
     if words[:2] != ["price", "per"] or len(words) != 3:
         return price.meaning == "price" and "per" not in words and not stock.unit
     if stock.unit:
-        return units.symbol_for(words[2]) == stock.unit
+        return stock.unit in (units.symbol_for(words[2]), units.symbol_for(f"{words[2]}s"))
     return singular(split_unit(stock.name)[0][0]) == words[2]
 
 

@@ -40,6 +40,7 @@ _UNITS_AS_NAMES = {
     "hours",
     "hrs",
     "minutes",
+    "gallons",
     "kg",
     "lbs",
     "tonnes",
@@ -68,6 +69,7 @@ _TAKINGS = {
     "invoice value",
 }
 _LIVE_GOODS = (["plants"], ["seedlings"], ["saplings"], ["trees"])
+_REMOVED = {"removed", "collected", "picked", "found", "count", "counted"}
 _HANDED = {"issued", "assigned", "lent", "given", "allocated"}
 _LOSSES = {"loss", "death", "mortality", "mort", "casualty"}
 _ID_ENDINGS = {"id", "no", "nr", "num", "number", "code", "tag", "name", "nm"}
@@ -182,6 +184,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         if unit or _named(words) or "/" in inside:  # The `kg` of `MJ/kg` is no weight.
             return words, unit
     words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))
+    if words[:2] == ["days", "to"] and words[2:]:
+        return words, "days"
     if words[1:2] == ["per"] and words[0] in _CURRENCIES:
         return ["price", *words[1:]], None  # `usd_per_bag`
     if (each := _PRICE_OF_ONE.match(header)) and not units.symbol_for(each[1]):
@@ -309,6 +313,16 @@ def find_meaning(
         meaning = known()["planted" if words == ["drilled"] else "birth"]
     if words in (["grade"], ["max", "grade"]) and unit == "%":
         meaning = known()["slope"]
+    if (
+        meaning is None
+        and holds == "number"
+        and not unit
+        and words[:1] == ["dead"]
+        and words[-1] in _REMOVED
+    ):
+        meaning = known()["deaths"]  # `Dead fish removed`
+    if meaning is known()["girth"] and words == ["cap"] and not unit and "(" in header:
+        meaning = None  # `Cap. (pallets)`
     if words == ["acidity"] and not 3 <= (typical or 7) <= 10:  # That of an oil or a must
         meaning = None
     is_money = any(sign in header for sign in "$£€") or bool(_CURRENCIES & set(name_words(header)))
@@ -369,6 +383,7 @@ def _of_money(words: list[str], has_currency: bool) -> Meaning | None:
         ["sell", "price"],
         ["price", "each"],
         ["buying", "price"],
+        ["pack", "price"],
         ["asking", "price"],
     ):
         return known()["price"]

@@ -46,13 +46,13 @@ def holds_events(table: Table) -> bool:
     )
     return (
         mentions(table.name, things["events"])
-        or _lists_sightings(table)
+        or lists_sightings(table)
         or is_produce
         or (is_deal and not table.layer.meaning("diameter"))
     )
 
 
-def _lists_sightings(table: Table) -> bool:
+def lists_sightings(table: Table) -> bool:
     """Each row is so many of one species, seen once."""
     layer = table.layer
     is_of_wildlife = layer.meaning("species") and layer.meaning("head_count") and table.time

@@ -196,6 +196,7 @@ class Binder:
                 for f in masses
                 if f.column.meaning not in ("feed", "average_weight")
                 and not (is_an_event and f.column.unit == "g")
+                and not mentions(f.column.name, sections()["things"]["spoilt"])
             ]
         if not alike and scale == "size" and is_an_event and not of_creatures:
             alike = [f for f in self.quantities() if f.column.unit and fits_unit(f, "ha")]  # a fire
@@ -369,6 +370,8 @@ class Binder:
         says_date = name.meaning == "date" or last_word in phrases(sections()["time"]["date_words"])
         for cost, field in self.candidates(name):
             column, is_own = field.column, not field.path
+            if column.meaning == "person" and "log_rows" in name.sorts:
+                continue  # A "collection" is no collector.
             # "Who" is as likely a listed customer as an unlisted driver.
             if is_own and is_listed(name, "relative"):
                 cost -= _LINK * bool(column.link) + _PREFERENCE * self._is_the_taker(column.name)
@@ -451,6 +454,11 @@ class Binder:
                 0.4
                 + _PREFERENCE * (field.column.unit != unit)
                 + 0.3 * (field.column.meaning is None)
+                - 1.3
+                * (
+                    self.says("holding_now")
+                    and mentions(field.column.name, sections()["things"]["contents"])
+                )
                 + 3 * _is_far_off(field, value, unit)
                 + 2 * (field.column.meaning == "feed" and has_stock),  # "fish of 1 kg or more"
                 field,

@@ -93,6 +93,12 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
     )
     if edit.verb == "delete" and not (named or selected or is_implied):
         raise UnreadableError("Say what to delete.")
+    asks_for_rows = any(
+        getattr(n.tag, "is_plural", False) and getattr(n.tag, "sorts", ()) for n in request.nouns
+    )
+    if edit.verb == "delete" and asks_for_rows and found.pins() and len(found.tests[0].values) == 1:
+        # "Remove the entries of tank E44" never takes the tank.
+        raise UnreadableError(f"Name only the {subject.layer.noun} to delete it.")
     by_a_child = [t for t in found.tests if t.is_thing and t.field in found.fields_below()]
     if edit.verb == "delete" and any(t.field and t.field.is_key for t in by_a_child):
         # "Remove T377, it was outside the plot" never takes the plot.

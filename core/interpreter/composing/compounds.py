@@ -143,7 +143,12 @@ def _drop_the_setting(draft: "Draft") -> None:
         if is_theirs and one.cued("which") and is_of_things and draft.request.rank:
             draft.mentions.remove(after)
             return
-        is_where = not (is_theirs or one.field.path or one.cued("which", "what", "each", "by"))
+        is_where = not (
+            is_theirs
+            or one.field.path
+            or one.cued("which", "each", "by")
+            or (one.cued("what") and not one.cued("share"))
+        )
         if is_where and after.role == "subject" and after.is_plural and is_a_place_name(one.field):
             noun = Noun(after.noun.tag, one.noun.cues, one.noun.stats)
             draft.mentions[draft.mentions.index(after)] = replace(after, noun=noun)

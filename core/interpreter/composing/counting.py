@@ -14,6 +14,7 @@ from .amounts import (
     holds_others,
     is_flow,
     lists_one_each,
+    lists_sightings,
     lists_the_dead,
     mentions,
 )
@@ -277,6 +278,7 @@ def _points_to_subject(draft: Draft) -> bool:
         any("." not in group.column for group in draft.groups) and not draft.groups_are_owner()
     )
     is_kept = draft.request.has("have") and not is_told  # "Who looks after the most fish"
+    is_told = is_told or lists_sightings(draft.subject)
     return bool(draft.names_subject or is_told or (by_own_column and not is_kept))
 
 
@@ -294,7 +296,11 @@ def _counts_events(draft: Draft) -> bool:
 
 def _counts_heads(draft: Draft) -> bool:
     """Where each row has a head count: "how many fish", as against "how many ponds"."""
-    if draft.request.has("times", "often") or _counts_events(draft):
+    said = (noun.tag for noun in draft.request.nouns if "count" in noun.cues)
+    are_entries = any(
+        getattr(tag, "is_plural", False) and "log_rows" in getattr(tag, "sorts", ()) for tag in said
+    )
+    if draft.request.has("times", "often") or are_entries or _counts_events(draft):
         return False
     are_measured = any(t.scale and t.name and t.name.is_plural for t in draft.request.tests)
     if are_measured and not draft.of_creatures:
@@ -308,14 +314,6 @@ def _counts_heads(draft: Draft) -> bool:
             and not mention.cued("each", "by", "in", "all", "of")
         )
         for mention in draft.of("subject")
-    )
-    counts_rows |= (
-        draft.request.has("count")
-        and any(
-            m.is_plural and getattr(m.noun.tag, "sorts", ()) and not m.cued("in", "all")
-            for m in draft.of("subject", "category")
-        )
-        and not draft.of_creatures
     )
     return not counts_rows or (draft.of_creatures and not _asks_how_many_rows(draft))
 
@@ -368,7 +366,8 @@ def _check_rows_are_meant(draft: Draft) -> None:
     if is_of_lots and is_a_setting and not (request.has("them", "these", "times") or draft.groups):
         raise draft.binder.lacks("head count")
     is_named = any(
-        singular(m.noun.tag.text.lower()) in ("species", "kind") or m.noun.tag.sorts
+        singular(m.noun.tag.text.lower()) in ("species", "kind")
+        or (m.noun.tag.sorts and m.is_plural)
         for m in draft.of("subject")
         if isinstance(m.noun.tag, Name)
     )
@@ -396,6 +395,13 @@ def _check_rows_are_meant(draft: Draft) -> None:
         raise unclear("what to add up")  # "Ann's total" counts no fields.
     if (kind := draft.counted_kind) and kind.field and kind.field.path is None:
         raise unclear("what to count")  # "How many wormings" counts no horses.
+    if (
+        is_unsaid
+        and draft.filter.fields_below()
+        and not request.has("which")
+        and request.opening == "count"
+    ):
+        raise unclear("what to count")  # "How many Licania" counts no plots.
     if draft.names_subject or request.has("times") or (kind and _counts_events(draft)):
         return
     described = [t.field for t in draft.filter.tests if t.field and not t.is_thing]
@@ -411,6 +417,19 @@ def _check_rows_are_meant(draft: Draft) -> None:
         are_stock and request.has("count")
     ):
         raise unclear("what to count")
+    is_of_another = [
+        t
+        for t in draft.filter.tests[:1]
+        if t.field and t.field.path and t.test.start <= len("how many ")
+    ]
+    if (
+        request.opening == "count"
+        and any((singular(t.test.text.lower()),) in stock for t in is_of_another)
+        and draft.binder.by_meaning("height")
+    ):
+        raise unclear("what to count")  # The trees of a wood that sheep graze are no sheep.
+    if request.has("had") and draft.binder.says("gathering") and not draft.subject.time:
+        raise unclear("what to count")  # "How many borers have we caught" counts no traps.
     is_holder = draft.subject.layer.shape == "polygon" or holds_others(draft.subject)
     if request.has("had") or any(word != singular(word) for words in said for word in words):
         # "How many pines" are trees sooner than stands, and "dry sows" are no sheds.

@@ -71,6 +71,12 @@ def _time_field(binder: Binder, name: Name | None, found: Filter) -> Field | Non
     dates = [column for column in subject.layer.columns if column.is_time]
     if len(dates) == 1 and holds_events(subject) and not subject.shapes:  # `plantings`
         return own_field(binder.snapshot, subject, dates[0].name)
+    if (
+        len(dates) == 1
+        and dates[0].meaning == "birth"
+        and mentions(subject.name, sections()["things"]["born"])
+    ):
+        return own_field(binder.snapshot, subject, dates[0].name)  # "The March calves"
     is_tallied = binder.by_meaning("diameter") and not any(c.is_time for c in subject.layer.columns)
     # Trees were measured on the day that their plot was.
     for layer, path in paths_from(binder.snapshot, subject).items() if is_tallied else ():

@@ -181,7 +181,12 @@ def _is_in_years(held: Field) -> bool:
 def _named_field(binder: Binder, test: Test, any_kind: bool = False) -> Field:
     if test.name is None:
         kind = test.scale, units.kind_of(test.unit or "")
-        is_told_by_unit = kind in (("size", "area"), ("size", "volume"), ("length", "duration"))
+        is_told_by_unit = kind in (
+            ("size", "area"),
+            ("size", "volume"),
+            ("size", "mass"),
+            ("length", "duration"),
+        )
         if is_told_by_unit and (held := binder.by_unit(str(test.unit), None)):
             return held
         return binder.on_scale_above(test.scale or "size") or binder.on_scale(test.scale or "size")

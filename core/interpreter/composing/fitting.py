@@ -81,6 +81,10 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     if is_listed(verb, "money") or ((figures or is_what) and is_listed(verb, "of_money")):
         sums = [one for one in figures if not one.unit or units.kind_of(one.unit) == "duration"]
         return bool(_column_words(sums) & signs)
+    if figures and is_listed(verb, "of_one_thing"):  # What was "laid" is not the feed beside it.
+        return bool(_column_words(figures) & signs) or not any(
+            one.meaning in ("feed", "deaths") for one in figures
+        )
     asked = [c for c in used if c.meaning == "person" or c.name.lower().endswith(("er", "or"))]
     people = asked * is_listed(tags[0], "relative")
     doers = [c for c in layer.columns if c.kind == "text" and c not in used and not c.link]
@@ -95,6 +99,8 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     )
     if is_bought and any(mentions(one.name, sections()["things"]["sellers"]) for one in people):
         return False  # Who has bought it is not its supplier.
+    if is_listed(verb, "buying") and people and not _column_words(people) & signs:
+        return False  # Whoever caught it did not buy it.
     callings = _column_words(people) & set(phrases(sections()["things"]["callings"]))
     if callings and not _column_words(people) & signs:
         return False

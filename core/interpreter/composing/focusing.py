@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ...lexicon.vocabulary import roles_of
+from ...lexicon.vocabulary import phrases, roles_of, sections
 from ...query.fields import names_things
 from ..phrases import Noun
 from .mentioning import Mention
@@ -53,6 +53,8 @@ def _yields_to_next(draft: "Draft", place: int) -> bool:
         return False  # "Which supplier's eels"
     if after.role == "quantity" and "each" in roles_of(after.noun.tag.text.lower().split()[0]):
         return False  # "The cheapest item per bag"
+    if mention.role == "subject" and after.role == "time":
+        draft.spare.append(mention.noun.tag)  # "Which visit date" asks for no visit.
     is_counted = after.is_plural and not mention.cued("which", "what")  # "plot visits"
     if (after.role == "subject" and not is_counted) or (
         after.role == "quantity" and mention.cued("which")
@@ -106,6 +108,16 @@ def _leads(draft: "Draft", first: Mention) -> bool:
         return False  # "How much fodder did the poor households collect"
     if first.cued("sorted") and first.is_plural:  # "Rank all the ponds by …"
         return True
+    is_the_herd = not first.is_plural and (first.noun.tag.text.lower(),) in phrases(
+        sections()["things"]["groups"]
+    )
+    if (
+        is_the_herd
+        and draft.stats
+        and all(one.cost > 1 for one in getattr(first.noun.tag, "senses", ()))
+    ):
+        draft.spare.append(first.noun.tag)  # "Herd average fat" is not for each cow.
+        return False
     is_plain = not (first.noun.cues or draft.request.rank or draft.request.has("sorted", "each"))
     if is_plain and any(one.cued("count") for one in draft.mentions[1:]):
         return False  # "Ann's ponds, how many fish died"

@@ -37,7 +37,17 @@ def take_groups(draft: Draft) -> None:
     each_trails = request.has("each") and not any(m.cued("each") for m in draft.mentions)
     for mention in draft.of("category", "step", "time"):
         is_meant = each_trails and not draft.groups and mention is not draft.focus
-        if mention.noun.makes_groups or is_meant:
+        is_counted = any(
+            one.cued("count")
+            and one is not mention
+            and one.field
+            and mention.field
+            and one.field.address == mention.field.address
+            for one in draft.mentions
+        )
+        if is_counted and mention.noun.makes_groups:
+            draft.mentions.remove(mention)  # "How many trees, by treeID"
+        elif mention.noun.makes_groups or is_meant:
             _refuse_one_group(draft, mention)
             draft.groups.append(draft.group(mention))
     if request.has("classes"):
@@ -148,6 +158,13 @@ def take_having(draft: Draft) -> None:
             draft.binder.cost += (
                 2  # Hives that "are under 25 kg" weigh that; they did not yield it.
             )
+        is_of_heads = test.field and test.field.column.meaning == "head_count"
+        if (
+            is_of_heads
+            and draft.subject.log
+            and not (draft.names_subject or draft.request.has("had"))
+        ):
+            draft.binder.cost += 2  # A batch with under 400 plants has not sent that many away.
         is_a_choice = test.op != "between" and len(test.values) != 1
         if test.op == "not between" or test.test.against or is_a_choice:
             raise stray(test.test)
@@ -180,6 +197,12 @@ def _is_on_total(draft: Draft, test: Bound) -> bool:
         return False
     names_rows = any(
         one is not draft.focus
+        and not (
+            one.is_plural
+            and not one.noun.cues
+            and one.noun.tag.start > test.test.end
+            and draft.request.has("comma")
+        )  # "…, going by the lots"
         and (one.is_plural or not one.cued("all"))
         and not (
             one.cued("all") and one.cued("in") and draft.request.has("them")
@@ -198,10 +221,16 @@ def _is_on_total(draft: Draft, test: Bound) -> bool:
             for one in draft.filter.tests
         )
     )  # "Were assisted and had under 12 born"
+    is_at_some_time = draft.request.has("ever") and not draft.request.has("so_far")
+    is_now = draft.request.has("latest", "now") and not (
+        draft.request.has("presently") and not draft.subject.log
+    )
     picks_rows = (
         names_rows
         or is_of_one_event
-        or draft.request.has("ever", "never", "latest", "now", "lacking")
+        or is_at_some_time
+        or is_now
+        or draft.request.has("never", "lacking")
     )
     return bool(draft.focus_groups or (draft.per and draft.focus)) and not picks_rows
 

@@ -190,6 +190,7 @@ def list_rows(draft: Draft) -> None:
     _show_instead_of_testing(draft)
     _refuse_a_statement(draft)
     _require_what_they_have(draft)
+    _require_it_there(draft)
     draft.wants_latest |= _is_about_now(draft)
     if (
         draft.names_subject
@@ -270,6 +271,14 @@ def _refuse_a_statement(draft: Draft) -> None:
     period = draft.filter.period
     is_news = period and period.start == period.end and any(t.is_thing for t in draft.filter.tests)
     is_an_entry = draft.subject.log and sum(one.is_figure for one in said) > (not is_news)
+    is_placed = (
+        is_one
+        and len(draft.filter.tests) == 2
+        and draft.request.has("to")
+        and not (is_asked or draft.request.opening in ("be", "was"))
+    )
+    if is_placed:  # "We took GF6 across to Far Acre"
+        raise UnreadableError("To change that, say “set … to …”.", Telling.UNDERSTOOD)
     is_told = (
         draft.request.has("now")
         and draft.request.has("be", "have")
@@ -323,6 +332,7 @@ def _show_the_only_figure(draft: Draft) -> None:
         figures = [one for one in figures if _is_a_yield(one)]  # "What did she give"
         is_one = is_bare and len(figures) == 1 and any(t.is_thing for t in draft.filter.tests)
         draft.figures += figures * is_one
+        draft.binder.cost -= 0.5 * is_one
         return
     is_one = draft.wants_latest or (draft.names_subject and bool(draft.filter.tests))
     if is_bare and is_one and draft.subject.log and len(figures) == 1:
@@ -357,6 +367,7 @@ def _require_what_they_have(draft: Draft) -> None:
     tested = [test.field.column for test in draft.filter.tests if test.field]
     for mention in draft.of("quantity", "time", "category"):
         is_had = mention.cued("have") and not mention.cued("joined")
+        is_had |= mention.cued("joined") and draft.request.has("both")
         # "Which sheds leak?"
         is_had |= (
             mention.noun.cues <= {"adjoining"}
@@ -365,6 +376,19 @@ def _require_what_they_have(draft: Draft) -> None:
         )
         if is_had and mention.field and mention.field.column not in tested:
             draft.require(mention.field)
+
+
+def _require_it_there(draft: Draft) -> None:
+    """ "Where was it found", of a species that has a column of tallies."""
+    is_where = draft.request.has("where") or (
+        draft.request.has("which")
+        and draft.focus is not None
+        and not draft.request.has("and", "with")
+    )
+    if is_where and len(draft.figures) == 1 and not draft.filter.tests and not draft.subject.log:
+        held = draft.figures[0]
+        if held.column.kind == "integer" and not (held.column.unit or held.column.meaning):
+            draft.require(held)
 
 
 def _is_about_now(draft: Draft) -> bool:

@@ -191,11 +191,27 @@ def _totals_an_amount(draft: Draft) -> bool:
     is_done = any(len(words) > 1 and words[-1].endswith("ed") for words in named)
     if is_done and not (draft.stats or draft.request.has("which", "show", "when", "times")):
         return any(map(is_flow, draft.binder.quantities()))
-    is_used = draft.request.opening == "" and draft.request.has("using") and draft.describes_rows
-    is_summed |= is_used and not draft.names_subject  # "Sow rolls used in September"
+    is_used = draft.request.opening == "" and draft.request.has("had") and _is_of_a_stuff(draft)
+    is_summed |= is_used and not draft.names_rows  # "Sow rolls used in September"
     if not is_summed or names_rows or draft.of_creatures or draft.request.has("count", "times"):
         return False
     return not draft.shown() and any(map(is_flow, draft.binder.quantities()))
+
+
+def _is_of_a_stuff(draft: Draft) -> bool:
+    """Whether it opens with a product: "diesel issued this month"."""
+    first = draft.filter.tests[0] if draft.filter.tests else None
+    is_a_product = (
+        first
+        and first.field
+        and first.test.start == 0
+        and not first.is_thing
+        and first.test.options
+    )
+    return bool(is_a_product) and (
+        draft.request.has("using")
+        or mentions(first.test.text if first else "", sections()["things"]["produce"])
+    )
 
 
 def _count(draft: Draft) -> bool:
@@ -366,6 +382,8 @@ def _statistics(draft: Draft) -> None:
         and any(isinstance(noun.tag, Word) and noun.makes_groups for noun in draft.request.nouns)
     )
     if steps and is_rate:  # "Average daily feed" is the mean of the days' totals.
+        if len(draft.groups) == 1 and draft.describes_rows and is_daily(draft):
+            raise unclear("which average is meant")  # Of those rows, or of their days' totals
         if len(draft.groups) == 1:
             draft.measures = [draft.measure("sum", draft.figures.pop(0))]
             return

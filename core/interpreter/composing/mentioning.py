@@ -120,6 +120,10 @@ class Mentioner:
             return Mention(noun, "category", binder.pick_field(kinds))  # "The commonest treatment"
         role, held = binder.role(tag, is_amount and not is_counted, asks_which)
         is_whose = self.request.has("have") and not any(map(is_a_participle, binder.words))
+        is_an_owner = held and mentions(held.column.name, sections()["things"]["owners"])
+        binder.cost += 3 * bool(
+            is_an_owner and is_listed(tag, "relative") and binder.says("working")
+        )
         if held and held.path and is_listed(tag, "relative") and not is_whose:
             # Who keeps a shed need not have weighed it.
             binder.cost += 3 * bool(self.subject.log or holds_events(self.subject))

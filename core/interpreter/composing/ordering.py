@@ -31,6 +31,8 @@ def by_distance(draft: Draft) -> None:
     of_its_kind = rank and all(
         place.layer == draft.subject.name for place, _ in draft.filter.places
     )
+    if any(one.is_thing for one in draft.filter.tests if one.field in draft.filter.fields_below()):
+        draft.binder.cost += 3  # A plot's own number, sooner than its trees' link to it
     is_own = any(
         one.field and not (one.field.path or one.field.column.link) for one in draft.filter.tests
     )

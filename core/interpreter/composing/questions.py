@@ -206,6 +206,13 @@ def _refuse_leftovers(draft: Draft) -> None:
         or draft.stats
         or (draft.per and not any(measure.per for measure in measures))
         or (request.limit and not parts.get("limit"))
+        or (
+            draft.unit
+            and draft.unit != "%"
+            and [one.stat for one in measures] == ["count"]
+            and not parts.get("having")
+            and not draft.filter.places
+        )
         or (request.skip and parts.get("limit") != 1)
         or any(request.has(role) and not effect for role, effect in had_effect.items())
     )

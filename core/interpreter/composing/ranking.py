@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import Word
-from ...lexicon.vocabulary import grammar_words, phrases, sections
+from ...lexicon.vocabulary import grammar_words, is_listed, phrases, sections
 from ...query.fields import Field
 from ...query.plots import expansion_column
 from ...query.query import Group, Measure
@@ -61,7 +61,10 @@ def by_rank(draft: Draft) -> None:
     if request.has("often") and len(draft.figures) == 1 and is_flow(draft.figures[0]):
         draft.require(draft.figures.pop())  # "Who feeds most often"
         draft.names_subject = True
+    _weigh_the_whole(draft)
     held, end = ranked_by(draft, rank)
+    if held and held.column.is_time and request.rank and request.rank.scale == "merit":
+        raise unclear("what to rank")  # The "poorest hatch" is not the earliest.
     if held and _is_the_other_end(draft, held, end):
         draft.binder.cost += 3
     tested, draft.measures = draft.measures, []
@@ -82,6 +85,15 @@ def by_rank(draft: Draft) -> None:
         draft.measures += tested
         having = draft.parts["having"]
         draft.parts["having"] = [one.model_copy(update={"measure": 1}) for one in having]
+
+
+def _weigh_the_whole(draft: Draft) -> None:
+    """The biggest buyer "by weight" took the most, whatever each prawn weighed."""
+    whole = draft.binder.by_meaning("harvest")
+    for at, one in enumerate(draft.mentions) if whole and not draft.request.stats else ():
+        is_of_one = one.field and one.field.column.meaning == "average_weight"
+        if is_of_one and one.cued("by") and is_listed(one.noun.tag, "a_weighing"):
+            draft.mentions[at], draft.figures = replace(one, field=whole[0][1]), [whole[0][1]]
 
 
 def _take_the_stocking(draft: Draft) -> None:
@@ -203,7 +215,7 @@ def _ranks_rows(draft: Draft, rank: Rank, held: Field) -> bool:
         adds_up(held)
         and (rank.scale == "number" or any(m.cued("adjoining") for m in draft.of("quantity")))
     )
-    asks_when = focus is not None and focus.role == "time" and not is_flow(held)
+    asks_when = focus is not None and focus.role == "time" and not (is_flow(held) or draft.stats)
     return asks_when or (is_one_row and not request.limit and not draft.stats)
 
 
@@ -226,6 +238,17 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     describes_a_row |= rank.scale == "price" and any(
         m.cued("rank") for m in draft.of("subject", "category")
     )
+    is_a_day = (
+        draft.request.has("when")
+        and draft.binder.says("summing")
+        and is_flow(held)
+        and draft.subject.time
+    )
+    if is_a_day and draft.subject.time:  # "Which date had the highest total"
+        draft.groups = [Group(column=draft.subject.time.name, step="day")]
+        draft.measures = [draft.measure("sum", held)]
+        draft.parts |= {"order": end, "limit": 1}
+        return
     asks_more = focus or draft.figures or draft.shown() or draft.request.has("which", "when")
     if not (describes_a_row or asks_more or _is_a_list(draft) or draft.request.skip):
         draft.measures = [draft.measure(STAT_OF_END[end], held)]

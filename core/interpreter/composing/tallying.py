@@ -55,6 +55,7 @@ def count_groups(draft: Draft, focus: Mention) -> None:
         draft.binder.cost += 1.5 * _could_be_its_own(draft, focus)
         draft.mentions.remove(focus)
         draft.measures = [draft.measure("distinct", focus.field)]
+        draft.stats = [stat for stat in draft.stats if stat != "sum"]  # "…in total"
         judge_at_latest(draft, focus)
         is_bare = not (draft.filter.tests or draft.filter.period or draft.names_subject)
         # "How many ponds" is for the layer of ponds to say, not for a table that links to it.
@@ -127,6 +128,7 @@ def judge_at_latest(draft: Draft, focus: Mention) -> None:
     has_moved = any((word,) in past_verbs for one in states for word in name_words(one.text))
     has_moved |= any(is_a_participle(one.noun.tag.text.lower()) for one in draft.of("quantity"))
     has_moved |= draft.binder.says("a_reading") and draft.request.has("any")
+    has_moved |= draft.binder.says("of_any_visit") and draft.names_subject  # "where a visit found"
     has_moved |= draft.binder.says("of_any_log")  # "recorded a pH of"
     has_moved |= draft.request.said.get("any", -1) > focus.noun.tag.start  # "with any reading"
     is_past = has_moved or draft.request.has("ever", "never", "was", "had", "lacking")

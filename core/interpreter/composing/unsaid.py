@@ -119,7 +119,7 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         # "Tonnes of fish" is never the feed that they ate.
         others = [
             one
-            for one in draft.binder.quantities()
+            for one in (*draft.binder.quantities(), *_mapped_area(draft))
             if not (
                 draft.of_creatures and mentions(f"{one.column.name} {one.column.meaning}", "feed")
             )
@@ -140,6 +140,15 @@ def _unsaid_options(draft: Draft) -> list[Field]:
         if units.kind_of(draft.unit) == "length":  # "Metres drilled" are not those of the casing.
             sound = [one for one in sound if one.column.unit == draft.unit] or sound
         return biomass if is_stock else sound or fitting
+    if draft.binder.says("of_one_thing"):
+        eggs = [
+            held
+            for held in draft.binder.quantities()
+            if mentions(held.column.name, "egg") and not held.column.unit
+        ]
+        return [
+            held for held in eggs if not mentions(held.column.name, sections()["things"]["mislaid"])
+        ]
     is_logged = draft.subject.log or holds_events(draft.subject)
     amounts = [
         held
@@ -159,6 +168,12 @@ def _unsaid_options(draft: Draft) -> list[Field]:
     measured = [held for held in amounts if held.column.unit not in (None, "%")]
     measured = [held for held in measured if not fits_unit(held, "ha")] or measured
     return measured or amounts * (len(amounts) == 1)
+
+
+def _mapped_area(draft: Draft) -> list[Field]:
+    """The outline's, beside a column `AREA` in no known unit."""
+    areas = [held for _, held in draft.binder.by_meaning("area")]
+    return [held for held in areas if held.column.name.endswith("mapped_area")]
 
 
 def _is_the_only_such(draft: Draft, options: list[Field]) -> bool:

@@ -128,6 +128,8 @@ def _literal(
     name = held.column.name
     if isinstance(given, Span):
         return name, moment_of(binder, [given], held.column)
+    if isinstance(given, Number) and held.column.is_time:
+        raise UnreadableError(f"Give a whole date for {held.label}.")
     if isinstance(given, Number) and held.column.kind == "text":
         if given.unit and (held.is_key or held.column.link):
             raise UnreadableError("Say which column to change.")

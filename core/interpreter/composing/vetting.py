@@ -2,7 +2,8 @@
 
 from ...lexicon.keys import STAND_IN
 from ...lexicon.vocabulary import is_a_participle, is_listed, roles_of, sections, trade_verb
-from ...words.text import name_words
+from ...query.inputs import YEAR
+from ...words.text import name_words, plural
 from ..levels import is_stock_held
 from .amounts import mentions
 from .draft import Draft
@@ -12,12 +13,16 @@ from .mentioning import unclear
 def vet(draft: Draft) -> None:
     if _gives_a_figure_for_names(draft) or _leaves_out_the_groups(draft):
         raise unclear("what is asked for")
-    if _groups_by_what_it_was_told(draft):
+    if _groups_by_what_it_was_told(draft) or _gives_a_species_for_a_tag(draft):
         raise unclear("what is asked for")
     if _is_an_unmentioned_log(draft):
         raise unclear("which records are meant")
+    if _counts_kinds_unasked(draft):
+        raise unclear("what to count")
     if _takes_the_stock_for_what_left(draft):
         raise unclear("which amount is meant")
+    if _takes_its_figure_for_anothers(draft):
+        raise unclear("whose figure is meant")
     if _takes_a_year_for_a_visit(draft):
         raise unclear("which date is meant")
     if _gives_an_owner_the_age_of_his_trees(draft):
@@ -50,6 +55,40 @@ def _groups_by_what_it_was_told(draft: Draft) -> bool:
     focus = draft.focus
     is_listed_out = bool(draft.groups) and "having" in draft.parts
     return bool(focus and is_listed_out and focus.is_loose and draft.is_fixed(focus))
+
+
+def _gives_a_species_for_a_tag(draft: Draft) -> bool:
+    """A list of species has IDs, but no tags."""
+    return draft.subject.layer.noun == "species" and bool({"tag", "tags"} & draft.binder.words)
+
+
+def _counts_kinds_unasked(draft: Draft) -> bool:
+    """ "How many palms have weevil" is not the number of sorts of weevil."""
+    kinds = {one.column for one in draft.measures if one.stat == "distinct"}
+    said = [one for one in draft.asked if one.field and one.field.column.name in kinds]
+    is_had = bool(said) and all(one.cued("have") and not one.is_plural for one in said)
+    is_a_word = all(plural(one.noun.tag.text) != one.noun.tag.text for one in said)
+    return (
+        is_had
+        and is_a_word
+        and not draft.request.has("distinct", "kinds")
+        and not draft.request.rank
+    )
+
+
+def _takes_its_figure_for_anothers(draft: Draft) -> bool:
+    """ "Calves whose dams are 3 or younger" says nothing of the calves' own age."""
+    others = [
+        one for one in draft.asked if one.field and one.field.column.link and one.cued("have")
+    ]
+    own = [
+        one.test
+        for one in draft.filter.tests
+        if one.test.scale and one.field and one.field.path == ()
+    ]
+    return not draft.subject.log and any(
+        0 < test.start - one.noun.tag.end <= len(" are ") for one in others for test in own
+    )
 
 
 def _is_an_unmentioned_log(draft: Draft) -> bool:
@@ -86,7 +125,8 @@ def _takes_a_year_for_a_visit(draft: Draft) -> bool:
     is_of_its_owners = draft.focus and draft.focus.field and draft.focus.field.column.link
     is_read = any(held.path == () and held.column.is_quantity for held in draft.binder.used)
     is_pointed_to = is_read or draft.names_subject or draft.describes_rows or _names_its_deed(draft)
-    is_dated = draft.subject.log and draft.filter.period
+    is_a_year = any(YEAR.fullmatch(word) for word in draft.binder.words)
+    is_dated = draft.subject.log and draft.filter.period and is_a_year
     return bool(
         is_of_its_owners and is_dated and not is_pointed_to and _has_years_of_its_own(draft)
     )

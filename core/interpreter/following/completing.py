@@ -370,11 +370,12 @@ class FollowUp:
         """ "And the median?", "and the lowest?" """
         new, old = self.new, self.old
         picking = [noun for noun in old.nouns if noun.cues & {"which", "limit", "rank"}]
-        picks_one = picking != self.figures(picking)
+        query = self.before.result.query if self.before.result else None
+        was_a_figure = query is not None and bool(query.measures) and not query.group_by
+        picks_one = picking != self.figures(picking) and not was_a_figure
         if new.stats:
             whole.stats, whole.rank = new.stats, old.rank if picks_one else None
             whole.said = whole.without("much")
-            query = self.before.result.query if self.before.result else None
             if (
                 query and (query.overall or not query.group_by) and new.stats == ["sum"]
             ):  # "Total?", after a mean per raft

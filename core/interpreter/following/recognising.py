@@ -93,6 +93,17 @@ def in_context(
     is_described = request.has("any") or (is_narrowed and not before)
     if is_described and request.nouns and _only_lists_them(request):
         request = replace(request, said=request.without("it", "them"))  # "Any dead? List them"
+    is_tacked_on = (
+        0 < request.said.get("comma", -1) < max(request.said.get(one, -1) for one in ("it", "them"))
+    )
+    if (
+        before is None
+        and is_tacked_on
+        and request.tests
+        and request.has("count")
+        and not follows_a_refusal
+    ):
+        request = replace(request, said=request.without("it", "them"))  # "…, how many are they"
     is_orphaned = follows_a_refusal and _is_marked(request)
     is_described = request.tests or request.spans
     if before is None and is_described and request.has("own_rows") and not is_orphaned:
@@ -270,7 +281,7 @@ def _only_narrows(before: Before, new: Request) -> bool:
     are_rows |= all(singular(noun.tag.text.lower()) in said for noun in new.nouns)
     asks = new.has(*ASKS, "what") or new.stats or new.rank
     return bool(
-        new.has("only", "leaving_out")
+        (new.has("only", "leaving_out") or new.opening == "lacking")
         and new.nouns
         and are_rows
         and (new.spans or new.tests)

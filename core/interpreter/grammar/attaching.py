@@ -98,6 +98,9 @@ def _every(line: Sentence, at: int) -> int | None:
     """ "Every oak or ash" is all of them, and not a figure for each."""
     is_every = line.says(at, "each") and is_listed(line.at(at), "all_of_them")
     is_asked = any(line.says(i, "count", "much", "stat", "share") for i in range(len(line.items)))
+    is_a_mean = Word("stat", "mean") in line.items and line.at(at).text.lower() == "per"
+    if is_a_mean and isinstance(line.at(at + 1), Named) and not isinstance(line.at(at + 2), Name):
+        line.items[at] = replace(line.at(at), role="of")  # "Average carbon per limber pine"
     if is_every and isinstance(line.at(at + 1), Named) and not is_asked:
         line.items[at] = replace(line.at(at), role="all")
     return None

@@ -33,6 +33,8 @@ def _is_a_last_date(line: Sentence, name: Any) -> bool:
 
 def _holds_the_word(line: Sentence, name: Any, word: str) -> bool:
     senses = name.senses if isinstance(name, Name) else ()
+    if line.names_column(name, lambda column: word.lower() in column.codes.values()):
+        return True
     held = (line.snapshot.tables[one.layer].values.get(one.column or "") for one in senses)
     return any(
         one is not None and one.kind == "text" and word.lower() in one.by_identity for one in held
@@ -54,6 +56,15 @@ def join_blank(line: Sentence, at: int) -> int | None:
             is_listed(line.at(end), "of_entries") or line.speaks_of_entries
         )
         name = line.at(end)
+        if (
+            line.says(end + 1, "from")
+            and isinstance(line.at(end + 2), Test)
+            and line.is_quantity(name)
+            and end > at + 1
+        ):
+            del line.items[at + 1 : end + 2]  # "Didn't get their seed from Samudra"
+            line.items[at] = replace(line.at(at), role="not")
+            return None
         unlinked = (
             (line.says(at, "blank") or line.speaks_of_entries)
             and line.names_column(name, lambda column: True)
@@ -97,6 +108,10 @@ def join_blank(line: Sentence, at: int) -> int | None:
         is_asked_for = line.is_layer(line.at(lead)) and (
             lead == 0 or line.says(lead - 1, "which", "what", "count", "show", "any", "share", "of")
         )
+        if is_listed(line.at(at), "vacant") and _holds_the_word(
+            line, line.at(lead), line.at(at).text
+        ):
+            raise stray(line.at(at))  # A gut may be recorded as empty.
         if line.names_column(line.at(lead), lambda column: True) and not is_asked_for:
             is_never = "never" in roles_of(
                 line.at(at).text.lower().split()[0]

@@ -123,6 +123,14 @@ def join_comparison(line: Sentence, at: int) -> int | None:
     starts_another = _bounds(line, skip(line.items, follow + 1, 1, "be", "of")) is not None
     is_numbered = follow > end and isinstance(line.at(follow + 1), Number)  # "in zone 2"
     are_rows = line.is_layer(after) and not test.unit and not line.is_quantity(_likely(after))
+    whose = line.at(skip(line.items, at - 1, -1, *_LINKING))
+    if (
+        line.says(follow, "scale")
+        and line.names_column(whose, lambda c: _is_on_scale(c, about(test, after)))
+        and not line.is_layer(whose)
+    ):
+        del line.items[follow]  # "Cork between 27 and 40 mm thick"
+        after = line.at(follow)
     follows = line.is_quantity(after) and not (starts_another or is_numbered or are_rows)
     if test.scale and follows and isinstance(after, Name):  # "bigger than 30 cm in girth"
         return line.put(at, follow + 1, replace(test, name=after))
@@ -171,6 +179,14 @@ def _measure_before(line: Sentence, lead: int, at: int, test: Test) -> tuple[int
     """Where the phrase starts, if the words from `lead` up to the bound at `at` name a measure."""
     noun = line.at(lead)
     negated = any(line.says(i, "not") for i in range(lead + 1, at))
+    rows = line.at(at + 2)
+    if (
+        line.says(at - 1, "have")
+        and getattr(noun, "is_plural", False)
+        and line.is_layer(rows)
+        and not test.unit
+    ):
+        return None  # "Which CNs have more than 80 trees"
     if line.is_quantity(noun):
         test = replace(about(test, noun), negated=negated)
         if line.is_one_of_many(lead) and line.says(lead - 1, "had"):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...lexicon.tags import Number, Word
+from ...lexicon.tags import Name, Number, Word
 from ..phrases import covering, skip
 from .sentence import Sentence
 
@@ -18,6 +18,35 @@ def join_difference(line: Sentence, at: int) -> int | None:
     elif at == 0 and line.says(0, "by") and line.says(1, "much", "count"):
         _by_how_much(line)
     return None
+
+
+def join_percentage(line: Sentence, at: int) -> int | None:
+    """ "What percent of the eggs were cracked", where each has a column, is two totals."""
+    if not line.says(at, "share"):
+        return None
+    first = skip(line.items, at + 1, 1, "of", "all")
+    end = first + 1 + line.says(first + 1, "had")
+    lead = skip(line.items, at - 1, -1, "what", "as", "be", "was")
+    told = skip(line.items, end, 1, "be", "was")
+    part_at = lead if lead >= 0 else told if told > end else None
+    if part_at is None or not _are_two_tallies(line, line.at(part_at), line.at(first)):
+        return None
+    place, part, whole = covering([line.at(at)]), line.at(part_at), line.at(first)
+    start, stop = (lead, end) if lead >= 0 else (0, told + 1)
+    totals = [Word("stat", "sum", **place), part, Word("and", **place), whole]
+    line.items[start:stop] = [*totals, Word("out_of", **place)]
+    return len(line.items)
+
+
+def _are_two_tallies(line: Sentence, part: object, whole: object) -> bool:
+    if not (isinstance(part, Name) and isinstance(whole, Name)):
+        return False
+    if not all(
+        line.is_quantity(one) and one.senses and not line.is_layer(one) for one in (part, whole)
+    ):
+        return False
+    mine, theirs = (min(one.senses, key=lambda sense: sense.cost) for one in (part, whole))
+    return mine.layer == theirs.layer and mine.column != theirs.column
 
 
 def _by_how_much(line: Sentence) -> None:

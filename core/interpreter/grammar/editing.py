@@ -325,7 +325,7 @@ def _is_a_new_word(given: Tag) -> bool:
         and given.text.replace("-", "").isalpha()
         and given.text.casefold() not in held
     )
-    return is_near or isinstance(given, Unknown)
+    return is_near or isinstance(given, Unknown | Quoted)
 
 
 def _renamed(items: Sequence[Tag], at: int) -> Name | None:
@@ -334,9 +334,12 @@ def _renamed(items: Sequence[Tag], at: int) -> Name | None:
     is_alone = not isinstance(item_at(items, at + 2), Unknown)
     held = {one.values for one in getattr(old, "options", ())}
     is_respelt = any(one.values in held for one in getattr(item_at(items, at + 1), "options", ()))
-    is_renamed = is_respelt or is_listed(items[0], "renaming")
-    if at != 2 or not (isinstance(old, Test) and is_renamed and is_alone):
+    is_told = at > 1 and is_listed(items[at - 2], "renaming")
+    is_renamed = is_respelt or is_told
+    if not (at == 2 or is_told) or not (isinstance(old, Test) and is_renamed and is_alone):
         return None
+    if items[at + 1].text.strip('"').replace(" ", "").isalpha() and any(map(str.isdigit, old.text)):
+        return None  # A station that goes by a code may have a name too.
     return Name(tuple(Sense(one.layer, one.column) for one in old.options), text=old.text)
 
 
@@ -351,7 +354,7 @@ def _take_assignment(items: list[Tag], at: int, text: str) -> Assignment | None:
         given = Quoted(text[items[at].end :].strip(" .").strip("'‘’"), **covering(items[at + 1 :]))
         end = len(items)
     elif _is_a_new_word(given) and (renamed := _renamed(items, at)):
-        name, given = renamed, Quoted(given.text, **covering([given]))
+        name, given = renamed, Quoted(given.text.strip('"“”'), **covering([given]))
     elif (
         name
         and isinstance(given, Unknown)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...lexicon.keys import STAND_IN
-from ...lexicon.tags import Days, Name, Named, Number, Tag, Word
+from ...lexicon.tags import Days, Name, Named, Number, Tag, Unit, Word
 from ...lexicon.vocabulary import is_a_participle, is_listed, phrases, roles_of, sections
 from ..phrases import ASKING, STAT_OF_END, is_word, item_at, skip, stray
 from .sentence import Sentence
@@ -212,6 +212,10 @@ def _is_a_noun(line: Sentence, at: int) -> bool:
         )  # "Which snags stand in"
     if line.says(at, "count") and line.says(at - 1, "count"):
         return word.text.endswith("s")  # "How many counts"
+    if line.says(at, "set") and is_listed(word, "nouns_too") and at:  # "1,860 lb hand picked"
+        return isinstance(line.at(at - 1), Name | Unit) or line.says(at - 1, "in", "which", "with")
+    if line.says(at, "record") and line.says(0, "delete"):
+        return isinstance(line.at(at + 1), Name)  # "Remove all log entries" is about a log.
     if line.says(at, "describe"):
         return is_asked_for and any(isinstance(one, Named | Number) for one in line.items)
     if isinstance(word, Word) and word.role == "had" and word.value:

@@ -43,7 +43,7 @@ _FLAGS = (
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
     "limit_word", "required", "ideal", "remedy", "between_censuses", "gap", "stalest", "inclusive",
-    "difference",
+    "difference", "out_of",
 )  # fmt: skip
 _SHADES = {
     "latest": ("presently", "lately"), "and": ("plus",),
@@ -145,7 +145,7 @@ class _Gatherer:
             at = at or word.start * is_bare
         groups = [noun for noun in request.nouns if "each" in noun.cues and noun.tag.start < at]
         is_tested = any(test.start > at for test in request.tests) and not (
-            request.has(*ASKING) or request.stats
+            request.has("count", "much", "share") or request.stats
         )
         if len(groups) == 1 and (request.rank or is_tested):
             others = [
@@ -268,8 +268,13 @@ class _Gatherer:
             raise stray(word)
 
     def _is_described(self, at: int) -> bool:
-        return bool(self.request.tests) or isinstance(
-            item_at(self.items, skip(self.items, at + 1, 1, "in", "from")), Span
+        is_told = self.says(at + 1, "with") and isinstance(
+            item_at(self.items, skip(self.items, at + 2, 1, "be")), Test
+        )
+        return (
+            is_told
+            or bool(self.request.tests)
+            or isinstance(item_at(self.items, skip(self.items, at + 1, 1, "in", "from")), Span)
         )
 
     def _speaks_of_every_row(self, at: int) -> bool:

@@ -279,6 +279,14 @@ def _who_are(line: Sentence, at: int) -> int | None:
     if (
         at == 0
         and is_listed(line.at(0), "relative")
+        and line.says(1, "highest", "lowest")
+        and line.has_idle_after(0)
+        and not getattr(line.at(2), "is_plural", True)
+    ):
+        line.items.insert(1, Word("be", **covering(line.items[:1])))  # "Who's our best …"
+    if (
+        at == 0
+        and is_listed(line.at(0), "relative")
         and line.says(1, "be", "was")
         and not is_listed(line.at(1), "before_a_subject")
     ):
@@ -367,7 +375,7 @@ def _how_often(line: Sentence, at: int) -> int | None:
 
 def another_number(line: Sentence, at: int) -> int | None:
     """ "Make that 550" asks the last question again, with this in place of its number."""
-    figure = 2 + line.says(2, "compare")
+    figure = 2 + line.says(2, "compare", "highest", "lowest")
     rest = line.items[2 : skip(line.items, figure + 1, 1, "stop")]
     is_said = at == 0 and line.says(0, "set") and is_listed(line.at(0), "repeats")
     is_bare = rest == line.items[2:] and (

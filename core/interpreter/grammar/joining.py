@@ -24,7 +24,7 @@ from .comparing import (
     join_ratio,
     join_times,
 )
-from .contrasting import join_difference
+from .contrasting import join_difference, join_percentage
 from .false_friends import refuse_false_friends
 from .headers import join_header, join_scale
 from .idioms import IDIOMS, another_number
@@ -45,6 +45,7 @@ _OPPOSITE_PLACE: dict[Relation, Relation] = {
 
 def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False) -> list[Tag]:
     line = Sentence(snapshot, tags, is_literal)
+    line.apply(join_percentage)
     refuse_false_friends(line, tags)
     line.apply(
         *RESTATEMENTS,

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...lexicon.keys import ROOT
 from ...lexicon.tags import Name, Named, Number, Option, Quoted, Sense, Unit, Unknown
-from ...lexicon.vocabulary import phrases, sections
+from ...lexicon.vocabulary import is_listed, phrases, sections
 from ...project.catalogue import Column
 from ...query.inputs import YEAR
 from ...query.joins import paths_from
@@ -47,6 +47,9 @@ def join_value(line: Sentence, at: int) -> int | None:
     named = line.at(at)
     if not isinstance(named, Named):
         return None
+    if is_listed(named, "of_an_owner") and _is_an_owner(line.at(at - 1)):
+        del line.items[at]  # "On the Trust's ground" says nothing of how it is logged.
+        return at
     if isinstance(line.at(skip(line.items, at + 1, 1, "in")), Span) and _names_a_date(line, named):
         raise stray(named)  # "Stocked before May" is about `date_stocked`, not the status.
     lead = _noun_before(line, at, named)
@@ -86,6 +89,13 @@ def join_value(line: Sentence, at: int) -> int | None:
     its_own = tuple(one for one in named.options if one.layer in whose and one.cost <= 2 * ROOT)
     is_adjoining = after is not None and after.start <= named.end + len("'s ")
     return line.put(at, at + 1, Test(its_own if its_own and is_adjoining else named.options))
+
+
+def _is_an_owner(item: object) -> bool:
+    headers = (name_words(one.column) for one in getattr(item, "options", ()))
+    return any(
+        (word,) in phrases(sections()["things"]["owners"]) for words in headers for word in words
+    )
 
 
 def _names_a_date(line: Sentence, named: Named) -> bool:

@@ -38,6 +38,8 @@ def join_periods(
                 name.meaning == "birth" or _names_its_day(name, is_dated)
             ):
                 end, span = end + 1, replace(span, name=name)  # "April born lambs"
+            elif item_at(items, end) == Word("step", "month") and span.has_days:
+                end += 1  # "June month"
             items[first:end] = [replace(span, **covering(items[first:end]))]
             at = first
         at += 1
@@ -88,7 +90,7 @@ def _span_at(items: list[Tag], at: int) -> tuple[int, int, Span]:
 def _range_at(items: list[Tag], at: int) -> tuple[int, int, Span] | None:
     """from May to June; 5 to 10 June; between 06:00 and 09:00"""
     one, first = items[at], at
-    other = item_at(items, at + 2) if is_word(items, at + 1, "to", "and") else None
+    other = item_at(items, at + 2) if is_word(items, at + 1, "to", "and", "or") else None
     other = _later_day(items, at) or other
     if earlier := _earlier_day(items, at):
         one, other, first = earlier, one, at - 2

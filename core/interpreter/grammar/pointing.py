@@ -21,7 +21,7 @@ from .sentence import Sentence
 
 def at_birth(line: Sentence, at: int) -> int | None:
     """ "What did it weigh when it was born" is its birth weight, and no later one."""
-    is_weighed = any(getattr(one, "value", None) == "weight" for one in line.items)
+    is_weighed = any(getattr(one, "value", None) in ("weight", "size") for one in line.items)
     unit = line.at(at + 3 + 2 * line.says(at + 1, "between"))
     is_bounded = (
         line.says(at + 1, "compare", "between")

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from ...lexicon.tags import Name, Named, Number, Unit, Word
 from ...lexicon.vocabulary import is_listed, roles_of
+from ...words import units
 from ...words.text import name_words, singular, stem
-from ..phrases import covering, skip, stray
+from ..phrases import covering, is_word, skip, stray
 from .sentence import Sentence
 
 
@@ -15,7 +16,7 @@ def _all_of_them(line: Sentence, at: int) -> int | None:
     if not (isinstance(number, Number) and line.is_layer(noun) and noun.is_plural):
         return None
     is_definite = line.says(at - 1, "all") or (
-        line.follows_an_article(at) and line.says(at - 1, "of", "in", "for", "compare")
+        line.follows_an_article(at) and line.says(at - 1, "of", "in", "for", "compare", "be")
     )
     if not is_definite or any(
         line.says(i, "highest", "lowest") for i in range(at, len(line.items))
@@ -118,6 +119,16 @@ def _comes_to(line: Sentence, at: int) -> int | None:
 def _price_of_one(line: Sentence, at: int) -> int | None:
     """ "How much is a bag of mash" asks for its price."""
     one = line.at(at)
+    is_its_price = getattr(line.at(at - 2), "meaning", None) in ("price", "cost") and line.says(
+        at - 1, "of"
+    )
+    if (
+        is_its_price
+        and line.says(at + 1, "of")
+        and line.is_one_of_many(at)
+        and (each := line.name_for(("price", "per", one.text.lower())))
+    ):
+        return line.put(at - 2, at + 1, each)  # "The price of a bag of mash"
     is_asked = at == 2 and line.says(0, "much") and line.says(1, "be") and line.says(3, "of")
     if not (is_asked and isinstance(one, Name | Unit) and line.is_one_of_many(at)):
         return None
@@ -224,6 +235,9 @@ def _has_been_moved(line: Sentence, at: int) -> int | None:
     lead = skip(line.items, at - 1, -1, "was", "have", "be")
     is_done = line.says(at, "has_set") and lead < at - 1 and line.says(at + 1, "to")
     is_whose = line.says(0, "all") and isinstance(line.at(at + 2), Named)
+    if at == 1 and line.says(0, "have") and line.says(1, "has_set"):  # "We have walked GF6 to …"
+        del line.items[0]
+        return None
     if is_done and is_whose and line.items[-1].text != "?":
         rows = [line.at(0), *line.items[1 : lead + 1]]
         line.items[: at + 1] = [replace(line.at(at), role="set"), *rows]
@@ -295,10 +309,37 @@ def _marked(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _from_one_to_another(line: Sentence, at: int) -> int | None:
+    """ "Tower Hide to Point Hide, in km" asks how far."""
+    are_two = at == 1 and line.says(1, "to") and all(isinstance(line.at(i), Named) for i in (0, 2))
+    rest = [one for one in line.items[3:] if not is_word([one], 0, "comma", "in", "stop", "count")]
+    if (
+        are_two
+        and len(rest) == 1
+        and isinstance(rest[0], Unit)
+        and units.comparable(rest[0].symbol, "m")
+    ):
+        line.items[:0] = [Word(role, **covering([line.at(0)])) for role in ("distance", "from")]
+        return len(line.items)
+    return None
+
+
+def _to_be(line: Sentence, at: int) -> int | None:
+    """ "Are to be removed" """
+    if (
+        line.says(at, "to")
+        and line.says(at - 1, "be")
+        and line.says(at + 1, "be")
+        and isinstance(line.at(at + 2), Named)
+    ):
+        del line.items[at : at + 2]
+    return None
+
+
 _IN_A_BOUND = ("to", "and", "between", "compare", "of", "be")
 RESTATEMENTS = (
     _all_of_them, _counted_in, _the_last_count, _sorts_of, _spread_as, _running_through, _and_for,
     _comes_to, _price_of_one, _highest_less_lowest, _taken_to, _over_some_hours,
     _its_count, _money_sign, _tops, _went_up_to, _has_been_moved, _taken_out, _measured_in,
-    _how_many_to_the_hectare, _paid_to, _ranked_on, _marked,
+    _how_many_to_the_hectare, _paid_to, _ranked_on, _marked, _from_one_to_another, _to_be,
 )  # fmt: skip

@@ -1,9 +1,9 @@
-"""Second tries at a message that could not be read as it stood."""
+"""Plainer forms of a message, found from what its words name in this project."""
 
 from collections.abc import Sequence
 
 from ...lexicon.tags import Name, Named, Tag, Unknown
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.vocabulary import is_listed, sections
 from ...words.text import name_words, singular
 from ..grammar.editing import VERBS
 from ..phrases import is_word, item_at, skip
@@ -35,6 +35,51 @@ def _only_classifies(tags: Sequence[Tag], at: int) -> bool:
             and getattr(tags[asker], "value", "") == "price"
         )
     return True
+
+
+def without_prefixes(text: str, tags: Sequence[Tag]) -> str:
+    """What is "ungraded" has no grade."""
+    prefix = sections()["values"]["denying_prefix"]
+    for tag in reversed(tags):
+        if isinstance(tag, Unknown) and tag.text.startswith(prefix) and tag.text.endswith("ed"):
+            text = f"{text[: tag.start]}missing {tag.text[len(prefix) :]}{text[tag.end :]}"
+    return text
+
+
+def by_their_other_id(text: str, tags: Sequence[Tag]) -> str:
+    """ "The top 3 plots …, give the CNs" and "which plots (CN) …" ask for the CNs."""
+    said = [tag for tag in tags if not is_word([tag], 0, "filler", "article", "stop")]
+    rows = next(
+        (
+            t
+            for t in said
+            if isinstance(t, Name) and any(not (s.column or s.cost) for s in t.senses)
+        ),
+        None,
+    )
+    if rows is None or not rows.is_plural:
+        return text
+    layers = {sense.layer for sense in rows.senses if not sense.column}
+    at = said.index(rows)
+    is_bracketed = [tag.text for tag in said[at + 1 : at + 4 : 2]] == ["(", ")"]
+    is_last = (
+        len(said) > 3
+        and is_word(said, -2 % len(said), "had", "show", "by")
+        and said[-3].text == ","
+    )
+    first, name, last = (
+        said[at + 1 : at + 4]
+        if is_bracketed
+        else (said[-3], said[-1], said[-1])
+        if is_last
+        else (None, None, None)
+    )
+    if not (first and last and isinstance(name, Name) and name.text.removesuffix("s").isupper()):
+        return text
+    if not any(sense.layer in layers and sense.column and not sense.cost for sense in name.senses):
+        return text
+    ids = f"{name.text.removesuffix('s')}s"
+    return text[: rows.start] + ids + text[rows.end : first.start] + text[last.end :]
 
 
 def with_names_quoted(text: str, tags: Sequence[Tag]) -> str:

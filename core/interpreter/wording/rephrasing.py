@@ -251,7 +251,8 @@ def _left_out_last(text: str) -> str:
         r", excluding \1",
         text,
     )
-    return re.sub(r"(?i)\bleaving ([\w -]{1,40}?) out(?=[.?]?$)", r"excluding \1", text)
+    pattern = r"(?i)\b(?:leaving ([\w -]{1,40}?) out|with ([\w -]{1,40}?) left out)(?=[.?]?$)"
+    return re.sub(pattern, lambda found: f"excluding {found[1] or found[2]}", text)
 
 
 def _without_the_obvious(text: str) -> str:
@@ -271,6 +272,34 @@ def _stock_worth(text: str) -> str:
     return f"total stock value{' of ' * bool(found[1])}{found[1] or ''}" if found else text
 
 
+def _halves(text: str) -> str:
+    """ "A metre and a half" is 1.5 metres."""
+    return re.sub(
+        r"(?i)\b(?:a|an|one) (\w+) and a half\b",
+        lambda found: f"1.5 {found[1]}" if unit_tag((found[1].lower(),)) else found[0],
+        text,
+    )
+
+
+def _broken_down(text: str) -> str:
+    """ "Break the volume down by grade" is the volume by grade."""
+    return re.sub(r"(?i)\bbreak (the [\w ]{1,40}?) down by\b", r"\1 broken down by", text)
+
+
+def _after_someone_left(text: str) -> str:
+    """ "Tom has left. Give his sheds to Pete" gives away Tom's sheds."""
+    found = re.fullmatch(
+        rf"{sections()['plainer']['has_left']}[.,;] (.*?)\b(?:his|her)\b(.*)", text
+    )
+    return f"{found[2].replace(' all of ', ' all ')}{found[1]}'s{found[3]}" if found else text
+
+
+def _where_which(text: str) -> str:
+    """ "Where do we have the most larch, which compartment?" """
+    found = re.fullmatch(r"(?i)where (?:do we have|are|is) (the most .*), which (\w+)\??", text)
+    return f"which {found[2]} has {found[1]}" if found else text
+
+
 def plainer(text: str) -> str:
     formulas = sections()["formulas"]
     if has_any(text, formulas["sampling_error"]):
@@ -285,6 +314,10 @@ def plainer(text: str) -> str:
     text = _from_a_turn(_inch_marks(_dotted_dates(_left_out_last(_without_the_obvious(text)))))
     for step in (
         _stock_worth,
+        _halves,
+        _after_someone_left,
+        _where_which,
+        _broken_down,
         _in_figures,
         rates,
         _deaths,

@@ -97,6 +97,7 @@ def only_names_a_column(tags: Sequence[Tag]) -> bool:
     """ "List the owners", after a question, is not about every row."""
     said = [tag for tag in tags if not is_word([tag], 0, "filler", "article", "stop")]
     noun = said[1] if len(said) == 2 and is_word(said, 0, "which", "show", "had") else None
+    noun = said[0] if len(said) == 1 and any(is_listed(tag, "polite") for tag in tags) else noun
     return (
         isinstance(noun, Name) and tags[-1].text != "?" and all(one.column for one in noun.senses)
     )

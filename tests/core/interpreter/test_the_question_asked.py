@@ -346,7 +346,6 @@ def test_a_spacing_with_a_decimal_is_one_value(holding):
         ("total qty of S1 issued", 10),
         ("rank the belts by total harvest", ["W2", "W3", "W1"]),
         ("hens and cocks together, how many birds", None),
-        ("give flock F1 to Salifu as keeper", None),
         ("how many litters have no weaned number", 2),
     ],
 )
@@ -381,3 +380,10 @@ def test_naming_a_tree_never_deletes_its_plot(holding):
 def test_a_new_spelling_is_not_taken_for_a_slip(holding):
     report = answer(holding("waters"), "rename Avicennia to Avicenia")
     assert {row["new"]["Species planted"] for row in report["change"]["rows"]} == {"Avicenia"}
+
+
+def test_giving_a_flock_to_someone_is_an_edit(holding):
+    change = answer(holding("smallholding"), "give flock F1 to Salifu as keeper")["change"]
+    assert [(row["new"]["Flock"], row["new"]["Keeper"]) for row in change["rows"]] == [
+        ("F1", "Salifu")
+    ]
