@@ -123,6 +123,10 @@ def _bind(
             is_amount = is_flow(held) or held.column.meaning == "head_count" or only_zeros
             is_amount = is_amount and (bool((held.own.data == 0).any()) or not held.own.blank.any())
             op, values = ("=", (0,)) if held.column.is_quantity and is_amount else ("blank", ())
+            if op == "=" and held.own.blank.any():
+                binder.notes.append(
+                    f"Took none to be 0. For an unfilled {held.label}, say “blank”."
+                )
             if held.column.kind == "text" and (nothing := words_for_none(held)):
                 op, values = "=", nothing
             elif denials := _noes(held):
