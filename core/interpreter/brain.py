@@ -18,7 +18,7 @@ from ..tools.calls import Call, Step
 from ..tools.context import Run
 from ..words.numbers import amount
 from ..words.text import fold, listed, sentence
-from .combining import combined, with_its_total
+from .combining import combined, with_its_figure, with_its_total
 from .errands import consulting, figuring, inspecting, noting
 from .following.referring import Before
 from .parser import LONGEST_QUESTION, Parser
@@ -292,6 +292,7 @@ def _take_results(turn: Turn, snapshot: Snapshot) -> Reply | None:
     if _may_ask_how_many(reading, result):
         result = replace(result, value=result.row_count)
     result = with_its_total(snapshot, reading.request, combined(reading.request, result))
+    result = with_its_figure(reading.request, result)
     step, text = replace(step, result=result), result.headline
     if len(readings) > tied and (rival := steps[-1].result):
         text += _compared(memo, reading, readings[-1], result, rival)

@@ -19,6 +19,21 @@ def combined(request: Request | None, result: Result) -> Result:
     return _added_up(result) if request and request.has("plus") else result
 
 
+def with_its_figure(request: Request | None, result: Result) -> Result:
+    """Where a question wants one figure and the rows have only one to give, that is the value."""
+    query = result.query
+    if request is None or query is None or result.value is not None or query.measures:
+        return result
+    if request.has("which", "show", "when", "each") or not result.row_count:
+        return result
+    is_the_top = query.limit == 1 and any("rank" in noun.cues for noun in request.nouns)
+    wanted = query.order_by if is_the_top else query.show[0] if len(query.show) == 1 else None
+    column = next((one for one in result.columns if one.name == wanted and one.is_figure), None)
+    if column is None or column.values.blank.any() or column.values.has_more_distinct_than(1):
+        return result
+    return replace(result, value=float(column.values.data[0]), unit=column.unit)
+
+
 def with_its_total(snapshot: Snapshot, request: Request | None, result: Result) -> Result:
     """ "The acreage of those blocks" may want each or their sum, so the answer carries both."""
     query = result.query

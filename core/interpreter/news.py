@@ -231,7 +231,9 @@ class _News:
             return named
         scales = {one.value for one in self.items if isinstance(one, Word) and one.role == "scale"}
         if figure.unit:
-            return [one for one in figures if one.meaning in scales] or figures
+            return [one for one in figures if one.meaning in scales] or figures * (
+                table is self.table or not scales
+            )
         is_counted = any(is_listed(one, "recounting") for one in self.items)
         return [one for one in figures if is_counted and one.meaning == "head_count"]
 
@@ -262,7 +264,7 @@ class _News:
     def _dated(self, days: Sequence[Days]) -> Assignment | None:
         """ "We pruned OL077 today", where there is a `last_pruned` and no log of that."""
         deeds = {
-            stem(one.text.lower()) for one in self.items[:2] if is_a_participle(one.text.lower())
+            stem(one.text.lower()) for one in self.items[:3] if is_a_participle(one.text.lower())
         }
         dated = [
             one

@@ -10,8 +10,8 @@ from typing import Any
 
 from ..errors import FieldhandError
 from ..lexicon.tagger import Lexicon, Tagging
-from ..lexicon.tags import Name, Named, Tag, Unknown, Word
-from ..lexicon.vocabulary import is_listed
+from ..lexicon.tags import Days, Name, Named, Tag, Unknown, Word
+from ..lexicon.vocabulary import is_a_participle, is_listed
 from ..project.snapshot import Snapshot
 from ..query import inputs
 from ..query.joins import paths_from
@@ -137,6 +137,10 @@ class Parser:
         given = given_in(self.snapshot, text)
         try:
             found = self._given_readings(given, before)
+            if found[0].is_a_guess and (
+                plainer := self._in_other_words(reworded(text), text, before)
+            ):
+                found = plainer if plainer[0].cost < found[0].cost else found
             is_news = _may_be_news(found[0], self._likeliest_tags(text))
             return (is_news and edits_told(self.snapshot, self.today, text)) or found
         except UnreadableError as error:
@@ -153,12 +157,19 @@ class Parser:
                 without_prefixes(text, tags),
                 with_names_quoted(text, tags),
             )
-            for plainer in (one for one in others if one != text):
-                with suppress(UnreadableError):
-                    return self._plain_readings(plainer, before)
+            if plainer := self._in_other_words(others, text, before):
+                return plainer
             if told := edits_told(self.snapshot, self.today, text):
                 return told
             raise error
+
+    def _in_other_words(
+        self, others: Sequence[str], text: str, before: Before | None
+    ) -> list[Reading]:
+        for plainer in (one for one in others if one != text):
+            with suppress(UnreadableError):
+                return self._plain_readings(plainer, before)
+        return []
 
     def _by_the_procedures(self, given: Given, before: Before | None) -> list[Reading]:
         stated = "form_factor" not in given.figures and form_factor(self.snapshot)
@@ -473,6 +484,7 @@ def _may_be_news(reading: Reading, tags: Sequence[Tag]) -> bool:
     is_led = is_listed(tags[0], "subjects") or (
         isinstance(tags[0], Named) and is_word(tags, 1, "have", "be")
     )
+    is_led = is_led or (is_a_participle(tags[0].text.lower()) and Days in map(type, tags))
     return bool(is_led) and not is_asked
 
 

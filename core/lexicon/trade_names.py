@@ -7,7 +7,15 @@ from ..words import units
 from ..words.text import name_words
 from .keys import PART, STAND_IN, SYNONYM, plain_key
 from .layer_names import crop_column
-from .vocabulary import Key, is_a_past_form, phrases, sections, singulars, unit_words
+from .vocabulary import (
+    Key,
+    is_a_participle,
+    is_a_past_form,
+    phrases,
+    sections,
+    singulars,
+    unit_words,
+)
 
 Keys = Iterator[tuple[Key, float]]
 
@@ -21,11 +29,14 @@ def trade_keys(layer: Layer, column: Column, bare: Key) -> Keys:
         yield from _amounts(column, bare)
         yield from _crops(layer, column, bare)
         yield from _tallies(column, bare)
+        yield from _rates(column, bare)
     if column.is_time and bare[-1:] in _listed("expiries"):
         names = ((), bare[:-1])
         yield from ((name + key, SYNONYM) for name in names for key in _listed("running_out"))
     if column.is_time and bare[:1] in _listed("expiries"):
         yield from ((key, SYNONYM) for key in _listed("expiries"))
+    if len(bare) == 2 and bare[0] == "year" and is_a_past_form(bare[1]):
+        yield bare[1:], SYNONYM  # `Year Logged`
     yield from _kinds(layer, column, bare)
     if bare[-1:] == ("flag",):
         yield ("flagged",), 0.3
@@ -94,6 +105,20 @@ def _crops(layer: Layer, column: Column, bare: Key) -> Keys:
         yield from ((bare + key, SYNONYM) for key in _listed("dimensions"))  # "silt depth"
 
 
+def _rates(column: Column, bare: Key) -> Keys:
+    if bare[:1] in _listed("extremes") and not bare[1:] and units.comparable(column.unit, "°C"):
+        for key in phrases(sections()["meanings"]["temperature"]):  # `Max °C`
+            yield from ((bare + key, 0.2), (key, PART))
+    if (
+        len(bare) == 3
+        and bare[1] == "per"
+        and units.kind_of(units.symbol_for(bare[2]) or "") == "area"
+    ):
+        yield (bare[0], "density"), 0.3  # `plants_per_m2`
+    if len(bare) == 1 and "/" in (column.unit or ""):
+        yield (*bare, "rate"), 0.3
+
+
 def _tallies(column: Column, bare: Key) -> Keys:
     if column.kind != "integer" or column.unit:
         return
@@ -101,8 +126,13 @@ def _tallies(column: Column, bare: Key) -> Keys:
         yield from [(bare[:1], PART)] * (column.meaning == "harvest")  # `Oysters Landed`
     if bare[1:2] == ("of",) and bare[:1] in _listed("numbering"):
         yield bare[2:], SYNONYM + 0.1  # `No. of Palms`
+    if len(bare) == 2 and bare[1].endswith("s") and column.meaning is None:
+        yield from ((key, PART) for key in [(singulars(bare)[1], "count")])  # "the moth count"
     if singulars(bare[-1:]) == ("fruit",) or bare in (("fruit", "count"), ("fruit", "no")):
         yield from ((key, STAND_IN) for key in _listed("fruits"))
+    if len(bare) > 1 and bare[:1] in _listed("numbering") and is_a_participle(bare[1]):
+        young = (*_listed("planted_out"), *_listed("young"))  # `No. given out`
+        yield from ((key + bare[1:], SYNONYM) for key in young)
     if bare[1:] == ("planted",) and bare[:1] in _listed("numbering"):
         yield from ((key, SYNONYM) for key in _listed("planted_out"))
 

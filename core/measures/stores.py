@@ -12,7 +12,7 @@ from ..words.meanings import split_unit
 from ..words.text import singular
 
 STOCK_VALUE = "stock_value"
-_HELD = (["on", "hand"], ["in", "stock"], ["in", "store"])
+_HELD = (["on", "hand"], ["in", "stock"], ["in", "store"], ["qty"], ["quantity"])
 
 
 def _is_held(column: Column) -> bool:
@@ -34,7 +34,12 @@ def _stock_value(
     snapshot: Snapshot, table: Table, known: Mapping[str, Derived]
 ) -> dict[str, Derived]:
     stocks = [one for one in table.layer.columns if _is_held(one)]
-    if len(stocks) != 1 or table.log or table.layer.meaning(STOCK_VALUE):
+    if (
+        len(stocks) != 1
+        or table.log
+        or table.layer.meaning("date")
+        or table.layer.meaning(STOCK_VALUE)
+    ):
         return {}
     hops = filter(None, (joins.link_hop(snapshot, table, one) for one in table.layer.columns))
     homes = [(table, ()), *((hop.target, (hop,)) for hop in hops)]

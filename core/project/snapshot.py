@@ -15,7 +15,17 @@ from .notes import Note
 from .shapes import Shapes, local_plane
 from .values import Values
 
-_VISITS = ("inventory", "measured", "survey", "cruise", "check", "inspection", "visit", "seen")
+_VISITS = (
+    "inventory",
+    "measured",
+    "survey",
+    "cruise",
+    "check",
+    "inspection",
+    "visit",
+    "seen",
+    "sampled",
+)
 _ROUNDS = {"census", "visit", "survey", "round", "year", "measurement"}
 _STILL_TO_COME = {"expiry", "expires", "expiration", "exp", "due", "next", "until", "before"}
 _SAMPLE = 30_000

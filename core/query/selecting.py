@@ -124,6 +124,8 @@ def select(scope: Scope, asked: Rows, needed: Sequence[str] = ()) -> np.ndarray:
         scope, asked, [any_of for any_of in where if any_of not in own], period
     )
     latest = asked.latest and (below is None or subject.log is not None)
+    whose = subject.log.owner.name if subject.log and subject.log.owner else None
+    needed = [name for name in needed if name != whose]  # Whose it is was not read at the visit.
     late = _judged_at_latest(scope, own, needed) if latest else []
     for any_of in own:
         if any_of not in late:

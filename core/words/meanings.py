@@ -50,7 +50,8 @@ _UNITS_AS_NAMES = {
 }
 SPELT_OUT = {
     "ht": "height", "hgt": "height", "wt": "weight", "tot": "total", "ave": "avg",
-    "nm": "name", "temp": "temperature", "dia": "diameter", "diam": "diameter", "len": "length",
+    "ct": "count", "nm": "name", "temp": "temperature", "dia": "diameter", "diam": "diameter",
+    "len": "length",
 }  # fmt: skip
 # What a header that ends in an area's unit may be the area of: `water_acres`, but not `stems_ha`.
 _GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand", "net", "gross"}
@@ -181,6 +182,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
     if (bracket := _BRACKETED.search(header)) and bracket.start():
         inside, words = bracket[1], name_words(header[: bracket.start()])
         unit = units.symbol_for(inside) or units.symbol_for(re.split("[—–,;]", inside)[-1])
+        if inside.lower().startswith(("per ", "/")):
+            return words, None  # `mirids [per m]` is no length.
         if unit or _named(words) or "/" in inside:  # The `kg` of `MJ/kg` is no weight.
             return words, unit
     words = name_words(re.sub(r"^# (?=\w)", "no ", header).replace("/L", "/l").replace("_Mg", "_t"))

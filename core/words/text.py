@@ -15,7 +15,9 @@ _IRREGULAR = {"genus": "genera", "calf": "calves", "person": "people", "taxon": 
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
 _UNCHANGING = {"species", "series", "fish", "sheep", "cattle", "deer", "stock", "shrimp", "data"}
 # `BagsOnHand` and `NoSold` come apart; `pH`, `mL` and `McKay` do not.
-_CASE_CHANGE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?<!Mc)(?=[A-Z][a-z]{2}|Of[A-Z])")
+_CASE_CHANGE = re.compile(
+    r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?<!Mc)(?=[A-Z][a-z]{2}|Of[A-Z]|(?:Kg|Lb|Ft|Mm|Cm|Ml)$)"
+)
 _WORD = re.compile(r"[^\W_]+|[%‰]")
 
 

@@ -27,7 +27,8 @@ ToolCall = tuple[str, dict[str, Any]]
 def compose_addition(binder: Binder, edit: Edit, columns: Sequence[Field]) -> ToolCall:
     edit, columns = _paired(edit, columns)
     request, subject = edit.request, binder.subject
-    if columns or request.places or not request.tests:
+    is_denied = request.has("lacking") and not binder.says("overlooked")
+    if columns or request.places or is_denied or not request.tests:
         raise UnreadableError("Give each value with its column, such as “pH 7.1”.")
     values = _new_row(binder, edit)
     if names := _existing_names(subject, values):

@@ -101,6 +101,8 @@ def is_flow(field: Field) -> bool:
         and lists_one_each(field.table)
     ):
         return False
+    if mentions(field.column.name, things["periods"]):
+        return False  # Each dose has the same withdrawal period.
     is_a_lot = mentions(field.column.name, f"{things['pieces']}|{things['quantities']}")
     is_looked_at = mentions(field.table.name, things["measurings"]) or is_stock_held(field.column)
     if field.column.meaning == "head_count" and is_a_lot and field.table.log and not is_looked_at:

@@ -83,6 +83,11 @@ def _rows(binder: Binder, edit: Edit) -> tuple[Rows, Filter]:
         raise UnreadableError(
             f"Say which {subject.layer.nouns} to change, or say “all”.", Telling.SPECIFIC
         )
+    spares_one = bool(found.tests) and all(
+        t.op == "!=" and t.field and t.field.is_key for t in found.tests
+    )
+    if spares_one and not (found.places or found.period or request.has("all", "each")):
+        raise UnreadableError(f"To change all the other {subject.layer.nouns}, say “all”.")
     is_own = any(t.field and t.field.path == () and not t.field.column.link for t in found.tests)
     # "Delete the vitamins for H5" is never about the house that had them.
     is_implied = (

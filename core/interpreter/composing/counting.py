@@ -183,13 +183,16 @@ def _count_with_figure(draft: Draft, held: Field) -> Measure:
     )
     if is_of_rows and draft.request.has("count"):
         return draft.measure("count")
+    is_asked_for = any(
+        m.cued("count") and m.is_plural and m.field == held for m in draft.of("quantity")[:1]
+    ) and draft.request.has("was")
     is_a_deed = any(tag.text.endswith("ing") for tag in said) and not draft.subject.log
     are_counted = any(t.test.options and t.test.text.endswith("s") for t in draft.filter.tests[:1])
     if (
         times
         or (is_a_deed and are_counted)  # "How many maples are we tapping"
         or _is_weighed_one_by_one(draft, held)
-        or (draft.names_rows and _asks_how_many_rows(draft))
+        or (draft.names_rows and _asks_how_many_rows(draft) and not is_asked_for)
     ):
         if any(
             t.field and t.field.column == held.column and t.op == "=" for t in draft.filter.tests
@@ -323,6 +326,20 @@ def _check_rows_are_meant(draft: Draft) -> None:
     produce = phrases(sections()["things"]["produce"])
     if any((m.noun.tag.text.lower(),) in produce for m in draft.of("subject")):
         raise unclear("which measure is meant")  # "The most milk" is not the most entries.
+    said = draft.of("subject")
+    if (
+        said
+        and draft.groups
+        and "mean" in request.stats
+        and not any(m.is_plural for m in said)
+        and not request.has("count")
+    ):
+        raise unclear("which measure is meant")  # "The average daily lay" counts no entries.
+    is_any_rows = bool(said) and all(
+        m.cued("distinct") and not m.layers & {draft.subject.name} for m in said
+    )
+    if is_any_rows and draft.subject.log:
+        raise unclear("what to count")  # "Different items" are fewer than their movements.
     if lists_one_each(draft.subject) and (draft.names_subject or draft.describes_rows):
         return
     are_the_dead = any(

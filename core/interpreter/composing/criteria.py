@@ -147,6 +147,10 @@ def _cued_figure(draft: Draft, rank: Rank) -> Field | None:
     cued = [held for mention, held in named if mention.cued("by")]
     ranked = [held for mention, held in named if mention.cued("rank")]
     cued += [held for held in ranked if is_general or _suits(held, rank.scale)]
+    if not cued and rank.scale == "size" and rank.only_sorts:  # "In order of age, biggest first"
+        cued = [held for mention, held in named if mention.cued("sorted")]
+    if not cued and rank.scale == "weight":  # "The lightest wood density"
+        cued = [held for held in ranked if "density" in name_words(held.column.name)]
     if (
         not cued
         and rank.scale == "size"

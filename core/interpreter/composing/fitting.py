@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ...lexicon.shortening import spelt_out
 from ...lexicon.tags import Name, Named, Tag, Word
-from ...lexicon.vocabulary import is_listed, phrases, sections, singulars
+from ...lexicon.vocabulary import is_a_participle, is_listed, phrases, sections, singulars
 from ...project.catalogue import Column
 from ...words import units
 from ...words.glossary import in_english
@@ -13,6 +13,8 @@ from ...words.text import name_words, stem
 from ..phrases import Telling, UnreadableError, is_word, item_at
 from .amounts import holds_events, mentions
 from .binding import Binder
+
+_PASSED_OVER = 0.9
 
 
 def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
@@ -24,7 +26,24 @@ def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
     ]
     if verb := next((one for one in verbs if not _suits(binder, one, tags)), None):
         return binder.lacks(f"“{verb.text}”")
+    binder.cost += _PASSED_OVER * any(_is_passed_over(binder, tag) for tag in tags)
     return _unpaid(binder, tags) or _other_doer(binder, tags) or _other_date(binder, tags)
+
+
+def _is_passed_over(binder: Binder, tag: Tag) -> bool:
+    """A verb is hardly idle where it heads a figure or a date that the reading leaves alone."""
+    if not (is_word([tag], 0, "had", "filler") and is_a_participle(tag.text.lower().split()[0])):
+        return False
+    root = stem(tag.text.lower().split()[0])
+    used = [binder.subject.name, *(held.column.name for held in binder.used)]
+    used += [binder.subject.time.name] if binder.subject.time else []
+    columns = (one for table in binder.snapshot.tables.values() for one in table.layer.columns)
+    others = [one.name for one in columns if one.is_number or one.is_time]
+    is_in_used, is_in_others = (
+        any(stem(word) == root for name in names for word in name_words(name))
+        for names in (used, others)
+    )
+    return is_in_others and not is_in_used
 
 
 def _unpaid(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
@@ -99,7 +118,11 @@ def _suits(binder: Binder, verb: Word, tags: Sequence[Tag]) -> bool:
     )
     if is_bought and any(mentions(one.name, sections()["things"]["sellers"]) for one in people):
         return False  # Who has bought it is not its supplier.
-    if is_listed(verb, "buying") and people and not _column_words(people) & signs:
+    if (
+        (is_listed(verb, "buying") or is_listed(verb, "needs_its_doer"))
+        and people
+        and not _column_words(people) & signs
+    ):
         return False  # Whoever caught it did not buy it.
     callings = _column_words(people) & set(phrases(sections()["things"]["callings"]))
     if callings and not _column_words(people) & signs:

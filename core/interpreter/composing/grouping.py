@@ -11,10 +11,11 @@ from ...lexicon.tags import Name
 from ...lexicon.vocabulary import is_a_past_form
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.fields import Field, names_things
+from ...query.joins import paths_from
 from ...query.query import AVERAGE, Group, Period, Threshold
 from ...words.text import name_words
 from ..phrases import NEGATIVES, Telling, Test, UnreadableError, stray
-from .amounts import adds_up, is_flow
+from .amounts import adds_up, is_flow, mentions
 from .bounds import Bound
 from .draft import Draft
 from .measuring import is_daily
@@ -319,6 +320,8 @@ def take_absence(draft: Draft) -> None:
     elif len(lacked) == 1 and (request.frame or not later) and (layer := _layer_below(lacked[0])):
         draft.parts["without"] = layer
     elif later and not request.has("never") and all(one.role == "subject" for one in lacked):
+        if later[0].op == "blank" and request.has("lacking"):
+            raise unclear("what is lacking")  # "Nobody named them (no name)" says it twice.
         tests[tests.index(later[0])] = later[0].negated()
         # "Females that have not had tetanus" are goats, not doses of something else.
         draft.binder.cost += draft.subject.log is not None and not draft.names_subject
@@ -430,6 +433,12 @@ def _keep_empty_groups(draft: Draft, earlier: list[Bound]) -> None:
         one.cued("lacking") and one.field and one.field.path for one in draft.mentions
     ):
         raise unclear("what is lacking")  # A horse with no paddock may have had treatments.
+    home = draft.focus.field.linked().table.name if draft.focus and draft.focus.field else ""
+    snapshot = draft.binder.snapshot
+    below = [one for one in snapshot.tables.values() if paths_from(snapshot, one).get(home)]
+    is_passed_over = draft.binder.says("a_sampling") and not mentions(draft.subject.name, "sample")
+    if is_unnamed and is_passed_over and len(below) > 1:
+        raise unclear("what is lacking")
     flow = next(filter(is_flow, draft.figures), None)
     counted = next(iter(draft.figures), None)
     if counted and counted.path:

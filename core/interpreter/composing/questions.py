@@ -13,7 +13,7 @@ from ...lexicon.vocabulary import (
 )
 from ...project.catalogue import Column
 from ...query.fields import Field
-from ...query.query import Measure, Place, Query, Rows
+from ...query.query import Measure, Place, Query, Rows, Threshold
 from ...words.text import name_words, stem
 from ..levels import is_stock_held
 from ..phrases import Request, Telling, UnreadableError, stray
@@ -77,6 +77,7 @@ def compose_query(binder: Binder, request: Request) -> Query:
     check_change(draft)
     _take_what_is_asked(draft)
     _take_settings(draft)
+    _leave_out_empty_groups(draft)
     _refuse_leftovers(draft)
     _weigh_log(draft)
     _weigh_deed(draft)
@@ -153,6 +154,13 @@ def _take_settings(draft: Draft) -> None:
             draft.filter.places.append((Place(relation="inside", layer=held.table.name), 0))
 
 
+def _leave_out_empty_groups(draft: Draft) -> None:
+    if draft.request.has("non_empty"):
+        if not draft.groups or [one.stat for one in draft.measures] not in (["count"], ["sum"]):
+            raise unclear("which are to be left out")
+        draft.parts["having"] = [*draft.parts.get("having", []), Threshold(op=">", value=0)]
+
+
 def _is_spent(draft: Draft, mention: Mention, held: Field) -> bool:
     """ "…, going by treeID" is said twice, and every tree is "on the transects"."""
     is_counted = any(
@@ -185,7 +193,8 @@ def _refuse_leftovers(draft: Draft) -> None:
             and _counts_occasions(draft)
             and not (request.has("count") and parts.get("having"))
         ),
-        "remaining": any(_is_left(held.column) for held in draft.binder.used),
+        "remaining": request.has("leaving_out")
+        or any(_is_left(held.column) for held in draft.binder.used),
         "share": any(measure.stat == "share" for measure in measures),
         "much": not ([one.stat for one in measures] == ["count"] and _has_a_stuff(draft)),
         "count": measures or draft.groups or parts.get("order_by"),

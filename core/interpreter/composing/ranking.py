@@ -399,6 +399,9 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
         and not (draft.names_subject or draft.of_creatures)
         and held.column.meaning != "weight"
     )
+    is_of_people |= (  # "The best beds by harvest weight"
+        rank.scale == "merit" and holds_events(draft.subject) and is_flow(held)
+    )
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
     senses = getattr(draft.focus.noun.tag, "senses", ()) if draft.focus else ()
     is_a_layer = any(not (one.column or one.cost) for one in senses)
@@ -411,7 +414,9 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     ):
         raise unclear("what to rank")  # The smallest crew is not the one with the smallest fires.
     is_plain = (rank.scale in PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time
-    return (is_plain and adds_up(held)) or (rank.scale == "number" and held.adds_up is None)
+    return (is_plain and adds_up(held)) or (
+        rank.scale == "number" and held.adds_up is None and held.column.unit != "%"
+    )
 
 
 def _group_figure(draft: Draft, rank: Rank, held: Field, unless_said: Any) -> Measure:

@@ -1,13 +1,13 @@
 """Decides what a density or a percentage is of."""
 
 from ...lexicon.tagger import Lexicon
-from ...lexicon.vocabulary import is_a_past_form
+from ...lexicon.vocabulary import is_a_past_form, sections
 from ...measures.limits.queries import IDEAL, LIMIT
 from ...query.query import Measure
 from ...words import units
 from ...words.meanings import TAXA
 from ..phrases import Telling, UnreadableError
-from .amounts import adds_up, holds_events, is_flow, is_liveweight
+from .amounts import adds_up, holds_events, is_flow, is_liveweight, mentions
 from .counting import counted_measure, names_readings
 from .draft import Draft
 from .mentioning import Mention, unclear
@@ -87,6 +87,10 @@ def _share(draft: Draft) -> Measure:
     deeds = [m.field for m in draft.of("quantity") if is_a_past_form(m.noun.tag.text.lower())]
     if draft.names_rows and not draft.unit:  # "What share of the beds were seeded" is of beds.
         draft.figures = [one for one in draft.figures if one not in deeds]
+    clipped = sections()["things"]["clipped"]
+    whole = [m for m in draft.of("quantity") if m.is_plural and mentions(m.noun.tag.text, clipped)]
+    if whole and not draft.unit:  # "What share of the fleeces" is of their number.
+        draft.figures = [one for one in draft.figures if one != whole[0].field]
     held = draft.figures.pop(0) if draft.figures and not names_readings(draft) else None
     tested = [test.field.column for test in draft.part if test.field]
     draft.figures = [one for one in draft.figures if one.column not in tested]

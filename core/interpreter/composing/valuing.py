@@ -9,6 +9,7 @@ from ...project.catalogue import Column
 from ...project.values import Values, identity
 from ...query.fields import Field
 from ...query.query import Period, Value
+from ...words.meanings import TAXA
 from ...words.numbers import exact
 from ..following.referring import is_a_key
 from ..grammar.editing import Assignment
@@ -133,6 +134,8 @@ def _literal(
     if isinstance(given, Number) and held.column.kind == "text":
         if given.unit and (held.is_key or held.column.link):
             raise UnreadableError("Say which column to change.")
+        if held.column.meaning in TAXA and not any(map(_has_a_digit, held.own.distinct)):
+            raise UnreadableError("Say which column to change.")  # "2225 fish" is no species.
         return name, given.text
     if isinstance(given, Number) and (
         doubt := doubt_of(held, given.value, given.unit, binder.today)
@@ -141,6 +144,10 @@ def _literal(
     if isinstance(given, Number) and given.unit not in (None, "°"):
         return name, f"{exact(given.value)} {given.unit}"
     return name, given.value if given else None
+
+
+def _has_a_digit(name: object) -> bool:
+    return any(map(str.isdigit, str(name)))
 
 
 def moment_of(binder: Binder, spans: Sequence[Span], column: Column) -> str:

@@ -1,7 +1,16 @@
 """Holds a finished draft against its question: is it of the shape, and the layer, asked for?"""
 
+from dataclasses import replace
+
 from ...lexicon.keys import STAND_IN
-from ...lexicon.vocabulary import is_a_participle, is_listed, roles_of, sections, trade_verb
+from ...lexicon.vocabulary import (
+    is_a_participle,
+    is_listed,
+    phrases,
+    roles_of,
+    sections,
+    trade_verb,
+)
 from ...query.inputs import YEAR
 from ...words.text import name_words, plural
 from ..levels import is_stock_held
@@ -27,6 +36,12 @@ def vet(draft: Draft) -> None:
         raise unclear("which date is meant")
     if _gives_an_owner_the_age_of_his_trees(draft):
         raise unclear("whose age is meant")
+    if _passes_over_a_header(draft):
+        raise unclear("which column is meant")
+    if _counts_what_it_leaves_out(draft):
+        raise unclear("what to count")
+    if _finds_blank_keys(draft) or _drops_a_whose(draft):
+        raise unclear("what is asked for")
     draft.binder.is_guessing = _is_a_guess(draft)
 
 
@@ -54,7 +69,9 @@ def _groups_by_what_it_was_told(draft: Draft) -> bool:
     """ "Which nets are heavily fouled" is not answered with "heavy"."""
     focus = draft.focus
     is_listed_out = bool(draft.groups) and "having" in draft.parts
-    return bool(focus and is_listed_out and focus.is_loose and draft.is_fixed(focus))
+    tested = [one.field.address for one in draft.filter.tests if one.field and one.op == "="]
+    is_told = focus and focus.field and focus.field.address in tested
+    return bool(focus and is_listed_out and focus.is_loose and is_told)
 
 
 def _gives_a_species_for_a_tag(draft: Draft) -> bool:
@@ -175,3 +192,48 @@ def _names_its_deed(draft: Draft) -> bool:
 def _has_years_of_its_own(draft: Draft) -> bool:
     home = draft.focus.field.linked().table.layer if draft.focus and draft.focus.field else None
     return bool(home and (home.meaning("planted") or home.meaning("birth")))
+
+
+def _passes_over_a_header(draft: Draft) -> bool:
+    """What was "given out" is not the stock, where some layer has a `No. given out`."""
+    used = {word for held in draft.binder.used for word in name_words(held.column.name)}
+    used |= {word for one in draft.subject.layer.columns for word in name_words(one.name)}
+    deeds = {word for word in draft.binder.words - used if is_a_participle(word)}
+    deeds -= {key[0] for key in phrases(sections()["shades"]["of_any_log"])}
+    summed = {one.column for one in draft.measures if one.stat == "sum"}
+    is_of_stock = any(
+        one.name in summed and one.meaning == "head_count" for one in draft.subject.layer.columns
+    ) or any(mentions(name or "", sections()["shades"]["still_there"]) for name in summed)
+    others = (one for table in draft.binder.snapshot.tables.values() for one in table.layer.columns)
+    return is_of_stock and any(
+        one.is_quantity and not one.unit and deeds & set(name_words(one.name)) for one in others
+    )
+
+
+def _finds_blank_keys(draft: Draft) -> bool:
+    """A camp that is "standing empty" has a name like any other."""
+    return any(
+        one.op == "blank" and one.field and one.field.linked().is_key
+        for one in draft.filter.tests
+        if is_listed(replace(one.test, text=one.test.text.split(" ", 1)[-1]), "vacant")
+    )
+
+
+def _drops_a_whose(draft: Draft) -> bool:
+    """ "Whose animals …" asks for their owner, and not for the animals."""
+    grouped = {one.column for one in draft.groups}
+    is_of_people = any(
+        held.column.meaning == "person" or held.column.name not in grouped
+        for held in draft.binder.used
+        if not held.column.is_quantity
+    )
+    return draft.request.has("whose") and bool(grouped) and not is_of_people
+
+
+def _counts_what_it_leaves_out(draft: Draft) -> bool:
+    """ "How many palms are outside plot 4" counts no plots."""
+    first = next(iter(draft.filter.tests), None)
+    is_below = first and first.field and first.field.path is None
+    at = draft.request.said.get("count", -1)
+    is_asked_for = first and at >= 0 and first.test.start - at == len("how many ")
+    return bool(is_below and is_asked_for and not (draft.names_subject or draft.of_creatures))

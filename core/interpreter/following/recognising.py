@@ -31,6 +31,18 @@ def in_context(
     """A question, with "it", "there" and "and in plot B?" filled in."""
     if before and request.has("there") and names_a_place(snapshot, before, request):
         request = replace(request, said=request.said | {"it": 0})
+    is_of_those = (
+        request.has("there")
+        and request.has("was")
+        and not (request.tests or request.spans or request.places)
+    )
+    if (
+        before
+        and is_of_those
+        and before.request.tests
+        and request.said["there"] > request.said["was"] + len("were ")
+    ):
+        request = replace(request, said=request.said | {"it": 0})  # "How many were wasted there"
     if follows_a_refusal and request.has("there") and not (request.tests or request.places):
         raise cannot_refer()
     if (
@@ -42,7 +54,9 @@ def in_context(
     ):
         each = Noun(request.nouns[0].tag, frozenset({"each"}))  # "Do that for all the beds"
         request = replace(request, nouns=[each], said=request.said | {"each": 0})
-    if before and _asks_their_names(snapshot, before, request):
+    if before and (
+        _asks_their_names(snapshot, before, request) or _asks_to_see_them(before, request)
+    ):
         request = Request(said={"which": 0}, opening="which")
     if before and _asks_where_they_are(before, request):
         old = before.request
@@ -182,6 +196,16 @@ def _asks_their_names(snapshot: Snapshot, before: Before, new: Request) -> bool:
     own = {one.column for one in getattr(tag, "senses", ()) if one.layer == layer.name}
     is_bare = replace(new, nouns=[], said=rest) == Request(opening=new.opening)
     return is_bare and own <= {layer.key} and before.request.has("count")
+
+
+def _asks_to_see_them(before: Before, new: Request) -> bool:
+    """ "Show me the reports" after "how many snake sightings"."""
+    tag = new.nouns[0].tag if len(new.nouns) == 1 else None
+    are_rows = isinstance(tag, Name) and tag.is_plural and "log_rows" in tag.sorts
+    is_bare = replace(new, nouns=[], said=new.without("show", "stop")) == Request(
+        opening=new.opening
+    )
+    return are_rows and is_bare and before.request.has("count") and bool(before.request.tests)
 
 
 def _asks_which_they_are(before: Before, new: Request) -> bool:

@@ -1,7 +1,7 @@
 """Reads a request to change records: its verb, which rows, and the new values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...lexicon.tags import CREATURES, Name, Number, Quoted, Sense, Tag, Unknown, Word
@@ -208,6 +208,8 @@ def _with_heads_counted(items: list[Tag]) -> list[Tag]:
 
 def _as_test(items: Sequence[Tag], at: int) -> Tag:
     item = items[at]
+    if isinstance(item, Test) and item.op == "none":  # "…, none wasted"
+        return replace(item, op="=", values=(0,))
     if isinstance(item, Number) and item.unit:
         return Test(values=(item.value,), unit=item.unit, **covering([item]))
     return item

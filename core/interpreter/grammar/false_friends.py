@@ -216,6 +216,24 @@ def _is_a_noun(line: Sentence, at: int) -> bool:
         return isinstance(line.at(at - 1), Name | Unit) or line.says(at - 1, "in", "which", "with")
     if line.says(at, "record") and line.says(0, "delete"):
         return isinstance(line.at(at + 1), Name)  # "Remove all log entries" is about a log.
+    if (
+        line.says(at, "times")
+        and line.is_quantity(line.at(at - 1))
+        and line.is_quantity(line.at(at + 1))
+    ):
+        return not line.says(at - 2, "count")  # "Vials times doses" is a product.
+    if (
+        isinstance(word, Name)
+        and "lacking" in roles_of(word.text.lower().split()[0])
+        and " " in word.text
+    ):
+        return (
+            line.says(at - 1, "have", "with")
+            and not line.says(at + 1, "compare", "between", "of")
+            and not isinstance(line.at(at + 1), Number)
+        )  # "has no drake count"
+    if at == 0 and isinstance(word, Name) and is_listed(word, "a_count"):
+        return line.has_idle_after(0)  # "Count the plots", beside `tree_counts`
     if line.says(at, "describe"):
         return is_asked_for and any(isinstance(one, Named | Number) for one in line.items)
     if isinstance(word, Word) and word.role == "had" and word.value:

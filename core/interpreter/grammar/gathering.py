@@ -43,7 +43,7 @@ _FLAGS = (
     "versus", "times", "also_this", "only", "there", "it", "them", "these", "remaining",
     "distance", "not", "safe", "unsafe", "too_low", "too_high", "quality", "describe", "counting",
     "limit_word", "required", "ideal", "remedy", "between_censuses", "gap", "stalest", "inclusive",
-    "difference", "out_of",
+    "difference", "out_of", "non_empty",
 )  # fmt: skip
 _SHADES = {
     "latest": ("presently", "lately"), "and": ("plus",),
@@ -123,6 +123,8 @@ class _Gatherer:
             and (self.says(1, *_VERBS) or is_inverted)
         ):
             self.request.said["where"] = 0
+        if self.items and is_listed(self.items[0], "asks_whose"):
+            self.request.said["whose"] = 0
         if self.says(0, "last") and is_listed(self.items[0], "last_time"):
             self.request.said["when"] = 0
         if isinstance(first := item_at(self.items, 0), Test) and first.negated:

@@ -77,6 +77,7 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
     is_one |= (
         line.says(1, "all") and line.is_layer(line.at(2)) and not line.says(3, "had", "filler")
     )
+    is_one |= line.says(1, "all") and line.says(2, "of") and isinstance(line.at(3), Named)
     if (
         at == 0
         and is_listed(line.at(0), "handing")
@@ -85,7 +86,12 @@ def _told_as_done(line: Sentence, at: int) -> int | None:
         and not line.has_idle_after(0)
     ):
         line.items[0], line.is_edit = replace(line.at(0), role="set"), True  # "Give P5 to Ann"
-    if line.says(at, "leave_out") and at == skip(line.items, 0, 1, "and", "now"):
+    is_a_command = any(line.says(i, "delete", "set", "clear") for i in range(len(line.items)))
+    if (
+        line.says(at, "leave_out")
+        and at == skip(line.items, 0, 1, "and", "now")
+        and not is_a_command
+    ):
         line.items[at] = replace(line.at(at), role="except")
     return None
 

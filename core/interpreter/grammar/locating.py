@@ -21,7 +21,7 @@ def _target(line: Sentence, at: int) -> _Target | None:
     """The place that starts here: the stream, pond B, a dead tree."""
     if (after := skip(line.items, at, 1, "any", "all", "each")) > at:
         at = after + line.says(after, "of")
-    at += line.at(at) == Word("lowest", "nearness") and line.says(at - 1, "from", "of")
+    at += line.at(at) == Word("lowest", "nearness") and line.says(at - 1, "from", "of", "to")
     test = line.at(at) if isinstance(line.at(at), Test) else None
     given = line.at(at)
     if (
@@ -186,7 +186,8 @@ def _join_distance(line: Sentence, at: int) -> None:
         items[2] = replace(line.at(2), role="to")
     joints = [i for i in range(at + 1, len(items)) if line.says(i, *joining)]
     pair_at = skip(items, at + 1, 1, "be")
-    if not joints and isinstance(pair := line.at(pair_at), Test) and pair.joined_by == "and":
+    is_whose = all(line.says(i, "of") for i in joints)
+    if is_whose and isinstance(pair := line.at(pair_at), Test) and pair.joined_by == "and":
         items.insert(pair_at, Word("between"))  # "How far apart are A and B?"
         joints = [pair_at]
     elif not joints and line.at(at).value == "nearness" and _is_last_place(line, at + 1):

@@ -176,7 +176,9 @@ def _over_some_hours(line: Sentence, at: int) -> int | None:
 def _its_count(line: Sentence, at: int) -> int | None:
     """The "count" of "the worst hopper count" and "no visitor count" asks for none."""
     word, noun = line.at(at), line.at(at - 1)
-    if not (line.says(at, "count") and word.text.lower().split()[0] == "count" and at > 1):
+    if not (
+        line.says(at, "count") and word.text.lower().split()[0] in ("count", "numbers") and at > 1
+    ):
         return None
     is_asked = any(
         line.says(i, "count", "stat", "which", "what", "blank", "lacking", "highest", "lowest")
@@ -234,7 +236,13 @@ def _has_been_moved(line: Sentence, at: int) -> int | None:
     """ "Everything in Bog has been moved to Lodge" is "move everything in Bog to Lodge"."""
     lead = skip(line.items, at - 1, -1, "was", "have", "be")
     is_done = line.says(at, "has_set") and lead < at - 1 and line.says(at + 1, "to")
-    is_whose = line.says(0, "all") and isinstance(line.at(at + 2), Named)
+    is_one = (
+        line.is_layer(line.at(0))
+        and not line.at(0).is_plural
+        and isinstance(line.at(1), Named)
+        and lead == 1
+    )
+    is_whose = (line.says(0, "all") or is_one) and isinstance(line.at(at + 2), Named)
     if at == 1 and line.says(0, "have") and line.says(1, "has_set"):  # "We have walked GF6 to …"
         del line.items[0]
         return None
@@ -336,10 +344,29 @@ def _to_be(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _each_one(line: Sentence, at: int) -> int | None:
+    """The "each" of "priced from 2 to 5 dollars each" makes no groups."""
+    is_last = line.at(at + 1) is None or line.says(at + 1, "stop", "comma")
+    lead = (
+        at
+        - 1
+        - (isinstance(line.at(at - 1), Unit) or getattr(line.at(at - 1), "meaning", None) == "cost")
+    )
+    if (
+        line.says(at, "each")
+        and is_last
+        and isinstance(line.at(lead), Number)
+        and line.at(at).text.lower() == "each"
+    ):
+        del line.items[at]
+    return None
+
+
 _IN_A_BOUND = ("to", "and", "between", "compare", "of", "be")
 RESTATEMENTS = (
     _all_of_them, _counted_in, _the_last_count, _sorts_of, _spread_as, _running_through, _and_for,
     _comes_to, _price_of_one, _highest_less_lowest, _taken_to, _over_some_hours,
     _its_count, _money_sign, _tops, _went_up_to, _has_been_moved, _taken_out, _measured_in,
     _how_many_to_the_hectare, _paid_to, _ranked_on, _marked, _from_one_to_another, _to_be,
+    _each_one,
 )  # fmt: skip

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 
 from ...errors import FieldhandError
-from ...lexicon.tags import CREATURES, Name, Number, Tag, Unknown
-from ...lexicon.vocabulary import is_listed
+from ...lexicon.tags import CREATURES, Name, Named, Number, Tag, Unknown
+from ...lexicon.vocabulary import is_a_participle, is_listed
 from ...project.snapshot import Snapshot
 from ...words.meanings import TAXA
 from ..following.referring import is_a_key, names_a_thing
@@ -89,24 +89,35 @@ def _with_its_subject(text: str, story: Sequence[Tag], command: Sequence[Tag]) -
     said = [tag for tag in command if not is_word([tag], 0, "filler")]
     if not (is_word(said, 0, "set") and is_word(said, 1, "it", "them")):
         return None
-    value = said[skip(said, 2, 1, "all", "to", "as") :]
+    column = said[2] if isinstance(item_at(said, 2), Name) and is_word(said, 3, "to") else None
+    value = said[skip(said, 2 + bool(column), 1, "all", "to", "as", "in") :]
     first = skip(story, 0, 1, "filler")
-    first += isinstance(story[min(first, len(story) - 1)], Unknown) and story[first].text.endswith(
-        "ed"
+    first = skip(story, first, 1, "have", "filler", "now")
+    first += (
+        first < len(story)
+        and _is_a_deed(story[first])
+        and is_word(story, first + 1, "all", "article")
     )
-    verbs = (
+    verbs = [
         at for at in range(first, len(story)) if is_word(story, at, "be", "was", "have", "mistaken")
-    )
-    end = next(verbs, len(story))
+    ]
+    # In "those that were down are fixed", the first verb still says which.
+    end = next((at for at in verbs if not is_word(story, at - 1, "with")), len(story))
     is_only_news = all(
         isinstance(tag, Unknown)
+        or _is_a_deed(tag)
         or is_word([tag], 0, "be", "was", "have", "mistaken", "filler", "all")
         for tag in story[end:]
     )
     if not (value and first < end and is_only_news) or _is_unsure(story[end:]):
         return None
     rows = text[story[first].start : story[end - 1].end]
+    rows = f"{column.text} of {rows}" if column else rows
     return f"set {rows} to {text[value[0].start : value[-1].end]}"
+
+
+def _is_a_deed(tag: Tag) -> bool:
+    return not isinstance(tag, Named) and is_a_participle(tag.text.lower())
 
 
 def _is_break(tags: Sequence[Tag], at: int) -> bool:

@@ -84,7 +84,11 @@ def by_their_other_id(text: str, tags: Sequence[Tag]) -> str:
 
 def with_names_quoted(text: str, tags: Sequence[Tag]) -> str:
     """In an edit, a strange word in capitals after its column is a new value: "town Kisumu"."""
-    if '"' in text or "?" in text or not any(is_word([tag], 0, *VERBS, "now") for tag in tags):
+    if (
+        '"' in text
+        or "?" in text
+        or not any(is_word([tag], 0, *VERBS, "now") or is_listed(tag, "handing") for tag in tags)
+    ):
         return text
     runs: list[tuple[int, int]] = []
     for at in range(2, len(tags)):

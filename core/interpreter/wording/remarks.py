@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...lexicon.tags import Clock, Days, Name, Named, Number, Tag, Unit, Unknown, Word
-from ...lexicon.vocabulary import phrases, roles_of, sections, tokens
+from ...lexicon.vocabulary import is_listed, phrases, roles_of, sections, tokens
 from ..grammar.editing import VERBS
 from ..phrases import is_word
 from .rephrasing import end_of, has_any, start_of
@@ -107,7 +107,8 @@ def _without_asker(text: str, tags: Sequence[Tag]) -> tuple[str, str]:
             who = [
                 tag for tag in said if not is_word([tag], 0, "filler", "article", "stop", "comma")
             ]
-            if 0 < len(who) < 3 and all(map(_is_somebody, who)):
+            is_asked = any(is_listed(tag, "relative") for tag in who)  # "Who needs a drench"
+            if 0 < len(who) < 3 and all(map(_is_somebody, who)) and not is_asked:
                 return text[found[end].start :], text[: found[end - 1].end]
     return text, ""
 

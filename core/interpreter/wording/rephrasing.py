@@ -8,6 +8,7 @@ from itertools import product
 from ...lexicon.vocabulary import Token, phrases, sections, tokens, unit_tag
 from ...words import units
 from ...words.numbers import exact, read_number
+from ...words.text import singular
 
 
 @cache
@@ -266,9 +267,13 @@ def _without_the_obvious(text: str) -> str:
 def _stock_worth(text: str) -> str:
     """ "What is the urea stock worth, bags times price?" asks for its stock value."""
     said = sections()["plainer"]
+    whole = text
     if has_any(text, said["worth"]):
         text = re.sub(rf"(?i)[,(]? ?{said['times_its_price']}\)?(?=[.?]?$)", "", text)
     found = re.fullmatch(rf"(?i){said['stock_worth']}[.?]?", text)
+    if not found and text != whole:
+        found = re.fullmatch(r"(?i)what(?:.s| is) (.+) worth[.?]?", text)
+        text = text if has_any(text, "stock value") else whole
     return f"total stock value{' of ' * bool(found[1])}{found[1] or ''}" if found else text
 
 
@@ -281,11 +286,6 @@ def _halves(text: str) -> str:
     )
 
 
-def _broken_down(text: str) -> str:
-    """ "Break the volume down by grade" is the volume by grade."""
-    return re.sub(r"(?i)\bbreak (the [\w ]{1,40}?) down by\b", r"\1 broken down by", text)
-
-
 def _after_someone_left(text: str) -> str:
     """ "Tom has left. Give his sheds to Pete" gives away Tom's sheds."""
     found = re.fullmatch(
@@ -294,10 +294,38 @@ def _after_someone_left(text: str) -> str:
     return f"{found[2].replace(' all of ', ' all ')}{found[1]}'s{found[3]}" if found else text
 
 
-def _where_which(text: str) -> str:
-    """ "Where do we have the most larch, which compartment?" """
-    found = re.fullmatch(r"(?i)where (?:do we have|are|is) (the most .*), which (\w+)\??", text)
-    return f"which {found[2]} has {found[1]}" if found else text
+def _taken_off(text: str) -> str:
+    """ "Take tree 101 out of the inventory" deletes it."""
+    said = sections()["plainer"]
+    if found := re.fullmatch(rf"(?i){said['taken_off']}(, .*)?\.?", text):
+        return f"delete {found[1]}{f' from the {found[2]}' * bool(found[2])}{found[3] or ''}"
+    return re.sub(rf"(?i)^{said['rows_dropped']}", "delete", text)
+
+
+def _only_with_some(text: str) -> str:
+    """ "…by pasture, only the ones with animals" leaves out the empty groups."""
+    said = sections()["plainer"]
+    found = re.search(rf"(?i){said['with_some']}(?=[.?]?$)", text)
+    if found is None:
+        return text
+    opening, what = text[: found.start()], (found[1] or "any").lower()
+    is_what_is_counted = (
+        has_any(what, said["any_at_all"])
+        or singular(what) in opening.lower()
+        or has_any(opening, "head count")
+    )
+    is_grouped = has_any(opening, said["grouping"])
+    return (
+        f"{opening} {first_of(sections()['roles']['non_empty'])}"
+        if is_what_is_counted and is_grouped
+        else text
+    )
+
+
+def _in_plainer_order(text: str) -> str:
+    for pattern, instead in sections()["plainer"]["patterns"].values():
+        text = re.sub(f"(?i){pattern}", instead, text)
+    return text
 
 
 def plainer(text: str) -> str:
@@ -315,9 +343,10 @@ def plainer(text: str) -> str:
     for step in (
         _stock_worth,
         _halves,
+        _taken_off,
+        _only_with_some,
+        _in_plainer_order,
         _after_someone_left,
-        _where_which,
-        _broken_down,
         _in_figures,
         rates,
         _deaths,
