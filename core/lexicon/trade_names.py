@@ -28,7 +28,7 @@ def trade_keys(layer: Layer, column: Column, bare: Key) -> Keys:
         yield from _sums(layer, column, bare)
         yield from _amounts(column, bare)
         yield from _crops(layer, column, bare)
-        yield from _tallies(column, bare)
+        yield from _tallies(layer, column, bare)
         yield from _rates(column, bare)
     if column.is_time and bare[-1:] in _listed("expiries"):
         names = ((), bare[:-1])
@@ -119,7 +119,7 @@ def _rates(column: Column, bare: Key) -> Keys:
         yield (*bare, "rate"), 0.3
 
 
-def _tallies(column: Column, bare: Key) -> Keys:
+def _tallies(layer: Layer, column: Column, bare: Key) -> Keys:
     if column.kind != "integer" or column.unit:
         return
     if bare[:1] in _listed("stock_words") or singulars(bare[:1]) in _listed("stock_words"):
@@ -127,7 +127,10 @@ def _tallies(column: Column, bare: Key) -> Keys:
     if bare[1:2] == ("of",) and bare[:1] in _listed("numbering"):
         yield bare[2:], SYNONYM + 0.1  # `No. of Palms`
     if len(bare) == 2 and bare[1].endswith("s") and column.meaning is None:
-        yield from ((key, PART) for key in [(singulars(bare)[1], "count")])  # "the moth count"
+        yield (singulars(bare)[1], "count"), SYNONYM  # "the moth count"
+    if "trap" in singulars(tuple(name_words(layer.name))) and bare[-1:] != ("count",):
+        yield from (((*name, "caught"), SYNONYM) for name in (bare, bare[-1:]))
+        yield from [(bare[-1:], SYNONYM)] * (len(bare) == 2 and bare[1].endswith("s"))
     if singulars(bare[-1:]) == ("fruit",) or bare in (("fruit", "count"), ("fruit", "no")):
         yield from ((key, STAND_IN) for key in _listed("fruits"))
     if len(bare) > 1 and bare[:1] in _listed("numbering") and is_a_participle(bare[1]):

@@ -120,7 +120,9 @@ def join_place(line: Sentence, at: int) -> int | None:
 
 def _is_mapped(line: Sentence, test: Test) -> bool:
     layers = [line.snapshot.tables[option.layer].layer for option in test.options]
-    return not layers or any(layer.shape == "polygon" for layer in layers)
+    if not layers:  # An ID, such as "plot 204"
+        layers = [table.layer for table in line.snapshot.tables.values()]
+    return any(layer.shape == "polygon" for layer in layers)
 
 
 def _asks_distance(line: Sentence, at: int) -> bool:
