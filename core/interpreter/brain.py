@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..agent.conversation import Calls, Conversation, Reply, Turn
 from ..errors import FieldhandError
+from ..lexicon.vocabulary import sections
 from ..project import choices
 from ..project.project import Project
 from ..project.snapshot import Snapshot
@@ -24,6 +25,7 @@ from .following.referring import Before
 from .parser import LONGEST_QUESTION, Parser
 from .phrases import UnreadableError
 from .readings import Reading
+from .wording.rephrasing import has_any
 
 _TIE = 0.15
 _MOST_TRIED = 4
@@ -327,7 +329,10 @@ def _says_less(one: Reading, other: Reading) -> bool:
 def _may_ask_how_many(reading: Reading, result: Result) -> bool:
     """ "Stems in plot A?" may want the rows or their number, so the answer carries both."""
     request, query = reading.request, result.query
-    if request is None or query is None or request.has("which", "what", "show", "when"):
+    if request is None or query is None or request.has("which", "show", "when"):
+        return False
+    counts = sections()["things"]["head_counts"]
+    if request.has("what") and not any(has_any(one.tag.text, counts) for one in request.nouns):
         return False
     is_plain = not (query.measures or query.show or query.order or query.limit or query.latest)
     return is_plain and result.value is None and result.row_count != 1

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from ..errors import FieldhandError
@@ -430,7 +431,8 @@ class Parser:
 
     def _retold(self, text: str, taggings: Sequence[Tagging]) -> list[Reading]:
         failures = list(self._failures)
-        commands = (said for one in taggings[:6] for said in retold(self.snapshot, text, one.tags))
+        likely = [one.tags for one in taggings[:6] if not _has_a_strange_kind(one.tags)]
+        commands = (said for tags in likely for said in retold(self.snapshot, text, tags))
         found = {
             json.dumps(one.arguments, sort_keys=True): one
             for command in dict.fromkeys(commands)
@@ -467,6 +469,15 @@ def _is_a_command(tags: Sequence[Tag]) -> bool:
     is_closed = is_word(tags, last, "record") and " " in tags[last].text  # "…, put it in"
     is_closed = is_closed and is_word(tags, skip(tags, last - 1, -1, "filler"), "comma", "stop")
     return is_closed or (is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article"))
+
+
+def _has_a_strange_kind(tags: Sequence[Tag]) -> bool:
+    """ "Rice hulls" are not the oat hulls on record."""
+    return any(
+        isinstance(before, Unknown) and isinstance(tag, Named) and before.end + 1 == tag.start
+        and all(len(str(one.values[0])) > len(tag.text) + 1 for one in tag.options if one.values)
+        for before, tag in pairwise(tags)
+    )  # fmt: skip
 
 
 def _plainest(taggings: Sequence[Tagging]) -> float:

@@ -261,7 +261,9 @@ def _identifier_keys(layer: Layer, column: Column, bare: Key) -> Iterator[tuple[
     if column.name == layer.key:
         yield from ((key, STAND_IN) for key in phrases(vocabulary["meanings"]["identifier"]))
     is_a_docket = column.name == layer.key and bare != plain_key(layer.noun)  # "memo number"
-    if (column.meaning == "identifier" or is_a_docket) and len(bare) == 1:
+    if (column.meaning == "identifier" or is_a_docket or column.name.endswith("#")) and len(
+        bare
+    ) == 1:
         yield from ((bare + ending, 0.1) for ending in endings)
     if len(bare) > 1 and meanings.is_identifier(column.name):
         yield bare[:-1], 0.3 if bare[-1] != "name" else SYNONYM
@@ -293,6 +295,8 @@ def _parts(column: Column, bare: Key) -> Iterator[tuple[Key, float]]:
                 part
             )  # A cull is no `cull_target`.
             is_slight |= "per" in bare and bare.index("per") < bare.index(part[0])  # `price_per_kg`
+            # Grain is no `grain_temp`, nor a farmer a `farmer_gender`.
+            is_slight |= bare[-1:] in phrases(things["attributes"]) and bare[-1] not in part
             if not (is_creature or is_slight):
                 doubt = 0.2 * (column.kind == "text") + 0.8 * (singulars(part) in creatures)
                 yield part, PART + 0.2 * (len(bare) - size - 1) + doubt

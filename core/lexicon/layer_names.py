@@ -67,6 +67,10 @@ def layer_keys(layer: Layer) -> Iterator[tuple[Key, float]]:
             and (first,) not in phrases(sections()["things"]["produce"])
         ):
             yield from ((key, SYNONYM) for key in ((first,), (*words, first)))  # by its `cut_type`
+    for column in (one for one in layer.columns if one.is_time):  # The "runs" of a `Run Date`
+        named = tuple(name_words(column.name))
+        if named[1:] == ("date",) and named[:1] in phrases(sections()["things"]["outings"]):
+            yield named[:1], SYNONYM
     if is_collection:
         yield words[-1:], STAND_IN
         rows = f"{sections()['things']['entries']}|{sections()['things']['logged']}"
@@ -248,6 +252,15 @@ def unnamed_keys(table: Table) -> Iterator[Key]:
     for animals, signs in sections()["things"]["unnamed"].items():
         if words & set(phrases(signs)):
             yield from phrases(animals)
+
+
+def called_keys(table: Table) -> Iterator[Key]:
+    """Landings that are named "Skid 1" to "Skid 9" are skids."""
+    held = table.values.get(table.layer.key or "")
+    names = held.distinct if held is not None and held.kind == "text" else ()
+    if 1 < len(names) <= _MOST_KINDS:
+        firsts = {tuple(str(name).lower().split()[:-1]) for name in names}
+        yield from (key for key in firsts if len(firsts) == len(key) == 1 and key[0].isalpha())
 
 
 def young_column(layer: Layer, key: Key) -> Column | None:

@@ -13,6 +13,7 @@ from .column_names import column_keys
 from .keys import MOST_NAME_WORDS, PART, ROOT, STAND_IN, SYNONYM, plain_key
 from .layer_names import (
     are_counted_elsewhere,
+    called_keys,
     creature_keys,
     layer_keys,
     produce_keys,
@@ -64,7 +65,7 @@ class Names:
         has_cows = any((table.layer.noun,) in milkers for table in snapshot.tables.values())
         for table in snapshot.tables.values():
             layer = table.layer
-            for key, cost in layer_keys(layer):
+            for key, cost in (*layer_keys(layer), *((one, 0.2) for one in called_keys(table))):
                 self._add(key, layer.name, None, cost)
             if table.numbering:  # Rows numbered as pits are pits.
                 self._add(tuple(name_words(table.numbering[0].name))[:1], layer.name, None, 0.9)

@@ -56,6 +56,7 @@ SPELT_OUT = {
 # What a header that ends in an area's unit may be the area of: `water_acres`, but not `stems_ha`.
 _GROUNDS = {"water", "land", "plot", "pond", "paddock", "field", "block", "stand", "net", "gross"}
 _EXTENTS = {"area", "size", "surface", "floor", "footprint", "extent"}
+_TIMED = {"time", "wait", "duration", "delay", "downtime", "turnaround", "dive", "soak"}
 _AMOUNTS = {"qty", "quantity", "amount", "amt", "kg"}
 _FOR_EACH = {"per", "unit", "each", "avg", "average", "rate", "bag", "pack", "hourly", "daily"}
 _SUMS = {"sale", "rent", "payment", "payout", "value", "invoice", "amount", "total", "sales"}
@@ -182,6 +183,8 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
     if (bracket := _BRACKETED.search(header)) and bracket.start():
         inside, words = bracket[1], name_words(header[: bracket.start()])
         unit = units.symbol_for(inside) or units.symbol_for(re.split("[—–,;]", inside)[-1])
+        if inside == "min" and set(words) & _TIMED:
+            return words, "minutes"  # Elsewhere it is a minimum.
         if inside.lower().startswith(("per ", "/")):
             return words, None  # `mirids [per m]` is no length.
         if unit or _named(words) or "/" in inside:  # The `kg` of `MJ/kg` is no weight.
@@ -199,7 +202,7 @@ def _split_unit(header: str) -> tuple[list[str], str | None]:
         return words, "minutes"
     if words[1:] and words[0] in ("yrs", "years") and not _named(words[1:]):
         return words, "years"  # `yrs_service`
-    is_timed = words[-2:-1] == ["time"] or _named(words[:-1]) is known()["duration"]
+    is_timed = bool(set(words[-2:-1]) & _TIMED) or _named(words[:-1]) is known()["duration"]
     if words[-1:] == ["min"] and is_timed:
         return words[:-1], "minutes"  # Elsewhere it is a minimum.
     if words[-1:] == ["d"] and _named(words[:-1]) in (known()["age"], known()["duration"]):

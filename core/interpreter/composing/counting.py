@@ -165,8 +165,9 @@ def _is_weighed_one_by_one(draft: Draft, held: Field) -> bool:
     said = [m for m in draft.of("quantity") if m.field and m.field.column == held.column]
     is_plural_header = any(singular(word) != word for word in split_unit(held.column.name)[0])
     is_plural_header |= any(unit_tag(tuple(name_words(m.noun.tag.text)[-1:])) for m in said)
-    is_counted = any(m.is_plural for m in said) and not (is_plural_header or draft.request.unit)
     are_deeds = any(m.noun.tag.text.lower().endswith(("ings", "feeds")) for m in said)  # "feedings"
+    is_plural_header &= not any(m.noun.tag.text.lower().endswith("ings") for m in said)
+    is_counted = any(m.is_plural for m in said) and not (is_plural_header or draft.request.unit)
     return is_counted and held.column.unit is not None and (are_deeds or not held.column.meaning)
 
 

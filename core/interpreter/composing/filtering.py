@@ -118,7 +118,7 @@ def _bind(
             raise binder.lacks("payment")  # An invoice's amount does not say whether it was paid.
         if op == "none":
             # Where a tally has zeros and no blanks, "none" can only be a zero.
-            has_zeros = held.column.unit in (None, "%") and bool((held.own.data == 0).any())
+            has_zeros = held.column.unit not in ("°C", "°F") and bool((held.own.data == 0).any())
             only_zeros = has_zeros and not held.own.blank.any()
             is_amount = is_flow(held) or held.column.meaning == "head_count" or only_zeros
             is_amount = is_amount and (bool((held.own.data == 0).any()) or not held.own.blank.any())

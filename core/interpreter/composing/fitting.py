@@ -7,11 +7,12 @@ from ...lexicon.shortening import spelt_out
 from ...lexicon.tags import Name, Named, Tag, Word
 from ...lexicon.vocabulary import is_a_participle, is_listed, phrases, sections, singulars
 from ...project.catalogue import Column
+from ...query.fields import own_field
 from ...words import units
 from ...words.glossary import in_english
 from ...words.text import name_words, stem
-from ..phrases import Telling, UnreadableError, is_word, item_at
-from .amounts import holds_events, mentions
+from ..phrases import Telling, UnreadableError, is_word, item_at, stray
+from .amounts import holds_events, is_a_flag, mentions
 from .binding import Binder
 
 _PASSED_OVER = 0.9
@@ -26,13 +27,16 @@ def misfit(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:
     ]
     if verb := next((one for one in verbs if not _suits(binder, one, tags)), None):
         return binder.lacks(f"“{verb.text}”")
+    if flag := next((tag for tag in tags if _names_an_unused_flag(binder, tag)), None):
+        return stray(flag)
     binder.cost += _PASSED_OVER * any(_is_passed_over(binder, tag) for tag in tags)
     return _unpaid(binder, tags) or _other_doer(binder, tags) or _other_date(binder, tags)
 
 
 def _is_passed_over(binder: Binder, tag: Tag) -> bool:
     """A verb is hardly idle where it heads a figure or a date that the reading leaves alone."""
-    if not (is_word([tag], 0, "had", "filler") and is_a_participle(tag.text.lower().split()[0])):
+    is_done = is_word([tag], 0, "filler") and is_a_participle(tag.text.lower().split()[0])
+    if not (is_done or is_word([tag], 0, "had")):
         return False
     root = stem(tag.text.lower().split()[0])
     used = [binder.subject.name, *(held.column.name for held in binder.used)]
@@ -44,6 +48,21 @@ def _is_passed_over(binder: Binder, tag: Tag) -> bool:
         for names in (used, others)
     )
     return is_in_others and not is_in_used
+
+
+def _names_an_unused_flag(binder: Binder, tag: Tag) -> bool:
+    """ "The coop" is not just the whole farm, where some belong to it and some do not."""
+    words = name_words(tag.text)
+    if not (is_word([tag], 0, "filler") and len(words) == 2 and words[0] == "the"):
+        return False
+    heads = [
+        one
+        for table in binder.snapshot.tables.values()
+        for one in table.layer.columns
+        if name_words(one.name)[:1] == words[1:]
+        and is_a_flag(own_field(binder.snapshot, table, one.name))
+    ]
+    return bool(heads) and not any(held.column in heads for held in binder.used)
 
 
 def _unpaid(binder: Binder, tags: Sequence[Tag]) -> UnreadableError | None:

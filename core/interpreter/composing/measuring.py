@@ -54,6 +54,7 @@ def sum_up(draft: Draft) -> bool:
         raise unclear("which figures to add")  # "Hens and males together"
     if not request.has("count", "share"):
         draft.refuse_unjoined(draft.figures)
+    _take_the_figure_tested(draft)
     only_counts = bool(draft.stats or draft.groups) and not (draft.figures or draft.shown())
     is_what_they_did = request.opening == "what" and request.has("had")
     if (
@@ -93,6 +94,15 @@ def sum_up(draft: Draft) -> bool:
         return False
     _settle_groups(draft)
     return True
+
+
+def _take_the_figure_tested(draft: Draft) -> None:
+    """After "lots over 900 kg", "what do they add up to" is their weight."""
+    tested = [one.field for one in draft.filter.tests if one.field and one.field.column.is_quantity]
+    is_open = not (draft.figures or draft.request.has("count", "share") or draft.of_creatures)
+    is_asked = draft.stats == ["sum"] and {"add", "up"} <= draft.binder.words
+    if is_open and is_asked and len(tested) == 1 and adds_up(tested[0]):
+        draft.figures = tested
 
 
 def _drop_the_stuff(draft: Draft) -> None:

@@ -21,6 +21,7 @@ from .mentioning import unclear
 from .ratios import ratio_measure
 from .unsaid import take_unsaid_figure
 
+_NO_TOTALS = ("%", "°C", "°F")
 _PLURAL_LIMIT = 5
 """How many "the tallest trees" are."""
 
@@ -240,7 +241,7 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     )
     is_a_day = (
         draft.request.has("when")
-        and draft.binder.says("summing")
+        and (draft.binder.says("summing") or _is_of_the_whole_day(draft, rank))
         and is_flow(held)
         and draft.subject.time
     )
@@ -274,6 +275,12 @@ def _rank_rows(draft: Draft, rank: Rank, held: Field, end: End) -> None:
     if draft.groups:
         draft.parts["limit_each"] = draft.groups.pop().column
         draft.parts["limit"] = draft.request.limit or 1
+
+
+def _is_of_the_whole_day(draft: Draft, rank: Rank) -> bool:
+    """ "On what date were the most eggs collected" is about all the sheds together."""
+    is_one_row = draft.names_subject or draft.request.has("ever", "single") or _is_a_list(draft)
+    return rank.scale == "number" and not is_one_row
 
 
 def _rank_groups(draft: Draft, rank: Rank, by: Measure | Field | None, end: End) -> None:
@@ -402,6 +409,7 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
     is_of_people |= (  # "The best beds by harvest weight"
         rank.scale == "merit" and holds_events(draft.subject) and is_flow(held)
     )
+    is_of_people |= rank.scale == "size" and rank.only_sorts and draft.request.has("count")
     is_of_land = rank.scale == "size" and held.column.meaning == "area" and not draft.names_subject
     senses = getattr(draft.focus.noun.tag, "senses", ()) if draft.focus else ()
     is_a_layer = any(not (one.column or one.cost) for one in senses)
@@ -415,7 +423,7 @@ def _is_totalled(draft: Draft, rank: Rank, held: Field) -> bool:
         raise unclear("what to rank")  # The smallest crew is not the one with the smallest fires.
     is_plain = (rank.scale in PLAIN_SCALES or is_of_people or is_of_land) and not is_of_one_time
     return (is_plain and adds_up(held)) or (
-        rank.scale == "number" and held.adds_up is None and held.column.unit != "%"
+        rank.scale == "number" and held.adds_up is None and held.column.unit not in _NO_TOTALS
     )
 
 

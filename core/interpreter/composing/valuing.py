@@ -70,6 +70,8 @@ def new_value(binder: Binder, assignment: Assignment) -> tuple[str, Value | None
             is_text &= all(
                 layers[o.layer].layer.column(o.column).meaning != "person" for o in given.options
             )
+        if held and held.is_key and all(one.column != held.column.name for one in given.options):
+            raise UnreadableError("Say which column to change.")  # A mill is no docket's number.
         if held and is_text and all(one.column != held.column.name for one in given.options):
             return held.column.name, given.text  # The word is known only from another column.
         return _known_value(binder, held, given)

@@ -14,9 +14,11 @@ from ...lexicon.vocabulary import (
 from ...query.inputs import YEAR
 from ...words.text import name_words, plural
 from ..levels import is_stock_held
-from .amounts import mentions
+from .amounts import holds_years, mentions
 from .draft import Draft
 from .mentioning import unclear
+
+_LAST_YEAR = 2200
 
 
 def vet(draft: Draft) -> None:
@@ -40,6 +42,10 @@ def vet(draft: Draft) -> None:
         raise unclear("which column is meant")
     if _counts_what_it_leaves_out(draft):
         raise unclear("what to count")
+    if _takes_a_figure_for_a_year(draft):
+        raise unclear("which measure is meant")
+    if _is_of_an_unmentioned_layer(draft):
+        raise unclear("which records are meant")
     if _finds_blank_keys(draft) or _drops_a_whose(draft):
         raise unclear("what is asked for")
     draft.binder.is_guessing = _is_a_guess(draft)
@@ -130,6 +136,7 @@ def _is_an_unmentioned_log(draft: Draft) -> bool:
 def _takes_the_stock_for_what_left(draft: Draft) -> bool:
     """What is on hand is not what "was issued" or "has gone out"."""
     summed = {measure.column for measure in draft.measures}
+    summed |= {one.field.column.name for one in draft.filter.tests if one.field}
     is_held = any(
         one.name in summed and (is_stock_held(one) or name_words(one.name)[:1] == ["stock"])
         for one in draft.subject.layer.columns
@@ -237,3 +244,21 @@ def _counts_what_it_leaves_out(draft: Draft) -> bool:
     at = draft.request.said.get("count", -1)
     is_asked_for = first and at >= 0 and first.test.start - at == len("how many ")
     return bool(is_below and is_asked_for and not (draft.names_subject or draft.of_creatures))
+
+
+def _takes_a_figure_for_a_year(draft: Draft) -> bool:
+    """In "built after 2005 that hold at least 11000", the second figure is no year."""
+    return any(
+        isinstance(value, int | float) and value > _LAST_YEAR
+        for one in draft.filter.tests
+        if one.field and one.test.name is None and holds_years(one.field)
+        for value in one.values
+    )
+
+
+def _is_of_an_unmentioned_layer(draft: Draft) -> bool:
+    """ "Varieties that are not in any bed" says nothing of the hydrants in them."""
+    is_named = draft.names_subject or draft.describes_rows or draft.of_creatures
+    is_read = any(held.path == () for held in draft.binder.used)
+    is_placed = draft.filter.places and draft.focus and "having" in draft.parts
+    return bool(is_placed and not (is_named or is_read or draft.filter.tests))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...lexicon.tags import CREATURES, Name, Quoted, Word
-from ...lexicon.vocabulary import is_listed, roles_of
+from ...lexicon.vocabulary import is_a_participle, is_listed, roles_of
 from ..phrases import Test, skip, stray
 from .comparing import is_stock
 from .sentence import Sentence, about
@@ -43,6 +43,21 @@ def _holds_the_word(line: Sentence, name: Any, word: str) -> bool:
 
 def _is_rows(line: Sentence, at: int) -> bool:
     return isinstance(name := line.at(at), Name) and bool(name.sorts)
+
+
+def join_not_yet(line: Sentence, at: int) -> int | None:
+    """Jobs that are "not completed" have no `date_completed`."""
+    end = skip(line.items, at + 1, 1, "was")
+    deed = line.at(end)
+    is_last = skip(line.items, end + 1, 1, "stop") >= len(line.items)
+    if not (line.says(at, "not", "lacking") and deed and is_last and is_a_participle(deed.text)):
+        return None
+    name = line.name_for(("date", deed.text.lower())) or line.name_for((deed.text.lower(), "date"))
+    tables = line.snapshot.tables
+    held = (tables[one.layer].values.get(one.column or "") for one in name.senses) if name else ()
+    if name and name.meaning != "date" and any(one is not None and one.blank.any() for one in held):
+        return line.put(at, end + 1, Test(name=name, op="blank"))
+    return None
 
 
 def join_blank(line: Sentence, at: int) -> int | None:

@@ -169,6 +169,8 @@ def _is_a_verb(line: Sentence, at: int) -> bool:
             and not isinstance(line.at(at + 1), Name | Named)
             and is_listed(line.at(at - 1), "before_a_count")
         )
+    if line.says(at, "have") and line.says(at - 1, "count") and line.says(at + 1, "was", "had"):
+        return noun.text.endswith("s")  # The "runs" of "how many runs were made" is no verb.
     if line.says(at, "lacking") and is_listed(noun, "needing"):
         return isinstance(line.at(at + 1), Named)  # "Need a permit" does not deny the permit.
     if at == 0 and isinstance(noun, Named) and noun.text.isalpha() and line.says(1, "all"):

@@ -15,7 +15,7 @@ from ..phrases import (
     skip,
 )
 from .attaching import ATTACHMENTS
-from .blanks import join_blank, join_contains
+from .blanks import join_blank, join_contains, join_not_yet
 from .comparing import (
     join_amount,
     join_comparison,
@@ -63,7 +63,7 @@ def phrases_of(snapshot: Snapshot, tags: Sequence[Tag], is_literal: bool = False
     line.items = join_periods(line.items, line.names_a_date, line.is_in_a_register)
     line.apply(refuse_year_as_id, join_yardstick)
     line.apply(join_limit, join_value, join_identifier, join_list, join_near, join_comparison)
-    line.apply(join_equality, join_blank, join_contains, join_place, _negation)
+    line.apply(join_equality, join_not_yet, join_blank, join_contains, join_place, _negation)
     line.apply(_alternative, name_the_kind)
     return line.items
 

@@ -121,7 +121,10 @@ def join_place(line: Sentence, at: int) -> int | None:
 def _is_mapped(line: Sentence, test: Test) -> bool:
     layers = [line.snapshot.tables[option.layer].layer for option in test.options]
     if not layers:  # An ID, such as "plot 204"
+        named = {sense.layer for sense in test.name.senses} if test.name else set()
         layers = [table.layer for table in line.snapshot.tables.values()]
+        if any(one.name in named and not one.shape and one.meaning("diameter") for one in layers):
+            return False  # The trees are on no map, but say which plot they are in.
     return any(layer.shape == "polygon" for layer in layers)
 
 

@@ -34,11 +34,32 @@ GOATS = {
 2026-02-01,G2,4,super
 2026-02-02,G3,5,super""",
 }
+HAULAGE = {
+    "landings": "Landing,Stock (t),Fert kg\nSkid 1,400,0\nSkid 2,900,50",
+    "loads": """Docket,Date,Landing,Destination,Net wt (t),Wait (min)
+L1,2026-03-01,Skid 1,Port,30,20
+L2,2026-03-01,Skid 1,Mill,25,95
+L3,2026-03-02,Skid 2,Port,40,10""",
+    "works": """Job,Landing,Date raised,Date completed
+J1,Skid 1,2026-01-05,2026-01-09
+J2,Skid 1,2026-02-05,
+J3,Skid 2,2026-02-06,""",
+    "parts": "Part #,Supplier,Qty on hand\nSP-1,Saro,4\nSP-2,Saro,30\nSP-3,Bell,2",
+}
+BARNS = {
+    "barns": "Barn,Yr Built,Litter,Hens,Strain\nH1,2001,oat hulls,60,Jumbo\n"
+    "H2,2010,shavings,40,Italian\nH3,2012,shavings,35,Italian",
+    "eggs": """Date,Barn,Eggs collected,Flow (L/s)
+2026-04-01,H1,50,2
+2026-04-02,H1,30,4
+2026-04-02,H2,30,9""",
+}
 
 
 @pytest.fixture(scope="module")
 def holding(tmp_path_factory):
     holdings = {"nursery": NURSERY, "street": STREET, "goats": GOATS}
+    holdings |= {"haulage": HAULAGE, "barns": BARNS}
     yield from opened_on_demand(tmp_path_factory, holdings)
 
 
@@ -61,6 +82,19 @@ def holding(tmp_path_factory):
         ("goats", "head count for each camp that has goats in it", {"Kop": 2, "Vlei": 1}),
         ("goats", "goats by camp, not counting the empty ones", {"Kop": 2, "Vlei": 1}),
         ("goats", "whose goats have the most shearings?", None),
+        ("goats", "what's the head count in Kop?", 2),
+        ("haulage", "top 2 skids by total net wt", ["Skid 1", "Skid 2"]),
+        ("haulage", "which skids have sent out more than 500 tonnes in total?", None),
+        ("haulage", "how many loads had a wait of over 1 hour", 1),
+        ("haulage", "show loads over 26 t >> what do they add up to?", 70),
+        ("haulage", "how many landings got no fert at all?", 1),
+        ("haulage", "how many works are still not completed?", 2),
+        ("haulage", "give me the Saro part numbers with qty on hand under 20", ["SP-1"]),
+        ("haulage", "which parts have fewer than 3 left?", ["SP-3"]),
+        ("barns", "on what date did we collect the most eggs?", ["2026-04-02"]),
+        ("barns", "rank the strains by total number of hens, biggest first", ["Italian", "Jumbo"]),
+        ("barns", "barns built after 2005 that hold at least 11000", None),
+        ("barns", "highest flow in L/min", 540),
     ],
 )
 def test_questions(holding, name, turns, expected):
@@ -82,3 +116,19 @@ def test_cutting_one_out_never_deletes_the_others(holding):
 
 def test_a_number_is_no_species(holding):
     assert answer(holding("nursery"), "set the species of SB1 to 2225")["change"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "news"),
+    [
+        ("barns", "We re-bedded H2 with rice hulls, update the litter"),
+        ("haulage", "L1 got diverted to Mill, change the docket"),
+    ],
+)
+def test_a_near_value_is_not_written(holding, name, news):
+    assert answer(holding(name), news)["change"] is None
+
+
+def test_a_stocktake_waits_for_approval(holding):
+    change = answer(holding("haulage"), "Counted SP-2, there's 28 on the shelf")["change"]
+    assert [row["new"]["Qty on hand"] for row in change["rows"]] == [28]
