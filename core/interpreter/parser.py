@@ -6,13 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from ..errors import FieldhandError
 from ..lexicon.tagger import Lexicon, Tagging
-from ..lexicon.tags import Days, Name, Named, Tag, Unknown, Word
-from ..lexicon.vocabulary import is_a_participle, is_listed
+from ..lexicon.tags import Name, Tag, Unknown, Word
 from ..project.snapshot import Snapshot
 from ..query import inputs
 from ..query.joins import paths_from
@@ -28,14 +26,15 @@ from .composing.questions import compose_question
 from .following.recognising import in_context, rows_referred_to
 from .following.referring import Before, is_a_key
 from .following.shifting import shifted
-from .grammar.editing import VERBS, read_edit, verb_of
+from .grammar.editing import read_edit, verb_of
 from .grammar.gathering import gather
 from .grammar.joining import phrases_of
 from .grammar.reasons import Aside, asides
 from .grammar.retelling import retold
 from .news import edits_told
-from .phrases import ASKING, Request, Telling, Test, UnreadableError, is_word, skip
+from .phrases import Request, Telling, Test, UnreadableError, is_word
 from .readings import Reading
+from .signs import has_a_strange_kind, is_a_command, may_be_news, runs_of
 from .wording.framing import framings
 from .wording.giving import Given, given_in, in_place_of
 from .wording.paring import (
@@ -142,7 +141,7 @@ class Parser:
                 plainer := self._in_other_words(reworded(text), text, before)
             ):
                 found = plainer if plainer[0].cost < found[0].cost else found
-            is_news = _may_be_news(found[0], self._likeliest_tags(text))
+            is_news = may_be_news(found[0], self._likeliest_tags(text))
             return (is_news and edits_told(self.snapshot, self.today, text)) or found
         except UnreadableError as error:
             # The "depth 8 m" of "net depth 8 m or more" was given to nothing.
@@ -252,7 +251,7 @@ class Parser:
         taggings = self.lexicon.taggings(text, self.today)
         if Word("also_this") in taggings[0].tags:
             taggings = [one for one in taggings if Word("also_this") in one.tags]
-        taggings = [one for one in taggings if _is_a_command(one.tags)] or taggings
+        taggings = [one for one in taggings if is_a_command(one.tags)] or taggings
         tags = taggings[0].tags
         if taught := read_teaching(text, tags):
             return [Reading("teach_phrase", taught)]
@@ -294,7 +293,7 @@ class Parser:
             if failure.telling == Telling.FINAL:
                 return failure.message
         if strangers := [tag for tag in tags if isinstance(tag, Unknown)]:
-            words = listed((f"“{run}”" for run in _runs(text, strangers)), "or", most=3)
+            words = listed((f"“{run}”" for run in runs_of(text, strangers)), "or", most=3)
             return f"I found nothing in these records for {words}, and will not answer without it."
         best = max(self._failures, key=lambda one: one.telling - one.cost, default=None)
         return best.message if best else "I could not tell what is asked for."
@@ -431,7 +430,7 @@ class Parser:
 
     def _retold(self, text: str, taggings: Sequence[Tagging]) -> list[Reading]:
         failures = list(self._failures)
-        likely = [one.tags for one in taggings[:6] if not _has_a_strange_kind(one.tags)]
+        likely = [one.tags for one in taggings[:6] if not has_a_strange_kind(one.tags)]
         commands = (said for tags in likely for said in retold(self.snapshot, text, tags))
         found = {
             json.dumps(one.arguments, sort_keys=True): one
@@ -459,55 +458,10 @@ class Parser:
         return by_key or is_new or "period" in reading.arguments
 
 
-def _is_a_command(tags: Sequence[Tag]) -> bool:
-    """ "Record a harvest" is, though "record" and "log" are nouns too."""
-    at = skip(tags, 0, 1, "filler", "comma")
-    is_told = at < len(tags) and not isinstance(tags[at], Word) and tags[-1].text != "?"
-    if is_told and any(tag == Word("set") and "now" in tag.text.lower().split() for tag in tags):
-        return True  # "Ann is now the keeper"
-    last = skip(tags, len(tags) - 1, -1, "filler", "stop")
-    is_closed = is_word(tags, last, "record") and " " in tags[last].text  # "…, put it in"
-    is_closed = is_closed and is_word(tags, skip(tags, last - 1, -1, "filler"), "comma", "stop")
-    return is_closed or (is_word(tags, at, *VERBS) and is_word(tags, at + 1, "article"))
-
-
-def _has_a_strange_kind(tags: Sequence[Tag]) -> bool:
-    """ "Rice hulls" are not the oat hulls on record."""
-    return any(
-        isinstance(before, Unknown) and isinstance(tag, Named) and before.end + 1 == tag.start
-        and all(len(str(one.values[0])) > len(tag.text) + 1 for one in tag.options if one.values)
-        for before, tag in pairwise(tags)
-    )  # fmt: skip
-
-
 def _plainest(taggings: Sequence[Tagging]) -> float:
     """What the words cost. "Have died" names a formula only where trees were counted twice."""
     plain = (one for one in taggings if Word("formula", "stems_died") not in one.tags)
     return next(plain, taggings[0]).cost
-
-
-def _may_be_news(reading: Reading, tags: Sequence[Tag]) -> bool:
-    """ "PS5 has broken down" can be read as a search, but is none."""
-    request = reading.request
-    if reading.tool != "query" or request is None or not tags:
-        return False
-    is_asked = request.has(*ASKING) or request.stats or request.rank or request.formulas
-    is_led = is_listed(tags[0], "subjects") or (
-        isinstance(tags[0], Named) and is_word(tags, 1, "have", "be")
-    )
-    is_led = is_led or (is_a_participle(tags[0].text.lower()) and Days in map(type, tags))
-    return bool(is_led) and not is_asked
-
-
-def _runs(text: str, tags: Sequence[Tag]) -> list[str]:
-    """The tags' words, with neighbours joined."""
-    runs: list[list[int]] = []
-    for tag in tags:
-        if runs and not text[runs[-1][1] : tag.start].strip():
-            runs[-1][1] = tag.end
-        else:
-            runs.append([tag.start, tag.end])
-    return [text[start:end] for start, end in runs]
 
 
 def _out_of_reach(binder: Binder, request: Request) -> float:

@@ -22,32 +22,9 @@ _LAST_YEAR = 2200
 
 
 def vet(draft: Draft) -> None:
-    if _gives_a_figure_for_names(draft) or _leaves_out_the_groups(draft):
-        raise unclear("what is asked for")
-    if _groups_by_what_it_was_told(draft) or _gives_a_species_for_a_tag(draft):
-        raise unclear("what is asked for")
-    if _is_an_unmentioned_log(draft):
-        raise unclear("which records are meant")
-    if _counts_kinds_unasked(draft):
-        raise unclear("what to count")
-    if _takes_the_stock_for_what_left(draft):
-        raise unclear("which amount is meant")
-    if _takes_its_figure_for_anothers(draft):
-        raise unclear("whose figure is meant")
-    if _takes_a_year_for_a_visit(draft):
-        raise unclear("which date is meant")
-    if _gives_an_owner_the_age_of_his_trees(draft):
-        raise unclear("whose age is meant")
-    if _passes_over_a_header(draft):
-        raise unclear("which column is meant")
-    if _counts_what_it_leaves_out(draft):
-        raise unclear("what to count")
-    if _takes_a_figure_for_a_year(draft):
-        raise unclear("which measure is meant")
-    if _is_of_an_unmentioned_layer(draft):
-        raise unclear("which records are meant")
-    if _finds_blank_keys(draft) or _drops_a_whose(draft):
-        raise unclear("what is asked for")
+    for what, faults in _FAULTS.items():
+        if any(has_fault(draft) for has_fault in faults):
+            raise unclear(what)
     draft.binder.is_guessing = _is_a_guess(draft)
 
 
@@ -262,3 +239,22 @@ def _is_of_an_unmentioned_layer(draft: Draft) -> bool:
     is_read = any(held.path == () for held in draft.binder.used)
     is_placed = draft.filter.places and draft.focus and "having" in draft.parts
     return bool(is_placed and not (is_named or is_read or draft.filter.tests))
+
+
+_FAULTS = {
+    "what is asked for": (
+        _gives_a_figure_for_names,
+        _leaves_out_the_groups,
+        _groups_by_what_it_was_told,
+        _gives_a_species_for_a_tag,
+        _finds_blank_keys,
+        _drops_a_whose,
+    ),
+    "which records are meant": (_is_an_unmentioned_log, _is_of_an_unmentioned_layer),
+    "what to count": (_counts_kinds_unasked, _counts_what_it_leaves_out),
+    "which amount is meant": (_takes_the_stock_for_what_left, _passes_over_a_header),
+    "which measure is meant": (_takes_a_figure_for_a_year,),
+    "whose figure is meant": (_takes_its_figure_for_anothers,),
+    "which date is meant": (_takes_a_year_for_a_visit,),
+    "whose age is meant": (_gives_an_owner_the_age_of_his_trees,),
+}

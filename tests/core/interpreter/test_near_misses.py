@@ -84,7 +84,7 @@ def holding(tmp_path_factory):
         ("goats", "whose goats have the most shearings?", None),
         ("goats", "what's the head count in Kop?", 2),
         ("haulage", "top 2 skids by total net wt", ["Skid 1", "Skid 2"]),
-        ("haulage", "which skids have sent out more than 500 tonnes in total?", None),
+        ("haulage", "which skids have sent out more than 50 tonnes in total?", ["Skid 1"]),
         ("haulage", "how many loads had a wait of over 1 hour", 1),
         ("haulage", "show loads over 26 t >> what do they add up to?", 70),
         ("haulage", "how many landings got no fert at all?", 1),
@@ -118,15 +118,14 @@ def test_a_number_is_no_species(holding):
     assert answer(holding("nursery"), "set the species of SB1 to 2225")["change"] is None
 
 
-@pytest.mark.parametrize(
-    ("name", "news"),
-    [
-        ("barns", "We re-bedded H2 with rice hulls, update the litter"),
-        ("haulage", "L1 got diverted to Mill, change the docket"),
-    ],
-)
-def test_a_near_value_is_not_written(holding, name, news):
-    assert answer(holding(name), news)["change"] is None
+def test_a_near_value_is_not_written(holding):
+    news = "We re-bedded H2 with rice hulls, update the litter"
+    assert answer(holding("barns"), news)["change"] is None
+
+
+def test_changing_a_docket_leaves_its_number(holding):
+    change = answer(holding("haulage"), "L1 got diverted to Mill, change the docket")["change"]
+    assert change["summary"] == "Set Destination to Mill for load L1"
 
 
 def test_a_stocktake_waits_for_approval(holding):
