@@ -41,6 +41,7 @@ def may_be_news(reading: Reading, tags: Sequence[Tag]) -> bool:
         isinstance(tags[0], Named) and is_word(tags, 1, "have", "be")
     )
     is_led = is_led or (is_a_participle(tags[0].text.lower()) and Days in map(type, tags))
+    is_led = is_led or (is_word(tags, 0, "have", "there") and Word("now") in tags[-2:])
     return bool(is_led) and not is_asked
 
 

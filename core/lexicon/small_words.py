@@ -52,7 +52,8 @@ class Spot:
             return []
         if "step" in roles and "each" in _roles(self.before):  # "Per day", beside a column `day`
             tags = [tag for tag in tags if not (isinstance(tag, Name) and tag.meaning == "date")]
-        if "show" in roles and self._next_roles & {"filler", "article", "all"}:
+        is_an_order = not self.before or self._next_roles & {"filler", "article", "all"}
+        if "show" in roles and is_an_order:
             return [tag for tag in tags if isinstance(tag, Word)]  # "Show me", beside a grade
         named = next((tag for tag in tags if isinstance(tag, Named)), None)
         if named and (roles & {*SMALL_ROLES, "filler"} or self._is_letter):

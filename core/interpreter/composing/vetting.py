@@ -241,6 +241,29 @@ def _is_of_an_unmentioned_layer(draft: Draft) -> bool:
     return bool(is_placed and not (is_named or is_read or draft.filter.tests))
 
 
+def _takes_the_plainer_header(draft: Draft) -> bool:
+    """The bags that "have gone out" are the `bags_out`, and not the `bags`."""
+    summed = [set(name_words(one.column or "")) for one in draft.measures if one.stat == "sum"]
+    tables = draft.binder.snapshot.tables.values()
+    others = (set(name_words(one.name)) for t in tables for one in t.layer.columns if one.is_number)
+    return draft.binder.says("gone_out") and any(
+        own < other <= draft.binder.words for other in others for own in summed
+    )
+
+
+def _gives_a_number_for_something_else(draft: Draft) -> bool:
+    """Neither a stock's worth nor the water in some troughs is a number of them."""
+    words, layer = draft.binder.words, draft.subject.layer
+    heads = layer.meaning("head_count")
+    is_of_heads = heads and any(one.column == heads.name for one in draft.measures)
+    is_of_rows = [one.stat for one in draft.measures] == ["count"] and not draft.groups
+    is_of_people = "people" in words and draft.subject.log and not draft.names_subject
+    return bool(
+        (is_of_heads and {"stock", "value"} <= words)
+        or (is_of_rows and (is_of_people or {"much", "water"} <= words))
+    )
+
+
 _FAULTS = {
     "what is asked for": (
         _gives_a_figure_for_names,
@@ -252,8 +275,12 @@ _FAULTS = {
     ),
     "which records are meant": (_is_an_unmentioned_log, _is_of_an_unmentioned_layer),
     "what to count": (_counts_kinds_unasked, _counts_what_it_leaves_out),
-    "which amount is meant": (_takes_the_stock_for_what_left, _passes_over_a_header),
-    "which measure is meant": (_takes_a_figure_for_a_year,),
+    "which amount is meant": (
+        _takes_the_stock_for_what_left,
+        _passes_over_a_header,
+        _takes_the_plainer_header,
+    ),
+    "which measure is meant": (_takes_a_figure_for_a_year, _gives_a_number_for_something_else),
     "whose figure is meant": (_takes_its_figure_for_anothers,),
     "which date is meant": (_takes_a_year_for_a_visit,),
     "whose age is meant": (_gives_an_owner_the_age_of_his_trees,),

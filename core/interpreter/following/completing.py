@@ -233,6 +233,8 @@ class FollowUp:
             raise cannot_refer()
         else:
             said = {r: at for r, at in old.said.items() if r in (*_TENSES, "selection")} | said
+            if old.has("had") and self._was_of_every_reading() and not new.has(*_TENSES):
+                said["ever"] = 0  # "Which are they", of the ponds that have had a low reading
             if new.has("share", *NEGATIVES):  # These act on the tests that follow them.
                 rows = replace(rows, tests=[*map(_earlier, old.tests), *new.tests])
         if new.has("share"):
@@ -241,6 +243,11 @@ class FollowUp:
         return replace(
             new, nouns=nouns, tests=rows.tests, places=rows.places, spans=rows.spans, said=said
         )
+
+    def _was_of_every_reading(self) -> bool:
+        query = self.before.result.query if self.before.result else None
+        is_log = self.snapshot.tables[self.before.layer].log is not None
+        return is_log and query is not None and not (query.latest or query.period)
 
     def _asks_of_the_winner(self) -> bool:
         """ "What species is it?" after "the tallest tree", where trees have no IDs."""

@@ -362,11 +362,19 @@ def _each_one(line: Sentence, at: int) -> int | None:
     return None
 
 
+def _of_that_class(line: Sentence, at: int) -> int | None:
+    """ "Class A beds", beside a `water_class`, are not put into size classes."""
+    headers = (name_words(one.column) for one in getattr(line.at(at + 1), "options", ()))
+    if line.says(at, "classes") and any(line.at(at).text.lower() in one for one in headers):
+        del line.items[at]
+    return None
+
+
 _IN_A_BOUND = ("to", "and", "between", "compare", "of", "be")
 RESTATEMENTS = (
     _all_of_them, _counted_in, _the_last_count, _sorts_of, _spread_as, _running_through, _and_for,
     _comes_to, _price_of_one, _highest_less_lowest, _taken_to, _over_some_hours,
     _its_count, _money_sign, _tops, _went_up_to, _has_been_moved, _taken_out, _measured_in,
     _how_many_to_the_hectare, _paid_to, _ranked_on, _marked, _from_one_to_another, _to_be,
-    _each_one,
+    _each_one, _of_that_class,
 )  # fmt: skip

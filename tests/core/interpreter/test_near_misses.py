@@ -54,12 +54,18 @@ BARNS = {
 2026-04-02,H1,30,4
 2026-04-02,H2,30,9""",
 }
+STANDS = {
+    "stands": """Stand,Volume m3,Rust,Site class,Phase,Grade
+K1,100,positive,A,old,show
+K2,300,negative,B,old,pulp
+K3,200,negative,A,young,pulp""",
+}
 
 
 @pytest.fixture(scope="module")
 def holding(tmp_path_factory):
     holdings = {"nursery": NURSERY, "street": STREET, "goats": GOATS}
-    holdings |= {"haulage": HAULAGE, "barns": BARNS}
+    holdings |= {"haulage": HAULAGE, "barns": BARNS, "stands": STANDS}
     yield from opened_on_demand(tmp_path_factory, holdings)
 
 
@@ -94,6 +100,14 @@ def holding(tmp_path_factory):
         ("barns", "on what date did we collect the most eggs?", ["2026-04-02"]),
         ("barns", "rank the strains by total number of hens, biggest first", ["Italian", "Jumbo"]),
         ("barns", "barns built after 2005 that hold at least 11000", None),
+        ("barns", "how many barns have had flow under 3 >> which are they?", ["H1"]),
+        ("barns", "which barns had flow under 3 on at least one visit", ["H1"]),
+        ("goats", "which camps have exactly one goat?", ["Vlei"]),
+        ("stands", "top 2 stands for volume", ["K2", "K3"]),
+        ("stands", "how many stands tested positive for rust?", 1),
+        ("stands", "name the class A stands", ["K1", "K3"]),
+        ("stands", "show old stands", ["K1", "K2"]),
+        ("stands", "young stands in class A?", 1),
         ("barns", "highest flow in L/min", 540),
     ],
 )
@@ -131,3 +145,8 @@ def test_changing_a_docket_leaves_its_number(holding):
 def test_a_stocktake_waits_for_approval(holding):
     change = answer(holding("haulage"), "Counted SP-2, there's 28 on the shelf")["change"]
     assert [row["new"]["Qty on hand"] for row in change["rows"]] == [28]
+
+
+def test_a_figure_stated_for_now_is_no_question(holding):
+    change = answer(holding("barns"), "There's 26 hens in H2 now")["change"]
+    assert [row["new"]["Hens"] for row in change["rows"]] == [26]
