@@ -335,10 +335,7 @@ def _may_ask_how_many(reading: Reading, result: Result) -> bool:
     if request.has("what") and not any(has_any(one.tag.text, counts) for one in request.nouns):
         return False
     is_plain = not (query.measures or query.show or query.order or query.limit or query.latest)
-    are_many = result.row_count != 1 or any(
-        getattr(one.tag, "is_plural", False) for one in request.nouns[:1]
-    )
-    return is_plain and result.value is None and are_many
+    return is_plain and result.value is None and result.row_count != 1
 
 
 def _columns_apart(reading: Reading, other: Reading) -> list[str]:

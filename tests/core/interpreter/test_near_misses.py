@@ -107,7 +107,7 @@ def holding(tmp_path_factory):
         ("stands", "how many stands tested positive for rust?", 1),
         ("stands", "name the class A stands", ["K1", "K3"]),
         ("stands", "show old stands", ["K1", "K2"]),
-        ("stands", "young stands in class A?", 1),
+        ("stands", "young stands in class A?", ["K3"]),
         ("barns", "highest flow in L/min", 540),
     ],
 )
